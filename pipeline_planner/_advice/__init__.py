@@ -1,0 +1,1 @@
+"""Proposed moves, and the remedy for each finding."""

@@ -1,0 +1,1 @@
+"""Errors, locations and other small things that every package needs."""

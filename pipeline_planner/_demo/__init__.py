@@ -1,0 +1,1 @@
+"""The sample compiler and the tour that runs on it."""

@@ -1,0 +1,1 @@
+"""Byte-range edits, change sets and the git patch."""

@@ -1,0 +1,1 @@
+"""Runs pipelines on the user's own opt tool."""

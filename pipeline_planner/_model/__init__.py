@@ -1,0 +1,1 @@
+"""Components, passes, targets, includes and symbols of one source, each read when first asked for."""

@@ -1,0 +1,1 @@
+"""Evaluates pipeline builders into ordered, nested, guarded steps."""

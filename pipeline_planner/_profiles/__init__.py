@@ -1,0 +1,1 @@
+"""A tree's conventions, as data."""

@@ -1,0 +1,1 @@
+"""Refactorings: each moves text in a draft, and one shared finish mends and checks the rest."""

@@ -1,0 +1,1 @@
+"""The small steps that refactorings are composed of."""

@@ -1,0 +1,1 @@
+"""Reads C++, in tiers that go only as deep as a question needs."""

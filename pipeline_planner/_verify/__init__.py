@@ -1,0 +1,1 @@
+"""Checks a plan with the user's own toolchain."""
