@@ -1,0 +1,32 @@
+"""The rules by name. Each is the module of that name, with `find(project, scope)`, and has a page in docs/rules."""
+
+from typing import NamedTuple
+
+from pipeline_planner._rules.finding import Severity
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    """The gravest severity that the rule gives, unless the profile says otherwise."""
+    summary: str
+
+
+RULES = {
+    rule.name: rule
+    for rule in (
+        Rule("layering", "error", "An include or dep that the layer rules forbid"),
+        Rule("cycle", "error", "Build targets that depend on each other"),
+        Rule("missing-dep", "error", "An include whose target is not among the deps"),
+        Rule("unused-dep", "warning", "A dep that nothing in its target needs"),
+        Rule("cmake-drift", "error", "A CMakeLists.txt that disagrees with its Bazel file"),
+        Rule("unlisted-file", "error", "A source or test that no build target lists"),
+        Rule("missing-file", "error", "A listed file that does not exist"),
+        Rule("stale-flag", "error", "A pass flag that no longer exists"),
+        Rule("lost-passes", "error", "Passes added to a copy of a pass manager, which never run"),
+        Rule("flag-prefix", "warning", "A pass whose flag has another component's prefix"),
+        Rule("unscheduled-pass", "note", "A pass that nothing adds to a pipeline"),
+        Rule("untested-pass", "note", "A pass that no lit test runs"),
+        Rule("placement", "note", "A pass in a dialect's own component that works on none of its ops"),
+    )
+}

@@ -1,0 +1,41 @@
+"""The part of a tree that a check is limited to."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+
+
+class Scope:
+    """The files that changed, under their old and their new paths; without any, the whole tree.
+
+    A rule must report every finding that a change to these files can add or remove, and may report more. The findings
+    before and after the change are compared, so a rule picks what to look at from these paths alone: what it looks at
+    in one revision it must look at in the other.
+    """
+
+    def __init__(self, paths: Iterable[str] | None = None) -> None:
+        self.is_whole = paths is None
+        self.paths = frozenset(paths or ())
+        self._holders = {directory for path in self.paths for directory in _ancestors(path)}
+        self._parents = {posixpath.dirname(path) for path in self.paths}
+
+    def covers(self, path: str) -> bool:
+        """Whether this file changed."""
+        return self.is_whole or path in self.paths
+
+    def touches(self, *endings: str) -> bool:
+        """Whether a file whose path has one of these endings changed."""
+        return self.is_whole or any(path.endswith(endings) for path in self.paths)
+
+    def touches_directory(self, directory: str) -> bool:
+        """Whether a file directly in this directory changed."""
+        return self.is_whole or directory in self._parents
+
+    def touches_subtree(self, directory: str) -> bool:
+        """Whether a file anywhere below this directory changed."""
+        return self.is_whole or directory in self._holders
+
+
+def _ancestors(path: str) -> Iterator[str]:
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
