@@ -1,0 +1,136 @@
+"""What evaluating a pipeline gives: ordered, nested, guarded steps, and the settings that decide them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from pipeline_planner._base.locations import Location, Span
+from pipeline_planner._pipelines.terms import Ref, Term, truth
+
+
+class Pipeline(NamedTuple):
+    """Something that can be evaluated.
+
+    `registered`: it has a name in the compiler's `opt` tool. `builder`: a function that is handed a pass manager.
+    `runtime`: a function that makes its own pass manager and runs it, as a pass does from inside itself.
+    """
+
+    name: str  # unique in the tree: the registered name, or the shortest name that tells the function apart
+    kind: Literal["registered", "builder", "runtime"]
+    builder: str  # the qualified function; for a registered pipeline, the one that it hands its pass manager to
+    location: Location
+    description: str = ""
+
+
+class Setting(NamedTuple):
+    """A flag, option or parameter that a pipeline reads."""
+
+    ref: Ref
+    default: Term  # Unknown when there is none
+    type: str  # bool, int, float, string, enum or list
+    location: Location
+    variable: str  # as C++ names it: `clEnableFoo`, `TransformOptions::dataTiling`
+    description: str = ""
+    choices: tuple[tuple[str, Term], ...] = ()  # (as typed on the command line, value)
+
+
+class PassOption(NamedTuple):
+    """An option that the call sets. Those that it leaves alone keep their defaults and are not listed."""
+
+    name: str  # as the textual syntax spells it; empty when that is not known, or the field has no textual form
+    field: str  # the C++ field, or the argument's position when not even that is known
+    value: Term
+    default: Term
+    choices: tuple[tuple[str, Term], ...] = ()
+
+
+class Call(NamedTuple):
+    """One link of the chain of helpers that leads to a step."""
+
+    function: str  # qualified
+    location: Location  # where it is called
+
+
+class Step(NamedTuple):
+    """One entry of a pass manager.
+
+    `pass`: `name` is its flag; `children` is the pipeline that it was given, as a fixed point's body.
+    `nest`: `children` run on each op in `ops`.
+    `slot`: a hook, a plugin or a function outside the tree may add passes here; `name` says which.
+    `unknown`: a pass is added here and was not understood; `name` is the C++ text.
+    """
+
+    kind: Literal["pass", "nest", "slot", "unknown"]
+    name: str
+    location: Location
+    guard: Term = True  # the whole condition, which includes that of the steps around it
+    children: "tuple[Step, ...]" = ()
+    ops: tuple[str, ...] = ()  # of a nest; for a pass with a body, the op that the body is anchored on
+    options: tuple[PassOption, ...] = ()
+    factory: str = ""  # qualified when it is in the tree, else as written
+    origin: Literal["tree", "upstream", "guessed", ""] = ""  # where a pass's flag comes from
+    chain: tuple[Call, ...] = ()  # outermost first; empty when the evaluated function adds the step itself
+    repeats: str = ""  # the header of a loop of unknown length around the step
+
+    @property
+    def runs(self) -> bool | None:
+        """None while the guard is undecided."""
+        return truth(self.guard)
+
+
+class PlacedStep(NamedTuple):
+    """A step with what surrounds it."""
+
+    step: Step
+    nests: tuple[tuple[str, ...], ...]  # the ops of each nest around it, outermost first
+    inside: tuple[str, ...]  # the flags of the passes whose body holds it
+
+
+class Gap(NamedTuple):
+    """A place that the evaluator did not understand."""
+
+    location: Location
+    message: str
+
+
+class LostPasses(NamedTuple):
+    """Passes that were added to a copy of a pass manager, which nothing runs."""
+
+    variable: str
+    location: Location  # of the copy
+    span: Span  # of the variable's name there
+    steps: tuple[Step, ...]
+
+
+class Evaluation(NamedTuple):
+    pipeline: Pipeline
+    anchor: str  # the op that the outermost pass manager runs on
+    steps: tuple[Step, ...]
+    settings: tuple[Setting, ...]  # those that a guard or a pass option depends on
+    gaps: tuple[Gap, ...]
+    lost: tuple[LostPasses, ...]
+    files: frozenset[str]  # every file that was read
+
+
+class CallSite(NamedTuple):
+    """A place in the source that adds a pass."""
+
+    flag: str
+    location: Location
+    function: str  # the qualified function around it
+    span: Span  # `.addPass(...)`, from the dot to the closing bracket
+    statement: Span  # the whole statement, with its semicolon; a chain holds several sites
+    guard: Term  # within that function
+    nests: tuple[tuple[str, ...], ...]  # within that function
+    reads: tuple[Setting, ...]  # the settings that the guard and the pass's options depend on
+
+
+def flatten(
+    steps: Iterable[Step], nests: tuple[tuple[str, ...], ...] = (), inside: tuple[str, ...] = ()
+) -> Iterator[PlacedStep]:
+    """Every step but the nests, in order; a pass comes before its body. Steps that are off are included."""
+    for step in steps:
+        if step.kind == "nest":
+            yield from flatten(step.children, (*nests, step.ops), inside)
+        else:
+            yield PlacedStep(step, nests, inside)
+            yield from flatten(step.children, nests, (*inside, step.name))
