@@ -1,0 +1,62 @@
+"""Options that many commands share. A command takes one as `tree: ReadOnlyTree = READ_ONLY_TREE`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from pipeline_planner._model.project import Project, open_project
+from pipeline_planner._render.documents import to_json
+from pipeline_planner._render.terminal import emit, style
+
+TextOrJson = Annotated[Literal["text", "json"], Parameter(help="The output format.")]
+
+_MAX_WARNINGS = 20
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class WorkingTree:
+    directory: Annotated[Path, Parameter(name=["-C", "--directory"], help="A directory in the tree.")] = Path()
+
+    @contextmanager
+    def open(self) -> Iterator[Project]:
+        """The project. What could not be understood in it is printed when the block ends."""
+        project = self._project()
+        try:
+            yield project
+        finally:
+            print_warnings(project)
+
+    def _project(self) -> Project:
+        return open_project(self.directory)
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class ReadOnlyTree(WorkingTree):
+    rev: Annotated[str | None, Parameter(help="Read this git revision instead of the work tree.")] = None
+
+    def _project(self) -> Project:
+        return open_project(self.directory, self.rev)
+
+
+WORKING_TREE = WorkingTree()
+READ_ONLY_TREE = ReadOnlyTree()
+
+
+def answer(format: str, document: object, text: Callable[[], str]) -> None:
+    """Prints the document as JSON, or else the text."""
+    emit(to_json(document) if format == "json" else text())
+
+
+def print_warnings(project: Project) -> None:
+    warnings = project.warnings
+    for location, message in warnings[:_MAX_WARNINGS]:
+        emit(f"{location}: {style('warning:', 'yellow')} {message}", sys.stderr)
+    if len(warnings) > _MAX_WARNINGS:
+        emit(f"and {len(warnings) - _MAX_WARNINGS} more warnings", sys.stderr)

@@ -1,0 +1,177 @@
+"""One source read under one profile. Every index of the model is a function of a project."""
+
+import functools
+import posixpath
+from collections.abc import Callable, Collection, Hashable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.locations import Location
+from pipeline_planner._base.naming import choose
+from pipeline_planner._edits.changes import ChangeSet
+from pipeline_planner._profiles.profile import CONFIG_FILE, Profile, markers, profile_of
+from pipeline_planner._source.cache import Cache, user_cache
+from pipeline_planner._source.facts import Facts, FactStore, Reader, code_version, digest
+from pipeline_planner._source.overlay import Overlay
+from pipeline_planner._source.revision import Revision
+from pipeline_planner._source.source import FileTooLarge, Source, UnreadableFile
+from pipeline_planner._source.worktree import WorkTree
+
+T = TypeVar("T")
+
+# Without one of these files the model would be wrong, so one that is over the size limit stops the command.
+_ESSENTIAL = (".cpp", ".cc", ".h", ".td", "BUILD", "BUILD.bazel", "CMakeLists.txt")
+
+
+class Project:
+    def __init__(self, source: Source, profile: Profile, store: FactStore | None = None) -> None:
+        self.source = source
+        self.profile = profile
+        self.store = store or FactStore(Cache(None))
+        # An overlay's base, and the paths in which the two differ.
+        self.base: Project | None = None
+        self.changed: Collection[str] = ()
+        self._memo: dict[Hashable, Any] = {}
+        self._warnings: set[tuple[Location, str]] = set()
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.source.paths
+
+    def read(self, path: str) -> bytes:
+        return self.source.read(path)
+
+    def files(self, *suffixes: str) -> list[str]:
+        """The sorted files under the profile's roots that end in one of `suffixes`; with none, all of them."""
+        return self.memo(("files", suffixes), lambda: self._list(suffixes))
+
+    def is_modelled(self, path: str) -> bool:
+        """Whether `path` lies under the profile's roots."""
+        roots, excluded = self.memo("prefixes", self._prefixes)
+        return path.startswith(roots) and not path.startswith(excluded)
+
+    def find_file(self, name: str) -> str:
+        """The file that a user named from the source root or the repository root."""
+        name = posixpath.normpath(name.replace("\\", "/"))
+        for path in (self.profile.from_source_root(name), name):
+            if path in self:
+                return path
+        return choose("file", name, self.files(), lambda path: (path, self.profile.short(path)), str)
+
+    def facts(self, reader: Reader[Facts], path: str, *settings: Hashable) -> Facts:
+        return self.facts_of(reader, [path], *settings)[path]
+
+    def facts_of(self, reader: Reader[Facts], paths: Iterable[str], *settings: Hashable) -> dict[str, Facts]:
+        """What `reader(data, *settings)` makes of each file. Any `problems` among the facts become warnings."""
+        found = self.store.facts(reader, settings, self.source.blob_ids(paths), self._read_or_warn)
+        for path, facts in found.items():
+            for problem in getattr(facts, "problems", ()):
+                self.warn(Location(path, problem.line), problem.message)
+        return found
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, once for this project."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        value: T = self._memo[key]
+        return value
+
+    def remember(self, name: str, paths: Iterable[str], compute: Callable[[], T]) -> T:
+        """`compute()`, kept on disk with its warnings. It may depend only on `name`, the profile and `paths`."""
+        contents = "\0".join(f"{path}\0{blob}" for path, blob in self.source.blob_ids(paths).items())
+        key = digest(name, code_version(), self.profile.fingerprint, contents)
+        stored: tuple[T, set[tuple[Location, str]]] | None = self.store.cache.get(key)
+        if stored is None:
+            # Warnings raised inside may have been raised before too, so all that concern these files are kept.
+            value = compute()
+            stored = value, {warning for warning in self._warnings if f"{warning[0].path}\0" in contents}
+            if self.base is None:
+                self.store.cache.put(key, stored)
+        self._warnings |= stored[1]
+        return stored[0]
+
+    def warn(self, location: Location, message: str) -> None:
+        self._warnings.add((location, message))
+
+    @property
+    def warnings(self) -> list[tuple[Location, str]]:
+        """What was not understood in the files that have been read so far."""
+        return sorted(self._warnings)
+
+    def with_changes(self, changes: ChangeSet) -> "Project":
+        """The project as it would be after `changes`. It shares the facts of every unchanged file."""
+        overlaid = Project(Overlay(self.source, changes), self.profile, self.store)
+        overlaid.base, overlaid.changed = self, changes.paths
+        return overlaid
+
+    def at_revision(self, revision: str) -> "Project":
+        """Another commit of the same repository, under this project's profile."""
+        return Project(Revision(self.source.root, revision), self.profile, self.store)
+
+    def _list(self, suffixes: tuple[str, ...]) -> list[str]:
+        if self.base:
+            kept = (path for path in self.base.files(*suffixes) if path not in self.changed)
+            changed = (path for path in self.changed if path in self and self.is_modelled(path))
+            return sorted([*kept, *(path for path in changed if path.endswith(suffixes or ""))])
+        if suffixes:
+            return [path for path in self.files() if path.endswith(suffixes)]
+        roots, excluded = self._prefixes()
+        return [path for path in self.source.paths if path.startswith(roots) and not path.startswith(excluded)]
+
+    def _prefixes(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        tree = self.profile.tree
+        roots, excluded = (tuple(posixpath.join(d, "") for d in dirs) for dirs in (tree.roots, tree.exclude))
+        return roots, excluded
+
+    def _read_or_warn(self, path: str) -> bytes:
+        try:
+            return self.read(path)
+        except UnreadableFile as error:
+            if isinstance(error, FileTooLarge) and path.endswith(_ESSENTIAL) and self.is_modelled(path):
+                raise
+            self.warn(Location(path, 1), f"not read: {error.cause}")
+            return b""
+
+
+def per_project(compute: Callable[[Project], T]) -> Callable[[Project], T]:
+    """Makes an index: a function that runs once for each project."""
+
+    @functools.wraps(compute)
+    def index(project: Project) -> T:
+        return project.memo(compute, lambda: compute(project))
+
+    return index
+
+
+def per_project_of(*suffixes: str) -> Callable[[Callable[[Project], T]], Callable[[Project], T]]:
+    """Like `per_project`, for an index of only the files with these suffixes: an overlay that changes none of them
+    shares its base's value, which must therefore not hold the project."""
+
+    def decorate(compute: Callable[[Project], T]) -> Callable[[Project], T]:
+        @per_project
+        @functools.wraps(compute)
+        def index(project: Project) -> T:
+            if project.base and not any(path.endswith(suffixes) for path in project.changed):
+                return index(project.base)
+            return compute(project)
+
+        return index
+
+    return decorate
+
+
+def open_project(directory: Path, rev: str | None = None) -> Project:
+    """The tree that holds `directory`: its work tree, or the commit `rev`."""
+    root, cache = find_root(directory), user_cache()
+    source = WorkTree(root, cache) if rev is None else Revision(root, rev)
+    return Project(source, profile_of(source), FactStore(cache))
+
+
+def find_root(directory: Path) -> Path:
+    """The nearest directory at or above `directory` that is a git repository or is known to be a tree's root."""
+    if not directory.is_dir():
+        raise InputError(f"{directory} is not a directory")
+    start = directory.resolve()
+    signs = (".git", CONFIG_FILE, *markers().values())
+    found = (folder for folder in (start, *start.parents) if any((folder / sign).exists() for sign in signs))
+    return next(found, start)

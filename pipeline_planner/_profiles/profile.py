@@ -1,0 +1,137 @@
+"""A built-in profile, extended by the tree's planner.toml.
+
+A profile is a set of tables. The table `topic` is the dataclass in the module `topic` beside this one, and a built-in
+profile's values for it are in `PROFILE/topic.toml`.
+"""
+
+import importlib
+import posixpath
+import tomllib
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.locations import Location
+from pipeline_planner._base.naming import did_you_mean
+from pipeline_planner._base.records import line_of_key, parse_toml, stored_text
+from pipeline_planner._profiles.shapes import ShapeError, build
+from pipeline_planner._profiles.tree import Tree
+from pipeline_planner._source.facts import digest
+from pipeline_planner._source.source import Source
+
+CONFIG_FILE = "planner.toml"
+CONFIG_VERSION = 1
+GENERIC = "generic"
+
+_HERE = Path(__file__).parent
+
+
+class Table(Protocol):
+    TABLE: ClassVar[str]
+
+
+T = TypeVar("T", bound=Table)
+
+
+class Profile:
+    def __init__(self, name: str, config: bytes = b"") -> None:
+        self._text = stored_text(CONFIG_FILE, config)
+        self._config = parse_toml(CONFIG_FILE, config)
+        self._tables: dict[str, Any] = {}
+        try:
+            self.name: str = self._take_header(name)
+            for topic in self._config:
+                self._validate(topic)
+        except ShapeError as error:
+            raise InputError(f"{self.location_of(*error.keys)}: {error}") from error
+
+    def table(self, shape: type[T]) -> T:
+        if shape.TABLE not in self._tables:
+            merged = self._extend(_built_in(self.name, shape.TABLE), self._config.get(shape.TABLE, {}), shape.TABLE)
+            self._tables[shape.TABLE] = build(shape, merged, (shape.TABLE,))
+        found: T = self._tables[shape.TABLE]
+        return found
+
+    def configured(self, shape: type[T]) -> T:
+        """The table with only the values of planner.toml, for checks that apply to those alone."""
+        found: T = build(shape, self._config.get(shape.TABLE, {}), (shape.TABLE,))
+        return found
+
+    def location_of(self, *keys: str | int) -> Location:
+        """Where planner.toml sets a value, such as `("layers", "rules", 0)`."""
+        return Location(CONFIG_FILE, line_of_key(self._text, keys))
+
+    @cached_property
+    def tree(self) -> Tree:
+        return self.table(Tree)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self._text, [file.read_bytes() for file in sorted((_HERE / self.name).glob("*.toml"))])
+
+    def from_source_root(self, path: str) -> str:
+        """The repository path of something named from the source root."""
+        return posixpath.join(self.tree.source_root, path).rstrip("/")
+
+    def short(self, path: str) -> str:
+        """`path` as people say it: from the source root where it lies below that."""
+        return path.removeprefix(f"{self.tree.source_root}/")
+
+    def _take_header(self, detected: str) -> str:
+        version = build(int, self._config.pop("version", CONFIG_VERSION), ("version",))
+        if version != CONFIG_VERSION:
+            raise ShapeError(("version",), f"this release reads version {CONFIG_VERSION}, not {version}")
+        self._replaced = build(tuple[str, ...], self._config.pop("replace", []), ("replace",))
+        for dotted in self._replaced:
+            topic, _, key = dotted.partition(".")
+            if not isinstance(table := self._config.get(topic), dict) or key not in table:
+                raise ShapeError(("replace",), f"{dotted!r} is not a TABLE.KEY that this file sets")
+        name: str = build(str, self._config.pop("profile", detected), ("profile",))
+        if name not in built_in_names():
+            raise ShapeError(("profile",), f"no such profile; there are {', '.join(built_in_names())}")
+        return name
+
+    def _validate(self, topic: str) -> None:
+        shapes = table_shapes()
+        if topic not in shapes:
+            raise ShapeError((topic,), f"unknown key{did_you_mean(topic, [*shapes, 'version', 'profile', 'replace'])}")
+        self.configured(shapes[topic])
+
+    def _extend(self, base: Any, extra: Any, dotted: str) -> Any:
+        """Tables merge and lists grow, unless `replace` names them."""
+        if dotted in self._replaced or type(base) is not type(extra):
+            return extra
+        if isinstance(base, dict):
+            return base | {key: self._extend(base.get(key), value, f"{dotted}.{key}") for key, value in extra.items()}
+        return base + extra if isinstance(base, list) else extra
+
+
+def profile_of(source: Source) -> Profile:
+    return Profile(_detect(source.paths), source.read(CONFIG_FILE) if CONFIG_FILE in source.paths else b"")
+
+
+def built_in_names() -> list[str]:
+    return sorted(file.parent.name for file in _HERE.glob("*/tree.toml"))
+
+
+def markers() -> dict[str, str]:
+    """The directory that each built-in profile is recognised by."""
+    return {name: marker for name in built_in_names() if (marker := _built_in(name, Tree.TABLE).get("marker"))}
+
+
+def table_shapes() -> dict[str, type[Table]]:
+    modules = (importlib.import_module(f"{__package__}.{file.stem}") for file in sorted(_HERE.glob("[a-z]*.py")))
+    classes = (value for module in modules for value in vars(module).values() if isinstance(value, type))
+    return {shape.TABLE: shape for shape in classes if hasattr(shape, "TABLE")}
+
+
+def _detect(paths: Collection[str]) -> str:
+    found = (name for name, marker in markers().items() if any(path.startswith(f"{marker}/") for path in paths))
+    return next(found, GENERIC)
+
+
+def _built_in(name: str, topic: str) -> dict[str, Any]:
+    file = _HERE / name / f"{topic}.toml"
+    return tomllib.loads(file.read_text(encoding="utf-8")) if file.exists() else {}

@@ -1,0 +1,63 @@
+"""Runs readers over files, once for each content: results are kept by blob id, reader version and settings."""
+
+import hashlib
+import sys
+from collections.abc import Callable, Hashable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pipeline_planner._base.progress import progress
+from pipeline_planner._source.cache import Cache
+
+Facts = TypeVar("Facts")
+Reader = Callable[..., Facts]
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+class FactStore:
+    """Shared by a source, its overlays and other revisions, which mostly hold the same files."""
+
+    def __init__(self, cache: Cache) -> None:
+        self.cache = cache
+        self._known: dict[tuple[Reader[Any], tuple[Hashable, ...]], tuple[str, dict[str, Any]]] = {}
+
+    def facts(
+        self,
+        reader: Reader[Facts],
+        settings: tuple[Hashable, ...],
+        blob_ids: Mapping[str, str],
+        read: Callable[[str], bytes],
+    ) -> dict[str, Facts]:
+        if (reader, settings) not in self._known:
+            self._known[reader, settings] = (_key_prefix(reader, settings), {})
+        prefix, known = self._known[reader, settings]
+        if missing := {blob: path for path, blob in blob_ids.items() if blob not in known}:
+            stored = self.cache.get_many([prefix + blob for blob in missing])
+            known.update((key[len(prefix) :], facts) for key, facts in stored.items())
+            for blob in progress([blob for blob in missing if blob not in known], "Reading files"):
+                known[blob] = reader(read(missing[blob]), *settings)
+                # A file that could not be read is tried, and reported, again by the next run.
+                if not blob.startswith("unreadable:"):
+                    self.cache.put(prefix + blob, known[blob])
+        return {path: known[blob] for path, blob in blob_ids.items()}
+
+
+def digest(*parts: object) -> str:
+    """A key for values whose `repr` is the same in every run, which that of a set of strings is not."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+@cache
+def code_version(directory: Path = _PACKAGE, pattern: str = "**/*.py") -> str:
+    """Changes whenever the code does, so that no one has to remember to raise a version number."""
+    return digest(*(hashlib.sha256(file.read_bytes()).digest() for file in sorted(directory.glob(pattern))))
+
+
+def _key_prefix(reader: Reader[Any], settings: tuple[Hashable, ...]) -> str:
+    home = Path(sys.modules[reader.__module__].__file__ or "").parent
+    # A reader may build on a sibling language whose package name its own extends, as cpp_bodies does on cpp.
+    family = code_version(home.parent, f"{home.name.partition('_')[0] or home.name}*/**/*.py")
+    shared = code_version(_PACKAGE / "_syntax", "*.py"), code_version(_PACKAGE / "_base", "locations.py")
+    return f"{digest(reader.__module__, reader.__qualname__, family, shared, settings, sys.version_info[:2])}:"
