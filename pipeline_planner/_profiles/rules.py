@@ -1,13 +1,13 @@
-"""The `[rules]` table: which rules run, how grave their findings are, and where they do not apply."""
+"""The profile's `[rules]` table: which rules run, how grave their findings are, and where they do not apply."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import ClassVar, Literal
 
 
 @dataclass(frozen=True)
 class RuleSettings:
-    TABLE = "rules"
+    TABLE: ClassVar[str] = "rules"
 
-    severity: dict[str, str] = field(default_factory=dict)
-    """Rule name to `error`, `warning`, `note` or `off`."""
-    exclude: tuple[str, ...] = ()
-    """Patterns of paths, from the repository root, where nothing is reported."""
+    severity: Mapping[str, Literal["error", "warning", "note", "off"]] = field(default_factory=dict)  # by rule name
+    exclude: tuple[str, ...] = ()  # patterns of paths, from the repository root, where nothing is reported

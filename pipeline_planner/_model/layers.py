@@ -1,0 +1,88 @@
+"""Answers whether one part of the tree may depend on another, by the profile's layer rules."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._profiles.layers import LayerRule, Layers
+
+
+class Violation(NamedTuple):
+    """A forbidden edge. The layers are named from the source root."""
+
+    rule: LayerRule
+    from_layer: str
+    to_layer: str
+
+    def __str__(self) -> str:
+        return (
+            f"{self.from_layer} {'must' if self.rule.severity == 'error' else 'should'} not depend on {self.to_layer}"
+        )
+
+
+def forbidden(project: Project, from_path: str, to_path: str, *, as_dep: bool = False) -> Violation | None:
+    """The gravest rule that a use of `to_path` by `from_path` breaks. Each is a file or a directory.
+
+    `as_dep` asks about a build dep instead of an include. Tests are exempt, which the caller has to see to.
+    """
+    found = []
+    for rule, from_layer in _rules_within(project, from_path):
+        if (as_dep and rule.includes_only) or posixpath.basename(from_path) in rule.exempt_files:
+            continue
+        to_layer = layer_of(project, to_path, rule.forbid)
+        # A pattern such as `Dialect/*` also matches the dialect that the rule is about, which may use itself.
+        if to_layer and not is_within(from_path, to_layer) and not layer_of(project, to_path, rule.allow):
+            found.append(Violation(rule, project.profile.short(from_layer), project.profile.short(to_layer)))
+    return min(found, key=lambda violation: violation.rule.severity != "error", default=None)
+
+
+def is_constrained(project: Project, path: str) -> bool:
+    """Whether any rule limits what `path` may depend on."""
+    return bool(_rules_within(project, path))
+
+
+def layer_of(project: Project, path: str, patterns: Iterable[str]) -> str | None:
+    """The directory that holds `path` and matches the first of the `patterns` that any does."""
+    source_root = project.profile.tree.source_root
+    return next((match[0] for pattern in patterns if (match := _compiled(source_root, pattern).match(path))), None)
+
+
+def directories_matching(project: Project, pattern: str) -> list[str]:
+    matcher = _compiled(project.profile.tree.source_root, pattern)
+    return [directory for directory in _directories(project) if matcher.fullmatch(directory)]
+
+
+def stage_of(project: Project, path: str) -> str | None:
+    """The name of the profile's stage that holds `path`."""
+    return next((s.name for s in project.profile.tree.stages if layer_of(project, path, [s.directory])), None)
+
+
+def is_within(path: str, directory: str) -> bool:
+    return path == directory or path.startswith(f"{directory}/")
+
+
+def _rules_within(project: Project, path: str) -> list[tuple[LayerRule, str]]:
+    def compute() -> list[tuple[LayerRule, str]]:
+        rules = project.profile.table(Layers).rules
+        return [(rule, layer) for rule in rules if (layer := layer_of(project, path, rule.within))]
+
+    return _rules_within(project.base, path) if project.base else project.memo((_rules_within, path), compute)
+
+
+@per_project
+def _directories(project: Project) -> list[str]:
+    found: set[str] = set()
+    for path in project.source.paths:
+        while (path := path.rpartition("/")[0]) and path not in found:
+            found.add(path)
+    return sorted(found)
+
+
+@cache
+def _compiled(source_root: str, pattern: str) -> re.Pattern[str]:
+    """Matches the start of a path. `*` takes no name with a dot, which would be a file's."""
+    parts = posixpath.join(source_root, pattern).strip("/").split("/")
+    return re.compile("/".join(re.escape(part).replace(r"\*", "[^/.]*") for part in parts) + "(?=/|$)")
