@@ -1,0 +1,183 @@
+"""Turns the calls of a CMakeLists.txt into targets: those of IREE's keyword style, and of LLVM's positional one."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from pipeline_planner._model.packages import Dep, Listing, Package, TablegenOutput, Target
+from pipeline_planner._profiles.builds import BuildSettings
+from pipeline_planner._syntax.bazel.evaluation import Glob
+from pipeline_planner._syntax.cmake.reader import Call, CMakeFile, Word
+
+_FILE_KEYWORDS = {
+    "SRCS": "srcs",
+    "HDRS": "hdrs",
+    "TEXTUAL_HDRS": "textual_hdrs",
+    "DATA": "data",
+    "TD_FILE": "td_file",
+}
+_DEP_KEYWORDS = ("DEPS", "DEPENDS", "LINK_LIBS", "PUBLIC", "PRIVATE", "INTERFACE")
+_HERE = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST|BINARY)_DIR\}/")
+_ROOT = re.compile(r"\$\{(?:PROJECT|CMAKE)_(?:SOURCE|BINARY)_DIR\}/")
+_FILE_NAME = re.compile(r".*\.(?:c|cc|cpp|cxx|h|hpp|inc|td)")
+
+# What MLIR's own macros generate from NAME.td.
+_MLIR_MACROS = {
+    "add_mlir_dialect": {
+        "{}.h.inc": "-gen-op-decls",
+        "{}.cpp.inc": "-gen-op-defs",
+        "{}Types.h.inc": "-gen-typedef-decls -typedefs-dialect={}",
+        "{}Types.cpp.inc": "-gen-typedef-defs -typedefs-dialect={}",
+        "{}Dialect.h.inc": "-gen-dialect-decls -dialect={}",
+        "{}Dialect.cpp.inc": "-gen-dialect-defs -dialect={}",
+    },
+    "add_mlir_interface": {"{}.h.inc": "-gen-op-interface-decls", "{}.cpp.inc": "-gen-op-interface-defs"},
+    "add_mlir_type_interface": {"{}.h.inc": "-gen-type-interface-decls", "{}.cpp.inc": "-gen-type-interface-defs"},
+}
+
+
+def cmake_package(path: str, facts: CMakeFile, settings: BuildSettings) -> Package:
+    """A dep's label is still its CMake name here: only the whole graph can resolve it."""
+    reader = _PackageReader(path, settings)
+    for call in facts.calls:
+        if call.words:
+            reader.read(call)
+    reader.name_pending_outputs("tablegen", facts.calls[-1] if facts.calls else None)
+    targets = tuple(reader.targets.values())
+    return Package(path, targets, reader.generated, not facts.problems, cmake_prefix=reader.prefix)
+
+
+def call_name(call: Call) -> str:
+    """The name of the target that a call declares."""
+    named = call.sections().get("NAME") or call.words
+    return named[0][0] if named else ""
+
+
+class _PackageReader:
+    def __init__(self, path: str, settings: BuildSettings) -> None:
+        self.targets: dict[str, Target] = {}
+        self.generated: dict[str, TablegenOutput] = {}
+        self.prefix: str | None = None
+        self._path = path
+        self._directory = posixpath.dirname(path)
+        self._settings = settings
+        self._td_file: Word = ("", 0)
+        self._pending: list[tuple[Word, str, Sequence[str]]] = []
+
+    def read(self, call: Call) -> None:
+        texts = [text for text, _ in call.words]
+        if kind := self._settings.cmake_kind(call.name):
+            self._declare(call, kind)
+        elif call.name == "set" and texts[0] == "LLVM_TARGET_DEFINITIONS":
+            self._td_file = call.words[-1]
+        elif call.name.endswith("_tablegen") and _FILE_NAME.fullmatch(texts[0]):
+            self._pending.append((self._td_file, texts[0], texts[1:]))
+        elif call.name.endswith("_tablegen_target"):
+            self.name_pending_outputs(texts[0], call)
+        elif call.name in _MLIR_MACROS:
+            for output, options in _MLIR_MACROS[call.name].items():
+                td_file = (f"{texts[0]}.td", call.line)
+                self._pending.append((td_file, output.format(texts[0]), options.format(texts[-1]).split()))
+            self.name_pending_outputs(f"MLIR{texts[0]}IncGen", call)
+        elif call.name.endswith(("target_link_libraries", "target_sources", "add_dependencies")):
+            self._extend(call)
+        else:
+            self._note_prefix(texts)
+
+    def name_pending_outputs(self, name: str, call: Call | None) -> None:
+        """Makes a target of the `mlir_tablegen` calls since the last one."""
+        if not self._pending or not call:
+            return
+        label = self._label(name)
+        outputs = self._generate(label, self._pending)
+        listings = self._listings(dict.fromkeys(td_file for td_file, _, _ in self._pending), "td_file")
+        self.targets[name] = Target(label, call.name, "tablegen", self._path, call.line, listings, outputs=outputs)
+        self._pending = []
+
+    def _declare(self, call: Call, kind: str) -> None:
+        sections = call.sections()
+        name = call_name(call)
+        if "ALIAS" in sections or "${" in name:
+            return
+        positional = [] if "NAME" in sections else list(call.words[1:])
+        files = {attribute: list(sections.get(keyword, ())) for keyword, attribute in _FILE_KEYWORDS.items()}
+        files["hdrs"] += sections.get("ADDITIONAL_HEADERS", ())
+        files["srcs"] += [word for word in positional if _FILE_NAME.fullmatch(word[0]) and word not in files["hdrs"]]
+        deps = [word for keyword in _DEP_KEYWORDS for word in sections.get(keyword, ())]
+        header_directories = [self._resolve(text) for text, _ in sections.get("ADDITIONAL_HEADER_DIRS", ())]
+        given = [*sections[""], *deps, *(word for words in files.values() for word in words)]
+        self.targets[name] = Target(
+            self._label(name),
+            call.name,
+            kind,
+            self._path,
+            call.line,
+            tuple(listing for attribute, words in files.items() for listing in self._listings(words, attribute)),
+            _deps(deps, call),
+            self._generate(self._label(name), _keyword_outputs(sections)),
+            tuple((key, Glob((path,), (), False)) for key in files for path in self._patterns(files[key])),
+            tuple(filter(None, header_directories)),
+            testonly="TESTONLY" in sections,
+            complete=all(self._resolve(text) for text, _ in given),
+        )
+
+    def _extend(self, call: Call) -> None:
+        if target := self.targets.get(call.words[0][0]):
+            words = [word for words in call.sections().values() for word in words][1:]
+            if call.name.endswith("target_sources"):
+                target = target._replace(listings=target.listings + self._listings(words, "srcs"))
+            else:
+                target = target._replace(deps=target.deps + _deps(words, call))
+            complete = target.complete and all(self._resolve(text) for text, _ in words)
+            self.targets[target.name] = target._replace(complete=complete)
+
+    def _note_prefix(self, texts: list[str]) -> None:
+        for index, text in enumerate(texts):
+            if fnmatchcase(text, self._settings.cmake_prefix_variable):
+                self.prefix = "".join(texts[index + 1 : index + 2]).replace("/", "::")
+
+    def _generate(self, label: str, outputs: Iterable[tuple[Word, str, Sequence[str]]]) -> tuple[str, ...]:
+        made = {
+            path: TablegenOutput(td_path, tuple(option for option in options if "${" not in option), label)
+            for (td_file, _), name, options in outputs
+            if (path := self._resolve(name)) and (td_path := self._resolve(td_file))
+        }
+        self.generated |= made
+        return tuple(made)
+
+    def _listings(self, words: Iterable[Word], attribute: str) -> tuple[Listing, ...]:
+        return tuple(
+            Listing(path, text, line, attribute)
+            for text, line in words
+            if "*" not in text and (path := self._resolve(text))
+        )
+
+    def _patterns(self, words: Iterable[Word]) -> list[str]:
+        return [_HERE.sub("", text) for text, _ in words if "*" in text and self._resolve(text)]
+
+    def _resolve(self, text: str) -> str | None:
+        """A path from the repository root; None if it depends on a variable from elsewhere."""
+        rooted = _ROOT.match(text)
+        rest = text[rooted.end() :] if rooted else _HERE.sub("", text)
+        if not rest or "$" in rest or rest.startswith("/"):
+            return None
+        return posixpath.normpath(rest if rooted else posixpath.join(self._directory, rest))
+
+    def _label(self, name: str) -> str:
+        return f"//{self._directory}:{name}"
+
+
+def _deps(words: Iterable[Word], call: Call) -> tuple[Dep, ...]:
+    return tuple(Dep(text, text, line, call.conditional) for text, line in words if not _FILE_NAME.fullmatch(text))
+
+
+def _keyword_outputs(sections: dict[str, list[Word]]) -> Iterable[tuple[Word, str, Sequence[str]]]:
+    """`OUTS` holds each output after its options."""
+    options: list[str] = []
+    for text, _ in sections.get("OUTS", ()) if sections.get("TD_FILE") else ():
+        if text.startswith("-") or "." not in text:
+            options.append(text)
+        else:
+            yield sections["TD_FILE"][0], text, options
+            options = []

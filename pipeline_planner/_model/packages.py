@@ -1,0 +1,86 @@
+"""The targets of one directory, whichever build system declares them."""
+
+from typing import NamedTuple
+
+from pipeline_planner._syntax.bazel.evaluation import Glob
+
+CODE_KINDS = ("library", "binary", "test")
+"""The kinds of target that compile C++."""
+
+
+class Dep(NamedTuple):
+    label: str
+    """The full label. For a CMake target from outside the tree, its name."""
+    written: str
+    line: int
+    conditional: bool = False
+
+
+class Listing(NamedTuple):
+    """A file that a target names."""
+
+    path: str
+    written: str
+    line: int
+    attribute: str
+    """`srcs`, `hdrs`, `textual_hdrs`, `data` or `td_file`, in CMake too."""
+
+
+class TablegenOutput(NamedTuple):
+    td_file: str
+    options: tuple[str, ...]
+    label: str
+
+
+class Target(NamedTuple):
+    label: str
+    """`//directory:name`, for a CMake target too."""
+    rule: str
+    kind: str
+    """library, binary, test, tablegen, td_library, doc, lit or other."""
+    build_file: str
+    line: int
+    listings: tuple[Listing, ...] = ()
+    deps: tuple[Dep, ...] = ()
+    outputs: tuple[str, ...] = ()
+    """The files that it generates."""
+    globs: tuple[tuple[str, Glob], ...] = ()
+    """Each with its attribute. The build graph adds the files that they match to `listings`."""
+    header_directories: tuple[str, ...] = ()
+    """Where a CMake library keeps the headers that it does not list."""
+    testonly: bool = False
+    complete: bool = True
+    """False if some of its files or deps could not be worked out."""
+
+    @property
+    def name(self) -> str:
+        return self.label.partition(":")[2]
+
+    @property
+    def directory(self) -> str:
+        return self.build_file.rpartition("/")[0]
+
+    @property
+    def is_cmake(self) -> bool:
+        return self.build_file.endswith("CMakeLists.txt")
+
+    @property
+    def is_test(self) -> bool:
+        return self.testonly or self.kind in ("test", "lit")
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """Its sources, headers or tests, generated ones included; not its data."""
+        return tuple(listing.path for listing in self.listings if listing.attribute != "data")
+
+
+class Package(NamedTuple):
+    build_file: str
+    targets: tuple[Target, ...]
+    tablegen_outputs: dict[str, TablegenOutput]
+    understood: bool
+    """False if part of the build file was not read."""
+    checks_layering: bool = False
+    """Bazel's `layering_check`: each include needs a direct dep."""
+    cmake_prefix: str | None = None
+    """What the names of the CMake targets here and below start with, if this directory sets that."""

@@ -1,0 +1,215 @@
+"""The build graph: Bazel's targets, and CMake's in the directories that have no BUILD file."""
+
+import posixpath
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from pipeline_planner._model.bazel_packages import BazelPackages
+from pipeline_planner._model.cmake_packages import cmake_package
+from pipeline_planner._model.labels import CMakeNames, cmake_names
+from pipeline_planner._model.packages import CODE_KINDS, Dep, Listing, Package, TablegenOutput, Target
+from pipeline_planner._model.project import Project, per_project, per_project_of
+from pipeline_planner._profiles.builds import BuildSettings
+from pipeline_planner._syntax.bazel.evaluation import Glob
+from pipeline_planner._syntax.bazel.reader import read_build_file
+from pipeline_planner._syntax.cmake.reader import read_cmake_file
+
+BAZEL_FILES = ("BUILD.bazel", "BUILD")
+CMAKE_FILE = "CMakeLists.txt"
+BUILD_FILES = (*BAZEL_FILES, CMAKE_FILE)
+
+
+class BuildGraph:
+    def __init__(self, packages: Mapping[str, Package], targets: Iterable[Target]) -> None:
+        self.packages = packages
+        """By directory."""
+        self.targets = {target.label: target for target in targets}
+
+    def owners(self, path: str) -> tuple[Target, ...]:
+        """The targets that list a file, or else the one that generates it, or else that keeps its headers there."""
+        return tuple(self._listers.get(path) or self._generators.get(path) or self._unlisted_header_owners(path))
+
+    def providers(self, header: str) -> tuple[Target, ...]:
+        """Every target through which a header can be had: those that list it, and the one that generates it."""
+        return tuple(dict.fromkeys((*self.owners(header), *self._generators.get(header, ()))))
+
+    def package_of(self, path: str) -> Package | None:
+        """The nearest directory at or above a file that has a build file."""
+        return next((self.packages[d] for d in _directories_above(path) if d in self.packages), None)
+
+    def targets_in(self, directory: str) -> list[Target]:
+        package = self.packages.get(directory)
+        return [self.targets[target.label] for target in package.targets] if package else []
+
+    def dependents(self, label: str) -> tuple[Target, ...]:
+        return tuple(self._dependents.get(label, ()))
+
+    def path_between(self, start: str, goal: str) -> list[tuple[Target, Dep]] | None:
+        """A shortest chain of deps from one label to another, or round to itself: each target, with its dep."""
+        came_by: dict[str, tuple[Target, Dep]] = {}
+        queue = deque([start])
+        while queue and goal not in came_by:
+            if target := self.targets.get(queue.popleft()):
+                for dep in target.deps:
+                    if dep.label not in came_by:
+                        came_by[dep.label] = (target, dep)
+                        queue.append(dep.label)
+        if goal not in came_by:
+            return None
+        chain = [came_by[goal]]
+        while chain[-1][0].label != start:
+            chain.append(came_by[chain[-1][0].label])
+        return chain[::-1]
+
+    def reached(self, labels: Iterable[str]) -> set[str]:
+        """These labels, and all that they depend on."""
+        seen = set(labels)
+        todo = list(seen)
+        while todo:
+            if target := self.targets.get(todo.pop()):
+                fresh = {dep.label for dep in target.deps} - seen
+                seen |= fresh
+                todo += fresh
+        return seen
+
+    @cached_property
+    def _listers(self) -> dict[str, list[Target]]:
+        return self._index(lambda target: target.files)
+
+    @cached_property
+    def _generators(self) -> dict[str, list[Target]]:
+        return self._index(lambda target: target.outputs)
+
+    @cached_property
+    def _dependents(self) -> dict[str, list[Target]]:
+        return self._index(lambda target: [dep.label for dep in target.deps])
+
+    @cached_property
+    def _header_keepers(self) -> dict[str, list[Target]]:
+        """CMake needs no list of headers: a library has those of its directory, and of the ones that it names."""
+        return self._index(
+            lambda t: (t.directory, *t.header_directories) if t.is_cmake and t.kind in CODE_KINDS else ()
+        )
+
+    def _index(self, keys: Callable[[Target], Iterable[str]]) -> dict[str, list[Target]]:
+        index: dict[str, list[Target]] = {}
+        for target in self.targets.values():
+            for key in dict.fromkeys(keys(target)):
+                index.setdefault(key, []).append(target)
+        return index
+
+    def _unlisted_header_owners(self, path: str) -> Sequence[Target]:
+        directory, _, name = path.rpartition("/")
+        stem, _, suffix = name.rpartition(".")
+        if suffix not in ("h", "hpp"):
+            return ()
+        # LLVM's layout keeps the header of lib/A/B.cpp in include/project/A/B.h.
+        beside = re.sub(r"(^|/)include/[^/]+", r"\1lib", directory)
+        keepers = self._header_keepers.get(directory) or self._header_keepers.get(beside, ())
+        return [target for target in keepers if any(f.endswith(f"/{stem}.cpp") for f in target.files)] or keepers
+
+
+@per_project_of(*BUILD_FILES, ".bzl", "MODULE.bazel")
+def packages(project: Project) -> dict[str, Package]:
+    """Each directory's build file, read on its own. An overlay reads only those that it changes."""
+    chosen: dict[str, str] = {}
+    for name in reversed(BUILD_FILES):
+        for path in project.files(name):
+            directory, _, base_name = path.rpartition("/")
+            if base_name == name:
+                chosen[directory] = path
+    known = {}
+    if project.base and not any(path.endswith((".bzl", "MODULE.bazel")) for path in project.changed):
+        known = {p.build_file: p for p in packages(project.base).values() if p.build_file not in project.changed}
+    fresh = [path for path in chosen.values() if path not in known]
+    bazel, settings = BazelPackages(project), project.profile.table(BuildSettings)
+    for path, build in project.facts_of(read_build_file, [p for p in fresh if p.endswith(BAZEL_FILES)]).items():
+        known[path] = bazel.package(path, build)
+    for path, cmake in project.facts_of(read_cmake_file, [p for p in fresh if p.endswith(CMAKE_FILE)]).items():
+        known[path] = cmake_package(path, cmake, settings)
+    return {directory: known[chosen[directory]] for directory in sorted(chosen)}
+
+
+@per_project_of(*BUILD_FILES, ".bzl", "MODULE.bazel")
+def tablegen_outputs(project: Project) -> dict[str, TablegenOutput]:
+    """How each generated file is made, by the path that it would have in the source tree."""
+    return {path: made for package in packages(project).values() for path, made in package.tablegen_outputs.items()}
+
+
+@per_project
+def build_graph(project: Project) -> BuildGraph:
+    by_directory = packages(project)
+    base = project.base
+    if base and by_directory is packages(base) and all((p in base) == (p in project) for p in project.changed):
+        return build_graph(base)
+    targets = [_with_globbed(project, target) for package in by_directory.values() for target in package.targets]
+    if any(target.is_cmake and target.deps for target in targets):
+        resolver = _CMakeResolver(by_directory, targets, cmake_names(project))
+        targets = [resolver.resolved(target) if target.is_cmake else target for target in targets]
+    return BuildGraph(by_directory, targets)
+
+
+def glob_matches(glob: Glob, relative_path: str) -> bool:
+    def matches(pattern: str) -> bool:
+        parts = re.split(r"(\*\*/|\*+)", pattern)
+        wildcards = {"**/": "(?:.*/)?", "**": ".*"}
+        regex = "".join(wildcards.get(p, "[^/]*") if p.startswith("*") else re.escape(p) for p in parts)
+        return re.fullmatch(regex, relative_path) is not None
+
+    return any(map(matches, glob.include)) and not any(map(matches, glob.exclude))
+
+
+def _with_globbed(project: Project, target: Target) -> Target:
+    globs = [(attribute, glob) for attribute, glob in target.globs if not glob.enforced]
+    if not globs:
+        return target
+    prefix = posixpath.join(target.directory, "")
+    below = [path[len(prefix) :] for path in project.files() if path.startswith(prefix)]
+    matched = (
+        Listing(prefix + name, name, target.line, attribute)
+        for attribute, glob in globs
+        for name in below
+        if glob_matches(glob, name)
+    )
+    return target._replace(listings=(*target.listings, *matched))
+
+
+class _CMakeResolver:
+    """Finds the target that a CMake name stands for."""
+
+    def __init__(self, by_directory: Mapping[str, Package], targets: Sequence[Target], names: CMakeNames) -> None:
+        self._packages = by_directory
+        self._names = names
+        self._by_name: dict[str, list[Target]] = defaultdict(list)
+        for target in targets:
+            self._by_name[target.name].append(target)
+
+    def resolved(self, target: Target) -> Target:
+        return target._replace(deps=tuple(dep._replace(label=self._label(dep.written, target)) for dep in target.deps))
+
+    def _label(self, written: str, user: Target) -> str:
+        scope, separator, name = written.rpartition("::")
+        if separator and not scope:
+            return f"//{user.directory}:{name}"
+        for target in self._by_name.get(name, ()):
+            # A library that is named after its directory also goes by the directory's name alone.
+            if self._scope(target.directory) in (scope, written) if separator else self._is_global(target):
+                return target.label
+        return written
+
+    def _is_global(self, target: Target) -> bool:
+        return target.is_cmake and (target.rule.startswith("add_") or not self._scope(target.directory))
+
+    def _scope(self, directory: str) -> str | None:
+        for above in _directories_above(f"{directory}/"):
+            if above in self._packages and (prefix := self._packages[above].cmake_prefix) is not None:
+                return "::".join(filter(None, [prefix, *directory[len(above) :].split("/")]))
+        return next(iter(self._names.of(f"//{directory}") or ()), None)
+
+
+def _directories_above(path: str) -> Iterator[str]:
+    while path:
+        path = path.rpartition("/")[0]
+        yield path

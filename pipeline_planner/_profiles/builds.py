@@ -1,0 +1,64 @@
+"""The `[builds]` table: the tree's build rules, and how its CMake files follow from its Bazel files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import ClassVar
+
+_BAZEL_RULES = {
+    "library": ("*cc_library",),
+    "binary": ("*cc_binary",),
+    "test": ("*cc_test",),
+    "tablegen": ("*gentbl_cc_library", "*gentbl_filegroup", "gentbl"),
+    "td_library": ("*td_library",),
+    "doc": ("*tablegen_doc",),
+    "lit": ("*lit_test_suite",),
+}
+_CMAKE_COMMANDS = {
+    "library": ("*cc_library", "*add_library", "add_*_library", "add_*_library_*"),
+    "binary": ("*cc_binary", "add_executable", "add_*_executable", "add_*_tool"),
+    "test": ("*cc_test", "add_*unittest"),
+    "tablegen": ("*tablegen_library",),
+    "doc": ("*tablegen_doc",),
+    "lit": ("*lit_test_suite",),
+}
+
+
+@dataclass(frozen=True)
+class BuildSettings:
+    TABLE: ClassVar[str] = "builds"
+
+    bazel_rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """More patterns of rule names, by kind of target. A macro of the tree that matches none is expanded."""
+    cmake_commands: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """More patterns of CMake commands, by kind of target."""
+    repository_names: tuple[str, ...] = ()
+    """What labels may call this repository, besides the name in its MODULE.bazel or WORKSPACE."""
+    skip_tags: tuple[str, ...] = ()
+    """Bazel tags of targets that have no CMake counterpart."""
+    cmake_mapping_files: tuple[str, ...] = ()
+    """Python files whose tables map single labels to CMake targets. They are parsed, never run."""
+    cmake_names: Mapping[str, str] = field(default_factory=dict)
+    """For the other labels: a prefix, and what replaces it. The longest wins; then `/` and `:` become `::`."""
+    cmake_name_patterns: Mapping[str, str] = field(default_factory=dict)
+    """Patterns of labels that all map to one CMake target."""
+    cmake_prefix_variable: str = "*PACKAGE_ROOT_PREFIX"
+    """A pattern of the variable or keyword that gives a directory's targets their prefix."""
+    cmake_keyword_order: tuple[str, ...] = ("NAME", "HDRS", "TEXTUAL_HDRS", "SRCS", "TOOLS", "DATA", "DEPS")
+    """Where a new list goes in a CMake call."""
+    cmake_all_subdirectories: tuple[str, ...] = ("*add_all_subdirs",)
+    """Patterns of the commands that add every subdirectory."""
+    header_labels: Mapping[str, str] = field(default_factory=dict)
+    """Patterns of headers from outside the tree, with their label, for where the tree's own targets do not tell."""
+
+    def bazel_kind(self, function: str) -> str | None:
+        return _kind(function, self.bazel_rules) or _kind(function, _BAZEL_RULES)
+
+    def cmake_kind(self, command: str) -> str | None:
+        return _kind(command, self.cmake_commands) or _kind(command, _CMAKE_COMMANDS)
+
+
+def _kind(name: str, patterns: Mapping[str, tuple[str, ...]]) -> str | None:
+    """The longest pattern that matches decides."""
+    matches = [(len(pattern), kind) for kind in patterns for pattern in patterns[kind] if fnmatchcase(name, pattern)]
+    return max(matches)[1] if matches else None

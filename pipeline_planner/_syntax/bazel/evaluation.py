@@ -1,0 +1,243 @@
+"""Works out the values in a Starlark file from its syntax tree.
+
+Nothing is executed: the few forms that build files use are folded here, and anything else is UNKNOWN.
+"""
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pipeline_planner._syntax.bazel.parsing import function_name
+
+MAX_STEPS = 1_000_000
+"""Expressions folded and elements made in one file; LLVM's largest BUILD file takes a twentieth of it."""
+
+UNKNOWN = object()
+
+_STRING_METHODS = {"capitalize", "endswith", "join", "lower", "removeprefix", "removesuffix", "startswith", "upper"}
+_PLACEHOLDER = re.compile(r"\{(\w*)\}")
+_COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.In: lambda item, within: item in within,
+    ast.NotIn: lambda item, within: item not in within,
+}
+
+_TYPE_ERRORS = (TypeError, ValueError, LookupError)
+Scope = dict[str, Any]
+
+
+class TooComplexError(Exception):
+    """The file needs more than MAX_STEPS."""
+
+
+class Literal(str):
+    """A string that is written out in the file."""
+
+    line: int
+
+
+class Glob(NamedTuple):
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+    enforced: bool
+    """The files are listed as well, and the build only checks the list against these patterns."""
+
+
+class Select(NamedTuple):
+    branches: tuple[Any, ...]
+
+
+class Call(NamedTuple):
+    function: str
+    line: int
+    arguments: dict[str, Any]
+
+
+class Evaluator:
+    """Folds statements in order, and keeps the calls that it cannot fold: the rules."""
+
+    def __init__(self) -> None:
+        self.globals: Scope = {}
+        self.calls: list[Call] = []
+        self.loads: dict[str, tuple[str, str]] = {}
+        self._steps = 0
+
+    def run(self, statements: Sequence[ast.stmt], scope: Scope) -> bool:
+        """Returns whether a `return` was reached."""
+        for statement in statements:
+            match statement:
+                case ast.Expr(value=value):
+                    self.value(value, scope)
+                case ast.Assign(targets=[target], value=value):
+                    _bind(target, self.value(value, scope), scope)
+                case ast.AugAssign(target=ast.Name(id=name), op=ast.Add(), value=value):
+                    scope[name] = self._add(scope.get(name, UNKNOWN), self.value(value, scope))
+                case ast.If(test=test, body=body, orelse=otherwise):
+                    if self.run(body if self.value(test, scope) else otherwise, scope):
+                        return True
+                case ast.For(target=target, iter=over, body=body):
+                    for item in self._items(over, scope):
+                        _bind(target, item, scope)
+                        self.run(body, scope)
+                case ast.FunctionDef(name=name):
+                    scope[name] = statement
+                case ast.Return():
+                    return True
+        return False
+
+    def run_macro(self, name: str, arguments: dict[str, Any]) -> None:
+        macro = self.globals.get(name)
+        if not isinstance(macro, ast.FunctionDef):
+            return
+        names = [parameter.arg for parameter in macro.args.args]
+        defaults = [self.value(default, {}) for default in macro.args.defaults]
+        scope: Scope = dict(zip(reversed(names), reversed(defaults), strict=False)) | arguments
+        if macro.args.kwarg:
+            scope[macro.args.kwarg.arg] = {key: value for key, value in arguments.items() if key not in names}
+        self.run(macro.body, scope)
+
+    def value(self, node: ast.expr, scope: Scope) -> Any:
+        self._spend(1)
+        try:
+            return self._value(node, scope)
+        except _TYPE_ERRORS:
+            return UNKNOWN
+
+    def _value(self, node: ast.expr, scope: Scope) -> Any:
+        match node:
+            case ast.Constant(value=str(text)):
+                literal = Literal(text)
+                literal.line = node.lineno
+                return literal
+            case ast.Constant(value=constant):
+                return constant
+            case ast.List(elts=elements) | ast.Tuple(elts=elements):
+                return [self.value(element, scope) for element in elements]
+            case ast.Name(id=name):
+                return scope[name] if name in scope else self.globals.get(name, UNKNOWN)
+            case ast.Call():
+                return self._call(node, scope)
+            case ast.Dict(keys=keys, values=values):
+                return {self.value(k, scope): self.value(v, scope) for k, v in zip(keys, values, strict=True) if k}
+            case ast.ListComp(elt=element, generators=generators):
+                return [self.value(element, inner) for inner in self._scopes(generators, scope)]
+        return self._operation(node, scope)
+
+    def _operation(self, node: ast.expr, scope: Scope) -> Any:
+        match node:
+            case ast.BinOp(left=left, op=ast.Add(), right=right):
+                return self._add(self.value(left, scope), self.value(right, scope))
+            case ast.BinOp(left=left, op=ast.Mod(), right=right):
+                values = self.value(right, scope)
+                parts = iter(values if isinstance(values, list) else [values])
+                return self._fill(re.compile("%[sd]"), self.value(left, scope), lambda _: next(parts, UNKNOWN))
+            case ast.IfExp(test=test, body=body, orelse=otherwise):
+                return self.value(body if self.value(test, scope) else otherwise, scope)
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                return not self.value(operand, scope)
+            case ast.BoolOp(op=op, values=operands):
+                values = [self.value(operand, scope) for operand in operands]
+                return next((value for value in values if bool(value) == isinstance(op, ast.Or)), values[-1])
+            case ast.Compare(left=left, ops=[op], comparators=[right]):
+                return _COMPARISONS[type(op)](self.value(left, scope), self.value(right, scope))
+            case ast.Subscript(value=container, slice=index):
+                return self.value(container, scope)[self.value(index, scope)]
+        return UNKNOWN
+
+    def _call(self, node: ast.Call, scope: Scope) -> Any:
+        name = function_name(node)
+        positional = [self.value(argument, scope) for argument in node.args]
+        keywords: dict[str, Any] = {}
+        for keyword in node.keywords:
+            value = self.value(keyword.value, scope)
+            keywords |= {keyword.arg: value} if keyword.arg else value
+        if isinstance(node.func, ast.Attribute) and (receiver := self.value(node.func.value, scope)) is not UNKNOWN:
+            return self._method(receiver, name, positional, keywords)
+        if name == "load":
+            names = {text: text for text in positional[1:]} | keywords
+            self.loads |= {str(local): (str(positional[0]), str(original)) for local, original in names.items()}
+        elif name == "glob":
+            return [_glob(positional[0] if positional else keywords["include"], keywords, enforced=False)]
+        elif name.endswith("_glob") and positional:
+            return self._add(positional[0], [_glob(keywords.get("include", []), keywords, enforced=True)])
+        elif name.endswith("select") and positional and isinstance(positional[0], dict):
+            return [Select(tuple(positional[0].values()))]
+        elif keywords:
+            self.calls.append(Call(name, node.lineno, keywords))
+        return UNKNOWN
+
+    def _method(self, receiver: Any, name: str, positional: list[Any], keywords: dict[str, Any]) -> Any:
+        if isinstance(receiver, dict) and name in ("get", "keys", "values"):
+            result = getattr(receiver, name)(*positional)
+            return result if name == "get" else list(result)
+        if isinstance(receiver, dict) and name == "items":
+            return [list(item) for item in receiver.items()]
+        if name == "format":
+            parts = iter(positional)
+            named = {str(index): value for index, value in enumerate(positional)} | keywords
+            return self._fill(_PLACEHOLDER, receiver, lambda at: named[at[1]] if at[1] else next(parts, UNKNOWN))
+        if isinstance(receiver, str) and name == "replace":
+            return self._fill(re.compile(re.escape(positional[0])), receiver, lambda _: positional[1])
+        if isinstance(receiver, str) and name in _STRING_METHODS:
+            if name == "join":
+                self._spend(sum(len(receiver) + len(part) for part in positional[0]))
+            return getattr(receiver, name)(*positional)
+        return UNKNOWN
+
+    def _fill(self, holes: re.Pattern[str], template: Any, filling: Callable[[re.Match[str]], Any]) -> str:
+        def fill(hole: re.Match[str]) -> str:
+            value = filling(hole)
+            if not isinstance(value, str | int):
+                raise TypeError(value)
+            self._spend(len(str(value)))
+            return str(value)
+
+        return holes.sub(fill, template)
+
+    def _add(self, left: Any, right: Any) -> Any:
+        if isinstance(left, list) or isinstance(right, list):
+            left, right = (side if isinstance(side, list) else [UNKNOWN] for side in (left, right))
+        elif not (isinstance(left, str) and isinstance(right, str)):
+            return UNKNOWN
+        self._spend(len(left) + len(right))
+        return left + right
+
+    def _scopes(self, generators: Sequence[ast.comprehension], scope: Scope) -> Iterator[Scope]:
+        if not generators:
+            yield scope
+            return
+        first = generators[0]
+        for item in self._items(first.iter, scope):
+            inner = dict(scope) if scope is not self.globals else {}
+            _bind(first.target, item, inner)
+            if all(self.value(condition, inner) for condition in first.ifs):
+                yield from self._scopes(generators[1:], inner)
+
+    def _items(self, node: ast.expr, scope: Scope) -> list[Any]:
+        value = self.value(node, scope)
+        items = list(value) if isinstance(value, list | dict) else [UNKNOWN]
+        self._spend(len(items))
+        return items
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise TooComplexError
+
+
+def _bind(target: ast.expr, value: Any, scope: Scope) -> None:
+    if isinstance(target, ast.Name):
+        scope[target.id] = value
+    elif isinstance(target, ast.Tuple | ast.List):
+        for index, element in enumerate(target.elts):
+            _bind(element, value[index] if isinstance(value, list) and index < len(value) else UNKNOWN, scope)
+
+
+def _glob(include: Any, keywords: dict[str, Any], *, enforced: bool) -> Glob:
+    def patterns(values: Any) -> tuple[str, ...]:
+        return tuple(str(value) for value in values if isinstance(value, str))
+
+    return Glob(patterns(include), patterns(keywords.get("exclude", [])), enforced)
