@@ -1,0 +1,118 @@
+"""A review as JSON, Markdown and text."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._render.documents import document
+from pipeline_planner._render.markdown import bullets, code, fenced, prose, shortened
+from pipeline_planner._review.remark import Remark
+from pipeline_planner._rules.finding import SEVERITIES
+
+# GitHub takes 65,536 characters in a body; the rest is left for the poster's marker.
+_BODY_BYTES = 65_000
+_SENTENCE_CHARACTERS = 1_000
+_BLOCK_CHARACTERS = 4_000
+_EVIDENCE_BYTES = 3_000
+_SECTION_BYTES = 4_000
+
+
+@dataclass(frozen=True)
+class Section:
+    """A list of changes, in plain text with names in backticks."""
+
+    title: str
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comment(Remark):
+    body: str
+
+
+@document("review")
+@dataclass(frozen=True, kw_only=True)
+class ReviewDocument:
+    """What a change introduces. `summary` and each `body` are rendered from the other fields."""
+
+    merge_base: str
+    head: str
+    pull_request: int | None
+    summary: str
+    """Empty when there is nothing to say."""
+    comments: tuple[Comment, ...]
+    other_findings: tuple[Remark, ...]
+    """Those on lines outside the diff."""
+    fixed: int
+    changes: tuple[Section, ...]
+
+    def __post_init__(self) -> None:
+        # These are the only fields that are posted without being quoted.
+        fingerprints = (remark.fingerprint for remark in (*self.comments, *self.other_findings))
+        if not all(re.fullmatch("[0-9a-f]{32,64}", text) for text in (self.merge_base, self.head, *fingerprints)):
+            raise ValueError("commit ids and fingerprints must be 32 to 64 hexadecimal digits")
+
+
+def comment_markdown(remark: Remark) -> str:
+    blocks = [f"**{remark.severity.capitalize()}** ({_name(remark.rule)}): {_sentence(remark.message)}"]
+    if remark.evidence:
+        blocks.append(bullets([_sentence(line) for line in remark.evidence], _EVIDENCE_BYTES))
+    if remark.suggestion and len(remark.suggestion.text) <= _BLOCK_CHARACTERS:
+        blocks.append(fenced(remark.suggestion.text, "suggestion"))
+    elif command := _requoted(remark.command):
+        blocks += ["To fix it:", fenced(command, "sh")]
+    return "\n\n".join(blocks)
+
+
+def summary_markdown(review: ReviewDocument, commented: Collection[str]) -> str:
+    """The summary, which lists each finding whose fingerprint is not in `commented`."""
+    remarks = (*review.comments, *review.other_findings)
+    if not remarks and not review.changes:
+        return ""
+    blocks = [f"**pipeline-planner** at {review.head}: {_tally(remarks, review.fixed)}"]
+    if rest := [_finding_item(remark) for remark in remarks if remark.fingerprint not in commented]:
+        blocks += ["**Findings without an inline comment**", bullets(rest, _BODY_BYTES // 2)]
+    room = _BODY_BYTES - sum(len(block.encode()) + 2 for block in blocks) - 100
+    for shown, section in enumerate(review.changes):
+        items = bullets([_sentence(item) for item in section.items], _SECTION_BYTES)
+        block = f"#### {prose(shortened(section.title, 100))}\n\n{items}"
+        room -= len(block.encode()) + 2
+        if room < 0:
+            blocks.append(f"And {len(review.changes) - shown} more lists of changes.")
+            break
+        blocks.append(block)
+    return "\n\n".join(blocks)
+
+
+def _tally(remarks: Sequence[Remark], fixed: int) -> str:
+    counts = Counter(remark.severity for remark in remarks)
+    new = [f"{counts[kind]} new {kind}{'s' * (counts[kind] > 1)}" for kind in SEVERITIES if counts[kind]]
+    return f"{', '.join(new) or 'no new findings'}{f'; {fixed} fixed' if fixed else ''}."
+
+
+def _finding_item(remark: Remark) -> str:
+    place = _name(f"{remark.path}:{remark.line}")
+    item = f"{remark.severity} ({_name(remark.rule)}) at {place}: {_sentence(remark.message)}"
+    command = _requoted(remark.command)
+    return f"{item} To fix it: {code(command)}" if command else item
+
+
+def _requoted(command: str | None) -> str | None:
+    """The command, if it is one call of the planner. Readers will paste it, and a saved review may be forged."""
+    try:
+        words = shlex.split(command or "")
+    except ValueError:
+        return None
+    joined = shlex.join(words)
+    return joined if words[:1] == ["planner"] and joined.isprintable() and len(joined) <= _BLOCK_CHARACTERS else None
+
+
+def _name(text: str) -> str:
+    return code(shortened(text, _SENTENCE_CHARACTERS))
+
+
+def _sentence(text: str) -> str:
+    return prose(shortened(text, _SENTENCE_CHARACTERS))
