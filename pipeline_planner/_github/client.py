@@ -45,6 +45,13 @@ class Client:
         # githubkit's own retries would repeat a POST after a 5xx.
         self._github = GitHub(token, base_url=api_url, auto_retry=False, http_cache=False, timeout=_TIMEOUT_SECONDS)
 
+    def __enter__(self) -> "Client":
+        self._github.__enter__()  # one connection for all requests
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._github.__exit__()
+
     def login(self) -> str | None:
         """Whose token this is. GitHub does not tell for a workflow's or an app's token."""
         try:

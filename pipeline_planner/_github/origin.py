@@ -4,12 +4,12 @@ The review was written by a job that a fork controls, so it is believed in nothi
 posting job comes from GitHub, and says which commit of which branch that job ran on.
 """
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.records import parse_json, read_bytes
 
 
 @dataclass(frozen=True)
@@ -45,15 +45,13 @@ class Origin:
 
 def origin_of_event(path: Path) -> Origin:
     """Read the payload of a `workflow_run` or `pull_request` event."""
+    event = parse_json(str(path), read_bytes(path))
     try:
-        event = json.loads(path.read_bytes())
         if "pull_request" in event:
             return Origin(int(event["pull_request"]["number"]), str(event["pull_request"]["head"]["sha"]))
         run = event["workflow_run"]
         if run["event"] != "pull_request":
             raise InputError(f"{path}: the workflow was started by {run['event']!r}, not by a pull request")
         return Origin(None, str(run["head_sha"]), str(run["head_repository"]["full_name"]), str(run["head_branch"]))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}: not the payload of a workflow_run or pull_request event") from None

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pipeline_planner._base.naming import counted
 from pipeline_planner._github.client import LONGEST_WAIT_SECONDS, Client, Interrupted, Rejected
 from pipeline_planner._github.origin import Origin
 from pipeline_planner._render.review import ReviewDocument, comment_markdown, summary_markdown
@@ -33,7 +34,11 @@ class Outcome:
     inline: int = 0
     """The findings that now have a comment on their line."""
     cleared: int = 0
-    summary: str = "none"
+    summary: str = "not needed"
+
+    def __str__(self) -> str:
+        done = f"{counted(self.inline, 'inline comment')}, {self.cleared} cleared, summary {self.summary}"
+        return f"Pull request {self.pull_request}: {f'nothing posted, as {self.skipped}' if self.skipped else done}."
 
 
 def post_review(client: Client, review: ReviewDocument, origin: Origin, author: str | None = None) -> Outcome:
@@ -151,7 +156,7 @@ class _Poster:
         elif earlier["body"] != body:
             self._outcome.summary = "updated"
             self._client.write("PATCH", f"issues/comments/{earlier['id']}", {"body": body})
-        elif self._outcome.summary == "none":
+        elif self._outcome.summary == "not needed":
             self._outcome.summary = "unchanged"
 
     def _own(self, comments: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:

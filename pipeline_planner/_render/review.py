@@ -4,9 +4,9 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.naming import counted
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.markdown import bullets, code, fenced, prose, shortened
 from pipeline_planner._review.remark import Remark
@@ -89,7 +89,7 @@ def summary_markdown(review: ReviewDocument, commented: Collection[str]) -> str:
 
 def _tally(remarks: Sequence[Remark], fixed: int) -> str:
     counts = Counter(remark.severity for remark in remarks)
-    new = [f"{counts[kind]} new {kind}{'s' * (counts[kind] > 1)}" for kind in SEVERITIES if counts[kind]]
+    new = [counted(counts[kind], f"new {kind}") for kind in SEVERITIES if counts[kind]]
     return f"{', '.join(new) or 'no new findings'}{f'; {fixed} fixed' if fixed else ''}."
 
 
