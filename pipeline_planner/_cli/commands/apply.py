@@ -1,0 +1,26 @@
+from pathlib import Path
+
+from pipeline_planner._cli.options import WORKING_TREE, TextOrJson, WorkingTree, answer
+from pipeline_planner._cli.refactoring import applied_text
+from pipeline_planner._refactor.plan_file import load_plan
+from pipeline_planner._render.plan import plan_document, plan_text
+from pipeline_planner._source.journal import apply_changes
+
+
+def command(plan: Path, /, *, tree: WorkingTree = WORKING_TREE, format: TextOrJson = "text") -> None:
+    """Apply a saved plan to the work tree, all or nothing.
+
+    A plan whose files have changed since it was made is refused.
+
+    Example: `planner apply move.json`
+
+    Parameters
+    ----------
+    plan
+        A file that `--plan` wrote.
+    """
+    loaded = load_plan(plan)
+    with tree.open() as project:
+        apply_changes(project.source.root, loaded.changes, loaded.title)
+    document = plan_document(loaded, applied=True)
+    answer(format, document, lambda: f"{plan_text(loaded, diff=False)}\n\n{applied_text(loaded)}")

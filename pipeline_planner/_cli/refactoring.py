@@ -1,0 +1,153 @@
+"""The options and the flow that every refactoring command shares.
+
+A command takes `options: RefactoringOptions = REFACTORING` and `tree: WorkingTree = WORKING_TREE`, and returns
+`run_refactoring(options, tree, lambda project: ...)`. That also makes it a possible step of `planner plan`.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Group, Parameter, validators
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.naming import counted
+from pipeline_planner._cli.options import TextOrJson, WorkingTree
+from pipeline_planner._edits.patch import git_patch
+from pipeline_planner._model.project import Project
+from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.plan_file import save_plan
+from pipeline_planner._refactor.series import Planner
+from pipeline_planner._render.documents import to_json
+from pipeline_planner._render.plan import plan_document, plan_text
+from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.verification import verification_text
+from pipeline_planner._source.journal import apply_changes
+from pipeline_planner._verify.outcome import Verification
+
+EXIT_VERIFICATION_FAILED = 1
+
+_OUTPUT = Group("What to do with the plan", sort_key=1)
+_VERIFYING = Group("Verifying", sort_key=2)
+
+
+def _output(help: str) -> Parameter:
+    return Parameter(help=help, group=_OUTPUT, show_default=False)
+
+
+def _verifying(help: str) -> Parameter:
+    return Parameter(help=help, group=_VERIFYING, show_default=False)
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class VerifyOptions:
+    build_dir: Annotated[Path | None, _verifying("A build of this tree, with a compile_commands.json.")] = None
+    tblgen: Annotated[str | None, _verifying("The mlir-tblgen to run. By default, the build's own.")] = None
+    thorough: Annotated[bool, _verifying("Also compile every user of a changed header.")] = False
+    jobs: Annotated[
+        int | None,
+        _verifying("How many compilers run at once. By default, one for each core."),
+        Parameter(validator=validators.Number(gte=1)),
+    ] = None
+
+    def run(self, project: Project, plan: Plan) -> Verification:
+        from pipeline_planner._verify.run import verify
+        from pipeline_planner._verify.toolchain import Toolchain
+
+        return verify(project, plan, Toolchain(self.required_build_dir(), self.tblgen, self.jobs), self.thorough)
+
+    def required_build_dir(self) -> Path:
+        if self.build_dir is None:
+            raise InputError("verifying needs --build-dir DIR: a build of this tree that has a compile_commands.json")
+        return self.build_dir
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class RefactoringOptions(VerifyOptions):
+    apply: Annotated[bool, _output("Change the work tree. `planner undo` takes that back.")] = False
+    patch: Annotated[Path | None, _output("Write a patch for `git apply`.")] = None
+    plan: Annotated[Path | None, _output("Write the plan for `planner apply` and `planner verify`.")] = None
+    series: Annotated[Path | None, _output("Write commits for `git am`, one for each refactoring.")] = None
+    no_diff: Annotated[bool, _output("Print the plan without its diff.")] = False
+    verify: Annotated[bool, _verifying("Check the plan with your toolchain. One that fails is not applied.")] = False
+    allow: Annotated[
+        tuple[str, ...], Parameter(help="Go ahead despite new errors of this rule: `layering`.", show_default=False)
+    ] = ()
+    format: TextOrJson = "text"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepOptions(RefactoringOptions):
+    """Given to a command that is a step of a larger plan: it hands over its planner and does nothing else."""
+
+    planners: list[Planner] = field(default_factory=list)
+
+
+VERIFYING = VerifyOptions()
+REFACTORING = RefactoringOptions()
+
+
+def run_refactoring(options: RefactoringOptions, tree: WorkingTree, planner: Planner) -> int:
+    if isinstance(options, StepOptions):
+        options.planners.append(planner)
+        return 0
+    _check_usage(options)
+    with tree.open() as project:
+        return deliver(options, project, planner(project))
+
+
+def deliver(options: RefactoringOptions, project: Project, plan: Plan) -> int:
+    """Prints, writes, verifies and applies the plan, as the options ask. Returns the exit status."""
+    written = _write_files(options, project, plan)
+    as_text = options.format == "text"
+    if as_text:
+        emit(plan_text(plan, diff=not options.no_diff))
+    verification = options.run(project, plan) if options.verify else None
+    failed = verification is not None and verification.failed
+    if applied := options.apply and not failed and bool(plan.changes):
+        apply_changes(project.source.root, plan.changes, plan.title)
+
+    if not as_text:
+        emit(to_json(plan_document(plan, verification, applied)))
+    else:
+        if verification:
+            emit(f"\n{verification_text(verification)}")
+        emit("\n".join(["", *written, _outcome(plan, applied, failed)]))
+    return EXIT_VERIFICATION_FAILED if failed else 0
+
+
+def applied_text(plan: Plan) -> str:
+    return f"Changed {counted(len(plan.changes), 'file')}; nothing is staged. `planner undo` takes this back."
+
+
+def _check_usage(options: RefactoringOptions) -> None:
+    if options.verify:
+        options.required_build_dir()
+    elif options.build_dir or options.tblgen or options.thorough or options.jobs:
+        raise InputError("--build-dir, --tblgen, --thorough and --jobs go with --verify")
+
+
+def _write_files(options: RefactoringOptions, project: Project, plan: Plan) -> list[str]:
+    notes = []
+    if options.patch:
+        options.patch.write_bytes(git_patch(plan.changes))
+        notes.append(f"Wrote {options.patch}, for `git apply`.")
+    if options.plan:
+        save_plan(plan, options.plan)
+        notes.append(f"Wrote {options.plan}, for `planner apply`.")
+    if options.series:
+        from pipeline_planner._render.mailbox import configured_author, mailbox
+
+        options.series.write_bytes(mailbox(plan, configured_author(project.source.root)))
+        notes.append(f"Wrote {options.series}, for `git am`.")
+    return notes
+
+
+def _outcome(plan: Plan, applied: bool, failed: bool) -> str:
+    if applied:
+        return applied_text(plan)
+    if failed:
+        return "The plan failed to verify; the work tree is unchanged."
+    return "The work tree is unchanged; --apply changes it." if plan.changes else "There is nothing to change."

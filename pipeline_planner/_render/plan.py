@@ -1,0 +1,129 @@
+"""A plan as its user reads it: steps with reasons, what they do to the compiler, warnings and the diff."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pipeline_planner._base.locations import decode
+from pipeline_planner._base.naming import counted
+from pipeline_planner._edits.changes import ChangeSet, FileChange
+from pipeline_planner._edits.patch import git_patch, line_counts
+from pipeline_planner._refactor.plan import Plan, Step
+from pipeline_planner._refactor.plan_file import StoredPlan
+from pipeline_planner._render.documents import document
+from pipeline_planner._render.terminal import Style, style, table
+from pipeline_planner._render.verification import VerificationDocument, verification_document
+from pipeline_planner._verify.outcome import Verification
+
+_DIFF_COLOURS: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
+
+document("plan-file")(StoredPlan)
+
+
+@dataclass(frozen=True)
+class FileSummary:
+    old_path: str | None
+    new_path: str | None
+    added: int
+    removed: int
+
+
+@dataclass(frozen=True)
+class PlanSummary:
+    title: str
+    steps: tuple[Step, ...]
+    effects: tuple[str, ...]
+    warnings: tuple[str, ...]
+    renamed_flags: dict[str, str]
+    changes_order: bool
+    files: list[FileSummary]
+
+
+@document("plan")
+@dataclass(frozen=True)
+class PlanDocument(PlanSummary):
+    parts: list[PlanSummary]
+    diff: str
+    verification: VerificationDocument | None
+    applied: bool
+
+
+@document("undo")
+@dataclass(frozen=True)
+class UndoDocument:
+    title: str
+    paths: list[str]
+
+
+def plan_document(plan: Plan, verification: Verification | None = None, applied: bool = False) -> PlanDocument:
+    return PlanDocument(
+        **vars(_summary(plan)),
+        parts=[_summary(part) for part in plan.parts],
+        diff=decode(git_patch(plan.changes)),
+        verification=verification_document(verification) if verification else None,
+        applied=applied,
+    )
+
+
+def plan_text(plan: Plan, diff: bool = True) -> str:
+    sections = [style(plan.title, "bold"), *_account(plan)]
+    for number, part in enumerate(plan.parts, 1):
+        sections += [style(f"Step {number} of {len(plan.parts)}: {part.title}", "bold"), *_account(part)]
+    if plan.changes:
+        sections.append(_files_text(plan.changes))
+    if plan.changes and diff:
+        sections.append("\n".join(_diff_lines(plan.changes)))
+    return "\n\n".join(sections)
+
+
+def undo_text(undone: UndoDocument) -> str:
+    return f'Undid "{undone.title}": restored {counted(len(undone.paths), "path")}.'
+
+
+def _summary(plan: Plan) -> PlanSummary:
+    files = [FileSummary(change.old_path, change.new_path, *line_counts(change)) for change in plan.changes]
+    flags = dict(plan.renamed_flags)
+    return PlanSummary(plan.title, plan.steps, plan.effects, plan.warnings, flags, plan.changes_order, files)
+
+
+def _account(plan: Plan) -> Iterator[str]:
+    """What the plan says beyond what its parts say."""
+    if steps := [step for step in plan.steps if not any(step in part.steps for part in plan.parts)]:
+        yield "\n".join(f"{n:3}. {step.what}\n     {style(step.why, 'dim')}" for n, step in enumerate(steps, 1))
+    if effects := [effect for effect in plan.effects if not any(effect in part.effects for part in plan.parts)]:
+        yield _listed(style("Effects", "bold"), effects)
+    if plan.renamed_flags and not plan.parts:
+        renames = [f"{old} -> {new}" for old, new in plan.renamed_flags.items()]
+        yield _listed(style("Renamed flags", "bold"), renames)
+    if warnings := [warning for warning in plan.warnings if not any(warning in part.warnings for part in plan.parts)]:
+        yield _listed(style("Warnings", "bold", "yellow"), warnings)
+
+
+def _listed(heading: str, items: Sequence[str]) -> str:
+    return "\n".join([heading, *("  - " + item.replace("\n", "\n    ") for item in items)])
+
+
+def _files_text(changes: ChangeSet) -> str:
+    rows = []
+    for change in changes:
+        added, removed = line_counts(change)
+        rows.append([style(f"+{added}", "green"), style(f"-{removed}", "red"), _described(change)])
+    return f"{style(counted(len(changes), 'file'), 'bold')}\n{table(rows, '  ')}"
+
+
+def _described(change: FileChange) -> str:
+    if change.old_path is None or change.new_path is None:
+        return f"{change.path} ({'new' if change.new_path else 'deleted'})"
+    old, new = change.old_path.split("/"), change.new_path.split("/")
+    shared = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
+    if shared is None:
+        return change.path
+    return "/".join([*old[:shared], f"{{{'/'.join(old[shared:])} -> {'/'.join(new[shared:])}}}"])
+
+
+def _diff_lines(changes: ChangeSet) -> Iterator[str]:
+    in_header = False
+    for line in decode(git_patch(changes)).removesuffix("\n").split("\n"):
+        line = line.removesuffix("\r")
+        in_header = line.startswith("diff ") or (in_header and not line.startswith("@"))
+        colour = "bold" if in_header else _DIFF_COLOURS.get(line[:1])
+        yield style(line, colour) if colour else line
