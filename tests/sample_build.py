@@ -1,0 +1,92 @@
+"""The sample compiler, built once against MLIR 22 and shared by every test that needs a real build.
+
+Set PLANNER_SAMPLE_DIR to keep the build there between runs.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from pipeline_planner._demo.repository import sample_files
+from tests import tools, trees
+
+
+@dataclass(frozen=True)
+class BuiltSample:
+    root: Path
+    """A git repository, whose tag `sample` is the sample as shipped."""
+    build: Path
+    """Outside `root`, with compile_commands.json."""
+    llvm: Path
+
+    @property
+    def opt(self):
+        return self.build / "tools/iree-opt"
+
+    @property
+    def tblgen(self):
+        return self.llvm / "bin/mlir-tblgen"
+
+    def make(self, target):
+        jobs = str(os.cpu_count())
+        return _run("cmake", "--build", self.build, "--parallel", jobs, "--target", target)
+
+    def check(self):
+        """Builds the work tree and runs its lit tests, which must pass. Returns their paths below the source root."""
+        return set(re.findall(r"^PASS: sample :: src/iree/compiler/(\S+)", self.make("check"), re.MULTILINE))
+
+    def restore(self):
+        """Takes the work tree back to the sample as shipped. The next build does only what that needs."""
+        trees.git(self.root, "reset", "-q", "--hard", "sample")
+        trees.git(self.root, "clean", "-qfd")
+
+
+@pytest.fixture(scope="session")
+def built_sample(tmp_path_factory):
+    """The sample as shipped, built. A test that changes it restores and rebuilds it afterwards."""
+    kept = os.environ.get("PLANNER_SAMPLE_DIR")
+    return _build(Path(kept) if kept else tmp_path_factory.getbasetemp() / "built-sample")
+
+
+# pytest makes a fixture anew for each module that imports it, and one build must serve them all.
+@cache
+def _build(directory):
+    llvm = Path(tools.require("mlir-tblgen-22", "mlir-tblgen")).resolve().parents[1]
+    if not (llvm / "lib/cmake/mlir").is_dir():
+        tools.missing("MLIR's headers and CMake files are not installed")
+    tools.require("cmake")
+    tools.require("ninja")
+    sample = BuiltSample(directory / "source", directory / "build", llvm)
+    _write(sample)
+    settings = {"MLIR_DIR": llvm / "lib/cmake/mlir"}
+    if clang := shutil.which("clang++", path=llvm / "bin"):
+        settings["CMAKE_CXX_COMPILER"] = clang
+    _run("cmake", "-G", "Ninja", "-S", sample.root, "-B", sample.build, *(f"-D{k}={v}" for k, v in settings.items()))
+    sample.make("iree-opt")
+    return sample
+
+
+def _write(sample):
+    """Writes only the files that differ, so that a kept build stays fresh."""
+    wanted = sample_files()
+    if sample.root.exists():
+        sample.restore()
+        for name in trees.git(sample.root, "ls-files").splitlines():
+            if wanted.get(name) == (sample.root / name).read_bytes():
+                del wanted[name]
+            else:
+                (sample.root / name).unlink()
+    trees.commit(sample.root, wanted, message="Add the sample compiler")
+    trees.git(sample.root, "tag", "--force", "sample")
+
+
+def _run(*command):
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
