@@ -24,7 +24,7 @@ class Run(NamedTuple):
 
 
 class Text(bytes):
-    """Bytes that know their origin. Adding, `part`, `edited` and `joined` keep it; other operations give plain bytes."""
+    """Bytes that know their origin. Adding, `part`, `edited` and `joined` keep it; other operations lose it."""
 
     runs: tuple[Run, ...]
 

@@ -1,0 +1,58 @@
+"""Picks names out of tree-sitter's declarators."""
+
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from pipeline_planner._base.locations import decode
+
+_NAMES = frozenset(
+    {"identifier", "field_identifier", "type_identifier", "namespace_identifier", "destructor_name", "operator_name"}
+)
+MANY_ARGUMENTS = 99
+
+
+class DeclaredName(NamedTuple):
+    name: str
+    offset: int
+    qualifier: tuple[str, ...]  # `A::B` of `A::B::name`
+    parameters: Node | None  # a function's parameter list
+
+
+def declared_name(node: Node | None) -> DeclaredName | None:
+    """The name inside a declarator, however it is wrapped in pointers, initialisers and templates."""
+    qualifier: list[str] = []
+    parameters = None
+    while node is not None and node.type not in _NAMES and node.type != "operator_cast":
+        if node.type == "function_declarator":
+            parameters = node.child_by_field_name("parameters")
+        elif node.type == "parenthesized_declarator":
+            parameters = None
+        elif node.type == "qualified_identifier" and (scope := node.child_by_field_name("scope")):
+            qualifier.append(text_of(scope.child_by_field_name("name") or scope))
+        inner = node.child_by_field_name("declarator") or node.child_by_field_name("name")
+        wraps = node.type.endswith("_declarator") and node.named_child_count
+        node = inner or (node.named_children[-1] if wraps else None)
+    if node is None:
+        return None
+    name = "operator cast" if node.type == "operator_cast" else text_of(node)
+    return DeclaredName(name, node.start_byte, tuple(qualifier), parameters)
+
+
+def arity(parameters: Node) -> tuple[int, int]:
+    """The fewest and the most arguments that a call may have."""
+    kinds = [child.type for child in parameters.children if text_of(child) != "void"]
+    required = kinds.count("parameter_declaration")
+    if "..." in kinds or "variadic_parameter_declaration" in kinds:
+        return required, MANY_ARGUMENTS
+    return required, required + kinds.count("optional_parameter_declaration")
+
+
+def signature(parameters: Node) -> tuple[str, ...]:
+    """The unqualified type of each parameter: enough to pair a function's declaration with its definition."""
+    types = (child.child_by_field_name("type") for child in parameters.named_children)
+    return tuple(text_of(type_).partition("<")[0].rpartition("::")[2].strip() for type_ in types if type_)
+
+
+def text_of(node: Node) -> str:
+    return decode(node.text or b"")

@@ -1,0 +1,79 @@
+"""Namespaces, found by counting braces: after a parse error tree-sitter may close one too early."""
+
+import re
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import Span, decode
+
+MAX_NESTING = 256
+
+_BRACE = re.compile(rb'\b(?:inline\s+)?namespace\b([\w\s:]{0,400})\{|\bextern\s*"[ ]*"\s*\{|[{}]')
+
+Scope = tuple[str, ...]
+
+
+class Namespace(NamedTuple):
+    scope: Scope  # the full name; an anonymous namespace has that of its parent
+    names: Scope  # as written; empty when anonymous
+    opening: Span  # `namespace a::b {`
+    closing: int  # the offset of `}`
+    depth: int
+    anonymous: bool  # it is, or lies in, an anonymous namespace
+
+    @property
+    def body(self) -> Span:
+        return Span(self.opening.end, self.closing)
+
+
+class Braces(NamedTuple):
+    namespaces: tuple[Namespace, ...]  # in the order they open
+    wrappers: list[tuple[int, int]]  # the text that opens and closes namespaces and `extern "C"` blocks
+    fault: tuple[int, str] | None  # an offset and what is wrong there
+
+
+def read_braces(code: bytes) -> Braces:
+    """`code` has no comments, strings or preprocessor lines."""
+    namespaces: list[Namespace] = []
+    wrappers: list[tuple[int, int]] = []
+    opened: list[re.Match[bytes]] = []
+    enclosing: list[int] = []
+    fault = None
+    for brace in _BRACE.finditer(code):
+        if brace[0] != b"}":
+            if len(opened) >= MAX_NESTING:
+                return Braces((), [], (brace.start(), f"braces are nested over the limit of {MAX_NESTING} deep"))
+            opened.append(brace)
+            if brace[1] is not None:
+                parent = namespaces[enclosing[-1]] if enclosing else None
+                enclosing.append(len(namespaces))
+                namespaces.append(_opened(brace, parent, len(code)))
+        elif not opened:
+            fault = fault or (brace.start(), "this brace closes nothing")
+        elif (opening := opened.pop())[0] != b"{":
+            wrappers += [opening.span(), brace.span()]
+            if opening[1] is not None:
+                index = enclosing.pop()
+                namespaces[index] = namespaces[index]._replace(closing=brace.start())
+    wrappers += [brace.span() for brace in opened if brace[0] != b"{"]
+    if opened:
+        fault = fault or (opened[-1].start(), "this brace is never closed")
+    return Braces(tuple(namespaces), wrappers, fault)
+
+
+def innermost(namespaces: tuple[Namespace, ...], offset: int) -> Namespace | None:
+    return next((n for n in reversed(namespaces) if n.opening.end <= offset <= n.closing), None)
+
+
+def scope_at(namespaces: tuple[Namespace, ...], offset: int) -> Scope:
+    namespace = innermost(namespaces, offset)
+    return namespace.scope if namespace else ()
+
+
+def split_name(spelled: str) -> Scope:
+    return tuple(re.findall(r"~?\w+", spelled))
+
+
+def _opened(brace: re.Match[bytes], parent: Namespace | None, end: int) -> Namespace:
+    names = split_name(decode(brace[1]))
+    scope, depth, anonymous = (parent.scope, parent.depth + 1, parent.anonymous) if parent else ((), 0, False)
+    return Namespace(scope + names, names, Span(*brace.span()), end, depth, anonymous or not names)
