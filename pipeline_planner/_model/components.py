@@ -1,0 +1,78 @@
+"""Components: the directories that hold passes or a library."""
+
+import posixpath
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from pipeline_planner._base.naming import choose
+from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._profiles.passes import Passes
+from pipeline_planner._profiles.profile import Profile
+
+CODE_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".cxx", ".td")
+
+_PUBLIC_HEADERS = re.compile(r"(.*/|)include/(.*)")
+
+
+class Component(NamedTuple):
+    name: str
+    directory: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Components:
+    def __init__(self, profile: Profile, directories: Collection[str]) -> None:
+        self._profile = profile
+        self._tests = profile.table(Passes).test_directories
+        self._by_directory: dict[str, Component] = {}
+        for directory in directories:
+            home = _implementation_of(directory, directories)
+            if self._above_tests(directory) == directory:
+                self._by_directory[directory] = self.at(home)
+        self.all = sorted(set(self._by_directory.values()))
+
+    def find(self, name: str) -> Component:
+        """The component that a user named by its path or an alias."""
+        return choose("component", name.rstrip("/") or name, self.all, self.names, str)
+
+    def names(self, component: Component) -> list[str]:
+        aliases = (alias for alias, name in self._profile.tree.aliases.items() if name == component.name)
+        return [component.name, *aliases, component.directory, component.name.removeprefix("lib/")]
+
+    def of(self, path: str) -> Component:
+        """The component that a file belongs to: the nearest at or above its directory."""
+        directory = ancestor = posixpath.dirname(path)
+        while ancestor and ancestor not in self._by_directory:
+            ancestor = posixpath.dirname(ancestor)
+        return self._by_directory.get(ancestor) or self.at(self._above_tests(directory) or directory)
+
+    def at(self, directory: str) -> Component:
+        """The component that a directory is, or would be."""
+        return Component(self._profile.short(directory) or ".", directory)
+
+    def is_test(self, path: str) -> bool:
+        directory = posixpath.dirname(path)
+        return self._above_tests(directory) != directory
+
+    def _above_tests(self, directory: str) -> str:
+        parts = directory.split("/")
+        return "/".join(parts[: next((i for i, part in enumerate(parts) if part in self._tests), None)])
+
+
+@per_project
+def components(project: Project) -> Components:
+    if project.base and all((path in project) == (path in project.base) for path in project.changed):
+        return components(project.base)
+    return Components(project.profile, {path.rpartition("/")[0] for path in project.files(*CODE_SUFFIXES)})
+
+
+def _implementation_of(directory: str, directories: Collection[str]) -> str:
+    """`include/name/Foo` and `lib/Foo` are one component, as in LLVM."""
+    if match := _PUBLIC_HEADERS.fullmatch(directory):
+        for below in (match[2], match[2].partition("/")[2]):
+            if (mirror := f"{match[1]}lib/{below}".rstrip("/")) in directories:
+                return mirror
+    return directory

@@ -1,0 +1,66 @@
+"""Where flags are named, in any text file of the repository: tests, scripts, docs, build files, C++ strings."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import Lines, Location, Span
+from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._syntax.lit.flag_words import flag_words, read_flag_words
+
+_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".pdf", ".ico", ".npy", ".bin", ".mlirbc", ".zip", ".gz", ".so", ".a")
+
+
+class Mention(NamedTuple):
+    flag: str
+    path: str
+    line: int
+    span: Span  # of the word, without leading dashes
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.line)
+
+
+def mentions_of(project: Project, flags: Collection[str]) -> list[Mention]:
+    """Each place where one of the flags stands as a whole word, sorted by file and offset."""
+    wanted, stems = frozenset(flags), stems_of(flags)
+    paths = (path for path, words in flag_words_by_file(project, stems).items() if not wanted.isdisjoint(words))
+    return [mention for path in paths for mention in mentions_in(project, path, stems) if mention.flag in wanted]
+
+
+def mentions_in(project: Project, path: str, stems: tuple[str, ...]) -> list[Mention]:
+    """The words of one file that start with one of the stems."""
+    data = project.read(path)
+    lines = Lines(data)
+    return [Mention(word, path, lines.at(span.start), span) for word, span in flag_words(data, stems)]
+
+
+def flag_words_by_file(project: Project, stems: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    """The distinct words that start with one of the stems, for each file that has any."""
+
+    def read(paths: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        return {path: words for path, words in project.facts_of(read_flag_words, paths, stems).items() if words}
+
+    def compute() -> dict[str, tuple[str, ...]]:
+        if not project.base:
+            return project.remember(f"flag words {stems}", own_files(project), lambda: read(own_files(project)))
+        kept = {p: words for p, words in flag_words_by_file(project.base, stems).items() if p not in project.changed}
+        return dict(sorted((kept | read(_own(project, (p for p in project.changed if p in project)))).items()))
+
+    return project.memo(("flag words", stems), compute)
+
+
+def stems_of(flags: Iterable[str]) -> tuple[str, ...]:
+    """The first words of the flags."""
+    return tuple(sorted({flag.partition("-")[0] for flag in flags} - {""}))
+
+
+@per_project
+def own_files(project: Project) -> list[str]:
+    """The files that may be text, outside the profile's roots too, but not in the directories that it excludes."""
+    return _own(project, project.source.paths)
+
+
+def _own(project: Project, paths: Iterable[str]) -> list[str]:
+    excluded = tuple(f"{directory}/" for directory in project.profile.tree.exclude)
+    return [path for path in paths if not path.startswith(excluded) and not path.endswith(_NOT_TEXT)]

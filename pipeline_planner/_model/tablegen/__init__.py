@@ -1,0 +1,1 @@
+"""TableGen records with their classes applied, without running tblgen."""

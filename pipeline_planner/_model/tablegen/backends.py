@@ -1,0 +1,132 @@
+"""The C++ names that each of mlir-tblgen's backends declares for a record."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._model.tablegen.records import Definition, Records
+
+NameKind = Literal["op", "adaptor", "type", "attr", "enum", "interface", "dialect", "class", "function"]
+
+
+class GeneratedName(NamedTuple):
+    name: str  # below the namespace: `FooOp`, `impl::FooPassBase`
+    kind: NameKind
+    namespace: str | None  # None when it takes the namespace around the include
+    location: Location  # of the record
+
+
+class Declared(NamedTuple):
+    """A name, and when it is generated."""
+
+    name: GeneratedName
+    macros: tuple[str, ...] = ()  # any one of these must be defined, if there are any
+    dialect: str = ""  # a backend that is given another dialect leaves it out
+
+
+_Names = Iterator[Declared]
+
+
+def declared_by_backend(records: Records, path: str) -> dict[str, list[Declared]]:
+    """What each backend, named as in `--gen-NAME`, declares when it is run on the file `path`."""
+    declared: dict[str, list[Declared]] = defaultdict(list)
+    for found in records.definitions:
+        classes = found.classes
+        if not (found.path and found.name):
+            continue
+        if "Op" in classes:
+            declared["op-decls"] += _op(found)
+        elif "PassBase" in classes:
+            declared["pass-decls"] += _pass(found)
+        elif "Dialect" in classes:
+            declared["dialect-decls"] += _dialect(found)
+        elif "EnumInfo" in classes:
+            declared["enum-decls"] += _enum(found)
+        elif "AttrDef" in classes:
+            declared["attrdef-decls"] += _attr_or_type(found, "attr")
+            declared["attrdef-defs"] += _parsers(found, "Attribute", "GET_ATTRDEF_CLASSES")
+        elif "TypeDef" in classes:
+            declared["typedef-decls"] += _attr_or_type(found, "type")
+            declared["typedef-defs"] += _parsers(found, "Type", "GET_TYPEDEF_CLASSES")
+        elif "Interface" in classes and found.path == path:
+            family = next((name for name in ("Attr", "Type", "Dialect") if f"{name}Interface" in classes), "Op")
+            declared[f"{family.lower()}-interface-decls"] += _interface(found)
+        elif not classes.isdisjoint(("Pat", "Pattern")):
+            declared["rewriters"].append(Declared(_name(found, found.name, "class", "")))
+    declared["rewriters"].append(Declared(GeneratedName("populateWithGenerated", "function", None, Location(path, 1))))
+    return dict(declared)
+
+
+def op_class(op: Definition) -> GeneratedName:
+    """The def `Flow_TensorSplatOp` gives the class `TensorSplatOp`."""
+    prefix, _, rest = op.name.partition("_")
+    return _name(op, rest if prefix and rest else op.name, "op", op.text("cppNamespace"))
+
+
+def _name(found: Definition, name: str, kind: NameKind, namespace: str) -> GeneratedName:
+    return GeneratedName(name, kind, namespace.strip(":") or None, Location(found.path, found.line))
+
+
+def _op(op: Definition) -> _Names:
+    own = op_class(op)
+    yield Declared(own)
+    for pattern in ("{}Adaptor", "{}GenericAdaptor", "detail::{}GenericAdaptorBase"):
+        yield Declared(own._replace(name=pattern.format(own.name), kind="adaptor"), ("GET_OP_CLASSES",))
+
+
+def _pass(found: Definition) -> _Names:
+    name, upper = found.name, found.name.upper()
+    declaring, defining = ("GEN_PASS_DECL", f"GEN_PASS_DECL_{upper}"), (f"GEN_PASS_DEF_{upper}",)
+    registering = ("GEN_PASS_REGISTRATION", f"GEN_PASS_REGISTRATION_{upper}")
+    if found.elements("options"):
+        yield Declared(_name(found, f"{name}Options", "class", ""), declaring)
+    if not found.text("constructor"):
+        yield Declared(_name(found, f"create{name}", "function", ""), declaring + defining)
+        yield Declared(_name(found, f"impl::create{name}", "function", ""), defining)
+    yield Declared(_name(found, f"impl::{name}Base", "class", ""), defining)
+    yield Declared(_name(found, f"{name}Base", "class", ""), ("GEN_PASS_CLASSES",))
+    yield Declared(_name(found, f"register{name}", "function", ""), registering)
+    yield Declared(_name(found, f"register{name}Pass", "function", ""), registering)
+
+
+def _dialect(dialect: Definition) -> _Names:
+    name = _name(dialect, dialect.name.replace("_", ""), "dialect", dialect.text("cppNamespace"))
+    yield Declared(name, dialect=dialect.text("name"))
+
+
+def _enum(enum: Definition) -> _Names:
+    namespace = enum.text("cppNamespace")
+    yield Declared(_name(enum, enum.text("className"), "enum", namespace))
+    if enum.get("genSpecializedAttr"):
+        yield Declared(_name(enum, enum.text("specializedAttrClassName"), "attr", namespace))
+    fields = ("underlyingToSymbolFnName", "stringToSymbolFnName", "symbolToStringFnName")
+    functions = [*map(enum.text, fields), "stringifyEnum", "symbolizeEnum"]
+    if "BitEnumBase" in enum.classes:
+        functions += ["bitEnumContainsAll", "bitEnumContainsAny", "bitEnumClear", "bitEnumSet"]
+    else:
+        functions.append(enum.text("maxEnumValFnName"))
+    for function in dict.fromkeys(functions):
+        yield Declared(_name(enum, function, "function", namespace))
+
+
+def _attr_or_type(found: Definition, kind: NameKind) -> _Names:
+    dialect = found.definition("dialect")
+    namespace, name = dialect.text("cppNamespace") or found.text("cppNamespace"), found.text("cppClassName")
+    yield Declared(_name(found, name, kind, namespace), dialect=dialect.text("name"))
+    if found.elements("parameters"):
+        storage = f"{found.text('storageNamespace') or 'detail'}::{found.text('storageClass') or name + 'Storage'}"
+        yield Declared(_name(found, storage, "class", namespace), dialect=dialect.text("name"))
+
+
+def _parsers(found: Definition, what: str, macro: str) -> _Names:
+    for job in ("Parser", "Printer"):
+        name = _name(found, f"generated{what}{job}", "function", "")
+        yield Declared(name, (macro,), found.definition("dialect").text("name"))
+
+
+def _interface(interface: Definition) -> _Names:
+    name, namespace = interface.text("cppInterfaceName"), interface.text("cppNamespace")
+    yield Declared(_name(interface, name, "interface", namespace))
+    for helper in ("InterfaceTraits", "Trait"):
+        yield Declared(_name(interface, f"detail::{name}{helper}", "class", namespace))

@@ -1,0 +1,81 @@
+"""TableGen's `!operators` over plain values."""
+
+import math
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+MAX_LENGTH = 100_000
+"""No string or list is longer: a few lines that double a value could otherwise fill the memory."""
+
+
+def _range(*bounds: Any) -> list[int]:
+    numbers = range(len(bounds[0])) if isinstance(bounds[0], list) else range(*bounds)
+    return list(numbers[: MAX_LENGTH + 1])
+
+
+def _paste(*operands: Any) -> object:
+    if isinstance(operands[0], list):
+        return [element for operand in operands for element in operand]
+    return "".join(_as_text(operand) for operand in operands)
+
+
+def _as_text(operand: Any) -> str:
+    return str(operand if isinstance(operand, str | int) else operand.name)
+
+
+def _subst(old: Any, new: Any, text: Any) -> object:
+    if not isinstance(text, str):
+        return new if text is old else text
+    return text.replace(old, new) if text.count(old) * len(new) <= MAX_LENGTH else None
+
+
+_OPERATORS: dict[str, Callable[..., object]] = {
+    "#": _paste,
+    "!add": lambda *numbers: sum(numbers),
+    "!and": lambda *numbers: reduce(int.__and__, numbers),
+    "!cast<string>": _as_text,
+    "!con": _paste,
+    "!empty": lambda value: not value,
+    "!eq": lambda left, right: left == right,
+    "!find": lambda text, *where: text.find(*where),
+    "!ge": lambda left, right: left >= right,
+    "!gt": lambda left, right: left > right,
+    "!head": lambda values: values[0],
+    "!interleave": lambda values, separator: separator.join(map(_as_text, values)),
+    "!le": lambda left, right: left <= right,
+    "!listconcat": _paste,
+    "!listflatten": lambda values: _paste([], *values),
+    "!listremove": lambda values, unwanted: [value for value in values if value not in unwanted],
+    "!listsplat": lambda value, count: [value] * min(count, MAX_LENGTH + 1),
+    "!lt": lambda left, right: left < right,
+    "!mul": lambda *numbers: math.prod(map(int, numbers)) % 2**64,
+    "!ne": lambda left, right: left != right,
+    "!not": lambda value: not value,
+    "!or": lambda *numbers: reduce(int.__or__, numbers),
+    "!range": _range,
+    "!shl": lambda number, places: number << min(places, 64),
+    "!size": len,
+    "!strconcat": _paste,
+    "!sub": lambda left, right: left - right,
+    "!subst": _subst,
+    "!substr": lambda text, start, length=MAX_LENGTH: text[start : start + length],
+    "!tail": lambda values: values[1:],
+    "!tolower": str.lower,
+    "!toupper": str.upper,
+    "!xor": lambda *numbers: reduce(int.__xor__, numbers),
+    "[]": lambda values, index: values[index],
+}
+
+
+def apply_operator(name: str, operands: list[object]) -> object:
+    """The result, or None when the operator or an operand is unknown, or the operands do not suit it."""
+    if name not in _OPERATORS or any(operand is None for operand in operands):
+        return None
+    try:
+        result = _OPERATORS[name](*operands)
+    except (AttributeError, IndexError, OverflowError, TypeError, ValueError):
+        return None
+    if isinstance(result, str | list) and len(result) > MAX_LENGTH:
+        return None
+    return int(result) if isinstance(result, bool) else result

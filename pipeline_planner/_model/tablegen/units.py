@@ -1,0 +1,75 @@
+"""A TableGen file together with the files of the tree that it includes."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TypeVar
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.tablegen.records import Records
+from pipeline_planner._syntax.tablegen.glance import Glance, glance_at_tablegen
+from pipeline_planner._syntax.tablegen.reader import read_tablegen
+
+T = TypeVar("T")
+
+
+class TableGenIncludes:
+    def __init__(self, glances: dict[str, Glance]) -> None:
+        self.glances = glances
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._closures: dict[str, tuple[str, ...]] = {}
+        for path in glances:
+            self._by_name[posixpath.basename(path)].append(path)
+
+    def resolve(self, includer: str, spelled: str) -> str | None:
+        """The file of the tree that an include names. Of several that end that way, the nearest."""
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), spelled))
+        if beside in self.glances:
+            return beside
+        found = (
+            path for path in self._by_name.get(posixpath.basename(spelled), ()) if f"/{path}".endswith(f"/{spelled}")
+        )
+        return max(found, key=lambda path: len(posixpath.commonprefix([path, includer])), default=None)
+
+    def closure(self, path: str) -> tuple[str, ...]:
+        """Each file after those it includes, and so `path` last."""
+        if path not in self._closures:
+            order, seen, pending = [], set(), [(path, False)]
+            while pending:
+                current, is_done = pending.pop()
+                if is_done:
+                    order.append(current)
+                elif current in self.glances and current not in seen:
+                    seen.add(current)
+                    included = (self.resolve(current, spelled) for spelled in reversed(self.glances[current].includes))
+                    pending += [(current, True), *((found, False) for found in included if found)]
+            self._closures[path] = tuple(order)
+        return self._closures[path]
+
+
+@per_project_of(".td")
+def tablegen_includes(project: Project) -> TableGenIncludes:
+    includes = TableGenIncludes(project.facts_of(glance_at_tablegen, project.files(".td")))
+    if project.base and includes.glances == tablegen_includes(project.base).glances:
+        return tablegen_includes(project.base)
+    return includes
+
+
+def derived_from(project: Project, path: str, derive: Callable[[Records, str], T]) -> T:
+    """`derive(records, path)` for the records that the file sees, kept until it or a file that it includes changes."""
+    closure = tablegen_includes(project).closure(path)
+    base = project.base
+    if base and tablegen_includes(base).closure(path) == closure and not any(p in project.changed for p in closure):
+        return derived_from(base, path, derive)
+
+    def compute() -> T:
+        files = project.facts_of(read_tablegen, closure)
+        records = Records((included, files[included]) for included in closure)
+        value = derive(records, path)
+        if records.is_exhausted:
+            project.warn(Location(path, 1), "its loops or classes expand too far, so some records were not read")
+        return value
+
+    name = f"{derive.__module__}.{derive.__name__} {path}"
+    return project.memo(name, lambda: project.remember(name, closure, compute))

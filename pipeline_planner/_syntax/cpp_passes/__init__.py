@@ -1,0 +1,1 @@
+"""Reads how C++ files declare and define passes, without a full parse."""

@@ -1,0 +1,1 @@
+"""Reads lit tests, and the flags that any text names."""

@@ -1,0 +1,112 @@
+"""The commands of a lit test, and the flags that each passes to its tools."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import Lines, Span, decode
+
+_DIRECTIVE = re.compile(rb"(?:RUN|DEFINE):([^\r\n]*)")
+_SHELL_WORD = re.compile(rb"""[|;&]+|(?:"[^"]*"?|'[^']*'?|[^\s"'|;&])++""")
+_OPTION = re.compile(rb"""["']?--?([A-Za-z][\w-]*)(=)?""")
+_PIPELINE_TOKEN = re.compile(rb"[A-Za-z][\w.-]*\s*[(=]?|[{}()]|%\{[^{}]*\}|%\w+")
+_NOT_THE_TOOL = re.compile(rb"not|env|[-(].*|.*=.*|%\{.*\}")
+
+
+class FlagUse(NamedTuple):
+    """A `--flag` argument, or a pass or pipeline named inside a textual pipeline."""
+
+    flag: str
+    tool: str
+    in_pipeline: bool
+    has_value: bool
+    line: int
+    span: Span  # of the name, without dashes
+
+
+class Command(NamedTuple):
+    """One `RUN:` or `DEFINE:` with its continuation lines."""
+
+    text: str
+    line: int
+    span: Span  # whole lines, with the last line end
+    flags: tuple[FlagUse, ...]
+
+
+class LitTest(NamedTuple):
+    commands: tuple[Command, ...]
+
+    @property
+    def flags(self) -> list[FlagUse]:
+        return [use for command in self.commands for use in command.flags]
+
+
+def read_lit(data: bytes) -> LitTest:
+    groups = list(_continued_directives(data))
+    lines = Lines(data[: groups[-1][-1].end()] if groups else b"")
+    return LitTest(tuple(_command(data, group, lines) for group in groups))
+
+
+def _continued_directives(data: bytes) -> Iterator[list[re.Match[bytes]]]:
+    group = []
+    for directive in _DIRECTIVE.finditer(data):
+        group.append(directive)
+        if not directive[1].rstrip().endswith(b"\\"):
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def _command(data: bytes, group: list[re.Match[bytes]], lines: Lines) -> Command:
+    base = group[0].start(1)
+    # Blanking what lies between the pieces keeps every offset.
+    text = bytearray(b" " * (group[-1].end() - base))
+    for directive in group:
+        piece = directive[1].rstrip().removesuffix(b"\\")
+        offset = directive.start(1) - base
+        text[offset : offset + len(piece)] = piece
+    flags = tuple(
+        FlagUse(decode(name), decode(tool), nested, valued, lines.at(base + at), Span(base + at, base + at + len(name)))
+        for name, at, tool, nested, valued in _flags(bytes(text))
+    )
+    span = Span(data.rfind(b"\n", 0, base) + 1, data.find(b"\n", group[-1].end()) + 1 or len(data))
+    return Command(decode(b" ".join(bytes(text).split())), lines.at(base), span, flags)
+
+
+def _flags(command: bytes) -> Iterator[tuple[bytes, int, bytes, bool, bool]]:
+    """Each flag as (name, offset, tool, is inside a pipeline, has a value)."""
+    tool = b""
+    pipeline_follows = False
+    for word in _SHELL_WORD.finditer(command):
+        pipeline_start = word.start() if pipeline_follows else None
+        pipeline_follows = False
+        if word[0][:1] in b"|;&":
+            tool = b""
+        elif option := _OPTION.match(command, word.start(), word.end()):
+            yield option[1], option.start(1), tool, False, bool(option[2])
+            if option[1].endswith(b"pass-pipeline"):
+                pipeline_start, pipeline_follows = (option.end(), False) if option[2] else (None, True)
+        elif not tool and not _NOT_THE_TOOL.fullmatch(word[0]):
+            tool = word[0]
+        if pipeline_start is not None:
+            for name, offset, has_options in _pipeline_entries(command, pipeline_start, word.end()):
+                yield name, offset, tool, True, has_options
+
+
+def _pipeline_entries(command: bytes, start: int, end: int) -> Iterator[tuple[bytes, int, bool]]:
+    """The names in a textual pipeline, and in the pipelines that are options of its passes."""
+    brackets: list[bytes] = []
+    option = b""
+    for token in _PIPELINE_TOKEN.finditer(command, start, end):
+        text = token[0].rstrip()
+        if text == b"{" or text.endswith(b"("):
+            brackets.append(text[-1:])
+            option = b""
+        elif text in (b"}", b")"):
+            del brackets[-1:]
+            option = b""
+        elif text.endswith(b"="):
+            option = text
+        elif text[:1] != b"%" and (brackets[-1:] != [b"{"] or option == b"pipeline="):
+            yield text, token.start(), command[token.end() : token.end() + 1] == b"{"

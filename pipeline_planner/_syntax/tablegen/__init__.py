@@ -1,0 +1,1 @@
+"""Reads TableGen files into records with byte spans."""
