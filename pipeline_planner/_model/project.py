@@ -13,6 +13,7 @@ from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._profiles.profile import CONFIG_FILE, Profile, markers, profile_of
 from pipeline_planner._source.cache import Cache, user_cache
 from pipeline_planner._source.facts import Facts, FactStore, Reader, code_version, digest
+from pipeline_planner._source.journal import recover
 from pipeline_planner._source.overlay import Overlay
 from pipeline_planner._source.revision import Revision
 from pipeline_planner._source.source import FileTooLarge, Source, UnreadableFile
@@ -163,6 +164,8 @@ def per_project_of(*suffixes: str) -> Callable[[Callable[[Project], T]], Callabl
 def open_project(directory: Path, rev: str | None = None) -> Project:
     """The tree that holds `directory`: its work tree, or the commit `rev`."""
     root, cache = find_root(directory), user_cache()
+    if rev is None:
+        recover(root)
     source = WorkTree(root, cache) if rev is None else Revision(root, rev)
     return Project(source, profile_of(source), FactStore(cache))
 

@@ -12,6 +12,8 @@ from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, closing_bracket, directives
 
 _EMPTY_DEFAULT = re.compile(rb"=\s*(\{\})(?=\s*[,)])")
+# A macro that stands for whole declarations has no semicolon, and would be read as the start of the next one.
+_DECLARING_MACRO = re.compile(rb"\n[A-Z][A-Z0-9_]+\([^(){};]*\)(?=[ \t]*\r?\n\s*[\w}])")
 _CONFLICT_MARKER = re.compile(rb"^(?:<{7} |={7}\r?$|>{7} )[^\n]*", re.MULTILINE)
 
 
@@ -40,6 +42,7 @@ def mask(data: bytes, settings: CppSettings) -> Masked:
     if b"<<<<<<< " in code:
         spans += [marker.span() for marker in _CONFLICT_MARKER.finditer(code)]
     spans += list(_macro_spans(blank(code, spans), settings))
+    spans += [macro.span() for macro in _DECLARING_MACRO.finditer(blank(code, spans))]
     code = blank(code, spans)
     text = bytearray(blank(data, spans))
     for default in _EMPTY_DEFAULT.finditer(code):
