@@ -1,0 +1,83 @@
+"""The one comparison of two projects, which refactorings, `diff` and `review` share."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from pipeline_planner._compare.code import tokens
+from pipeline_planner._compare.definitions import DefinitionChange, compare_definitions
+from pipeline_planner._compare.dependencies import DependencyChanges, compare_dependencies
+from pipeline_planner._compare.flags import FlagChanges, compare_flags
+from pipeline_planner._compare.passes import PassChanges, compare_passes
+from pipeline_planner._compare.pipelines import PipelineChange, PipelineComparer
+from pipeline_planner._model.passes import Pass
+from pipeline_planner._model.project import Project
+from pipeline_planner._rules.matching import Matching, match_findings
+from pipeline_planner._rules.run import check
+from pipeline_planner._source.source import changed_paths
+
+
+class Comparison:
+    """Each part is worked out when it is first asked for, and looks only at what the changed files can affect."""
+
+    def __init__(self, before: Project, after: Project, moves: Mapping[str, str]) -> None:
+        self.before = before
+        self.after = after
+        self.moves = moves
+
+    @cached_property
+    def changed(self) -> frozenset[str]:
+        """The old and new paths of the files that differ."""
+        paths: set[str] = set()
+        project = self.after
+        while project.base and project is not self.before:
+            paths.update(project.changed)
+            project = project.base
+        return frozenset(paths if project is self.before else changed_paths(self.before.source, self.after.source))
+
+    @cached_property
+    def passes(self) -> PassChanges:
+        return compare_passes(self.before, self.after, self.moves)
+
+    @cached_property
+    def edited_passes(self) -> tuple[Pass, ...]:
+        """Those of both revisions whose source file has other code."""
+        return tuple(
+            new
+            for old, new in self.passes.kept
+            if old.source
+            and new.source
+            and new.source in self.changed
+            and tokens(self.before.read(old.source)) != tokens(self.after.read(new.source))
+        )
+
+    @cached_property
+    def definitions(self) -> tuple[DefinitionChange, ...]:
+        return compare_definitions(self.before, self.after, self.changed)
+
+    @cached_property
+    def flags(self) -> FlagChanges:
+        return compare_flags(self.before, self.after, self.changed)
+
+    @cached_property
+    def dependencies(self) -> DependencyChanges:
+        return compare_dependencies(self.before, self.after, self.changed, self.moves)
+
+    @cached_property
+    def pipeline_comparer(self) -> PipelineComparer:
+        return PipelineComparer(self.before, self.after, self.moves, self.passes.renamed_flags, self.flags.renamed)
+
+    @cached_property
+    def pipelines(self) -> tuple[PipelineChange, ...]:
+        """Those that changed, helpers and their callers alike. A pass that was only renamed changes none."""
+        return self.pipeline_comparer.changes(self.changed)
+
+    def findings(self, rules: Iterable[str] | None = None) -> Matching:
+        """The new, carried and fixed findings of `rules`, by default all."""
+        chosen = None if rules is None else tuple(rules)
+        old, new = (check(project, chosen, self.changed) for project in (self.before, self.after))
+        return match_findings(old, new, {**self.moves, **self.passes.renamed_flags})
+
+
+def compare(before: Project, after: Project, moves: Mapping[str, str]) -> Comparison:
+    """`moves` gives the new path of each moved file, by its old path."""
+    return Comparison(before, after, moves)

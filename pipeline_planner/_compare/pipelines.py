@@ -1,0 +1,101 @@
+"""Pipelines that run other passes, in another order or under other conditions."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from pipeline_planner._compare.flags import DefaultChange
+from pipeline_planner._compare.pairing import Clue, Pairing, pair_up, same
+from pipeline_planner._compare.sequences import Kind, StepChange, compare_steps
+from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.steps import Evaluation, Pipeline, flatten
+from pipeline_planner._pipelines.terms import Ref, Term, describe
+
+
+@dataclass(frozen=True)
+class PipelineChange:
+    """`before` is None for a new pipeline, which gains all its passes, and `after` for a deleted one."""
+
+    before: Pipeline | None
+    after: Pipeline | None
+    steps: tuple[StepChange, ...]
+    defaults: tuple[DefaultChange, ...]
+    """Of the flags, options and parameters that its steps depend on."""
+
+    @property
+    def pipeline(self) -> Pipeline:
+        latest = self.after or self.before
+        assert latest
+        return latest
+
+    @property
+    def changes_order(self) -> bool:
+        return any(change.kind in ("added", "removed", "reordered") for change in self.steps)
+
+    def flags(self, kind: Kind) -> tuple[str, ...]:
+        """The passes with this kind of change. One more call of a pass that already ran counts as added."""
+        return tuple(dict.fromkeys(change.step for change in self.steps if change.kind == kind and change.is_pass))
+
+
+class PipelineComparer:
+    def __init__(
+        self,
+        before: Project,
+        after: Project,
+        moves: Mapping[str, str],
+        renamed_passes: Mapping[str, str],
+        renamed_flags: Mapping[str, str],
+    ) -> None:
+        from pipeline_planner._pipelines.index import pipelines
+
+        self._old, self._new = pipelines(before), pipelines(after)
+        self._moves = moves
+        self._passes = renamed_passes
+        self._settings: dict[Ref, Term] = {Ref("flag", old): Ref("flag", new) for old, new in renamed_flags.items()}
+
+    def pairing(self) -> Pairing[Pipeline]:
+        clues: list[Clue[Pipeline]] = [
+            (
+                lambda p: (_identity(p), self._moves.get(p.location.path, p.location.path)),
+                lambda p: (_identity(p), p.location.path),
+            ),
+            same(lambda p: (_identity(p), p.name)),
+            same(_identity),
+            same(lambda p: (p.kind, p.builder)),
+            same(lambda p: (p.kind, p.builder.rpartition("::")[2])),
+            (
+                lambda p: _content(self._old.symbolic(p), self._passes),
+                lambda p: _content(self._new.symbolic(p), {}),
+            ),
+        ]
+        return pair_up(self._old.all, self._new.all, clues)
+
+    def changes(self, changed: Collection[str]) -> tuple[PipelineChange, ...]:
+        """Only the pipelines that read one of the `changed` files are evaluated."""
+        old, new = set(self._old.affected_by(changed)), set(self._new.affected_by(changed))
+        pairs, removed, added = self.pairing()
+        found = [self.change(a, b) for a, b in pairs if a in old or b in new]
+        found += [*(self.change(a, None) for a in removed), *(self.change(None, b) for b in added)]
+        return tuple(sorted((c for c in found if c.steps or c.defaults), key=lambda change: change.pipeline.name))
+
+    def change(self, before: Pipeline | None, after: Pipeline | None) -> PipelineChange:
+        old, new = before and self._old.symbolic(before), after and self._new.symbolic(after)
+        steps = compare_steps(old.steps if old else (), new.steps if new else (), self._passes, self._settings)
+        return PipelineChange(before, after, tuple(steps), tuple(self._defaults(old, new)) if old and new else ())
+
+    def _defaults(self, old: Evaluation, new: Evaluation) -> Iterable[DefaultChange]:
+        earlier = {self._settings.get(setting.ref, setting.ref): describe(setting.default) for setting in old.settings}
+        for setting in new.settings:
+            default = describe(setting.default)
+            if earlier.get(setting.ref, default) != default:
+                yield DefaultChange(describe(setting.ref), earlier[setting.ref], default)
+
+
+def _identity(pipeline: Pipeline) -> tuple[bool, str]:
+    registered = pipeline.kind == "registered"
+    return registered, pipeline.name if registered else pipeline.builder
+
+
+def _content(evaluation: Evaluation, renamed: Mapping[str, str]) -> tuple[str, ...]:
+    """What a renamed builder is known by."""
+    flags = [renamed.get(placed.step.name, placed.step.name) for placed in flatten(evaluation.steps)]
+    return (evaluation.pipeline.kind, *flags) if flags else ()

@@ -1,0 +1,122 @@
+"""What differs between two lists of pipeline steps."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._pipelines.steps import PlacedStep, Step, flatten
+from pipeline_planner._pipelines.terms import Ref, Term, describe, substitute
+
+Kind = Literal["added", "removed", "reordered", "guard", "options", "nest"]
+_ASPECTS: tuple[Kind, ...] = ("guard", "options", "nest")
+
+
+class StepChange(NamedTuple):
+    """`before` and `after` hold the aspect that changed; the guard of a step that came or went; and for a reordered
+    step, the pass that it follows, which is empty at the start."""
+
+    kind: Kind
+    step: str
+    """A pass's flag, or the C++ text of a slot or of a call that was not understood."""
+    is_pass: bool
+    location: Location
+    before: str = ""
+    after: str = ""
+
+
+class _Signature(NamedTuple):
+    name: str
+    guard: str
+    options: str
+    nest: str
+
+
+class _Entry(NamedTuple):
+    signature: _Signature
+    step: Step
+    follows: str
+
+
+def compare_steps(
+    before: Sequence[Step], after: Sequence[Step], passes: Mapping[str, str], settings: Mapping[Ref, Term]
+) -> list[StepChange]:
+    """`passes` and `settings` give the new names of what was renamed, which is not a change."""
+    old, new = _entries(before, passes, settings), _entries(after, {}, {})
+    kept, gone, come = _align(old, new)
+    changes = [change for pair in kept for change in _altered(*pair)]
+
+    waiting: dict[str, deque[_Entry]] = defaultdict(deque)
+    for entry in gone:
+        waiting[entry.signature.name].append(entry)
+    for entry in come:
+        if waiting[entry.signature.name]:
+            earlier = waiting[entry.signature.name].popleft()
+            changes += [_change("reordered", entry, earlier.follows, entry.follows), *_altered(earlier, entry)]
+        else:
+            changes.append(_change("added", entry, after=entry.signature.guard))
+    return changes + [_change("removed", e, before=e.signature.guard) for entries in waiting.values() for e in entries]
+
+
+def _entries(steps: Sequence[Step], passes: Mapping[str, str], settings: Mapping[Ref, Term]) -> list[_Entry]:
+    entries: list[_Entry] = []
+    for placed in flatten(steps):
+        if placed.step.runs is not False:
+            follows = entries[-1].signature.name if entries else ""
+            entries.append(_Entry(_signature(placed, passes, settings), placed.step, follows))
+    return entries
+
+
+def _signature(placed: PlacedStep, passes: Mapping[str, str], settings: Mapping[Ref, Term]) -> _Signature:
+    def text(term: Term) -> str:
+        return describe(substitute(term, settings) if settings else term)
+
+    step = placed.step
+    options = (f"{o.name or o.field}={text(o.value)}" for o in step.options if o.value != o.default)
+    around = (*(passes.get(flag, flag) for flag in placed.inside), *("|".join(ops) for ops in placed.nests))
+    guard = "" if step.guard is True else text(step.guard)
+    return _Signature(passes.get(step.name, step.name), guard, " ".join(sorted(options)), " > ".join(around))
+
+
+def _align(old: list[_Entry], new: list[_Entry]) -> tuple[list[tuple[_Entry, _Entry]], list[_Entry], list[_Entry]]:
+    """The steps that kept their place but not their form, those that left it, and those that are new to it.
+
+    Cleanup passes recur, so whole signatures are matched first, and names only in the gaps between those.
+    """
+    kept: list[tuple[_Entry, _Entry]] = []
+    gone: list[_Entry] = []
+    come: list[_Entry] = []
+    for alike, old_gap, new_gap in _blocks(old, new, len(_Signature._fields)):
+        for same_names, old_block, new_block in () if alike else _blocks(old_gap, new_gap, 1):
+            if same_names:
+                kept += zip(old_block, new_block, strict=True)
+            else:
+                gone += old_block
+                come += new_block
+    return kept, gone, come
+
+
+def _blocks(old: list[_Entry], new: list[_Entry], fields: int) -> Iterator[tuple[bool, list[_Entry], list[_Entry]]]:
+    """Runs of entries that do or do not agree in the first `fields` of their signatures."""
+    left, right = ([entry.signature[:fields] for entry in entries] for entries in (old, new))
+    shortest = min(len(left), len(right))
+    # difflib takes the longest match first, which in a repetitive pipeline may be with another repetition.
+    start = next((i for i in range(shortest) if left[i] != right[i]), shortest)
+    end = next((i for i in range(shortest - start) if left[-1 - i] != right[-1 - i]), shortest - start)
+    yield True, old[:start], new[:start]
+    matcher = SequenceMatcher(None, left[start : len(left) - end], right[start : len(right) - end], autojunk=False)
+    for tag, old_from, old_to, new_from, new_to in matcher.get_opcodes():
+        yield tag == "equal", old[start + old_from : start + old_to], new[start + new_from : start + new_to]
+    yield True, old[len(old) - end :], new[len(new) - end :]
+
+
+def _altered(old: _Entry, new: _Entry) -> Iterator[StepChange]:
+    for aspect in _ASPECTS:
+        before, after = getattr(old.signature, aspect), getattr(new.signature, aspect)
+        if before != after:
+            yield _change(aspect, new, before, after)
+
+
+def _change(kind: Kind, entry: _Entry, before: str = "", after: str = "") -> StepChange:
+    return StepChange(kind, entry.step.name, entry.step.kind == "pass", entry.step.location, before, after)
