@@ -1,0 +1,146 @@
+"""Shrinks a failing pipeline to the passes that the failure needs."""
+
+import contextlib
+import itertools
+import shlex
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.locations import Location
+from pipeline_planner._base.progress import progress
+from pipeline_planner._experiments.opt_tool import OptTool, Run, require_inputs, run_program
+from pipeline_planner._experiments.schedule import Schedule, ScheduledPass
+from pipeline_planner._experiments.shrinking import Indexes, shrink
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.project import Project
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """What counts as the failure. With neither field, it is whatever the whole pipeline fails with."""
+
+    error: str | None = None  # the tool fails and prints this
+    test: str | None = None  # this command exits with 0
+
+
+@dataclass(frozen=True)
+class NeededPass:
+    flag: str
+    options: tuple[str, ...]
+    nests: tuple[tuple[str, ...], ...]
+    added_at: Location | None
+    defined_at: Location | None  # None for a pass from outside the tree
+    source: str | None
+
+
+@dataclass(frozen=True)
+class Reduction:
+    failure: str
+    passes: tuple[NeededPass, ...]
+    started_with: int
+    runs: int
+    minimal: bool  # False when the time limit came first
+    pipeline: str
+    command: str
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def reduce_pipeline(
+    project: Project, schedule: Schedule, source: Path, tool: OptTool, symptom: Symptom, time_limit: float
+) -> Reduction:
+    require_inputs([source])
+    deadline = time.monotonic() + time_limit
+    whole = replace(tool, timeout=min(tool.timeout, time_limit)).run(schedule, source)
+    shows_failure = _recogniser(symptom, whole, source, tool.timeout)
+    if not shows_failure(schedule, whole):
+        raise InputError(f"there is nothing to reduce: {_why_not(symptom, whole, source)}")
+    ticks = progress(itertools.count(), "Reducing, runs so far")
+
+    def chosen(indexes: Indexes) -> Schedule:
+        return schedule.with_passes(schedule.passes[index] for index in indexes)
+
+    @cache
+    def fails(indexes: Indexes) -> bool:
+        next(ticks)
+        if (left := deadline - time.monotonic()) <= 0:
+            raise _OutOfTime
+        run = replace(tool, timeout=min(tool.timeout, left)).run(chosen(indexes), source)
+        if run.status is None and left < tool.timeout:
+            raise _OutOfTime
+        return shows_failure(chosen(indexes), run)
+
+    best, minimal = schedule, False
+    with contextlib.suppress(_OutOfTime):
+        for indexes in shrink(len(schedule.passes), fails):
+            best = chosen(indexes)
+        minimal = True
+    return Reduction(
+        failure=f"`{symptom.test}` succeeds" if symptom.test else symptom.error or whole.failure,
+        passes=tuple(_located(project, entry) for entry in best.passes),
+        started_with=len(schedule.passes),
+        runs=1 + fails.cache_info().currsize,
+        minimal=minimal,
+        pipeline=best.text,
+        command=shlex.join(tool.command(best, source)),
+    )
+
+
+def _recogniser(symptom: Symptom, whole: Run, source: Path, timeout: float) -> Callable[[Schedule, Run], bool]:
+    error, test = symptom.error, symptom.test
+    if error is not None and test is not None:
+        raise InputError("--error and --test are two ways to say what the failure is; give one")
+    if test is not None:
+        command = _words(test)
+        return lambda schedule, run: _test_succeeds(command, schedule, source, run, timeout)
+    if error is not None:
+        return lambda _, run: run.status not in (0, None) and error in run.stderr
+    return lambda _, run: not run.succeeded and run.failure == whole.failure
+
+
+def _words(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InputError(f"--test {command!r}: {error}") from error
+    if not words:
+        raise InputError("--test needs a command")
+    return words
+
+
+def _test_succeeds(command: list[str], schedule: Schedule, source: Path, run: Run, timeout: float) -> bool:
+    if run.status is None:
+        return False
+    with tempfile.TemporaryDirectory(prefix="planner-reduce-") as scratch:
+        output, errors = Path(scratch, "output.mlir"), Path(scratch, "stderr.txt")
+        output.write_text(run.stdout, encoding="utf-8")
+        errors.write_text(run.stderr, encoding="utf-8")
+        environment = {
+            "PLANNER_INPUT": str(source),
+            "PLANNER_PIPELINE": schedule.text,
+            "PLANNER_STATUS": str(run.status),
+            "PLANNER_STDERR": str(errors),
+        }
+        return run_program([*command, str(output)], timeout, environment).succeeded
+
+
+def _why_not(symptom: Symptom, whole: Run, source: Path) -> str:
+    outcome = f"succeeds on {source}" if whole.succeeded else f"fails on {source} with: {whole.failure}"
+    if symptom.test:
+        return f"`{symptom.test}` does not exit with 0 for the whole pipeline, which {outcome}"
+    if whole.succeeded:
+        return f"the whole pipeline {outcome}"
+    return f"the whole pipeline does not print {symptom.error!r}; it {outcome}"
+
+
+def _located(project: Project, entry: ScheduledPass) -> NeededPass:
+    known = pass_index(project).by_flag.get(entry.flag)
+    defined_at, source = (known.definition, known.source) if known else (None, None)
+    return NeededPass(entry.flag, entry.options, entry.nests, entry.added_at, defined_at, source)
