@@ -1,0 +1,125 @@
+"""The edits that take a selection out of its function, with whatever that leaves empty."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from pipeline_planner._base.locations import Span, line_start
+from pipeline_planner._edits.edit import Edit
+from pipeline_planner._syntax.pass_calls import layout
+from pipeline_planner._syntax.pass_calls.chains import (
+    CallFile,
+    Chain,
+    Link,
+    body_of,
+    holds,
+    parts,
+    read_chain,
+    span_of,
+)
+from pipeline_planner._syntax.pass_calls.selection import Selection, branches
+from pipeline_planner._syntax.pass_calls.variables import use_of, uses_in
+
+_SIMPLE = ("identifier", "qualified_identifier", "field_expression", "call_expression", "parenthesized_expression")
+
+
+def cut(file: CallFile, selection: Selection) -> list[Edit]:
+    _add_idle_managers(selection)
+    return tidied(file, [edit for node in parts(body_of(selection.function)) for edit in _cut(file, selection, node)])
+
+
+def tidied(file: CallFile, edits: list[Edit]) -> list[Edit]:
+    """`edits` with neighbouring deletions joined, and widened so that they leave no doubled blank line."""
+    joined: list[Edit] = []
+    for edit in sorted(edits):
+        last = joined[-1] if joined else None
+        if last and not last.text and not edit.text and not file.data[last.end : edit.start].strip(b"\r\n"):
+            joined[-1] = Edit(last.start, max(last.end, edit.end))
+        else:
+            joined.append(edit)
+    return [
+        edit if edit.text else Edit(*layout.with_empty_surroundings(file.data, Span(edit.start, edit.end)))
+        for edit in joined
+    ]
+
+
+def statement_start(file: CallFile, statement: Node) -> int:
+    """Where `statement` begins, counting the comment that is about it."""
+    follower = statement.next_named_sibling
+    return layout.own_start(file.data, span_of(statement), follower and span_of(follower))
+
+
+def link_start(file: CallFile, chain: Chain, link: Link) -> int:
+    follower = next((other.span for other in chain.links if other.span.start > link.span.start), None)
+    return layout.own_start(file.data, link.span, follower)
+
+
+def negated(condition: Node) -> tuple[bytes, Span, bytes]:
+    """The opposite of an `if`'s condition, as the text to put before and after a span of it."""
+    value = condition.child_by_field_name("value") or condition
+    if value.type == "unary_expression" and value.children[0].type == "!":
+        return b"", span_of(parts(value)[0]), b""
+    return (b"!", span_of(value), b"") if value.type in _SIMPLE else (b"!(", span_of(value), b")")
+
+
+def deletion(file: CallFile, start: int, end: int) -> Edit:
+    """Deletes from `start` to `end`, as whole lines where nothing else is on them."""
+    line_end = layout.next_line(file.data, end)
+    if layout.starts_line(file.data, start) and line_end is not None:
+        return Edit(line_start(file.data, start), line_end)
+    return Edit(start, end)
+
+
+def _cut(file: CallFile, selection: Selection, statement: Node) -> Iterator[Edit]:
+    if not any(holds(statement, part) for part in (*selection.links, *selection.feeders)):
+        return
+    if selection.empties(statement):
+        in_block = statement.parent is not None and statement.parent.type in ("compound_statement", "case_statement")
+        start, end = span_of(statement)
+        yield deletion(file, statement_start(file, statement), end) if in_block else Edit(start, end, b"{}")
+    elif chain := read_chain(statement):
+        yield from _cut_links(file, chain, selection)
+    elif statement.type == "if_statement":
+        yield from _cut_branches(file, selection, statement)
+    elif statement not in selection.feeders:
+        for inner in parts(statement):
+            yield from _cut(file, selection, inner)
+
+
+def _cut_branches(file: CallFile, selection: Selection, statement: Node) -> Iterator[Edit]:
+    then, otherwise = branches(statement)
+    condition = statement.child_by_field_name("condition")
+    if then and otherwise and selection.empties(otherwise):
+        yield Edit(then.end_byte, statement.end_byte)
+        otherwise = None
+    elif then and otherwise and condition and selection.empties(then) and otherwise.type != "if_statement":
+        before, span, after = negated(condition)
+        yield Edit(condition.start_byte, otherwise.start_byte, b"(" + before + file.quote(span) + after + b") ")
+        then = None
+    for branch in filter(None, (then, otherwise)):
+        yield from _cut(file, selection, branch)
+
+
+def _cut_links(file: CallFile, chain: Chain, selection: Selection) -> Iterator[Edit]:
+    last_kept = max(link.span.end for link in chain.links if link.span not in selection.links)
+    end = chain.statement.end_byte
+    # Across an `#if` the semicolon cannot follow the last link that is left, which may not be compiled.
+    moves_semicolon = last_kept < chain.links[-1].span.end and not layout.has_directive(file.data, last_kept, end)
+    if moves_semicolon:
+        yield Edit(last_kept, last_kept, b";")
+    for link in chain.links:
+        if link.span in selection.links:
+            with_semicolon = moves_semicolon and link is chain.links[-1]
+            yield deletion(file, link_start(file, chain, link), end if with_semicolon else link.span.end)
+
+
+def _add_idle_managers(selection: Selection) -> None:
+    """A local pass manager that only the selected calls add to would be left as an unused variable."""
+    chains = {call.chain.statement: call.chain for call in selection.links.values()}
+    for chain in chains.values():
+        local = chain.manager and use_of(chain.manager).declaration
+        if local and local.type == "declaration" and local.parent:
+            gone = [local, *filter(selection.empties, chains)]
+            users = (use.node for use in uses_in(local.parent) if use.declaration == local)
+            if all(any(holds(statement, user) for statement in gone) for user in users):
+                selection.feeders.add(local)

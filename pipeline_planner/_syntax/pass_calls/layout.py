@@ -1,0 +1,109 @@
+"""The lines, comments and `#if` directives around a statement or a link."""
+
+import re
+
+from pipeline_planner._base.locations import Span, decode, line_end, line_start
+from pipeline_planner._syntax.cpp.text import comment_above
+
+_REST_OF_LINE = re.compile(rb"[ \t]*(?://[^\n]*|/\*[^\n]*?\*/[ \t]*)?\r?(?:\n|\Z)")
+_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif)[^\r\n]*\r?\n?", re.MULTILINE)
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
+_STEM = 5
+
+
+def starts_line(data: bytes, offset: int) -> bool:
+    return not data[line_start(data, offset) : offset].strip()
+
+
+def indentation(data: bytes, offset: int) -> bytes:
+    line = data[line_start(data, offset) : offset + 1]
+    return line[: len(line) - len(line.lstrip())]
+
+
+def next_line(data: bytes, offset: int) -> int | None:
+    """The start of the next line, when at most a comment follows `offset` on its own."""
+    rest = _REST_OF_LINE.match(data, offset)
+    return rest.end() if rest else None
+
+
+def trailing_comment(data: bytes, offset: int) -> bytes:
+    """What follows `offset` on its line, with the space before it, when that is a comment."""
+    return data[offset : next_line(data, offset) or offset].rstrip()
+
+
+def own_start(data: bytes, span: Span, follower: Span | None) -> int:
+    """Where the code at `span` begins, counting its comment.
+
+    A comment heads everything down to the next one, so it is left to `follower` when it says more about that.
+    """
+    if not starts_line(data, span.start):
+        return span.start
+    line, start = line_start(data, span.start), comment_above(data, span.start)
+    if follower and next_line(data, span.end) == line_start(data, follower.start):
+        comment = _stems(data[start:line])
+        own, other = (len(comment & _stems(data[slice(*code)])) for code in (span, follower))
+        if other > own:
+            return line
+    return start
+
+
+def conditionals(data: bytes, start: int, offset: int) -> list[list[bytes]]:
+    """The `#if`s opened after `start` and still open at `offset`: for each, its directives so far."""
+    opened: list[list[bytes]] = []
+    for match in _DIRECTIVE.finditer(data, start, offset):
+        if match[1] == b"if":
+            opened.append([])
+        if opened and match[1] == b"endif":
+            opened.pop()
+        elif opened:
+            opened[-1].append(match[0].strip())
+    return opened
+
+
+def past_conditionals(data: bytes, start: int, offset: int) -> int:
+    """The first place from `offset` on that is outside every `#if` opened after `start`."""
+    depth = len(conditionals(data, start, offset))
+    for match in _DIRECTIVE.finditer(data, offset):
+        if not depth:
+            break
+        depth += (match[1] == b"if") - (match[1] == b"endif")
+        offset = match.end()
+    return offset
+
+
+def before_conditionals(data: bytes, start: int, offset: int) -> int:
+    """The last place up to `offset` that is outside every `#if` opened after `start`."""
+    opened: list[int] = []
+    for match in _DIRECTIVE.finditer(data, start, offset):
+        if match[1] == b"if":
+            opened.append(match.start())
+        elif match[1] == b"endif":
+            del opened[-1:]
+    return opened[0] if opened else offset
+
+
+def has_directive(data: bytes, start: int, end: int) -> bool:
+    return _DIRECTIVE.search(data, start, end) is not None
+
+
+def with_empty_surroundings(data: bytes, lines: Span) -> Span:
+    """`lines`, with the `#if` that held nothing else and the blank line that would be left doubled."""
+    start, end = lines
+    if not start or start != line_start(data, start):
+        return lines
+    while start:
+        above, below = _DIRECTIVE.match(data, line_start(data, start - 1)), _DIRECTIVE.match(data, end)
+        if not (above and below and (above[1], below[1]) == (b"if", b"endif")):
+            break
+        start, end = above.start(), below.end()
+    above_start, below_end = line_start(data, max(start - 1, 0)), line_end(data, end)
+    before, after = data[above_start:start].strip(), data[end:below_end].strip()
+    if not before and (not after or after == b"}"):
+        return Span(above_start, end)
+    if before.endswith(b"{") and not after:
+        return Span(start, below_end)
+    return Span(start, end)
+
+
+def _stems(text: bytes) -> set[str]:
+    return {word.lower()[:_STEM] for word in _WORD.findall(decode(text))} - {"pass", "creat", "manag", "add"}
