@@ -1,0 +1,27 @@
+"""What new files copy from the files beside them."""
+
+import re
+
+from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode
+from pipeline_planner._model.project import Project
+
+_OPENING_COMMENT = re.compile(rb"(?://[^\n]*\n)+|/\*.*?\*/[ \t\r]*\n", re.DOTALL)
+_LEGAL = re.compile(rb"copyright|licen[cs]e|spdx", re.IGNORECASE)
+
+
+def licence_header(project: Project, *paths: str | None) -> str:
+    """The licence comment that the first of these files to have one opens with, and a blank line."""
+    for path in filter(None, paths):
+        found = _OPENING_COMMENT.match(project.read(path).removeprefix(BYTE_ORDER_MARK))
+        if found and _LEGAL.search(found[0]):
+            return decode(found[0]).replace("\r\n", "\n") + "\n"
+    return ""
+
+
+def include_guard(spelled: str, ending: str = "_H_") -> str:
+    """`A_B_PASSES_H_` for `a/b/Passes.h`."""
+    return re.sub(r"\W", "_", spelled.rpartition(".")[0]).upper() + ending
+
+
+def in_namespace(namespace: str, body: str) -> str:
+    return f"namespace {namespace} {{\n\n{body}\n}} // namespace {namespace}\n" if namespace else body

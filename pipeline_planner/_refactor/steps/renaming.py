@@ -1,0 +1,101 @@
+"""What a pass's name decides in C++: generated names, macros, its class, and the name of its source file."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.locations import decode, encode
+from pipeline_planner._edits.edit import Edit
+from pipeline_planner._model.flag_mentions import own_files
+from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.sources import CPP_SUFFIXES, files_mentioning, outline
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.flags import is_history
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
+
+_GENERATED = ("create{}", "{}Options", "impl::{}Base", "impl::create{}", "register{}", "register{}Pass")
+_MACROS = ("GEN_PASS_DEF_{}", "GEN_PASS_DECL_{}", "GEN_PASS_REGISTRATION_{}")
+_PROSE_SUFFIXES = (".md", ".mlir", ".td", ".py")
+
+
+def pass_name(name: str) -> str:
+    """The TableGen name that a user asked for, which may leave out the `Pass`."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+        raise InputError(f"{name!r} cannot name a pass: use letters and digits, as in FoldReshapesPass")
+    return name if name.endswith("Pass") else f"{name}Pass"
+
+
+def source_name(pass_: Pass, name: str) -> str:
+    """The base name of the pass's source file once the pass is called `name`."""
+    old = posixpath.basename(pass_.source or "")
+    stem, suffix = posixpath.splitext(old)
+    return old if name == pass_.name else (name if stem.endswith("Pass") else name.removesuffix("Pass")) + suffix
+
+
+def rename_generated(draft: Draft, pass_: Pass, namespace: str, name: str) -> None:
+    """Tells `reconcile` the new qualified names of what TableGen generates for a moved or renamed pass."""
+    if (namespace, name) != (pass_.namespace, pass_.name):
+        for pattern in _GENERATED:
+            old, new = f"{pass_.namespace}::{pattern.format(pass_.name)}", f"{namespace}::{pattern.format(name)}"
+            draft.rename_symbol(old.removeprefix("::"), new.removeprefix("::"))
+
+
+def rename_in_cpp(draft: Draft, pass_: Pass, namespace: str, name: str, paths: Iterable[str]) -> None:
+    """Renames what `reconcile` does not: macros, the class, hand-written factories, and the name in comments and docs.
+
+    `paths` are the files that now hold the pass's code and the declarations of its factories.
+    """
+    if name == pass_.name:
+        return
+    words = {macro.format(pass_.name.upper()): macro.format(name.upper()) for macro in _MACROS}
+    words[f"{pass_.name}Base"] = f"{name}Base"
+    if class_name := _class_name(pass_, name):
+        words[pass_.class_name] = class_name
+        draft.rename_symbol(f"{pass_.namespace}::{pass_.class_name}", f"{namespace}::{class_name}")
+    factory = f"create{pass_.name}"
+    for path in dict.fromkeys(paths):
+        declared = [found.name_offset for found in outline(draft.project, path).declarations if found.name == factory]
+        edits = [Edit(offset, offset + len(factory), encode(f"create{name}")) for offset in declared]
+        draft.edit(path, [*edits, *_replacements(blank_comments_and_strings(draft.text(path)), words)])
+    if _is_unique(draft.base, pass_):
+        _rename_in_prose(draft, pass_, name)
+    draft.step(f"Rename {pass_.name} to {name} in C++", "its macros, class and factories are named after the record")
+
+
+def _class_name(pass_: Pass, name: str) -> str:
+    """Empty for a class that is not named after its record."""
+    if pass_.class_name in (pass_.name, f"{pass_.name}Pass"):
+        return name
+    return name.removesuffix("Pass") if pass_.class_name == pass_.name.removesuffix("Pass") else ""
+
+
+def _is_unique(project: Project, pass_: Pass) -> bool:
+    """Whether the name can mean nothing else, in the tree or upstream, so that text which holds it means this pass."""
+    if not pass_.name.endswith("Pass") or sum(other.name == pass_.name for other in pass_index(project).all) > 1:
+        return False
+    own = {*pass_.namespace.split("::")[1:]}
+    qualified = re.compile(rb"(\w+)::create%s\b" % encode(pass_.name))
+    users = files_mentioning(project, f"create{pass_.name}")
+    return all(decode(found[1]) in own for path in users for found in qualified.finditer(project.read(path)))
+
+
+def _rename_in_prose(draft: Draft, pass_: Pass, name: str) -> None:
+    words = {pattern.format(pass_.name): pattern.format(name) for pattern in ("{}", "create{}", "{}Options")}
+    project = draft.project
+    prose = (path for path in own_files(project) if path.endswith(_PROSE_SUFFIXES) and not is_history(project, path))
+    for path in [*files_mentioning(project, *words), *(p for p in prose if encode(pass_.name) in project.read(p))]:
+        data = draft.text(path)
+        edits = _replacements(data, words)
+        if path.endswith(CPP_SUFFIXES):
+            code = blank_comments_and_strings(data)
+            edits = [
+                e for e in edits if code[e.start] != data[e.start] and not data.startswith((b".h", b".cpp"), e.end)
+            ]
+        draft.edit(path, edits)
+
+
+def _replacements(data: bytes, words: Mapping[str, str]) -> list[Edit]:
+    pattern = re.compile(rb"\b(?:%s)\b" % b"|".join(map(encode, words)))
+    return [Edit(*found.span(), encode(words[decode(found[0])])) for found in pattern.finditer(data)]
