@@ -7,7 +7,7 @@ from pipeline_planner._compare.code import tokens
 from pipeline_planner._compare.definitions import DefinitionChange, compare_definitions
 from pipeline_planner._compare.dependencies import DependencyChanges, compare_dependencies
 from pipeline_planner._compare.flags import FlagChanges, compare_flags
-from pipeline_planner._compare.passes import PassChanges, compare_passes
+from pipeline_planner._compare.passes import PassChanges, PassPair, compare_passes
 from pipeline_planner._compare.pipelines import PipelineChange, PipelineComparer
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
@@ -39,16 +39,10 @@ class Comparison:
         return compare_passes(self.before, self.after, self.moves)
 
     @cached_property
-    def edited_passes(self) -> tuple[Pass, ...]:
-        """Those of both revisions whose source file has other code."""
-        return tuple(
-            new
-            for old, new in self.passes.kept
-            if old.source
-            and new.source
-            and new.source in self.changed
-            and tokens(self.before.read(old.source)) != tokens(self.after.read(new.source))
-        )
+    def edited_passes(self) -> tuple[tuple[Pass, tuple[str, ...]], ...]:
+        """Each pass whose source file has other code, with the names of the pipelines that reach it."""
+        edited = (pair.after for pair in self.passes.kept if self._is_edited(pair))
+        return tuple((found, self.pipeline_comparer.reaching(found.flag)) for found in edited)
 
     @cached_property
     def definitions(self) -> tuple[DefinitionChange, ...]:
@@ -76,6 +70,12 @@ class Comparison:
         chosen = None if rules is None else tuple(rules)
         old, new = (check(project, chosen, self.changed) for project in (self.before, self.after))
         return match_findings(old, new, {**self.moves, **self.passes.renamed_flags})
+
+    def _is_edited(self, pair: PassPair) -> bool:
+        old, new = pair.before.source, pair.after.source
+        if old is None or new is None or new not in self.changed:
+            return False
+        return tokens(self.before.read(old)) != tokens(self.after.read(new))
 
 
 def compare(before: Project, after: Project, moves: Mapping[str, str]) -> Comparison:

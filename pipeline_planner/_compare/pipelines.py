@@ -1,7 +1,7 @@
 """Pipelines that run other passes, in another order or under other conditions."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline_planner._compare.flags import DefaultChange
 from pipeline_planner._compare.pairing import Clue, Pairing, pair_up, same
@@ -30,6 +30,15 @@ class PipelineChange:
     @property
     def changes_order(self) -> bool:
         return any(change.kind in ("added", "removed", "reordered") for change in self.steps)
+
+    @property
+    def depth(self) -> int:
+        """How many helpers lie between the pipeline and its changes."""
+        return max((len(change.through) for change in self.steps), default=0)
+
+    def about(self, flags: Collection[str]) -> "PipelineChange":
+        """Only what happened to these passes."""
+        return replace(self, steps=tuple(change for change in self.steps if change.step in flags), defaults=())
 
     def flags(self, kind: Kind) -> tuple[str, ...]:
         """The passes with this kind of change. One more call of a pass that already ran counts as added."""
@@ -81,6 +90,10 @@ class PipelineComparer:
         old, new = before and self._old.symbolic(before), after and self._new.symbolic(after)
         steps = compare_steps(old.steps if old else (), new.steps if new else (), self._passes, self._settings)
         return PipelineChange(before, after, tuple(steps), tuple(self._defaults(old, new)) if old and new else ())
+
+    def reaching(self, flag: str) -> tuple[str, ...]:
+        """The names of the later revision's pipelines that reach a pass."""
+        return tuple(dict.fromkeys(reach.pipeline.name for reach in self._new.reaching(flag)))
 
     def _defaults(self, old: Evaluation, new: Evaluation) -> Iterable[DefaultChange]:
         earlier = {self._settings.get(setting.ref, setting.ref): describe(setting.default) for setting in old.settings}

@@ -22,6 +22,8 @@ class StepChange(NamedTuple):
     """A pass's flag, or the C++ text of a slot or of a call that was not understood."""
     is_pass: bool
     location: Location
+    through: tuple[str, ...]
+    """The helpers that lead to the step, outermost first."""
     before: str = ""
     after: str = ""
 
@@ -119,4 +121,6 @@ def _altered(old: _Entry, new: _Entry) -> Iterator[StepChange]:
 
 
 def _change(kind: Kind, entry: _Entry, before: str = "", after: str = "") -> StepChange:
-    return StepChange(kind, entry.step.name, entry.step.kind == "pass", entry.step.location, before, after)
+    step = entry.step
+    through = tuple(call.function for call in step.chain)
+    return StepChange(kind, step.name, step.kind == "pass", step.location, through, before, after)

@@ -4,12 +4,17 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline_planner._base.naming import counted
+from pipeline_planner._profiles.profile import CONFIG_FILE
+from pipeline_planner._render.diff import notable_sections, unanalysed_sections
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.markdown import bullets, code, fenced, prose, shortened
+from pipeline_planner._render.sections import Section, sections_text, sentence_text
+from pipeline_planner._render.terminal import Style, style
 from pipeline_planner._review.remark import Remark
+from pipeline_planner._review.review import Review
 from pipeline_planner._rules.finding import SEVERITIES
 
 # GitHub takes 65,536 characters in a body; the rest is left for the poster's marker.
@@ -18,14 +23,7 @@ _SENTENCE_CHARACTERS = 1_000
 _BLOCK_CHARACTERS = 4_000
 _EVIDENCE_BYTES = 3_000
 _SECTION_BYTES = 4_000
-
-
-@dataclass(frozen=True)
-class Section:
-    """A list of changes, in plain text with names in backticks."""
-
-    title: str
-    items: tuple[str, ...]
+_COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "note": "blue"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +52,38 @@ class ReviewDocument:
         fingerprints = (remark.fingerprint for remark in (*self.comments, *self.other_findings))
         if not all(re.fullmatch("[0-9a-f]{32,64}", text) for text in (self.merge_base, self.head, *fingerprints)):
             raise ValueError("commit ids and fingerprints must be 32 to 64 hexadecimal digits")
+
+
+def review_document(review: Review, pull_request: int | None = None) -> ReviewDocument:
+    comparison = review.comparison
+    changes = notable_sections(comparison)
+    if CONFIG_FILE in comparison.changed:
+        changes.append(Section("Rules", (f"`{CONFIG_FILE}` changes. This review used the rules of the base.",)))
+    if changes or review.inline or review.elsewhere:
+        changes += unanalysed_sections(comparison)
+    saved = ReviewDocument(
+        merge_base=comparison.base,
+        head=comparison.head,
+        pull_request=pull_request,
+        summary="",
+        comments=tuple(Comment(**vars(remark), body=comment_markdown(remark)) for remark in review.inline),
+        other_findings=review.elsewhere,
+        fixed=review.fixed,
+        changes=tuple(changes),
+    )
+    return replace(saved, summary=summary_markdown(saved, {remark.fingerprint for remark in review.inline}))
+
+
+def review_markdown(review: ReviewDocument) -> str:
+    """The summary and the inline comments as one page."""
+    comments = (f"#### {_name(f'{comment.path}:{comment.line}')}\n\n{comment.body}" for comment in review.comments)
+    return "\n\n---\n\n".join([review.summary, *comments])
+
+
+def review_text(review: ReviewDocument) -> str:
+    remarks = (*review.comments, *review.other_findings)
+    blocks = [*map(_remark_text, remarks), sections_text(review.changes), _tally(remarks, review.fixed).capitalize()]
+    return "\n\n".join(filter(None, blocks))
 
 
 def comment_markdown(remark: Remark) -> str:
@@ -85,6 +115,20 @@ def summary_markdown(review: ReviewDocument, commented: Collection[str]) -> str:
             break
         blocks.append(block)
     return "\n\n".join(blocks)
+
+
+def _remark_text(remark: Remark) -> str:
+    severity = style(f"{remark.severity}:", "bold", _COLOURS[remark.severity])
+    lines = [f"{remark.path}:{remark.line}: {severity} {sentence_text(remark.message)} [{remark.rule}]"]
+    lines += map(sentence_text, remark.evidence)
+    if suggestion := remark.suggestion:
+        first, last = suggestion.first_line, suggestion.last_line
+        place = f"line {first}" if first == last else f"lines {first} to {last}"
+        lines += [f"fix: replace {place} with" if suggestion.text else f"fix: delete {place}"]
+        lines += (f"  {line}" for line in suggestion.text.splitlines())
+    elif remark.command:
+        lines.append(f"fix: {remark.command}")
+    return "\n  ".join(lines)
 
 
 def _tally(remarks: Sequence[Remark], fixed: int) -> str:

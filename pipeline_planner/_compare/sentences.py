@@ -1,0 +1,112 @@
+"""Changes in words, as plain text with names in backticks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from pipeline_planner._base.naming import counted
+from pipeline_planner._compare.definitions import DefinitionChange
+from pipeline_planner._compare.passes import PassPair, Redefinition
+from pipeline_planner._compare.pipelines import PipelineChange
+from pipeline_planner._compare.revisions import SubmoduleMove
+from pipeline_planner._compare.sequences import Kind, StepChange
+
+_MOST_NAMES = 10
+_LONGEST_CONDITION = 160
+
+
+def listed(names: Iterable[str], most: int = _MOST_NAMES) -> str:
+    quoted = [f"`{name}`" for name in dict.fromkeys(names)]
+    return ", ".join(quoted) if len(quoted) <= most else f"{', '.join(quoted[:most])} and {len(quoted) - most} more"
+
+
+def pipeline_sentences(changes: Iterable[PipelineChange]) -> list[str]:
+    """One for each group of pipelines that changed alike, as a helper and its callers do."""
+    groups = defaultdict(list)
+    for change in changes:
+        steps = frozenset((step.kind, step.step) for step in change.steps)
+        defaults = frozenset((default.before, default.after) for default in change.defaults)
+        groups[bool(change.before), bool(change.after), steps, defaults].append(change)
+    sentences = []
+    for group in groups.values():
+        first, *others = sorted(group, key=lambda change: (change.depth, change.pipeline.kind != "builder"))
+        likewise = f" Likewise {listed(other.pipeline.name for other in others)}." if others else ""
+        sentences.append(f"`{first.pipeline.name}` {what_changed(first)}.{likewise}")
+    return sorted(sentences)
+
+
+def what_changed(change: PipelineChange) -> str:
+    """The predicate of a sentence about the pipeline."""
+    if not change.before:
+        return f"is new, with {listed((step.step for step in change.steps), 5)}"
+    if not change.after:
+        return f"is gone, and had {counted(len(change.steps), 'step')}"
+    defaults = (f"has `{d.name}` default to `{d.after}` instead of `{d.before}`" for d in change.defaults)
+    return "; ".join([*step_clauses(change.steps), *defaults])
+
+
+def step_clauses(steps: Iterable[StepChange]) -> list[str]:
+    alike = defaultdict(list)
+    for step in steps:
+        alike[step.kind, step.before, step.after].append(step.step)
+    return [_clause(*key, names) for key, names in alike.items()]
+
+
+def move_sentence(pair: PassPair) -> str:
+    old, new = pair
+    clauses = []
+    if old.component != new.component:
+        clauses.append(f"moves from `{old.component}` to `{new.component}`")
+    if old.name != new.name:
+        clauses.append(f"is renamed from `{old.name}` to `{new.name}`")
+    if old.flag != new.flag:
+        clauses.append(f"becomes `{new.label}`")
+    return f"`{old.label}` {' and '.join(clauses)}."
+
+
+def redefinition_sentence(change: Redefinition) -> str:
+    before, after = (f"`{text}`" if text else "none" for text in (change.before, change.after))
+    if change.trait == "anchor":
+        return f"`{change.flag}` runs on {_or(change.after, 'any op')} instead of {_or(change.before, 'any op')}."
+    option = f"option `{change.trait.removeprefix('option ')}`"
+    if change.before is None:
+        return f"`{change.flag}` gains the {option} (default {after})."
+    if change.after is None:
+        return f"`{change.flag}` loses the {option}."
+    return f"The default of the {option} of `{change.flag}` changes from {before} to {after}."
+
+
+def definition_sentence(change: DefinitionChange) -> str:
+    parts = {"gain": change.added, "lose": change.removed, "change the type of": change.retyped}
+    clauses = [f"{verb} {listed(entries)}" for verb, entries in parts.items() if entries]
+    return f"The {change.field} of `{change.record}` {'; '.join(clauses) or 'are reordered'}."
+
+
+def submodule_sentence(move: SubmoduleMove) -> str:
+    return f"The submodule `{move.path}` moves from `{move.before[:10]}` to `{move.after[:10]}`."
+
+
+def _clause(kind: Kind, before: str, after: str, steps: Sequence[str]) -> str:
+    names = listed(steps)
+    match kind:
+        case "added":
+            return f"gains {names}" + (f" ({_when(after)})" if after else "")
+        case "removed":
+            return f"loses {names}"
+        case "reordered":
+            old, new = (f"after `{step}`" if step else "first" for step in (before, after))
+            return f"runs {names} {new}" + (f" instead of {old}" if old != new else ", but at another place")
+        case "guard":
+            return f"runs {names} {_when(after)} instead of {_when(before)}"
+        case "options":
+            return f"gives {names} {_or(after, 'no options')} instead of {_or(before, 'none')}"
+        case "nest":
+            return f"runs {names} on {_or(after, 'the outermost op')} instead of {_or(before, 'the outermost op')}"
+
+
+def _when(guard: str) -> str:
+    shown = guard if len(guard) <= _LONGEST_CONDITION else f"{guard[:_LONGEST_CONDITION]}…"
+    return f"when `{shown}`" if guard else "always"
+
+
+def _or(text: str | None, otherwise: str) -> str:
+    return f"`{text}`" if text else otherwise

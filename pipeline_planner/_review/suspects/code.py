@@ -1,0 +1,51 @@
+"""Finds the passes whose code a commit changed, in their own source or in a helper that they name."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from pipeline_planner._compare.code import Name, edited_declarations, tokens, with_users
+from pipeline_planner._compare.revisions import RevisionComparison
+from pipeline_planner._compare.sentences import listed
+from pipeline_planner._model.passes import Pass
+from pipeline_planner._model.sources import CPP_SUFFIXES, outline, words_of
+
+_MOST_NAMES = 4
+
+
+class CodeChange(NamedTuple):
+    flags: tuple[str, ...]
+    is_own_source: bool
+    declarations: int
+    text: str
+
+
+def code_changes(commit: RevisionComparison, passes: Collection[Pass]) -> Iterator[CodeChange]:
+    """`passes` are those of the commit's later side."""
+    by_source = defaultdict(list)
+    for found in passes:
+        if found.source and found.source in commit.after:
+            by_source[found.source].append(found.label)
+    for old, new, *_ in commit.edits:
+        if not (new.endswith(CPP_SUFFIXES) and commit.after.is_modelled(new)):
+            continue
+        if old not in commit.before or new not in commit.after:
+            continue  # A new file is reached only through an edit to an old one.
+        if tokens(commit.before.read(old)) == tokens(commit.after.read(new)):
+            continue
+        names = edited_declarations(commit.before, old, commit.after, new)
+        edited = listed(map("::".join, names), _MOST_NAMES) + " in " if names else ""
+        place = f"{edited}`{commit.after.profile.short(new)}`"
+        if own := by_source.get(new):
+            yield CodeChange(tuple(own), True, len(names), f"edits the code of {listed(own)}: {place}")
+        elif users := [flag for source in _users(commit, new, names, by_source) for flag in by_source[source]]:
+            yield CodeChange(tuple(users), False, len(names), f"edits {place}, used by {listed(users, _MOST_NAMES)}")
+
+
+def _users(commit: RevisionComparison, path: str, edited: list[Name], sources: Collection[str]) -> list[str]:
+    """The sources that name something edited in `path`, or something of that file that uses it."""
+    private = {found.name for found in outline(commit.after, path).declarations if found.internal}
+    public = [name for name in with_users(commit.after, path, edited) if private.isdisjoint(name)]
+    needles = [[f" {word} ".encode() for word in name] for name in public]
+    words = words_of(commit.after, sources) if needles else {}
+    return [source for source, text in words.items() if any(all(word in text for word in name) for name in needles)]

@@ -1,0 +1,86 @@
+"""Follows a pipeline, the pipelines that its passes run, and those passes back through history."""
+
+from collections.abc import Iterator
+
+from pipeline_planner._compare import sentences
+from pipeline_planner._compare.pipelines import PipelineChange
+from pipeline_planner._compare.revisions import RevisionComparison
+from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.steps import Pipeline, flatten
+from pipeline_planner._review.suspects.code import code_changes
+from pipeline_planner._review.suspects.search import Reason
+from pipeline_planner._review.suspects.upstream import upstream_reasons
+
+_OTHER_PASSES = 100
+_OTHER_CONDITIONS = 70
+_UPSTREAM = 50
+_OWN_SOURCE = 30
+_HELPER = 10
+_OFF_BY_DEFAULT = 5
+_MOST_FOR_SIZE = 15
+
+
+class PipelineWatch:
+    def __init__(self, project: Project, pipeline: Pipeline) -> None:
+        self._look_at(project, pipeline)
+
+    def step_back(self, commit: RevisionComparison) -> Iterator[Reason]:
+        if self._pipeline is None:
+            return
+        yield from upstream_reasons(commit, _UPSTREAM)
+        for change in code_changes(commit, self._passes.values()):
+            weight = (_OWN_SOURCE if change.is_own_source else _HELPER) + min(change.declarations, _MOST_FOR_SIZE)
+            yield Reason(weight if self._running.intersection(change.flags) else _OFF_BY_DEFAULT, change.text)
+        if not self._files.isdisjoint(commit.changed):
+            yield from self._structure(commit)
+
+    def _structure(self, commit: RevisionComparison) -> Iterator[Reason]:
+        comparer = commit.pipeline_comparer
+        earlier = {new: old for old, new in comparer.pairing().pairs}
+        watched, passes, running = self._watched, self._passes, self._running
+        self._look_at(commit.before, earlier.get(watched[0]))
+        running = running | self._running
+        if self._pipeline is None:
+            yield Reason(_OTHER_PASSES, f"creates `{watched[0].name}`")
+            return
+        for pipeline in watched:
+            change = comparer.change(earlier[pipeline], pipeline) if pipeline in earlier else None
+            if change and (change.steps or change.defaults):
+                yield Reason(_weight(change, running), f"`{pipeline.name}` {sentences.what_changed(change)}")
+        for redefinition in commit.passes.redefined:
+            if redefinition.flag in passes:
+                is_new_option = redefinition.before is None or redefinition.after is None
+                weight = _OWN_SOURCE if is_new_option else _OTHER_CONDITIONS
+                text = sentences.redefinition_sentence(redefinition).removesuffix(".")
+                yield Reason(weight if redefinition.flag in running else _OFF_BY_DEFAULT, text)
+
+    def _look_at(self, project: Project, pipeline: Pipeline | None) -> None:
+        self._pipeline = pipeline
+        self._watched = [pipeline] if pipeline else []
+        self._passes: dict[str, Pass] = {}
+        self._running: set[str] = set()
+        """The steps that are not off by default."""
+        self._files: set[str] = set()
+        """While none of these changes, neither does the rest of this state."""
+        index, by_flag = pipelines(project), pass_index(project).by_flag
+        for watched in self._watched:
+            evaluation = index.evaluate(watched)
+            self._files |= {watched.location.path, *evaluation.files}
+            for step, *_ in flatten(evaluation.steps):
+                if step.runs is not False:
+                    self._running.add(step.name)
+                if step.name in by_flag and step.name not in self._passes:
+                    self._passes[step.name] = found = by_flag[step.name]
+                    self._files.add(found.definition.path)
+                    self._watched += (inner for inner in index.run_by(step.name) if inner not in self._watched)
+
+
+def _weight(change: PipelineChange, running: set[str]) -> int:
+    """A change that shows only with a flag set is the least likely cause."""
+    steps = [step for step in change.steps if step.step in running]
+    if not steps and not change.defaults:
+        return _OFF_BY_DEFAULT
+    other_passes = any(step.kind in ("added", "removed", "reordered") for step in steps)
+    return (_OTHER_PASSES if other_passes else _OTHER_CONDITIONS) + min(len(steps), _MOST_FOR_SIZE)

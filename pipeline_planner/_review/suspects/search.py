@@ -1,0 +1,61 @@
+"""Walks a range of commits from the newest, and ranks those that touch what is being watched."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.locations import decode
+from pipeline_planner._base.progress import progress
+from pipeline_planner._compare.revisions import RevisionComparison, merge_base, require_commits
+from pipeline_planner._model.project import Project
+from pipeline_planner._source.git import git
+
+
+class Reason(NamedTuple):
+    weight: int
+    """How likely such a change is to alter what the compiler does."""
+    text: str
+
+
+class Suspect(NamedTuple):
+    commit: str
+    title: str
+    reasons: tuple[Reason, ...]
+    """The weightiest first."""
+
+
+class Search(NamedTuple):
+    commits: int
+    suspects: tuple[Suspect, ...]
+
+
+class Watch(Protocol):
+    def step_back(self, commit: RevisionComparison) -> Iterator[Reason]:
+        """What the commit changed. Afterwards the watch is on the same thing as the commit's parent knows it."""
+
+
+def search(project: Project, good: str, bad: str, watch: Watch) -> Search:
+    """`project` is the commit `bad`."""
+    commits = _commits(project.source.root, good, bad)
+    suspects = []
+    for commit, parent, title in progress(commits, "Comparing commits"):
+        comparison = RevisionComparison(project, parent, commit)
+        if reasons := sorted(dict.fromkeys(watch.step_back(comparison)), key=lambda reason: -reason.weight):
+            suspects.append(Suspect(commit, title, tuple(reasons)))
+        project = comparison.before
+    # One grave change outweighs any number of slight ones.
+    suspects.sort(key=lambda suspect: [reason.weight for reason in suspect.reasons], reverse=True)
+    return Search(len(commits), tuple(suspects))
+
+
+def _commits(root: Path, good: str, bad: str) -> list[tuple[str, str, str]]:
+    """Each with its first parent and its title. A merge stands for the branch that it brought in."""
+    start, end = require_commits(root, good, bad)
+    if merge_base(root, good, bad) == end:
+        raise InputError(f"{bad} has no commit that {good} lacks; name the good commit first")
+    listing = decode(git(root, "rev-list", "--first-parent", "--format=%P %x00%s", f"{start}..{end}")).split("\n")
+    entries = zip(listing[0::2], (line.partition("\0") for line in listing[1::2]), strict=False)
+    return [
+        (header.split()[1], parents.split()[0], title) for header, (parents, _, title) in entries if parents.strip()
+    ]
