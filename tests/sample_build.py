@@ -33,18 +33,31 @@ class BuiltSample:
     def tblgen(self):
         return self.llvm / "bin/mlir-tblgen"
 
-    def make(self, target):
-        jobs = str(os.cpu_count())
-        return _run("cmake", "--build", self.build, "--parallel", jobs, "--target", target)
+    def make(self, target="iree-opt"):
+        done = self._cmake_build(target)
+        assert done.returncode == 0, done.stdout
 
-    def check(self):
-        """Builds the work tree and runs its lit tests, which must pass. Returns their paths below the source root."""
-        return set(re.findall(r"^PASS: sample :: src/iree/compiler/(\S+)", self.make("check"), re.MULTILINE))
+    def check(self, failing=()):
+        """Builds the work tree and runs its lit tests. Returns those that pass, by their paths below the source root."""
+        self.make()
+        log = self._cmake_build("check").stdout
+        results = re.findall(r"^([A-Z]+): sample :: src/iree/compiler/(\S+)", log, re.MULTILINE)
+        assert results and {test for result, test in results if result != "PASS"} == set(failing), log
+        return {test for result, test in results if result == "PASS"}
+
+    def dump(self, pipeline, *flags):
+        """A textual pipeline as the built tool expands it, with every option of every pass."""
+        command = [self.opt, *flags, f"--pass-pipeline={pipeline}", "--dump-pass-pipeline"]
+        text = subprocess.run(command, input="", capture_output=True, text=True, check=True).stderr
+        return text[text.index("builtin.module(") :]
 
     def restore(self):
         """Takes the work tree back to the sample as shipped. The next build does only what that needs."""
         trees.git(self.root, "reset", "-q", "--hard", "sample")
         trees.git(self.root, "clean", "-qfd")
+
+    def _cmake_build(self, target):
+        return _run("cmake", "--build", self.build, "--parallel", str(os.cpu_count()), "--target", target)
 
 
 @pytest.fixture(scope="session")
@@ -67,8 +80,10 @@ def _build(directory):
     settings = {"MLIR_DIR": llvm / "lib/cmake/mlir"}
     if clang := shutil.which("clang++", path=llvm / "bin"):
         settings["CMAKE_CXX_COMPILER"] = clang
-    _run("cmake", "-G", "Ninja", "-S", sample.root, "-B", sample.build, *(f"-D{k}={v}" for k, v in settings.items()))
-    sample.make("iree-opt")
+    definitions = (f"-D{name}={value}" for name, value in settings.items())
+    configured = _run("cmake", "-G", "Ninja", "-S", sample.root, "-B", sample.build, *definitions)
+    assert configured.returncode == 0, configured.stdout
+    sample.make()
     return sample
 
 
@@ -87,6 +102,4 @@ def _write(sample):
 
 
 def _run(*command):
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
-    assert done.returncode == 0, done.stdout
-    return done.stdout
+    return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
