@@ -25,10 +25,11 @@ class BazelPackages:
         directory = posixpath.dirname(path)
         targets = []
         generated = {}
+        written = set(map(id, facts.rules))
         for rule in self._expanded(facts, directory, _MAX_MACRO_DEPTH):
             if rule.name:
                 outputs = dict(_tablegen_outputs(rule, directory, self._labels))
-                targets.append(self._target(rule, path, tuple(outputs)))
+                targets.append(self._target(rule, path, tuple(outputs), from_macro=id(rule) not in written))
                 generated |= outputs
         features = [text for r in facts.rules if r.function == "package" for text in r.strings("features").texts]
         return Package(path, tuple(targets), generated, not facts.problems, "layering_check" in features)
@@ -52,7 +53,7 @@ class BazelPackages:
             else:
                 yield rule
 
-    def _target(self, rule: Rule, build_file: str, tablegen_outputs: tuple[str, ...]) -> Target:
+    def _target(self, rule: Rule, build_file: str, tablegen_outputs: tuple[str, ...], *, from_macro: bool) -> Target:
         directory = posixpath.dirname(build_file)
         listings = [
             Listing(path, text, line, attribute)
@@ -80,7 +81,9 @@ class BazelPackages:
             tuple([Dep(self._full(text, directory), text, line, branch) for text, line, branch in entries]),
             tablegen_outputs + tuple(posixpath.join(directory, output) for output in outputs if output),
             tuple((attribute, glob) for attribute in FILE_ATTRIBUTES for glob in rule.strings(attribute).globs),
+            tools=tuple(Dep(self._full(t, directory), t, line) for t, line, _ in rule.strings("tools").entries),
             testonly=bool(rule.values.get("testonly")),
+            from_macro=from_macro,
             complete=all(strings.complete for strings in rule.lists.values()),
         )
 

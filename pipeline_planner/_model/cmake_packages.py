@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from pipeline_planner._model.packages import Dep, Listing, Package, TablegenOutput, Target
@@ -118,6 +119,7 @@ class _PackageReader:
             self._generate(self._label(name), _keyword_outputs(sections)),
             tuple((key, Glob((path,), (), False)) for key in files for path in self._patterns(files[key])),
             tuple(filter(None, header_directories)),
+            tools=_deps(sections.get("TOOLS", ()), call),
             testonly="TESTONLY" in sections,
             complete=all(self._resolve(text) for text, _ in given),
         )
@@ -126,11 +128,11 @@ class _PackageReader:
         if target := self.targets.get(call.words[0][0]):
             words = [word for words in call.sections().values() for word in words][1:]
             if call.name.endswith("target_sources"):
-                target = target._replace(listings=target.listings + self._listings(words, "srcs"))
+                target = replace(target, listings=target.listings + self._listings(words, "srcs"))
             else:
-                target = target._replace(deps=target.deps + _deps(words, call))
+                target = replace(target, deps=target.deps + _deps(words, call))
             complete = target.complete and all(self._resolve(text) for text, _ in words)
-            self.targets[target.name] = target._replace(complete=complete)
+            self.targets[target.name] = replace(target, complete=complete)
 
     def _note_prefix(self, texts: list[str]) -> None:
         for index, text in enumerate(texts):

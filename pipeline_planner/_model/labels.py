@@ -43,12 +43,17 @@ def split_label(label: str) -> tuple[str, str]:
     return package, name
 
 
-def short_label(label: str, package: str) -> str:
+def short_label(label: str, package: str | None = None) -> str:
     """A full label as buildifier writes it in `package`."""
     directory, _, name = label.partition(":")
     if directory == f"//{package}":
         return f":{name}"
     return directory if directory.rpartition("/")[2] == name else label
+
+
+def short_name(project: Project, label: str) -> str:
+    """A target as people say it: from the source root, and without a name that repeats the directory's."""
+    return project.profile.short(short_label(label).removeprefix("//"))
 
 
 @per_project_of(*_WORKSPACE_FILES)

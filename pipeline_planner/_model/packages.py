@@ -1,7 +1,10 @@
 """The targets of one directory, whichever build system declares them."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+from pipeline_planner._model.sources import SOURCE_SUFFIXES
 from pipeline_planner._syntax.bazel.evaluation import Glob
 
 CODE_KINDS = ("library", "binary", "test")
@@ -32,7 +35,8 @@ class TablegenOutput(NamedTuple):
     label: str
 
 
-class Target(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Target:
     label: str
     """`//directory:name`, for a CMake target too."""
     rule: str
@@ -48,7 +52,10 @@ class Target(NamedTuple):
     """Each with its attribute. The build graph adds the files that they match to `listings`."""
     header_directories: tuple[str, ...] = ()
     """Where a CMake library keeps the headers that it does not list."""
+    tools: tuple[Dep, ...] = ()
+    """The programs that its tests run."""
     testonly: bool = False
+    from_macro: bool = False
     complete: bool = True
     """False if some of its files or deps could not be worked out."""
 
@@ -56,7 +63,7 @@ class Target(NamedTuple):
     def name(self) -> str:
         return self.label.partition(":")[2]
 
-    @property
+    @cached_property
     def directory(self) -> str:
         return self.build_file.rpartition("/")[0]
 
@@ -68,7 +75,12 @@ class Target(NamedTuple):
     def is_test(self) -> bool:
         return self.testonly or self.kind in ("test", "lit")
 
-    @property
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """The files that it compiles."""
+        return tuple(listing.path for listing in self.listings if listing.path.endswith(SOURCE_SUFFIXES))
+
+    @cached_property
     def files(self) -> tuple[str, ...]:
         """Its sources, headers or tests, generated ones included; not its data."""
         return tuple(listing.path for listing in self.listings if listing.attribute != "data")

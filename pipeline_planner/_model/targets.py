@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from pipeline_planner._model.bazel_packages import BazelPackages
@@ -11,6 +12,7 @@ from pipeline_planner._model.cmake_packages import cmake_package
 from pipeline_planner._model.labels import CMakeNames, cmake_names
 from pipeline_planner._model.packages import CODE_KINDS, Dep, Listing, Package, TablegenOutput, Target
 from pipeline_planner._model.project import Project, per_project, per_project_of
+from pipeline_planner._model.sources import HEADER_SUFFIXES
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._syntax.bazel.evaluation import Glob
 from pipeline_planner._syntax.bazel.reader import read_build_file
@@ -33,7 +35,13 @@ class BuildGraph:
 
     def providers(self, header: str) -> tuple[Target, ...]:
         """Every target through which a header can be had: those that list it, and the one that generates it."""
-        return tuple(dict.fromkeys((*self.owners(header), *self._generators.get(header, ()))))
+        owners = self.owners(header)
+        return owners + tuple(maker for maker in self._generators.get(header, ()) if maker not in owners)
+
+    def header_spelled(self, spelled: str) -> str | None:
+        """The one listed header whose path ends this way: a generated one, or one behind a target's `includes`."""
+        found = [path for path in self._headers.get(spelled.rpartition("/")[2], ()) if f"/{path}".endswith(f"/{spelled}")]
+        return found[0] if len(found) == 1 and "/" in spelled else None
 
     def package_of(self, path: str) -> Package | None:
         """The nearest directory at or above a file that has a build file."""
@@ -83,6 +91,14 @@ class BuildGraph:
         return self._index(lambda target: target.outputs)
 
     @cached_property
+    def _headers(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for path in self._listers:
+            if path.endswith(HEADER_SUFFIXES):
+                by_name[path.rpartition("/")[2]].append(path)
+        return by_name
+
+    @cached_property
     def _dependents(self) -> dict[str, list[Target]]:
         return self._index(lambda target: [dep.label for dep in target.deps])
 
@@ -102,12 +118,12 @@ class BuildGraph:
 
     def _unlisted_header_owners(self, path: str) -> Sequence[Target]:
         directory, _, name = path.rpartition("/")
-        stem, _, suffix = name.rpartition(".")
-        if suffix not in ("h", "hpp"):
+        stem = name.rpartition(".")[0]
+        if not name.endswith(HEADER_SUFFIXES):
             return ()
         # LLVM's layout keeps the header of lib/A/B.cpp in include/project/A/B.h.
         beside = re.sub(r"(^|/)include/[^/]+", r"\1lib", directory)
-        keepers = self._header_keepers.get(directory) or self._header_keepers.get(beside, ())
+        keepers = self._header_keepers.get(directory) or self._header_keepers.get(beside, [])
         return [target for target in keepers if any(f.endswith(f"/{stem}.cpp") for f in target.files)] or keepers
 
 
@@ -173,7 +189,7 @@ def _with_globbed(project: Project, target: Target) -> Target:
         for name in below
         if glob_matches(glob, name)
     )
-    return target._replace(listings=(*target.listings, *matched))
+    return replace(target, listings=(*target.listings, *matched))
 
 
 class _CMakeResolver:
@@ -187,7 +203,7 @@ class _CMakeResolver:
             self._by_name[target.name].append(target)
 
     def resolved(self, target: Target) -> Target:
-        return target._replace(deps=tuple(dep._replace(label=self._label(dep.written, target)) for dep in target.deps))
+        return replace(target, deps=tuple(dep._replace(label=self._label(dep.written, target)) for dep in target.deps))
 
     def _label(self, written: str, user: Target) -> str:
         scope, separator, name = written.rpartition("::")
@@ -195,9 +211,14 @@ class _CMakeResolver:
             return f"//{user.directory}:{name}"
         for target in self._by_name.get(name, ()):
             # A library that is named after its directory also goes by the directory's name alone.
-            if self._scope(target.directory) in (scope, written) if separator else self._is_global(target):
+            if self._is_called(target, (scope, written)) if separator else self._is_global(target):
                 return target.label
         return written
+
+    def _is_called(self, target: Target, scopes: tuple[str, str]) -> bool:
+        if known := self._scope(target.directory):
+            return known in scopes
+        return f"/{target.directory}".endswith(tuple(f"/{scope.replace('::', '/')}" for scope in scopes))
 
     def _is_global(self, target: Target) -> bool:
         return target.is_cmake and (target.rule.startswith("add_") or not self._scope(target.directory))

@@ -46,10 +46,18 @@ class BuildSettings:
     """A pattern of the variable or keyword that gives a directory's targets their prefix."""
     cmake_keyword_order: tuple[str, ...] = ("NAME", "HDRS", "TEXTUAL_HDRS", "SRCS", "TOOLS", "DATA", "DEPS")
     """Where a new list goes in a CMake call."""
+    cmake_start_marker: str = ""
+    cmake_end_marker: str = ""
+    """In a generated CMake file, what lies outside these two comments is written by hand."""
+    rules_with_implicit_deps: tuple[str, ...] = ()
+    """Patterns of the Bazel macros that add a dep of their own, so that their `DEPS` is written even when empty."""
     cmake_all_subdirectories: tuple[str, ...] = ("*add_all_subdirs",)
     """Patterns of the commands that add every subdirectory."""
-    header_labels: Mapping[str, str] = field(default_factory=dict)
-    """Patterns of headers from outside the tree, with their label, for where the tree's own targets do not tell."""
+    header_labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Patterns of headers from outside the tree, with the labels that they may belong to, likeliest first.
+
+    `{N}` is part N of the header's path, without its suffix. A label counts only if the tree's targets bear it out.
+    """
 
     def bazel_kind(self, function: str) -> str | None:
         return _kind(function, self.bazel_rules) or _kind(function, _BAZEL_RULES)

@@ -1,0 +1,128 @@
+"""How a directory's CMakeLists.txt follows its BUILD file, and where it does not."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipeline_planner._model.cmake_packages import call_name
+from pipeline_planner._model.labels import CMakeNames, cmake_names
+from pipeline_planner._model.packages import Package
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.targets import CMAKE_FILE
+from pipeline_planner._syntax.bazel.reader import Rule, read_build_file
+from pipeline_planner._syntax.cmake.reader import Call, read_cmake_file
+
+FILE_LISTS = ("srcs", "hdrs", "textual_hdrs")
+LABEL_LISTS = ("deps", "tools", "data")
+"""Each list of a rule is the CMake keyword of the same name, in capitals."""
+
+_MIRRORED_KINDS = ("library", "binary", "test", "lit", "tablegen", "doc")
+
+
+class Drift(NamedTuple):
+    """A word that only one of the two files has. Without an attribute, it is a whole target."""
+
+    target: str
+    attribute: str
+    word: str
+    """As CMake spells it."""
+    only_in_cmake: bool
+    cmake_line: int
+    bazel_line: int
+
+
+def cmake_file_beside(build_file: str) -> str:
+    return posixpath.join(posixpath.dirname(build_file), CMAKE_FILE)
+
+
+def mirrored_words(names: CMakeNames, attribute: str, text: str) -> tuple[str, ...] | None:
+    """What stands in CMake for one entry of a Bazel list; None if that is not known."""
+    if attribute in LABEL_LISTS:
+        return names.of(text)
+    plain = text.removeprefix(":")
+    return None if ":" in plain or plain.startswith(("/", "@")) or "." not in plain else (plain,)
+
+
+def drift(project: Project, package: Package) -> list[Drift]:
+    """In a hand-written CMake file, targets and deps may differ by design: only its sources and tests are compared."""
+    path = cmake_file_beside(package.build_file)
+    if path == package.build_file or path not in project or not package.understood:
+        return []
+    cmake, names = project.facts(read_cmake_file, path), cmake_names(project)
+    if cmake.problems:
+        return []
+    settings = names.labels.settings
+    # Where a stand-in has the same name, for builds without some option, the longer call is the real one.
+    declaring = sorted((call for call in cmake.calls if settings.cmake_kind(call.name)), key=lambda c: len(c.words))
+    calls = {call_name(call): call for call in declaring}
+    rules = [
+        rule
+        for rule in project.facts(read_build_file, package.build_file).rules
+        if rule.name and not any(tag in settings.skip_tags for tag in rule.strings("tags").texts)
+    ]
+    mirrored = [rule for rule in rules if settings.bazel_kind(rule.function) in _MIRRORED_KINDS]
+    pairs = [(rule, calls[rule.name]) for rule in mirrored if rule.name in calls]
+    if not cmake.generator:
+        everywhere = {text for call in cmake.calls for text, _ in call.words}
+        everywhere_in_bazel = {text for rule in rules for strings in rule.lists.values() for text in strings.texts}
+        found = (found for rule, call in pairs for found in _list_drift(names, rule, call, "srcs"))
+        return [
+            one
+            for one in found
+            if one.word not in (everywhere_in_bazel if one.only_in_cmake else everywhere)
+            and not one.word.endswith((".inc", ".h"))
+        ]
+    drifts = [Drift(rule.name, "", rule.name, False, 1, rule.line) for rule in mirrored if rule.name not in calls]
+    drifts += _extra_targets(project, path, package, calls, settings.cmake_end_marker, settings.cmake_start_marker)
+    for rule, call in pairs:
+        kind = settings.bazel_kind(rule.function)
+        for attribute in () if kind in ("tablegen", "doc") else (*FILE_LISTS, *LABEL_LISTS):
+            drifts += _list_drift(names, rule, call, attribute)
+        drifts += _output_drift(package, rule, call)
+    return drifts
+
+
+def _extra_targets(
+    project: Project, path: str, package: Package, calls: dict[str, Call], end_marker: str, start_marker: str
+) -> Iterator[Drift]:
+    """Targets in the generated part that the BUILD file does not have, even as text to be copied into CMake."""
+    known = {target.name for target in package.targets}
+    extra = {name: call for name, call in calls.items() if name not in known and "$" not in name}
+    if not extra:
+        return
+    lines, bazel = project.read(path).splitlines(), project.read(package.build_file)
+    first, last = (
+        next((number for number, line in enumerate(lines, 1) if marker and marker.encode() in line), default)
+        for marker, default in ((start_marker, 0), (end_marker, len(lines)))
+    )
+    for name, call in extra.items():
+        if first < call.line < last and f"{call.name}(".encode() + b"\n  NAME" not in bazel.replace(b"\r", b""):
+            yield Drift(name, "", name, True, call.line, 1)
+
+
+def _list_drift(names: CMakeNames, rule: Rule, call: Call, attribute: str) -> Iterator[Drift]:
+    strings = rule.strings(attribute)
+    actual = dict(call.sections().get(attribute.upper(), ()))
+    if not strings.complete or any(not glob.enforced for glob in strings.globs) or any("*" in w for w in actual):
+        return
+    mirrors = [(mirrored_words(names, attribute, text), line, branch) for text, line, branch in strings.entries]
+    expected = {word: (line, branch) for words, line, branch in mirrors for word in words or ()}
+    keyword_line = next((line for text, line in call.words if text == attribute.upper()), call.line)
+    for word, (line, conditional) in expected.items():
+        if word not in actual and not conditional:
+            before = max((other for other in actual if other < word), default=None)
+            yield Drift(rule.name, attribute, word, False, actual[before] if before else keyword_line, line)
+    if all(words is not None for words, _, _ in mirrors):
+        extra = (word for word in actual if word not in expected and "$" not in word)
+        yield from (Drift(rule.name, attribute, word, True, actual[word], rule.line) for word in extra)
+
+
+def _output_drift(package: Package, rule: Rule, call: Call) -> Iterator[Drift]:
+    if "tbl_outs" not in rule.values:
+        return
+    label = f"//{posixpath.dirname(package.build_file)}:{rule.name}"
+    expected = [posixpath.basename(path) for path, made in package.tablegen_outputs.items() if made.label == label]
+    outs = call.sections().get("OUTS", ())
+    actual = {posixpath.basename(text): line for text, line in outs if "." in text and not text.startswith("-")}
+    yield from (Drift(rule.name, "outs", name, False, call.line, rule.line) for name in expected if name not in actual)
+    yield from (Drift(rule.name, "outs", n, True, line, rule.line) for n, line in actual.items() if n not in expected)

@@ -1,0 +1,1 @@
+"""What a refactoring means for BUILD and CMake files."""

@@ -1,0 +1,41 @@
+"""`cmake-drift`: a CMakeLists.txt that disagrees with the BUILD file beside it."""
+
+import posixpath
+from collections.abc import Iterator
+
+from pipeline_planner._model.cmake_mirror import Drift, cmake_file_beside, drift
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.targets import build_graph
+from pipeline_planner._rules.build_scope import touched_packages
+from pipeline_planner._rules.finding import Evidence, Finding
+from pipeline_planner._rules.scope import Scope
+from pipeline_planner._syntax.cmake.reader import read_cmake_file
+
+
+def find(project: Project, scope: Scope) -> Iterator[Finding]:
+    paths = {cmake_file_beside(package.build_file): package for package in touched_packages(build_graph(project), scope)}
+    for path, cmake in project.facts_of(read_cmake_file, [path for path in paths if path in project]).items():
+        build_file = paths[path].build_file
+        for found in drift(project, paths[path]):
+            yield Finding(
+                "cmake-drift",
+                "error" if cmake.generator else "warning",
+                path,
+                found.cmake_line,
+                found.word,
+                _message(found, posixpath.basename(build_file)),
+                (Evidence(build_file, found.bazel_line, f"{found.target} as Bazel has it"),) if found.bazel_line > 1 else (),
+                identity=drift_identity(path, found),
+            )
+
+
+def drift_identity(path: str, found: Drift) -> tuple[str, ...]:
+    return path, found.target, found.attribute, found.word
+
+
+def _message(found: Drift, bazel_name: str) -> str:
+    what = f"{found.attribute.upper()} of {found.target}" if found.attribute else "this file"
+    word = found.word if found.attribute else f"the target {found.word}"
+    if found.only_in_cmake:
+        return f"{what} has {word}, which {bazel_name} does not"
+    return f"{what} lacks {word}, which {bazel_name} has"

@@ -1,0 +1,182 @@
+"""Edits of the lists in a CMakeLists.txt, in the layout that each list has."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from pipeline_planner._base.locations import Span, encode, line_end, line_start, whole_lines
+from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._syntax.cmake.lexer import Argument, Command, lex
+from pipeline_planner._syntax.cmake.reader import starts_section
+
+_NEEDS_QUOTES = re.compile(r'[\s()#"\\]')
+
+
+class Declaration:
+    """The call that declares one target."""
+
+    def __init__(self, data: bytes, commands: Sequence[Command], command: Command) -> None:
+        self._data = data
+        self._commands = commands
+        self.command = command
+        self._keywords: dict[str, Argument] = {}
+        self._sections: dict[str, list[Argument]] = {"": []}
+        current = ""
+        for argument in command.arguments:
+            if starts_section(argument.text, current, empty=not self._sections[current]):
+                current = argument.text
+                self._keywords.setdefault(current, argument)
+                self._sections.setdefault(current, [])
+            else:
+                self._sections[current].append(argument)
+
+    @property
+    def name(self) -> str:
+        return next((argument.text for argument in self._sections.get("NAME") or self.command.arguments), "")
+
+    @property
+    def text(self) -> bytes:
+        return self._data[self.command.start : self.command.end].replace(b"\r\n", b"\n")
+
+    def has(self, keyword: str) -> bool:
+        return keyword in self._sections
+
+    def values(self, keyword: str) -> list[str]:
+        return [argument.text for argument in self._entries(keyword)]
+
+    def add(self, keyword: str, text: str, *, quoted: bool, order: Sequence[str], comment: bytes = b"") -> list[Edit]:
+        """After the greatest entry that sorts before it. `order` places a keyword that the call does not have yet."""
+        entries = [entry for entry in self._entries(keyword) if "${" not in entry.text or entry.text < text]
+        quoted = entries[0].quoted if entries else quoted
+        word = encode(f'"{text}"' if quoted or _NEEDS_QUOTES.search(text) else text)
+        if not self.has(keyword):
+            return [self._add_section(keyword, word, order)]
+        earlier = [entry for entry in entries if entry.text <= text and "${" not in entry.text]
+        if earlier:
+            anchor = max(earlier, key=lambda entry: entry.text)
+            return [self._after(anchor, word, _indent(self._data, anchor.start), comment)]
+        opener = self._keywords.get(keyword) or self.command.arguments[0]
+        following = self._entries(keyword)
+        indent = _indent(self._data, following[0].start) if following else _indent(self._data, opener.start) + b"  "
+        edit = self._after(opener, word, indent, comment)
+        if not following and not self._data[edit.end : line_end(self._data, edit.end)].strip():
+            return [edit._replace(end=line_end(self._data, edit.end))]
+        return [edit]
+
+    def remove(self, keyword: str, text: str, *, keep_keyword: bool = False) -> list[Edit]:
+        """From the call, or else from the variables that it uses. A list that is left empty loses its keyword."""
+        entries = self._entries(keyword)
+        gone = [entry for entry in entries if entry.text == text]
+        if not gone:
+            return list(self._remove_from_variables(entries, text))
+        edits = [self._removal(entry) for entry in gone]
+        if len(gone) < len(entries) or keyword in ("", "PUBLIC", "PRIVATE"):
+            return edits
+        if keep_keyword:
+            return [*edits, insertion(edits[-1].end, b"\n")]
+        return [*edits, self._removal(self._keywords[keyword])]
+
+    def comment_on(self, text: str) -> bytes:
+        entry = next((argument for argument in self.command.arguments if argument.text == text), None)
+        rest = self._data[entry.end : line_end(self._data, entry.end)].strip() if entry else b""
+        return rest if rest.startswith(b"#") else b""
+
+    def keywords_of(self, text: str) -> list[str]:
+        """The lists that hold a word, themselves or through a variable."""
+        return [
+            keyword
+            for keyword in self._sections
+            if text in self.values(keyword) or any(self._remove_from_variables(self._entries(keyword), text))
+        ]
+
+    def removal(self) -> list[Edit]:
+        start, end = whole_lines(self._data, Span(self.command.start, self.command.end))
+        following = line_end(self._data, end)
+        return [Edit(start, end if self._data[end:following].strip() else following)]
+
+    def _entries(self, keyword: str) -> list[Argument]:
+        """Positional arguments start with the target's name, which is no entry."""
+        return self._sections.get(keyword, [])[0 if keyword else 1 :]
+
+    def _after(self, anchor: Argument, word: bytes, indent: bytes, comment: bytes) -> Edit:
+        if self._ends_line(anchor):
+            return insertion(line_end(self._data, anchor.end), indent + word + (comment and b"  " + comment) + b"\n")
+        return insertion(anchor.end, b"\n" + indent + word if self._starts_line(anchor) else b" " + word)
+
+    def _add_section(self, keyword: str, word: bytes, order: Sequence[str]) -> Edit:
+        preceding = [key for key in order[: order.index(keyword)] if self.has(key)] if keyword in order else []
+        if not preceding:
+            anchor, indent = self.command.arguments[-1], b"  "
+        else:
+            opener = max((self._keywords[key] for key in preceding), key=lambda argument: argument.start)
+            anchor, indent = (self._sections[opener.text] or [opener])[-1], _indent(self._data, opener.start)
+        if not self._ends_line(anchor):
+            return insertion(anchor.end, b" %s %s" % (encode(keyword), word))
+        return insertion(line_end(self._data, anchor.end), b"%s%s\n%s  %s\n" % (indent, encode(keyword), indent, word))
+
+    def _remove_from_variables(self, entries: Sequence[Argument], text: str) -> Iterator[Edit]:
+        used = {entry.text for entry in entries}
+        for index, command in enumerate(self._commands):
+            words = command.arguments[1:] if command.name == "list" else command.arguments
+            if command.name not in ("set", "list") or not words or f"${{{words[0].text}}}" not in used:
+                continue
+            if command.name == "list" and [word.text for word in words[1:]] == [text]:
+                yield Edit(*whole_lines(self._data, Span(self._branch_start(index), command.end)))
+            else:
+                yield from (self._removal(word) for word in words[1:] if word.text == text)
+
+    def _branch_start(self, index: int) -> int:
+        """Where a command starts, or the `else()` that would be empty without it."""
+        around = [command.name for command in self._commands[max(index - 1, 0) : index + 2]]
+        return self._commands[index - (around == ["else", "list", "endif"])].start
+
+    def _removal(self, argument: Argument) -> Edit:
+        if self._starts_line(argument) and self._ends_line(argument):
+            return Edit(*whole_lines(self._data, Span(argument.start, argument.end)))
+        if self._starts_line(argument) and self._data[argument.end : argument.end + 1] == b" ":
+            return Edit(argument.start, argument.end + 1)
+        before = self._data[: argument.start]
+        commented = b"#" in before.rstrip().rpartition(b"\n")[2]
+        return Edit(argument.start if commented else len(before.rstrip()), argument.end)
+
+    def _starts_line(self, argument: Argument) -> bool:
+        return not self._data[line_start(self._data, argument.start) : argument.start].strip()
+
+    def _ends_line(self, argument: Argument) -> bool:
+        return not self._data[argument.end : line_end(self._data, argument.end)].split(b"#")[0].strip()
+
+
+def declarations(data: bytes, declares: Callable[[str], object]) -> dict[str, Declaration]:
+    """By name, the calls of the commands for which `declares` holds; the longest, if a name has several.
+
+    Nothing for a file that is not understood.
+    """
+    commands, problems = lex(data)
+    found = [Declaration(data, commands, command) for command in commands if declares(command.name) and not problems]
+    return {declaration.name: declaration for declaration in sorted(found, key=lambda one: len(one.text))}
+
+
+def append_call(data: bytes, text: bytes, end_marker: bytes) -> list[Edit]:
+    """At the end, or before the marker below which a generated file is written by hand."""
+    if end_marker and end_marker in data:
+        return [insertion(data.index(end_marker), text + b"\n\n")]
+    gap = b"" if not data.strip() else b"\n" if data.endswith(b"\n") else b"\n\n"
+    return [insertion(len(data), gap + text + b"\n")]
+
+
+def add_subdirectory(data: bytes, name: str) -> list[Edit]:
+    """In order among the file's unconditional `add_subdirectory` calls, or else at the end."""
+    call = b"add_subdirectory(%s)" % encode(f'"{name}"' if _NEEDS_QUOTES.search(name) else name)
+    others = [
+        command
+        for command in lex(data)[0]
+        if command.name == "add_subdirectory" and command.arguments and not _indent(data, command.start)
+    ]
+    if not others:
+        return append_call(data, call, b"")
+    earlier = [command for command in others if command.arguments[0].text < name]
+    return [insertion(earlier[-1].end, b"\n" + call) if earlier else insertion(others[0].start, call + b"\n")]
+
+
+def _indent(data: bytes, offset: int) -> bytes:
+    line = data[line_start(data, offset) : offset]
+    return line[: len(line) - len(line.lstrip())]
