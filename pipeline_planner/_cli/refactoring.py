@@ -53,9 +53,11 @@ class VerifyOptions:
 
     def run(self, project: Project, plan: Plan) -> Verification:
         from pipeline_planner._verify.run import verify
+        from pipeline_planner._verify.selection import all_users, edits
         from pipeline_planner._verify.toolchain import Toolchain
 
-        return verify(project, plan, Toolchain(self.required_build_dir(), self.tblgen, self.jobs), self.thorough)
+        toolchain = Toolchain(project.source.root, self.required_build_dir(), self.tblgen, self.jobs)
+        return verify(project, plan, toolchain, all_users if self.thorough else edits)
 
     def required_build_dir(self) -> Path:
         if self.build_dir is None:

@@ -1,5 +1,6 @@
 """What verifying a plan finds."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -34,3 +35,15 @@ class Verification:
 
     def count(self, status: Status) -> int:
         return sum(check.status is status for check in self.checks)
+
+
+def status_of_failure(complaint: str, earlier_complaint: str | None) -> Status:
+    """A check is already failing only if it fails without the plan too, and the plan adds no error to those."""
+    if earlier_complaint is None or _errors(complaint) - _errors(earlier_complaint):
+        return Status.FAILED
+    return Status.ALREADY_FAILING
+
+
+def _errors(complaint: str) -> set[str]:
+    """Without the places and qualifiers, which a move changes."""
+    return {re.sub(r"\w+::", "", message) for message in re.findall(r"(?i)\berror: (.*)", complaint)}

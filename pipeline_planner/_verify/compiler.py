@@ -1,0 +1,133 @@
+"""Compiles sources with the build's flags, into scratch. A result holds while all that it read is the same."""
+
+import hashlib
+import os
+import posixpath
+import re
+import tempfile
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import decode
+from pipeline_planner._base.progress import progress
+from pipeline_planner._source.facts import digest
+from pipeline_planner._verify.database import CompileCommand
+from pipeline_planner._verify.objects import ObjectSymbols, read_symbols
+from pipeline_planner._verify.toolchain import Toolchain, run_tool
+from pipeline_planner._verify.views import View
+
+_RESULT_VERSION = 1
+_MAX_INPUT_LISTS = 16
+# The quickest way to an object file. The C library warns about fortification without optimisation.
+_QUICK = ("-O0", "-g0", "-fno-lto", "-U_FORTIFY_SOURCE")
+_GENERATED = "generated:"
+
+
+class Compiled(NamedTuple):
+    succeeded: bool
+    output: str
+    symbols: ObjectSymbols | None
+    cached: bool = False
+
+
+class Job(NamedTuple):
+    source: str
+    command: CompileCommand
+
+
+class Compiler:
+    """Compiles the sources of one view."""
+
+    def __init__(self, view: View, toolchain: Toolchain) -> None:
+        self._view = view
+        self._toolchain = toolchain
+        self._cache = view.project.store.cache
+        self._fingerprints: dict[str, str] = {}
+
+    def compile(self, jobs: Iterable[Job], label: str) -> dict[str, Compiled]:
+        known = {job: self._recall(job) for job in jobs}
+        results = {job.source: result for job, result in known.items() if result}
+        pool = ThreadPoolExecutor(self._toolchain.jobs)
+        try:
+            running = {pool.submit(self._run, job): job for job, result in known.items() if result is None}
+            for finished in progress(as_completed(running), label, len(running)):
+                job = running[finished]
+                results[job.source], inputs = finished.result()
+                if inputs:
+                    self._remember(job, inputs, results[job.source])
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return results
+
+    def _run(self, job: Job) -> tuple[Compiled, tuple[str, ...]]:
+        """The result, and the files that the compiler read, unless it stopped before it knew them all."""
+        view, command, nm = self._view, job.command, self._toolchain.nm
+        stand_ins = view.stand_in_directories(command.include_directories, self._toolchain.build_dir)
+        arguments = [*(f"-I{directory}" for directory in stand_ins), *command.arguments(view.locate), *_QUICK]
+        with tempfile.TemporaryDirectory(prefix="planner-") as scratch:
+            object_file, rule = Path(scratch, "source.o"), Path(scratch, "source.d")
+            outputs = ["-MD", "-MF", str(rule), "-MT", "source.o", "-o", str(object_file)]
+            cwd = command.directory if os.path.isdir(command.directory) else scratch
+            ran = run_tool([command.compiler, *arguments, *outputs, "-c", view.sources / job.source], cwd)
+            symbols = read_symbols(nm, object_file) if nm and ran.succeeded else None
+            # A compiler that was killed, or ran out of disk, has said nothing about the source.
+            conclusive = rule.exists() and (ran.succeeded or re.search(r":\d+:\d+: error: ", ran.output))
+            read = _prerequisites(decode(rule.read_bytes())) if conclusive else []
+        inputs = tuple(sorted({self._name(os.path.join(cwd, file)) for file in read}))
+        return Compiled(ran.succeeded, view.tidy(ran.output), symbols), inputs
+
+    def _recall(self, job: Job) -> Compiled | None:
+        key = self._key(job)
+        found = (self._cache.get(self._result_key(key, inputs)) for inputs in self._cache.get(key) or ())
+        result: Compiled | None = next(filter(None, found), None)
+        return result._replace(cached=True) if result else None
+
+    def _remember(self, job: Job, inputs: tuple[str, ...], result: Compiled) -> None:
+        key = self._key(job)
+        self._cache.put(key, list(dict.fromkeys([inputs, *(self._cache.get(key) or ())]))[:_MAX_INPUT_LISTS])
+        self._cache.put(self._result_key(key, inputs), result)
+        self._cache.flush()
+
+    def _key(self, job: Job) -> str:
+        """Leads to the lists of files that earlier compiles of this text read."""
+        tools = self._toolchain.version(job.command.compiler), self._toolchain.nm
+        return "compile:" + digest(_RESULT_VERSION, tools, job, self._fingerprint(job.source))
+
+    def _result_key(self, key: str, inputs: Sequence[str]) -> str:
+        # A file that was not read matters if it has the name of one that was, since it could be found first.
+        namesakes = [self._namesakes.get(name) for name in sorted(set(map(posixpath.basename, inputs)))]
+        stand_ins = [path for path in sorted(self._view.stand_ins) if any(file.endswith(path) for file in inputs)]
+        return "compiled:" + digest(key, inputs, list(map(self._fingerprint, inputs)), namesakes, stand_ins)
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._view.project.source.paths:
+            found.setdefault(posixpath.basename(path), []).append(path)
+        return found
+
+    def _name(self, file: str) -> str:
+        """A name that does not depend on where the scratch directory is."""
+        for directory, prefix in ((self._view.generated, _GENERATED), (self._view.sources, "")):
+            if file.startswith(f"{directory}{os.sep}"):
+                return prefix + file.removeprefix(f"{directory}{os.sep}")
+        return file
+
+    def _fingerprint(self, name: str) -> str:
+        if name not in self._fingerprints:
+            directory = self._view.generated if name.startswith(_GENERATED) else self._view.sources
+            try:
+                data = (directory / name.removeprefix(_GENERATED)).read_bytes()
+                self._fingerprints[name] = hashlib.sha256(data).hexdigest()
+            except OSError:
+                self._fingerprints[name] = "missing"
+        return self._fingerprints[name]
+
+
+def _prerequisites(rule: str) -> list[str]:
+    """The file names of a rule in make's syntax."""
+    words = re.findall(r"(?:\\[ #]|\S)+", rule.replace("\\\n", " ").partition(":")[2])
+    return [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]

@@ -1,0 +1,134 @@
+"""The build's compile_commands.json, as commands that can be run again without touching the build."""
+
+import os
+import posixpath
+import re
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.locations import decode
+from pipeline_planner._base.records import load_json, read_bytes
+
+DATABASE_FILE = "compile_commands.json"
+
+_SEARCH_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
+_FORCED_FILE_OPTIONS = ("-include", "-imacros")
+_LAUNCHERS = frozenset({"ccache", "sccache", "distcc", "icecc"})
+# What follows would write into the build, or read a precompiled header that holds the old contents of a changed file.
+_DROPPED_WITH_VALUE = frozenset(
+    {"-o", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics", "-serialize-diagnostics", "-include-pch"}
+)
+_DROPPED = re.compile(
+    r"-c|--|-M(M?D|P|[FTQJ].+)|-Wp,-M.*|-o(?!bjc|penmp).+|--output=.*|--?save-temps.*|-ftime-trace.*|-gsplit-dwarf.*"
+    r"|-fsave-optimization-record.*|-Winvalid-pch|-f(color-diagnostics|diagnostics-color.*)"
+)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    directory: str
+    file: str
+    command: str = ""
+    arguments: tuple[str, ...] = ()
+
+
+class CompileCommand(NamedTuple):
+    """A compiler and its flags, without the source and any output."""
+
+    directory: str
+    compiler: str
+    flags: tuple[str, ...]
+    paths: tuple[tuple[str, str], ...]  # the options that name a directory to search or a file to include; absolute
+
+    @property
+    def include_directories(self) -> list[str]:
+        return [path for option, path in self.paths if option in _SEARCH_OPTIONS]
+
+    @property
+    def takes_gcc_options(self) -> bool:
+        return Path(self.compiler).stem.lower() not in ("cl", "clang-cl")
+
+    def arguments(self, locate: Callable[[str], str]) -> list[str]:
+        return [*self.flags, *(word for option, path in self.paths for word in (option, locate(path)))]
+
+
+class Database:
+    def __init__(self, build_dir: Path, root: Path) -> None:
+        self._file = build_dir / DATABASE_FILE
+        if not self._file.is_file():
+            raise InputError(
+                f"{self._file} does not exist; CMake writes it when configured with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+            )
+        self._entries: dict[str, _Entry] = {}
+        for entry in load_json(self._file, list[_Entry]):
+            source = build_dir / entry.directory / entry.file
+            source = Path(os.path.realpath(source.parent), source.name)
+            if source.is_relative_to(root):
+                self._entries.setdefault(source.relative_to(root).as_posix(), entry)
+        if not self._entries:
+            raise InputError(f"{self._file} compiles no file of {root}; it belongs to another tree")
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._entries
+
+    def command(self, path: str) -> CompileCommand:
+        entry = self._entries[path]
+        directory = str(self._file.parent / entry.directory)
+        try:
+            words = list(_expanded(entry.arguments or shlex.split(entry.command), directory))
+        except ValueError as error:
+            raise InputError(f"{self._file}: the command for {path} cannot be read: {error}") from error
+        if words and Path(words[0]).name in _LAUNCHERS:
+            del words[0]
+        if not words:
+            raise InputError(f"{self._file}: the entry for {path} has no command")
+        compiler = os.path.join(directory, words[0]) if os.sep in words[0] else words[0]
+        source = os.path.normpath(os.path.join(directory, entry.file))
+        others = [word for word in words[1:] if os.path.normpath(os.path.join(directory, word)) != source]
+        return CompileCommand(directory, compiler, *_sorted_out(others, directory))
+
+    def nearest(self, path: str) -> str:
+        """The compiled source that shares the most directories with `path`; of those, one in the same language."""
+
+        def closeness(source: str) -> tuple[int, bool, int]:
+            shared = len(posixpath.commonpath([posixpath.dirname(source), posixpath.dirname(path)]))
+            return shared, source.endswith(".c") == path.endswith(".c"), -source.count("/")
+
+        return max(sorted(self._entries), key=closeness)
+
+
+def _expanded(words: Sequence[str], directory: str) -> Iterator[str]:
+    """With the contents of response files in their place."""
+    for word in words:
+        if word.startswith("@"):
+            yield from shlex.split(decode(read_bytes(Path(directory, word[1:]))))
+        else:
+            yield word
+
+
+def _sorted_out(words: Sequence[str], directory: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
+    flags: list[str] = []
+    paths: list[tuple[str, str]] = []
+    rest = iter(words)
+    for word in rest:
+        # CMake hands a precompiled header to clang as `-Xclang OPTION -Xclang FILE`.
+        prefix, word = ([word], next(rest, "")) if word == "-Xclang" else ([], word)
+        if word in (*_DROPPED_WITH_VALUE, *_SEARCH_OPTIONS, *_FORCED_FILE_OPTIONS):
+            value = next((value for value in rest if value != "-Xclang"), "")
+            if word not in _DROPPED_WITH_VALUE:
+                paths.append((word, _absolute(word, value, directory)))
+        elif option := next((option for option in _SEARCH_OPTIONS if word.startswith(option)), None):
+            paths.append((option, _absolute(option, word.removeprefix(option), directory)))
+        elif not _DROPPED.fullmatch(word):
+            flags += [*prefix, word]
+    return tuple(flags), tuple(paths)
+
+
+def _absolute(option: str, value: str, directory: str) -> str:
+    """A forced include that is not found from the directory is searched for like any other, and stays as it is."""
+    path = os.path.realpath(os.path.join(directory, value))
+    return path if option in _SEARCH_OPTIONS or os.path.exists(path) else value

@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from pipeline_planner._verify.database import Database
+from pipeline_planner._verify.objects import qualified_name
+
+
+def command_for(root, text):
+    (root / "compile_commands.json").write_text(
+        json.dumps([{"directory": str(root), "file": "a.cpp", "command": text}])
+    )
+    return Database(root, root).command("a.cpp")
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("c++ -DX='\"a b\"' -o a.o -c a.cpp", ['-DX="a b"']),
+        ("ccache c++ -MD -MT a.o -MF a.d -Wp,-MD,a.d -gsplit-dwarf -Wall -c ./a.cpp", ["-Wall"]),
+        ("c++ -Iinc -isystem inc -include cstdio a.cpp", ["-I", "/inc", "-isystem", "/inc", "-include", "cstdio"]),
+        ("c++ -Xclang -include-pch -Xclang a.pch -Xclang -include -Xclang flags a.cpp", ["-include", "/flags"]),
+        ("c++ -Xclang -fno-pch-timestamp a.cpp", ["-Xclang", "-fno-pch-timestamp"]),
+        ("c++ @flags a.cpp", ["-DFROM_FILE"]),
+    ],
+)
+def test_a_command_keeps_its_flags_and_loses_its_outputs(tmp_path, written, kept):
+    (tmp_path / "flags").write_text("-DFROM_FILE\n")
+    command = command_for(tmp_path, written)
+    assert command.compiler == "c++"
+    assert command.arguments(lambda path: path.removeprefix(str(tmp_path))) == kept
+
+
+@pytest.mark.parametrize(
+    ("symbol", "name"),
+    [
+        ("a::f(std::vector<int, b::C>)", "a::f"),
+        ("std::pair<int, int> a::B<c::D<int> >::f<char>(char) const", "a::B::f"),
+        ("a::name[abi:cxx11]()", "a::name"),
+        ("vtable for a::B", "a::B"),
+        ("a::operator<<(a::S&, int)", "a::operator"),
+        ("a::counter", "a::counter"),
+    ],
+)
+def test_the_name_in_a_symbol(symbol, name):
+    assert "::".join(qualified_name(symbol)) == name
