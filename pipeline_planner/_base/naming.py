@@ -35,3 +35,11 @@ def did_you_mean(wanted: str, known: Iterable[str]) -> str:
 
 def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count} {singular if count == 1 else plural or singular + 's'}"
+
+
+def listed(names: Iterable[str], most: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 2 more`."""
+    *first, last = names = list(dict.fromkeys(names)) or [""]
+    if len(names) > most + 1:
+        first, last = names[:most], f"{len(names) - most} more"
+    return f"{', '.join(first)} and {last}" if first else last

@@ -55,10 +55,10 @@ class IncludeGraph:
     def includers(self, header: str) -> list[str]:
         return self._includers.get(header, [])
 
-    def dependents(self, header: str) -> set[str]:
-        """The files that include `header`, directly or not."""
+    def dependents(self, *headers: str) -> set[str]:
+        """The files that include one of `headers`, directly or not."""
         seen: set[str] = set()
-        todo = [header]
+        todo = list(headers)
         while todo:
             fresh = set(self.includers(todo.pop())) - seen
             seen |= fresh

@@ -120,8 +120,8 @@ class Symbols:
                 yield use
 
     def _is_in_tree(self, binding: Binding, reference: Reference) -> bool:
-        if not binding.symbols:
-            # The tree reopens upstream's namespaces, so those say nothing about what is in them.
+        if all(map(is_forward, binding.symbols)):
+            # The tree reopens upstream's namespaces and announces its classes, which stay upstream's.
             root = self._project.profile.tree.root_namespace
             return bool(root) and f"{binding.qualified}::".startswith(f"{root}::")
         # A call that no overload here can take reaches upstream through its arguments.
@@ -149,11 +149,18 @@ def names_from(project: Project, path: str, header: str) -> list[Use]:
     return [use for use in symbols(project).bindings(path) if needed_files(use) & brought and not _has(use, elsewhere)]
 
 
+def meant_by(use: Use) -> tuple[Symbol, ...]:
+    """The declarations that a use needs: a class's definition rather than its announcements, the overloads that fit."""
+    full = tuple(symbol for symbol in use.symbols if not is_forward(symbol))
+    return tuple(symbol for symbol in full if accepts(symbol, use.reference)) or full or use.symbols
+
+
 def needed_files(use: Use) -> set[str]:
-    """The files that hold what a use needs: a class's definition rather than a forward declaration."""
-    full = [s for s in use.symbols if not (s.declaration and s.kind in ("class", "enum") and not s.declaration.defines)]
-    callable_ = [symbol for symbol in full if accepts(symbol, use.reference)]
-    return {symbol.path for symbol in callable_ or full or use.symbols}
+    return {symbol.path for symbol in meant_by(use)}
+
+
+def is_forward(symbol: Symbol) -> bool:
+    return symbol.kind in ("class", "enum") and symbol.declaration is not None and not symbol.declaration.defines
 
 
 def accepts(symbol: Symbol, reference: Reference) -> bool:

@@ -1,0 +1,99 @@
+"""Follows declarations from the base to where the draft has put them."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from pipeline_planner._model.declared import Symbol, declared_in
+from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.sources import CPP_SUFFIXES, HEADER_SUFFIXES, cpp_files
+from pipeline_planner._model.symbols import is_forward, symbols
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.provenance import Origin
+
+
+class Tracer:
+    """Holds for the draft as it stands when the tracer is made."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._after = draft.project
+        self._changed = draft.changes().paths
+        self._followed: dict[Symbol, tuple[Symbol, ...]] = {}
+
+    def follow(self, symbol: Symbol) -> tuple[Symbol, ...]:
+        """What a declaration of the base has become: nothing if it was deleted, several if it was copied."""
+        if symbol not in self._followed:
+            self._followed[symbol] = tuple(self._follow(symbol))
+        return self._followed[symbol]
+
+    def renamed(self, qualified: str) -> str:
+        for old, new in self._draft.renamed_symbols.items():
+            if qualified == old or qualified.startswith(f"{old}::"):
+                return new + qualified[len(old) :]
+        return qualified
+
+    def locate(self, qualified: str) -> list[Symbol]:
+        """The declarations of a name anywhere in the draft, without those that only announce a class."""
+        found = _declaring(self._after, self._around_edited_records(self._after), qualified)
+        found = found or [s for s in symbols(self._after).named(f"::{qualified}") if _declares(s)]
+        return found or _declaring(self._after, _generating_headers(self._after), qualified)
+
+    @cached_property
+    def displaced(self) -> list[Symbol]:
+        """The declarations of the base that other files could see, and that are no longer what or where they were."""
+        base = self._draft.base
+        paths = {path for path in self._changed if path in base and path.endswith(HEADER_SUFFIXES)}
+        paths.update(path for path in self._around_edited_records(base) if path.endswith(HEADER_SUFFIXES))
+        now = declared_in(self._after, [path for path in paths if path in self._after])
+        kept = {_likeness(symbol) for declared in now.values() for symbol in declared.symbols}
+        before = (symbol for declared in declared_in(base, sorted(paths)).values() for symbol in declared.symbols)
+        return [symbol for symbol in before if _likeness(symbol) not in kept and not is_forward(symbol)]
+
+    def _follow(self, symbol: Symbol) -> Iterable[Symbol]:
+        if symbol.declaration and symbol.path not in self._changed:
+            return [symbol]
+        wanted = self.renamed(symbol.qualified)
+        if symbol.declaration:
+            found = list(self._carried(symbol, Origin(symbol.path, symbol.declaration.name_offset)))
+            # A declaration may give way to the definition, when a helper becomes private to one file.
+            return found or (self.locate(wanted) if wanted != symbol.qualified else [])
+        path = self._draft.new_path(symbol.path)
+        return _declaring(self._after, [path] if path else [], wanted) or self.locate(wanted)
+
+    def _carried(self, symbol: Symbol, origin: Origin) -> Iterable[Symbol]:
+        for path in self._written_cpp:
+            for offset in self._draft.text(path).offsets_of(origin):
+                for found in declared_in(self._after, [path])[path].symbols:
+                    if found.declaration and found.declaration.name_offset == offset and found.name == symbol.name:
+                        yield found
+
+    @cached_property
+    def _written_cpp(self) -> list[str]:
+        return sorted(path for path in self._changed if path in self._after and path.endswith(CPP_SUFFIXES))
+
+    def _around_edited_records(self, project: Project) -> list[str]:
+        """The files that include what an edited TableGen file generates."""
+        graph = include_graph(project)
+        outputs = (f"{path.removesuffix('.td')}.h.inc" for path in self._changed if path.endswith(".td"))
+        includers = {path for output in outputs for path in graph.includers(output)}
+        return sorted(path for path in includers if path.endswith(HEADER_SUFFIXES) or path in self._changed)
+
+
+def _declaring(project: Project, paths: Iterable[str], qualified: str) -> list[Symbol]:
+    files = declared_in(project, paths).values()
+    return [s for declared in files for s in declared.symbols if s.qualified == qualified and _declares(s)]
+
+
+def _declares(symbol: Symbol) -> bool:
+    return not is_forward(symbol) and not (symbol.declaration and symbol.declaration.qualifier)
+
+
+def _generating_headers(project: Project) -> list[str]:
+    graph = include_graph(project)
+    headers = (path for path in cpp_files(project) if path.endswith(HEADER_SUFFIXES))
+    return [path for path in headers if any(include.spelled.endswith(".inc") for include in graph.of(path))]
+
+
+def _likeness(symbol: Symbol) -> tuple[str, str, tuple[str, ...]]:
+    return symbol.qualified, symbol.path, symbol.declaration.signature if symbol.declaration else ()

@@ -1,0 +1,122 @@
+"""Which upstream includes a piece of code still needs, when it no longer gets all that it had.
+
+Upstream's headers are not read. A table knows the common names; for the rest, the tree's other files are the evidence.
+"""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.sources import cpp_files, files_mentioning
+from pipeline_planner._syntax.cpp.references import Reference
+
+_CONVINCING = 0.5
+
+
+class KnownHeader(NamedTuple):
+    declares: re.Pattern[str] | None
+    includes: tuple[str, ...]
+
+
+def upstream_needs(
+    project: Project, origin: str | None, names: Iterable[Reference], has: Collection[str]
+) -> dict[str, list[str]]:
+    """The headers to add to those that a file `has`, with the names that need each.
+
+    The names compiled in the file `origin` of `project`. With None they are new, and only the table can place them.
+    """
+    had = include_graph(project).upstream(origin) if origin else frozenset()
+    present = implied_by(has)
+    lost = had - present
+    if origin and not lost:
+        return {}
+    # One of MLIR's headers may have brought any other with it.
+    may_have_lost_any = origin is None or any(header.startswith("mlir/") for header in lost)
+    needs: dict[str, list[str]] = defaultdict(list)
+    for parts in dict.fromkeys(_significant(name) for name in names if name.called or _may_be_a_type(name)):
+        headers = [known] if (known := known_header(parts)) else _likely_headers(project, parts, had)
+        for header in headers:
+            if header not in present and (header in lost or may_have_lost_any):
+                needs[header].append("::".join(parts))
+    return {
+        header: found for header, found in sorted(needs.items()) if header not in implied_by(needs.keys() - {header})
+    }
+
+
+def known_header(parts: tuple[str, ...]) -> str | None:
+    spellings = ["::".join(parts[:length]) for length in range(1, len(parts) + 1)]
+    spellings += [f"llvm::{spelling}" for spelling in spellings]
+    patterns = ((header, known.declares) for header, known in known_headers().items() if known.declares)
+    return next((header for header, pattern in patterns if any(map(pattern.fullmatch, spellings))), None)
+
+
+def implied_by(headers: Iterable[str]) -> set[str]:
+    """These headers, and those that they are known to include."""
+    found, todo = set(), list(headers)
+    while todo:
+        if (header := todo.pop()) not in found:
+            found.add(header)
+            todo += known_headers()[header].includes if header in known_headers() else ()
+    return found
+
+
+@cache
+def known_headers() -> dict[str, KnownHeader]:
+    table = tomllib.loads(Path(__file__).with_name("upstream_headers.toml").read_text(encoding="utf-8"))
+    return {
+        header: KnownHeader(re.compile(row["declares"]) if "declares" in row else None, tuple(row.get("includes", ())))
+        for header, row in table.items()
+    }
+
+
+def _significant(name: Reference) -> tuple[str, ...]:
+    return name.parts[1:] if name.parts[0] == "mlir" and len(name.parts) > 1 else name.parts
+
+
+def _may_be_a_type(name: Reference) -> bool:
+    """A bare lower-case word that is not called is a variable or a member that lookup could not see."""
+    return len(name.parts) > 1 or name.parts[0][0].isupper() or "_" in name.parts[0]
+
+
+def _likely_headers(project: Project, parts: tuple[str, ...], had: frozenset[str]) -> list[str]:
+    """The headers, of those that the code had, that most likely declare the name."""
+    is_namespaced = len(parts) > 1 and parts[0].islower()
+    name = parts[1] if is_namespaced else parts[0]
+    if named := [header for header in had if Path(header).stem == name]:
+        return named
+    directory = f"/{parts[0].replace('_', '')}/" if is_namespaced else None
+    of_dialect = [header for header in had if directory and header.startswith("mlir/") and directory in header.lower()]
+    users = set(files_mentioning(project, name))
+    everyone = len(cpp_files(project))
+
+    def evidence(header: str) -> float:
+        """How much more often the name's users reach the header than files in general do."""
+        reaching = _reaching(project, header)
+        return len(users & reaching) / max(len(users), 1) - len(reaching) / everyone
+
+    ranked = sorted(of_dialect or had, key=lambda header: (-evidence(header), header))
+    if of_dialect:
+        # Few users are thin evidence, so every header of the dialect that all of them reach stays.
+        return list(dict.fromkeys([ranked[0], *(header for header in ranked if users <= _reaching(project, header))]))
+    return [header for header in ranked[:1] if evidence(header) > _CONVINCING]
+
+
+def _reaching(project: Project, header: str) -> set[str]:
+    """The files that include an upstream header, directly or through the tree's headers."""
+    graph = include_graph(project)
+
+    def includers() -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in cpp_files(project):
+            for include in graph.of(path):
+                found[include.spelled].append(path)
+        return found
+
+    direct = project.memo(_reaching, includers)[header]
+    return project.memo((_reaching, header), lambda: graph.dependents(*direct).union(direct))
