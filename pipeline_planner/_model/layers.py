@@ -52,7 +52,7 @@ def layer_of(project: Project, path: str, patterns: Iterable[str]) -> str | None
 
 def directories_matching(project: Project, pattern: str) -> list[str]:
     matcher = _compiled(project.profile.tree.source_root, pattern)
-    return [directory for directory in _directories(project) if matcher.fullmatch(directory)]
+    return [directory for directory in directories(project) if matcher.fullmatch(directory)]
 
 
 def stage_of(project: Project, path: str) -> str | None:
@@ -73,7 +73,7 @@ def _rules_within(project: Project, path: str) -> list[tuple[LayerRule, str]]:
 
 
 @per_project
-def _directories(project: Project) -> list[str]:
+def directories(project: Project) -> list[str]:
     found: set[str] = set()
     for path in project.source.paths:
         while (path := path.rpartition("/")[0]) and path not in found:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+BASELINE_FILE = "planner-baseline.json"
+
 
 @dataclass(frozen=True)
 class RuleSettings:

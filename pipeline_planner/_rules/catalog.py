@@ -1,7 +1,9 @@
 """The rules by name. Each is the module of that name, with `find(project, scope)`, and has a page in docs/rules."""
 
+from pathlib import Path
 from typing import NamedTuple
 
+from pipeline_planner._base.naming import choose
 from pipeline_planner._rules.finding import Severity
 
 
@@ -30,3 +32,14 @@ RULES = {
         Rule("placement", "note", "A pass in a dialect's own component that works on none of its ops"),
     )
 }
+
+
+def find_rule(name: str) -> Rule:
+    return choose("rule", name, RULES.values(), lambda rule: [rule.name], lambda rule: rule.name)
+
+
+def page_of(rule: Rule) -> str:
+    """The rule's manual page. A wheel holds a copy of docs/rules beside this file."""
+    here = Path(__file__).parent
+    pages = here / "pages" if (here / "pages").is_dir() else here.parent.parent / "docs" / "rules"
+    return (pages / f"{rule.name}.md").read_text(encoding="utf-8")

@@ -1,6 +1,7 @@
 """What a rule reports, and the identity by which one finding is recognised in two revisions."""
 
 import hashlib
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -68,3 +69,8 @@ class Finding:
 def reading_order(finding: Finding) -> tuple[int, str, int, str, str]:
     """A sort key: the gravest first, then by place."""
     return SEVERITIES.index(finding.severity), finding.path, finding.line, finding.rule, finding.subject
+
+
+def command_line(*arguments: str) -> str:
+    """A `planner` command that can be pasted into a shell."""
+    return shlex.join(["planner", *arguments])

@@ -1,0 +1,142 @@
+"""Findings as text, as JSON and as GitHub's workflow annotations."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pipeline_planner._base.naming import counted
+from pipeline_planner._profiles.rules import BASELINE_FILE
+from pipeline_planner._render.documents import document
+from pipeline_planner._render.terminal import Style, style, table
+from pipeline_planner._rules.baseline import Entry, Outcome
+from pipeline_planner._rules.catalog import Rule
+from pipeline_planner._rules.finding import SEVERITIES, Evidence, Finding, Severity
+
+_COLOURS: dict[Severity, Style] = {"error": "red", "warning": "yellow", "note": "cyan"}
+_MAX_LISTED = 10
+_SPECIAL_IN_MESSAGE = "%\r\n"
+_SPECIAL_IN_PROPERTY = "%\r\n:,"
+
+
+@dataclass(frozen=True)
+class FindingRecord:
+    rule: str
+    severity: Severity
+    path: str
+    line: int
+    subject: str
+    message: str
+    evidence: tuple[Evidence, ...]
+    symbols: tuple[str, ...]
+    replacement: str | None
+    remedy: str | None
+    fingerprint: str
+
+
+@document("check")
+@dataclass(frozen=True)
+class CheckDocument:
+    findings: tuple[FindingRecord, ...]
+    accepted_by_baseline: int
+    obsolete_baseline_entries: tuple[Entry, ...]
+
+
+def finding_record(finding: Finding) -> FindingRecord:
+    return FindingRecord(
+        finding.rule,
+        finding.severity,
+        finding.path,
+        finding.line,
+        finding.subject,
+        finding.message,
+        finding.evidence,
+        finding.symbols,
+        finding.replacement,
+        finding.remedy,
+        finding.key.fingerprint,
+    )
+
+
+def check_document(outcome: Outcome) -> CheckDocument:
+    return CheckDocument(tuple(map(finding_record, outcome.findings)), len(outcome.accepted), outcome.obsolete)
+
+
+def check_text(outcome: Outcome, with_notes: bool) -> str:
+    blocks = [finding_text(finding) for finding in _shown(outcome, with_notes)]
+    if outcome.obsolete:
+        lines = [f"  {entry.rule}: {' '.join(entry.about)}" for entry in outcome.obsolete]
+        blocks.append("\n".join([f"{BASELINE_FILE}: {_obsolete(outcome)}", *lines]))
+    return "\n\n".join([*blocks, _summary(outcome, with_notes)])
+
+
+def finding_text(finding: Finding) -> str:
+    severity = style(f"{finding.severity}:", "bold", _COLOURS[finding.severity])
+    heading = f"{style(f'{finding.path}:{finding.line}:', 'bold')} {severity} {finding.message} [{finding.rule}]"
+    return "\n".join([heading, *(f"  {line}" for line in details(finding))])
+
+
+def details(finding: Finding) -> list[str]:
+    """What a finding has to say beyond its message, a line each."""
+    lines = [f"{path}:{line}: {text}" for path, line, text in finding.evidence[:_MAX_LISTED]]
+    if len(finding.evidence) > _MAX_LISTED:
+        lines.append(f"and {len(finding.evidence) - _MAX_LISTED} more")
+    return [*lines, f"fix: {finding.remedy}"] if finding.remedy else lines
+
+
+def annotations(outcome: Outcome, with_notes: bool) -> str:
+    """Workflow commands, which GitHub Actions shows at the lines that they name."""
+    lines = [
+        _annotation(
+            "notice" if finding.severity == "note" else finding.severity,
+            "\n".join([finding.message, *details(finding)]),
+            file=finding.path,
+            line=str(finding.line),
+            title=finding.rule,
+        )
+        for finding in _shown(outcome, with_notes)
+    ]
+    if outcome.obsolete:
+        lines.append(_annotation("notice", _obsolete(outcome), file=BASELINE_FILE, title="baseline"))
+    return "\n".join([*lines, _summary(outcome, with_notes)])
+
+
+def baseline_written_text(outcome: Outcome) -> str:
+    return f"Wrote {BASELINE_FILE}, which accepts {tally(outcome.accepted) or 'no findings'}."
+
+
+def rules_text(rules: Iterable[Rule]) -> str:
+    return table((style(rule.name, "bold"), rule.severity, rule.summary) for rule in rules)
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
+
+
+def _shown(outcome: Outcome, with_notes: bool) -> list[Finding]:
+    return [finding for finding in outcome.findings if with_notes or finding.severity != "note"]
+
+
+def _summary(outcome: Outcome, with_notes: bool) -> str:
+    by_rule = Counter(finding.rule for finding in outcome.findings)
+    rows = [(rule, tally([f for f in outcome.findings if f.rule == rule])) for rule in by_rule]
+    lines = [table(rows, "  ")] if len(rows) > 1 else []
+    total = style(f"{tally(outcome.findings) or 'No findings'}.", "bold")
+    if outcome.accepted:
+        total += f" The baseline accepts {tally(outcome.accepted)}."
+    if len(_shown(outcome, with_notes)) < len(outcome.findings):
+        total += " Add --notes to see the notes."
+    return "\n".join([total, *lines])
+
+
+def _obsolete(outcome: Outcome) -> str:
+    entries = counted(len(outcome.obsolete), "entry no longer applies", "entries no longer apply")
+    return f"{entries}; run `planner check --update-baseline`"
+
+
+def _annotation(level: str, message: str, **properties: str) -> str:
+    def escaped(text: str, special: str) -> str:
+        return "".join(f"%{ord(character):02X}" if character in special else character for character in text)
+
+    listed = ",".join(f"{name}={escaped(value, _SPECIAL_IN_PROPERTY)}" for name, value in properties.items())
+    return f"::{level} {listed}::{escaped(message, _SPECIAL_IN_MESSAGE)}"

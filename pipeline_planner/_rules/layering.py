@@ -1,0 +1,108 @@
+"""`layering`: an include or a dep that the profile's layer rules forbid."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import Lines, encode
+from pipeline_planner._model.components import components
+from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.labels import split_label
+from pipeline_planner._model.layers import Violation, forbidden, is_constrained
+from pipeline_planner._model.packages import Target
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.sources import CPP_SUFFIXES
+from pipeline_planner._model.tablegen.units import tablegen_includes
+from pipeline_planner._model.targets import build_graph
+from pipeline_planner._rules.finding import Evidence, Finding
+from pipeline_planner._rules.scope import Scope
+
+RULE = "layering"
+
+
+class _Include(NamedTuple):
+    path: str
+    line: int
+    spelled: str
+    header: str
+
+
+def find(project: Project, scope: Scope) -> Iterator[Finding]:
+    for path in project.files(*CPP_SUFFIXES, ".td"):
+        if scope.covers(path) and is_constrained(project, path) and not _is_test(project, path):
+            yield from _forbidden_includes(project, path)
+    for target in build_graph(project).targets.values():
+        if scope.covers(target.build_file) and not target.is_test and is_constrained(project, target.directory):
+            yield from _forbidden_deps(project, target)
+
+
+def _forbidden_includes(project: Project, path: str) -> Iterator[Finding]:
+    for include in _includes(project, path):
+        if violation := forbidden(project, path, include.header):
+            yield Finding(
+                RULE,
+                violation.rule.severity,
+                path,
+                include.line,
+                include.spelled,
+                _message(violation, f"this file includes {include.spelled}"),
+                identity=(path, include.header),
+            )
+
+
+def _forbidden_deps(project: Project, target: Target) -> Iterator[Finding]:
+    for dep in target.deps:
+        if not dep.label.startswith("//"):
+            continue
+        if violation := forbidden(project, target.directory, split_label(dep.label)[0], as_dep=True):
+            served = _includes_served(project, target, dep.label)
+            yield Finding(
+                RULE,
+                violation.rule.severity,
+                target.build_file,
+                dep.line,
+                dep.written,
+                _message(violation, f"{target.name} has the dep {dep.written}"),
+                evidence=tuple(Evidence(i.path, i.line, f"includes {i.spelled}") for i in served),
+                identity=(target.label, dep.label),
+                serves=tuple((include.path, include.header) for include in served),
+            )
+
+
+def _includes_served(project: Project, target: Target, label: str) -> list[_Include]:
+    graph = build_graph(project)
+    return [
+        include
+        for path in target.files
+        for include in _includes(project, path)
+        if any(provider.label == label for provider in graph.providers(include.header))
+    ]
+
+
+def _includes(project: Project, path: str) -> list[_Include]:
+    """Those that name a file of the tree. Of TableGen's, whose lines take a search, only the forbidden ones."""
+    if not path.endswith(".td"):
+        return [_Include(path, i.line, i.spelled, i.header) for i in include_graph(project).of(path) if i.header]
+    tablegen = tablegen_includes(project)
+    spellings = tablegen.glances[path].includes if path in tablegen.glances else ()
+    resolved = ((spelled, tablegen.resolve(path, spelled)) for spelled in spellings)
+    return [
+        _Include(path, _tablegen_include_line(project, path, spelled), spelled, header)
+        for spelled, header in resolved
+        if header and forbidden(project, path, header)
+    ]
+
+
+def _tablegen_include_line(project: Project, path: str, spelled: str) -> int:
+    data = project.read(path)
+    found = re.search(rb'(?m)^(?:\xef\xbb\xbf)?[ \t]*include[ \t]*"%s"' % re.escape(encode(spelled)), data)
+    return Lines(data).at(found.start()) if found else 1
+
+
+def _is_test(project: Project, path: str) -> bool:
+    owners = build_graph(project).owners(path)
+    return all(owner.is_test for owner in owners) if owners else components(project).is_test(path)
+
+
+def _message(violation: Violation, fact: str) -> str:
+    return f"{violation}, but {fact}. {violation.rule.reason}"

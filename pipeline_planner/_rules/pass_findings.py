@@ -1,0 +1,20 @@
+"""What the rules about a pass have in common."""
+
+from collections.abc import Iterable
+
+from pipeline_planner._model.passes import Pass
+from pipeline_planner._rules.finding import Evidence, Finding, Severity
+
+
+def pass_finding(
+    rule: str,
+    severity: Severity,
+    found: Pass,
+    message: str,
+    evidence: Iterable[Evidence] = (),
+    remedy: str | None = None,
+) -> Finding:
+    """A finding at the pass's definition. It is about the flag, so it stays with the pass wherever that goes."""
+    subject = found.flag or found.name
+    identity = (found.flag,) if found.flag else (found.definition.path, found.name)
+    return Finding(rule, severity, *found.definition, subject, message, tuple(evidence), identity, remedy=remedy)

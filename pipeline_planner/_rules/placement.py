@@ -1,0 +1,80 @@
+"""`placement`: a pass in a dialect's own component that works on none of its ops."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+from pipeline_planner._model.components import CODE_SUFFIXES, Component, components
+from pipeline_planner._model.layers import is_within, layer_of, stage_of
+from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.schedulers import is_test_pass, schedulers
+from pipeline_planner._profiles.layers import Layers
+from pipeline_planner._rules.finding import Evidence, Finding, command_line
+from pipeline_planner._rules.pass_findings import pass_finding
+from pipeline_planner._rules.scope import Scope
+
+
+def find(project: Project, scope: Scope) -> Iterator[Finding]:
+    if not scope.touches(*CODE_SUFFIXES):
+        return
+    layers = project.profile.table(Layers)
+    by_dialect: dict[str, list[Pass]] = defaultdict(list)
+    for found in pass_index(project).all:
+        dialect = layer_of(project, found.component.directory, layers.dialects)
+        is_shared = layer_of(project, found.component.directory, layers.shared_passes)
+        if dialect and scope.touches_subtree(dialect) and not is_shared and not is_test_pass(found):
+            by_dialect[dialect].append(found)
+    for dialect, passes in by_dialect.items():
+        files = [path for path in project.files(*CODE_SUFFIXES) if is_within(path, dialect)]
+        strangers = project.remember(f"placement {dialect}", files, partial(_strangers, project, passes, dialect))
+        for found in passes:
+            if found.label in strangers and len(_scheduling_components(project, found) - {found.component}) < 2:
+                yield _finding(project, found, dialect)
+
+
+def _strangers(project: Project, passes: list[Pass], dialect: str) -> list[str]:
+    from pipeline_planner._model.dialect_use import works_on_dialect
+
+    return [found.label for found in passes if not works_on_dialect(project, found, dialect)]
+
+
+def _scheduling_components(project: Project, found: Pass) -> set[Component]:
+    """A pass that several others schedule, as a canonicalizer is, has no one better home."""
+    return {components(project).of(place.path) for place in schedulers(project, found)}
+
+
+def _finding(project: Project, found: Pass, dialect: str) -> Finding:
+    name = posixpath.basename(dialect)
+    message = f"{found.label} is in {found.component}, but works on no op, type or attribute of {name}."
+    evidence = [Evidence(*place, "schedules it") for place in schedulers(project, found)]
+    home = _better_home(project, found)
+    if home is None:
+        return pass_finding("placement", "note", found, message, evidence)
+    component, reason, options = home
+    remedy = command_line("move-pass", found.label, "--to", component.name, *options)
+    return pass_finding(
+        "placement", "note", found, f"{message} A better home is {component}, {reason}.", evidence, remedy
+    )
+
+
+def _better_home(project: Project, found: Pass) -> tuple[Component, str, tuple[str, ...]] | None:
+    """The component, why, and what `move-pass` needs to get there."""
+    passes, layers = pass_index(project), project.profile.table(Layers)
+    users = _scheduling_components(project, found)
+    if len(users) == 1 and found.component not in users and passes.in_component(*users):
+        return users.pop(), "which alone schedules it", ()
+
+    def with_passes(directory: str) -> Component | None:
+        component = components(project).at(project.profile.from_source_root(directory))
+        return component if passes.tablegen_file(component) else None
+
+    own_stage = stage_of(project, found.component.directory)
+    for earlier, stage in pairwise(project.profile.tree.stages):
+        home = with_passes(earlier.directory) if stage.name == own_stage else None
+        if home and not layer_of(project, home.directory, layers.dialects):
+            return home, f"the stage that runs just before {stage.name}", ("--relocate",) if users else ()
+    shared = next(filter(None, map(with_passes, layers.shared_passes)), None)
+    return (shared, "which holds the passes that belong to no stage", ()) if shared else None

@@ -1,0 +1,101 @@
+"""`stale-flag`: a flag that is still named somewhere, though the tree no longer defines it."""
+
+import re
+from collections.abc import Iterator
+
+from pipeline_planner._base.locations import line_start
+from pipeline_planner._model.components import CODE_SUFFIXES
+from pipeline_planner._model.flag_mentions import Mention, flag_words_by_file, mentions_in
+from pipeline_planner._model.known_flags import KnownFlags, known_flags
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._profiles.passes import Passes
+from pipeline_planner._profiles.rules import BASELINE_FILE
+from pipeline_planner._rules.finding import Evidence, Finding, Severity
+from pipeline_planner._rules.scope import Scope
+from pipeline_planner._syntax.lit.run_lines import read_lit
+
+RULE = "stale-flag"
+
+_SCRIPTS = (".py", ".sh", ".json", ".yml", ".yaml", ".cmake", ".bzl", "CMakeLists.txt", "BUILD", "BUILD.bazel")
+_SCRIPT_COMMENT = re.compile(rb"(?:^|\s)#")
+_AS_ARGUMENT = re.compile(rb"(?<![\w-])--?\Z")
+_FILE_NAME_GOES_ON = re.compile(rb"[./]\w")
+_CUT_OFF = re.compile(rb"""[*{$%]|"\s*"[\w-]""")
+_EXPECTED_TO_FAIL = re.compile(r"(?:^|[|;&] )not ")
+
+
+def find(project: Project, scope: Scope) -> Iterator[Finding]:
+    if not (stem := project.profile.table(Passes).flag_stem):
+        return
+    known = known_flags(project)
+    definitions_changed = scope.touches(*CODE_SUFFIXES)
+    for path, words in flag_words_by_file(project, (stem,)).items():
+        if path == BASELINE_FILE or not (definitions_changed or scope.covers(path)):
+            continue
+        suspects = {word for word in words if word not in known.all and _could_be_stale(word, path, known)}
+        if suspects:
+            mentions = [mention for mention in mentions_in(project, path, (stem,)) if mention.flag in suspects]
+            yield from _judged(project, path, mentions, known)
+
+
+def _could_be_stale(word: str, path: str, known: KnownFlags) -> bool:
+    if word.endswith("-") or not word.startswith(known.prefixes):
+        return False
+    return word not in known.debug_types or not path.endswith(CODE_SUFFIXES) or bool(known.successors(word))
+
+
+def _judged(project: Project, path: str, mentions: list[Mention], known: KnownFlags) -> Iterator[Finding]:
+    data = project.read(path)
+    run, refused = _flags_in_commands(project, path)
+    for mention in mentions:
+        start, end = mention.span
+        before, successors = data[line_start(data, start) : start], known.successors(mention.flag)
+        is_argument = bool(_AS_ARGUMENT.search(before))
+        if start in refused or _FILE_NAME_GOES_ON.match(data, end) or _is_built_up(data, mention, known):
+            continue
+        if start in run:
+            yield _finding(project, mention, "error", successors)
+        elif mention.flag in known.debug_types and not is_argument:
+            own = [found.flag for found in pass_index(project).in_source(path) if found.flag in successors]
+            if own and b"DEBUG_TYPE" in before:
+                yield _finding(project, mention, "warning", own)
+        elif is_argument or any(_is_distinctive(mention.flag, successor) for successor in successors):
+            is_run = path.endswith(_SCRIPTS) and not _SCRIPT_COMMENT.search(before)
+            yield _finding(project, mention, "error" if is_run and successors else "warning", successors)
+
+
+def _flags_in_commands(project: Project, path: str) -> tuple[set[int], set[int]]:
+    """The offsets of the flags in a lit test's commands: those that must succeed, and those that are meant to fail."""
+    run: set[int] = set()
+    refused: set[int] = set()
+    for command in project.facts(read_lit, path).commands if path.endswith(".mlir") else ():
+        (refused if _EXPECTED_TO_FAIL.search(command.text) else run).update(use.span.start for use in command.flags)
+    return run, refused
+
+
+def _is_built_up(data: bytes, mention: Mention, known: KnownFlags) -> bool:
+    """Whether the word is only the start of a flag, which a wildcard, a variable or the next literal completes."""
+    return bool(_CUT_OFF.match(data, mention.span.end)) and any(flag.startswith(mention.flag) for flag in known.all)
+
+
+def _is_distinctive(old: str, new: str) -> bool:
+    """Names that share only their last word, as a driver and a pass may, have nothing to do with each other."""
+    return old.split("-")[-2:] == new.split("-")[-2:]
+
+
+def _finding(project: Project, mention: Mention, severity: Severity, successors: list[str]) -> Finding:
+    message = f"No pass, pipeline or option has the flag {mention.flag}."
+    if successors:
+        message += f" It seems to have become {' or '.join(successors)}."
+    passes = [pass_index(project).by_flag[flag] for flag in successors if flag in pass_index(project).by_flag]
+    return Finding(
+        RULE,
+        severity,
+        mention.path,
+        mention.line,
+        mention.flag,
+        message,
+        evidence=tuple(Evidence(*found.definition, f"defines {found.flag}") for found in passes),
+        replacement=successors[0] if len(successors) == 1 else None,
+    )
