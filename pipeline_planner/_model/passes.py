@@ -67,6 +67,9 @@ class PassIndex:
         exact = [found for found in candidates if own in (found.flag, found.name)]
         return choose("pass", own, exact or candidates, _names, lambda found: f"{found.component}:{found.name}")
 
+    def knows(self, name: str) -> bool:
+        return any(name.lstrip("-").casefold() in map(str.casefold, _names(found)) for found in self.all)
+
     def by_factory(self, qualified: str) -> Pass | None:
         return self._by_factory.get(qualified.removeprefix("::"))
 

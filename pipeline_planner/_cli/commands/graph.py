@@ -1,0 +1,58 @@
+"""`planner graph`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree
+from pipeline_planner._cli.output_files import default_report_path, write_output
+from pipeline_planner._render.graphs.formats import FILE_TYPES, as_file, as_text
+from pipeline_planner._render.graphs.graph import Graph, View
+from pipeline_planner._render.graphs.views import graph_of
+from pipeline_planner._render.terminal import emit
+
+
+def command(
+    *,
+    view: View = "components",
+    focus: str | None = None,
+    render: bool = False,
+    output: Annotated[Path | None, Parameter(name=["-o", "--output"])] = None,
+    format: Literal["text", "json", "dot", "mermaid"] = "text",
+    tree: ReadOnlyTree = READ_ONLY_TREE,
+) -> None:
+    """Draw the components, targets or passes, or one pipeline.
+
+    Example: `planner graph --focus DispatchCreation --render`
+
+    Parameters
+    ----------
+    view
+        What the nodes are.
+    focus
+        Show only this layer, component, pass or target, and its neighbours. With `--view pipeline`, the pipeline.
+    render
+        Write a picture, by default an SVG under reports/, and print its path.
+    output
+        The file to write. Its ending chooses the type: .svg, .png, .pdf, .dot, .gv, .mmd or .json.
+    format
+        What to print.
+    """
+    with tree.open() as project:
+        graph = graph_of(project, view, focus)
+        if not (render or output):
+            emit(as_text(graph, format))
+            return
+        path = output or default_report_path(project, f"{_file_stem(graph)}.svg")
+        if path.is_dir():
+            raise InputError(f"{path} is a directory; name a file, such as {path / _file_stem(graph)}.svg")
+        file_type = FILE_TYPES.get(path.suffix.lower(), "svg" if render or format == "text" else format)
+        shown = write_output(path, as_file(graph, file_type))
+        emit(shown if format == "text" or file_type == format else as_text(graph, format))
+
+
+def _file_stem(graph: Graph) -> str:
+    return "-".join([graph.view, *re.findall(r"\w+", graph.focus or "")])

@@ -1,0 +1,1 @@
+"""Views of the tree as graphs, and their DOT, Mermaid and pictures."""

@@ -1,0 +1,26 @@
+"""The colours that DOT and Mermaid share."""
+
+from typing import NamedTuple
+
+
+class Paint(NamedTuple):
+    fill: str
+    line: str
+    meaning: str
+
+
+ROLES = {
+    "stage": Paint("#dbeafe", "#2563eb", "stage, numbered in the order they run"),
+    "driver": Paint("#e9eef5", "#94a3b8", "driver or plugin"),
+    "backend": Paint("#ede9fe", "#7c3aed", "code generation"),
+    "dialect": Paint("#d1fae5", "#059669", "shared dialect"),
+    "library": Paint("#ecfeff", "#0891b2", "shared library"),
+    "other": Paint("#f8fafc", "#64748b", "component"),
+    "pass": Paint("#ffffff", "#64748b", "pass"),
+}
+SEVERITIES = {"error": "#dc2626", "warning": "#d97706", "note": "#d97706"}
+INK, FAINT_INK, EDGE, FRAME, BAND = "#0f172a", "#556378", "#8b9ab0", "#cbd5e1", "#f6f8fb"
+
+
+def paint(role: str) -> Paint:
+    return ROLES.get(role, ROLES["pass"])
