@@ -1,5 +1,3 @@
-"""`planner graph`."""
-
 import re
 from pathlib import Path
 from typing import Annotated, Literal

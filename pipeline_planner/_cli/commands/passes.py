@@ -1,0 +1,29 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
+from pipeline_planner._model.components import components
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._render.passes import passes_document, passes_text
+
+
+def command(
+    *,
+    component: Annotated[str | None, Parameter(name="--in")] = None,
+    format: TextOrJson = "text",
+    tree: ReadOnlyTree = READ_ONLY_TREE,
+) -> None:
+    """List the passes, from TableGen and written by hand.
+
+    Example: `planner passes --in DispatchCreation`
+
+    Parameters
+    ----------
+    component
+        Only those of this component.
+    """
+    with tree.open() as project:
+        index = pass_index(project)
+        listing = passes_document(index.in_component(components(project).find(component)) if component else index.all)
+        answer(format, listing, lambda: passes_text(listing))

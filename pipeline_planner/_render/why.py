@@ -1,0 +1,64 @@
+"""Why one part of the tree depends on another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from pipeline_planner._base.naming import counted
+from pipeline_planner._model.chains import shortest_chains
+from pipeline_planner._model.dependencies import Use, uses
+from pipeline_planner._model.places import find_place
+from pipeline_planner._model.project import Project
+from pipeline_planner._render.documents import document
+from pipeline_planner._render.terminal import style, table
+
+_KINDS: tuple[Literal["include", "dep"], ...] = ("include", "dep")
+
+
+@dataclass(frozen=True)
+class Chain:
+    kind: Literal["include", "dep"]
+    hops: tuple[Use, ...]
+
+
+@document("why")
+@dataclass(frozen=True)
+class WhyDocument:
+    from_: str
+    to: str
+    chains: tuple[Chain, ...]
+    """The shortest chains of includes, then those of build deps. Empty when there is no dependency."""
+
+
+def why_document(project: Project, dependent: str, dependency: str) -> WhyDocument:
+    start, goal = find_place(project, dependent), find_place(project, dependency)
+    chains = (
+        Chain(kind, hops)
+        for kind in _KINDS
+        for hops in shortest_chains((use for use in uses(project) if use.kind == kind), start, goal)
+    )
+    return WhyDocument(start.name, goal.name, tuple(chains))
+
+
+def why_text(why: WhyDocument, short: Callable[[str], str], limit: int | None) -> str:
+    """`short` abbreviates a path, and `limit` is the most chains of each kind to print."""
+    if not why.chains:
+        return f"{why.from_} does not depend on {why.to}."
+    blocks = []
+    for kind in _KINDS:
+        if chains := [chain.hops for chain in why.chains if chain.kind == kind]:
+            length = len(chains[0])
+            how = counted(len(chains), kind) if length == 1 else f"{counted(len(chains), 'chain')} of {length} {kind}s"
+            heading = f"{why.from_} depends on {why.to} {'directly, ' * (length == 1)}through {how}:"
+            rows = [_row(hop, depth, short) for hops in chains[:limit] for depth, hop in enumerate(hops)]
+            more = [f"  and {len(chains) - limit} more; --all prints them"] if limit and len(chains) > limit else []
+            blocks.append("\n".join([style(heading, "bold"), table(rows, "  "), *more]))
+    reasons = dict.fromkeys(hop.reason for chain in why.chains for hop in chain.hops if hop.reason)
+    return "\n\n".join([*blocks, *reasons])
+
+
+def _row(hop: Use, depth: int, short: Callable[[str], str]) -> tuple[str, str]:
+    verdict = {"": "", "error": style("  forbidden", "red")}.get(hop.severity, style("  discouraged", "yellow"))
+    verb = "includes" if hop.kind == "include" else f"{hop.source.rpartition(':')[2]} depends on"
+    target = short(hop.target.removeprefix("//"))
+    return f"{'  ' * depth}{short(hop.path)}:{hop.line}", f"{style(verb, 'dim')} {target}{verdict}"
