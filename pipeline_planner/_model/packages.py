@@ -1,5 +1,7 @@
 """The targets of one directory, whichever build system declares them."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -85,6 +87,13 @@ class Target:
         """Its sources, headers or tests, generated ones included; not its data."""
         return tuple(listing.path for listing in self.listings if listing.attribute != "data")
 
+    def relative(self, path: str) -> str:
+        return path.removeprefix(f"{self.directory}/")
+
+    def globs_match(self, attribute: str, path: str, *, enforced: bool = False) -> bool:
+        globs = (glob for key, glob in self.globs if key == attribute and glob.enforced == enforced)
+        return any(glob_matches(glob, self.relative(path)) for glob in globs)
+
 
 class Package(NamedTuple):
     build_file: str
@@ -96,3 +105,20 @@ class Package(NamedTuple):
     """Bazel's `layering_check`: each include needs a direct dep."""
     cmake_prefix: str | None = None
     """What the names of the CMake targets here and below start with, if this directory sets that."""
+
+
+def glob_matches(glob: Glob, relative_path: str) -> bool:
+    def matches(pattern: str) -> bool:
+        parts = re.split(r"(\*\*/|\*+)", pattern)
+        wildcards = {"**/": "(?:.*/)?", "**": ".*"}
+        regex = "".join(wildcards.get(p, "[^/]*") if p.startswith("*") else re.escape(p) for p in parts)
+        return re.fullmatch(regex, relative_path) is not None
+
+    return any(map(matches, glob.include)) and not any(map(matches, glob.exclude))
+
+
+def directories_above(path: str) -> Iterator[str]:
+    """From the nearest to the root, which is ""."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path

@@ -3,18 +3,27 @@
 import posixpath
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from pipeline_planner._model.bazel_packages import BazelPackages
 from pipeline_planner._model.cmake_packages import cmake_package
-from pipeline_planner._model.labels import CMakeNames, cmake_names
-from pipeline_planner._model.packages import CODE_KINDS, Dep, Listing, Package, TablegenOutput, Target
+from pipeline_planner._model.cmake_resolver import CMakeResolver
+from pipeline_planner._model.labels import cmake_names
+from pipeline_planner._model.packages import (
+    CODE_KINDS,
+    Dep,
+    Listing,
+    Package,
+    TablegenOutput,
+    Target,
+    directories_above,
+    glob_matches,
+)
 from pipeline_planner._model.project import Project, per_project, per_project_of
 from pipeline_planner._model.sources import HEADER_SUFFIXES
 from pipeline_planner._profiles.builds import BuildSettings
-from pipeline_planner._syntax.bazel.evaluation import Glob
 from pipeline_planner._syntax.bazel.reader import read_build_file
 from pipeline_planner._syntax.cmake.reader import read_cmake_file
 
@@ -38,14 +47,29 @@ class BuildGraph:
         owners = self.owners(header)
         return owners + tuple(maker for maker in self._generators.get(header, ()) if maker not in owners)
 
+    def listings_of(self, path: str) -> list[tuple[Target, Listing]]:
+        """Where build files write out a file's name, as data too: once for each list."""
+        return list(self._written.get(path, {}).values())
+
+    def excluders(self, path: str) -> list[Target]:
+        """The targets whose globs leave out this very file."""
+        package = self.package_of(path)
+        return [
+            target
+            for target in (package.targets if package else ())
+            if any(target.relative(path) in glob.exclude for _, glob in target.globs)
+        ]
+
     def header_spelled(self, spelled: str) -> str | None:
         """The one listed header whose path ends this way: a generated one, or one behind a target's `includes`."""
-        found = [path for path in self._headers.get(spelled.rpartition("/")[2], ()) if f"/{path}".endswith(f"/{spelled}")]
+        found = [
+            path for path in self._headers.get(spelled.rpartition("/")[2], ()) if f"/{path}".endswith(f"/{spelled}")
+        ]
         return found[0] if len(found) == 1 and "/" in spelled else None
 
     def package_of(self, path: str) -> Package | None:
         """The nearest directory at or above a file that has a build file."""
-        return next((self.packages[d] for d in _directories_above(path) if d in self.packages), None)
+        return next((self.packages[d] for d in directories_above(path) if d in self.packages), None)
 
     def targets_in(self, directory: str) -> list[Target]:
         package = self.packages.get(directory)
@@ -85,6 +109,15 @@ class BuildGraph:
     @cached_property
     def _listers(self) -> dict[str, list[Target]]:
         return self._index(lambda target: target.files)
+
+    @cached_property
+    def _written(self) -> dict[str, dict[tuple[str, str], tuple[Target, Listing]]]:
+        found: dict[str, dict[tuple[str, str], tuple[Target, Listing]]] = defaultdict(dict)
+        for package in self.packages.values():
+            for target in package.targets:
+                for listing in target.listings:
+                    found[listing.path][target.label, listing.attribute] = (self.targets[target.label], listing)
+        return found
 
     @cached_property
     def _generators(self) -> dict[str, list[Target]]:
@@ -162,19 +195,9 @@ def build_graph(project: Project) -> BuildGraph:
         return build_graph(base)
     targets = [_with_globbed(project, target) for package in by_directory.values() for target in package.targets]
     if any(target.is_cmake and target.deps for target in targets):
-        resolver = _CMakeResolver(by_directory, targets, cmake_names(project))
+        resolver = CMakeResolver(by_directory, targets, cmake_names(project))
         targets = [resolver.resolved(target) if target.is_cmake else target for target in targets]
     return BuildGraph(by_directory, targets)
-
-
-def glob_matches(glob: Glob, relative_path: str) -> bool:
-    def matches(pattern: str) -> bool:
-        parts = re.split(r"(\*\*/|\*+)", pattern)
-        wildcards = {"**/": "(?:.*/)?", "**": ".*"}
-        regex = "".join(wildcards.get(p, "[^/]*") if p.startswith("*") else re.escape(p) for p in parts)
-        return re.fullmatch(regex, relative_path) is not None
-
-    return any(map(matches, glob.include)) and not any(map(matches, glob.exclude))
 
 
 def _with_globbed(project: Project, target: Target) -> Target:
@@ -190,47 +213,3 @@ def _with_globbed(project: Project, target: Target) -> Target:
         if glob_matches(glob, name)
     )
     return replace(target, listings=(*target.listings, *matched))
-
-
-class _CMakeResolver:
-    """Finds the target that a CMake name stands for."""
-
-    def __init__(self, by_directory: Mapping[str, Package], targets: Sequence[Target], names: CMakeNames) -> None:
-        self._packages = by_directory
-        self._names = names
-        self._by_name: dict[str, list[Target]] = defaultdict(list)
-        for target in targets:
-            self._by_name[target.name].append(target)
-
-    def resolved(self, target: Target) -> Target:
-        return replace(target, deps=tuple(dep._replace(label=self._label(dep.written, target)) for dep in target.deps))
-
-    def _label(self, written: str, user: Target) -> str:
-        scope, separator, name = written.rpartition("::")
-        if separator and not scope:
-            return f"//{user.directory}:{name}"
-        for target in self._by_name.get(name, ()):
-            # A library that is named after its directory also goes by the directory's name alone.
-            if self._is_called(target, (scope, written)) if separator else self._is_global(target):
-                return target.label
-        return written
-
-    def _is_called(self, target: Target, scopes: tuple[str, str]) -> bool:
-        if known := self._scope(target.directory):
-            return known in scopes
-        return f"/{target.directory}".endswith(tuple(f"/{scope.replace('::', '/')}" for scope in scopes))
-
-    def _is_global(self, target: Target) -> bool:
-        return target.is_cmake and (target.rule.startswith("add_") or not self._scope(target.directory))
-
-    def _scope(self, directory: str) -> str | None:
-        for above in _directories_above(f"{directory}/"):
-            if above in self._packages and (prefix := self._packages[above].cmake_prefix) is not None:
-                return "::".join(filter(None, [prefix, *directory[len(above) :].split("/")]))
-        return next(iter(self._names.of(f"//{directory}") or ()), None)
-
-
-def _directories_above(path: str) -> Iterator[str]:
-    while path:
-        path = path.rpartition("/")[0]
-        yield path

@@ -53,6 +53,8 @@ class BuildSettings:
     """Patterns of the Bazel macros that add a dep of their own, so that their `DEPS` is written even when empty."""
     cmake_all_subdirectories: tuple[str, ...] = ("*add_all_subdirs",)
     """Patterns of the commands that add every subdirectory."""
+    indirect_tools: tuple[str, ...] = ()
+    """Programs that a lit test needs without naming them, because another of its tools runs them."""
     header_labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Patterns of headers from outside the tree, with the labels that they may belong to, likeliest first.
 

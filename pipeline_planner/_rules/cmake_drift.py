@@ -13,7 +13,9 @@ from pipeline_planner._syntax.cmake.reader import read_cmake_file
 
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
-    paths = {cmake_file_beside(package.build_file): package for package in touched_packages(build_graph(project), scope)}
+    paths = {
+        cmake_file_beside(package.build_file): package for package in touched_packages(build_graph(project), scope)
+    }
     for path, cmake in project.facts_of(read_cmake_file, [path for path in paths if path in project]).items():
         build_file = paths[path].build_file
         for found in drift(project, paths[path]):
@@ -24,7 +26,9 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
                 found.cmake_line,
                 found.word,
                 _message(found, posixpath.basename(build_file)),
-                (Evidence(build_file, found.bazel_line, f"{found.target} as Bazel has it"),) if found.bazel_line > 1 else (),
+                (Evidence(build_file, found.bazel_line, f"{found.target} as Bazel has it"),)
+                if found.bazel_line > 1
+                else (),
                 identity=drift_identity(path, found),
             )
 

@@ -39,7 +39,9 @@ def _should_exist(project: Project, graph: BuildGraph, target: Target, listing: 
         return False
     if not project.is_modelled(listing.path):
         return False
-    if f"//{directory}:{name}" in graph.targets or any(listing.path in t.outputs for t in graph.providers(listing.path)):
+    if f"//{directory}:{name}" in graph.targets or any(
+        listing.path in t.outputs for t in graph.providers(listing.path)
+    ):
         return False
     if target.is_cmake:
         # Any custom command can make a file, and would name it a second time.

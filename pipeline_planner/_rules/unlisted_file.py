@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pipeline_planner._base.locations import encode
 from pipeline_planner._model.cmake_mirror import cmake_file_beside
 from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.packages import CODE_KINDS, Package, Target
-from pipeline_planner._model.sources import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from pipeline_planner._model.packages import CODE_KINDS, Package, Target, glob_matches
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import BuildGraph, build_graph, glob_matches
+from pipeline_planner._model.sources import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from pipeline_planner._model.targets import BuildGraph, build_graph
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
 from pipeline_planner._rules.scope import Scope
 from pipeline_planner._syntax.lit.run_lines import read_lit

@@ -7,9 +7,10 @@ from fnmatch import fnmatchcase
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.cmake_mirror import FILE_LISTS, cmake_file_beside, mirrored_words
+from pipeline_planner._model.cmake_resolver import CMakeResolver
 from pipeline_planner._model.labels import cmake_names, short_label, short_name
 from pipeline_planner._model.packages import Dep, Listing, Target
-from pipeline_planner._model.targets import build_graph, cmake_spelling
+from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._syntax.bazel import edits as bazel
 from pipeline_planner._syntax.bazel.reader import Rule, read_build_file
@@ -54,8 +55,9 @@ class BuildEditor:
 
     def cmake_words(self, user: Target, label: str) -> tuple[str, ...]:
         """What a CMake target writes to depend on a label; nothing if CMake has no need or no name for it."""
-        if target := build_graph(self.draft.project).targets.get(label):
-            return (cmake_spelling(self.draft.project, target, user),)
+        graph = build_graph(self.draft.project)
+        if target := graph.targets.get(label):
+            return (CMakeResolver(graph.packages, (), self._names).spelling(target, user),)
         return (self._names.of(short_label(label)) or ()) if label.startswith(("//", "@")) else (label,)
 
     def comment_on(self, target: Target, listing: Listing) -> bytes:
@@ -106,7 +108,7 @@ class BuildEditor:
         return (attribute == "deps" and implicit) or (attribute != "srcs" and attribute in self.rule(target).lists)
 
     def is_generated(self, cmake_file: str) -> bool:
-        return cmake_file in self.draft and bool(read_cmake_file(self.draft.text(cmake_file)).generator)
+        return cmake_file in self.draft and bool(read_cmake_file(bytes(self.draft.text(cmake_file))).generator)
 
     def edit_bazel(self, target: Target, edits: Callable[[bytes], Sequence[Edit]]) -> None:
         try:

@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from fnmatch import fnmatchcase
 from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import decode, encode
@@ -18,7 +18,7 @@ from pipeline_planner._syntax.bazel.reader import read_build_file
 from pipeline_planner._syntax.cmake import edits as cmake
 from pipeline_planner._syntax.cmake.reader import read_cmake_file
 
-_KEPT_ATTRIBUTES = ("name", "cfg", "visibility")
+_KEPT_ATTRIBUTES = ("cfg", "visibility")
 
 
 class Scaffold:
@@ -37,10 +37,8 @@ class Scaffold:
         call = self._call(model)
         self._add_target(directory, model, rule, call.emptied(name) if call else b"")
         what = "library" if kind == "library" else "test suite"
-        self._draft.step(
-            f"Add the {what} {self._editor.name(f'//{directory}:{name}')}, in the manner of {self._editor.name(model.label)}",
-            "no target there could take the new files",
-        )
+        new, like = self._editor.name(f"//{directory}:{name}"), self._editor.name(model.label)
+        self._draft.step(f"Add the {what} {new}, in the manner of {like}", "no target there could take the new files")
 
     def add_tablegen_targets(self, td_file: str) -> None:
         """For a file of passes: the rule that generates their declarations, and the one for their documentation."""
@@ -77,8 +75,9 @@ class Scaffold:
             for dep in dict.fromkeys(dep._replace(line=0) for dep in user.deps if dep.label == target.label):
                 self._editor.remove_dep(user, dep)
         if not target.is_cmake:
+            functions = re.findall(r"(\w+)\(", decode(self._text(target.build_file)))
             self._editor.edit_bazel(target, lambda data: bazel.remove_rule(data, target.name))
-            self._editor.edit_bazel(target, lambda data: bazel.remove_unused_loads(data))
+            self._editor.edit_bazel(target, lambda data: bazel.remove_unused_loads(data, functions))
         cmake_file = cmake_file_beside(target.build_file)
         if call := self._editor.cmake_calls(cmake_file).get(target.name):
             self._draft.edit(cmake_file, call.removal())
@@ -159,7 +158,9 @@ class Scaffold:
         self._draft.step(f"Create {' and '.join(created)} in {short(directory)}", "the directory is new to the build")
 
     def _add_subdirectory(self, parent_file: str, name: str) -> None:
-        if parent_file in self._draft and (edits := cmake.add_subdirectory(self._text(parent_file), name, self._adds_all)):
+        if parent_file in self._draft and (
+            edits := cmake.add_subdirectory(self._text(parent_file), name, self._adds_all)
+        ):
             self._draft.edit(parent_file, edits)
             short = self._draft.base.profile.short(parent_file)
             self._draft.step(f"Add the subdirectory {name} to {short}", "that file names its subdirectories one by one")

@@ -6,7 +6,7 @@ A rule is found by its name. A list is an attribute, or `EXCLUDE`: that of the g
 import ast
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pipeline_planner._base.locations import Span, encode, line_end, line_start, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion
@@ -69,6 +69,23 @@ def call_text(data: bytes, rule: str) -> bytes:
     return file.span(file.rule(rule)).of(data).replace(b"\r\n", b"\n")
 
 
+def emptied(rule: bytes, name: str, kept: Sequence[str]) -> bytes:
+    """The text of a rule under a new name, with only the `kept` attributes, and the glob that checks its `srcs`."""
+    file = _File(rule)
+    call = file.calls()[0]
+    lines = [b"name = %s" % _quoted(name)]
+    for keyword in call.keywords:
+        match keyword:
+            case ast.keyword(arg="srcs", value=ast.Call(args=[listed, *_]) as glob) if include := _keyword(
+                glob, "include"
+            ):
+                opening = rule[file.span(keyword).start : file.span(listed).start]
+                lines.append(b"%s[],\n%s,\n%s)" % (opening, 2 * _INDENT + file.span(include).of(rule), _INDENT))
+            case ast.keyword(arg=attribute) if attribute in kept:
+                lines.append(file.span(keyword).of(rule))
+    return b"%s(\n%s)" % (file.span(call.func).of(rule), b"".join(_INDENT + line + b",\n" for line in lines))
+
+
 def preamble(data: bytes) -> bytes:
     """The comment that opens the file and its `package()` call: what a new package takes over from a neighbour."""
     file = _File(data)
@@ -96,22 +113,26 @@ def add_load(data: bytes, module: str, name: str) -> list[Edit]:
             return file.rewrite_load(call, sorted({name, *filter(None, map(_text, call.args[1:]))}))
     line = b"load(%s, %s)\n" % (_quoted(module), _quoted(name))
     if not loads:
-        start = file.span(file.statements[0]).start if file.statements else len(data)
+        first = file.statements[0] if file.statements else None
+        start = file.span(first).start if first else len(data)
         return [insertion(start, line + b"\n" if file.statements or not data else b"\n" + line)]
     earlier = [call for call in loads if _load_key(_text(call.args[0]) or "") < _load_key(module)]
     return [insertion(line_end(data, file.span(earlier[-1]).end) if earlier else file.span(loads[0]).start, line)]
 
 
-def remove_unused_load(data: bytes, name: str) -> list[Edit]:
+def remove_unused_loads(data: bytes, names: Iterable[str]) -> list[Edit]:
     file = _File(data)
-    if file.uses(name):
-        return []
+    unused = {name for name in names if not file.uses(name)}
+    edits = []
     for call in file.calls():
-        names = [text for text in map(_text, call.args[1:]) if text]
-        if function_name(call) == "load" and name in names and not call.keywords:
-            names.remove(name)
-            return file.rewrite_load(call, names) if names else [file.removal(call)]
-    return []
+        loaded = [text for text in map(_text, call.args[1:]) if text]
+        if function_name(call) == "load" and not unused.isdisjoint(loaded) and not call.keywords:
+            kept = [name for name in loaded if name not in unused]
+            edits += file.rewrite_load(call, kept) if kept else [Edit(*whole_lines(data, file.span(call)))]
+    loads = [call for call in file.calls() if function_name(call) == "load"]
+    if edits and len(loads) == sum(not edit.text for edit in edits):
+        edits.append(Edit(edits[-1].end, line_end(data, edits[-1].end)))
+    return edits
 
 
 class _File(Parsed):
@@ -185,7 +206,7 @@ class _File(Parsed):
     def removal(self, call: ast.Call) -> Edit:
         """Of a statement, with the blank line that would be left over."""
         lines = whole_lines(self.data, self.span(call))
-        start, end = lines if function_name(call) == "load" else self.with_comments_above(lines)
+        start, end = self.with_comments_above(lines)
         above = line_start(self.data, max(start - 1, 0))
         if not self.data[end : line_end(self.data, end)].strip() and not self.data[above:start].strip():
             return Edit(above, end) if start else Edit(start, line_end(self.data, end))
@@ -222,7 +243,10 @@ class _File(Parsed):
             return [self._reprint(node, entries, comment, position)]
         line = self.indent(spans[0].start) + _quoted(text) + b"," + (comment and b"  " + comment) + b"\n"
         if position:
-            return [*self._comma_after(spans[position - 1]), insertion(line_end(self.data, spans[position - 1].end), line)]
+            return [
+                *self._comma_after(spans[position - 1]),
+                insertion(line_end(self.data, spans[position - 1].end), line),
+            ]
         first = whole_lines(self.data, spans[0])
         return [insertion(first.start if order else self.with_comments_above(first).start, line)]
 
@@ -247,7 +271,9 @@ class _File(Parsed):
         if not self.data[above:start].strip():
             return Edit(above, lines.end)
         following = line_end(self.data, lines.end)
-        return Edit(start, following if span == spans[0] and not self.data[lines.end : following].strip() else lines.end)
+        return Edit(
+            start, following if span == spans[0] and not self.data[lines.end : following].strip() else lines.end
+        )
 
     def _reprint(self, node: ast.List, entries: Sequence[bytes], comment: bytes, commented: int) -> Edit:
         """A list that was on one line. Its comment, which follows the bracket, stays there."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pipeline_planner._base.locations import Span, encode, line_end, line_start, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._syntax.cmake.lexer import Argument, Command, lex
-from pipeline_planner._syntax.cmake.reader import starts_section
+from pipeline_planner._syntax.cmake.reader import read_cmake_file, starts_section
 
 _NEEDS_QUOTES = re.compile(r'[\s()#"\\]')
 
@@ -75,11 +75,6 @@ class Declaration:
             return [*edits, insertion(edits[-1].end, b"\n")]
         return [*edits, self._removal(self._keywords[keyword])]
 
-    def comment_on(self, text: str) -> bytes:
-        entry = next((argument for argument in self.command.arguments if argument.text == text), None)
-        rest = self._data[entry.end : line_end(self._data, entry.end)].strip() if entry else b""
-        return rest if rest.startswith(b"#") else b""
-
     def keywords_of(self, text: str) -> list[str]:
         """The lists that hold a word, themselves or through a variable."""
         return [
@@ -87,6 +82,13 @@ class Declaration:
             for keyword in self._sections
             if text in self.values(keyword) or any(self._remove_from_variables(self._entries(keyword), text))
         ]
+
+    def emptied(self, name: str) -> bytes:
+        """A call of the same command for another target, with nothing in it yet."""
+        command = encode(self.command.name)
+        if not self.has("NAME"):
+            return b"%s(%s\n)" % (command, encode(name))
+        return b"%s(\n  NAME\n    %s\n%s)" % (command, encode(name), b"  PUBLIC\n" if self.has("PUBLIC") else b"")
 
     def removal(self) -> list[Edit]:
         start, end = whole_lines(self._data, Span(self.command.start, self.command.end))
@@ -163,18 +165,38 @@ def append_call(data: bytes, text: bytes, end_marker: bytes) -> list[Edit]:
     return [insertion(len(data), gap + text + b"\n")]
 
 
-def add_subdirectory(data: bytes, name: str) -> list[Edit]:
+def frame(data: bytes, adds_all: Callable[[str], bool], end_marker: bytes) -> bytes:
+    """What a new directory takes over from a neighbour's file: the opening comment, the call that adds all
+    subdirectories, and the generator's end marker."""
+    data = data[line_start(data, 0) :].replace(b"\r\n", b"\n")
+    comments = re.findall(rb"^(?:#.*\n)+", data, re.MULTILINE)
+    signed = [comment for comment in comments if read_cmake_file(comment).generator]
+    parts = signed[:1] or [comment for comment in comments[:1] if data.startswith(comment + b"\n")]
+    # A file with hand-written lines above its banner marks their end just before it.
+    parts = [re.sub(rb"\A### .*\n", b"", part) for part in parts]
+    parts += [data[command.start : command.end] + b"\n" for command in lex(data)[0] if adds_all(command.name)][:1]
+    return b"\n".join([*parts, end_marker + b"\n"] if end_marker and end_marker in data else parts)
+
+
+def add_subdirectory(data: bytes, name: str, adds_all: Callable[[str], bool]) -> list[Edit]:
     """In order among the file's unconditional `add_subdirectory` calls, or else at the end."""
+    commands = lex(data)[0]
+    others = [command for command in commands if command.name == "add_subdirectory" and command.arguments]
+    if any(adds_all(command.name) for command in commands) or any(c.arguments[0].text == name for c in others):
+        return []
     call = b"add_subdirectory(%s)" % encode(f'"{name}"' if _NEEDS_QUOTES.search(name) else name)
-    others = [
-        command
-        for command in lex(data)[0]
-        if command.name == "add_subdirectory" and command.arguments and not _indent(data, command.start)
-    ]
-    if not others:
+    if not (others := [command for command in others if not _indent(data, command.start)]):
         return append_call(data, call, b"")
     earlier = [command for command in others if command.arguments[0].text < name]
     return [insertion(earlier[-1].end, b"\n" + call) if earlier else insertion(others[0].start, call + b"\n")]
+
+
+def remove_subdirectory(data: bytes, name: str) -> list[Edit]:
+    return [
+        Edit(*whole_lines(data, Span(command.start, command.end)))
+        for command in lex(data)[0]
+        if command.name == "add_subdirectory" and [argument.text for argument in command.arguments] == [name]
+    ]
 
 
 def _indent(data: bytes, offset: int) -> bytes:

@@ -1,0 +1,27 @@
+"""Brings BUILD and CMake files in line with what a draft did to the other files."""
+
+import posixpath
+from collections.abc import Iterable
+
+from pipeline_planner._model.targets import BUILD_FILES
+from pipeline_planner._refactor.builds.deps import reconcile_deps
+from pipeline_planner._refactor.builds.editor import BuildEditor
+from pipeline_planner._refactor.builds.listing import list_files
+from pipeline_planner._refactor.builds.scaffold import Scaffold
+from pipeline_planner._refactor.builds.suites import reconcile_suites
+from pipeline_planner._refactor.builds.unlisting import unlist_files
+from pipeline_planner._refactor.draft import Draft
+
+
+def reconcile_builds(draft: Draft, unlisted: Iterable[str] = ()) -> None:
+    """Call it once, when the includes are final. `unlisted` are files of the base to treat as new."""
+    changes = draft.changes()
+    added = {path for path in changes.written if path not in draft.base} | set(unlisted)
+    changed = {path for path in changes.paths | added if not path.endswith(BUILD_FILES)}
+    editor = BuildEditor(draft)
+    scaffold = Scaffold(editor, map(posixpath.dirname, changes.moves))
+    # Listing comes first, so that a list whose only file is renamed is never empty.
+    list_files(editor, scaffold, added)
+    unlist_files(editor, scaffold, changes.removed)
+    reconcile_suites(editor, changed)
+    reconcile_deps(editor, changed)
