@@ -41,7 +41,7 @@ def read_steps(path: Path, app: App, allow: tuple[str, ...]) -> Planner:
     for index, line in enumerate(contents.steps):
         location = Location(str(path), line_of_key(text, ("steps", index)))
         try:
-            steps.append(_Step(location, _planner(shlex.split(line), app, allow)))
+            steps.append(_Step(location, planner_of(shlex.split(line), app, allow)))
         except (InputError, CycloptsError, ValueError) as error:
             raise InputError(f"{location}: {error}") from error
     title = contents.title or f"Refactor in {counted(len(steps), 'step')}"
@@ -66,7 +66,7 @@ def _contents(path: Path) -> tuple[_Contents, str]:
     return contents, text
 
 
-def _planner(words: list[str], app: App, allow: tuple[str, ...]) -> Planner:
+def planner_of(words: list[str], app: App, allow: tuple[str, ...] = ()) -> Planner:
     """Lets the step's own command parse its arguments, and takes over the planner that it makes of them."""
     words = words[1:] if words[:1] == ["planner"] else words
     if not words or words[0] == "plan":

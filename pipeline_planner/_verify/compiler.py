@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import decode
+from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._base.progress import progress
 from pipeline_planner._source.facts import digest
 from pipeline_planner._verify.database import CompileCommand
@@ -69,6 +69,7 @@ class Compiler:
         arguments = [*(f"-I{directory}" for directory in stand_ins), *command.arguments(view.locate), *_QUICK]
         with tempfile.TemporaryDirectory(prefix="planner-") as scratch:
             object_file, rule = Path(scratch, "source.o"), Path(scratch, "source.d")
+            arguments += self._forced_includes(command, Path(scratch))
             outputs = ["-MD", "-MF", str(rule), "-MT", "source.o", "-o", str(object_file)]
             cwd = command.directory if os.path.isdir(command.directory) else scratch
             ran = run_tool([command.compiler, *arguments, *outputs, "-c", view.sources / job.source], cwd)
@@ -76,8 +77,16 @@ class Compiler:
             # A compiler that was killed, or ran out of disk, has said nothing about the source.
             conclusive = rule.exists() and (ran.succeeded or re.search(r":\d+:\d+: error: ", ran.output))
             read = _prerequisites(decode(rule.read_bytes())) if conclusive else []
-        inputs = tuple(sorted({self._name(os.path.join(cwd, file)) for file in read}))
+        inputs = tuple(sorted({self._name(os.path.join(cwd, file)) for file in read if not file.startswith(scratch)}))
         return Compiled(ran.succeeded, view.tidy(ran.output), symbols), inputs
+
+    def _forced_includes(self, command: CompileCommand, scratch: Path) -> list[str]:
+        """Through a header of ours: of one that is named on its command line, a compiler takes a precompiled copy."""
+        if not command.forced_includes:
+            return []
+        header = scratch / "forced.h"
+        header.write_bytes(encode("".join(f'#include "{self._view.locate(f)}"\n' for f in command.forced_includes)))
+        return ["-include", str(header)]
 
     def _recall(self, job: Job) -> Compiled | None:
         key = self._key(job)

@@ -16,7 +16,6 @@ from pipeline_planner._base.records import load_json, read_bytes
 DATABASE_FILE = "compile_commands.json"
 
 _SEARCH_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
-_FORCED_FILE_OPTIONS = ("-include", "-imacros")
 _LAUNCHERS = frozenset({"ccache", "sccache", "distcc", "icecc"})
 # What follows would write into the build, or read a precompiled header that holds the old contents of a changed file.
 _DROPPED_WITH_VALUE = frozenset(
@@ -42,18 +41,19 @@ class CompileCommand(NamedTuple):
     directory: str
     compiler: str
     flags: tuple[str, ...]
-    paths: tuple[tuple[str, str], ...]  # the options that name a directory to search or a file to include; absolute
+    search: tuple[tuple[str, str], ...]  # each option that names a directory of headers, with that made absolute
+    forced_includes: tuple[str, ...]
 
     @property
     def include_directories(self) -> list[str]:
-        return [path for option, path in self.paths if option in _SEARCH_OPTIONS]
+        return [directory for _, directory in self.search]
 
     @property
     def takes_gcc_options(self) -> bool:
         return Path(self.compiler).stem.lower() not in ("cl", "clang-cl")
 
     def arguments(self, locate: Callable[[str], str]) -> list[str]:
-        return [*self.flags, *(word for option, path in self.paths for word in (option, locate(path)))]
+        return [*self.flags, *(word for option, directory in self.search for word in (option, locate(directory)))]
 
 
 class Database:
@@ -89,7 +89,7 @@ class Database:
         compiler = os.path.join(directory, words[0]) if os.sep in words[0] else words[0]
         source = os.path.normpath(os.path.join(directory, entry.file))
         others = [word for word in words[1:] if os.path.normpath(os.path.join(directory, word)) != source]
-        return CompileCommand(directory, compiler, *_sorted_out(others, directory))
+        return _parsed(directory, compiler, others)
 
     def nearest(self, path: str) -> str:
         """The compiled source that shares the most directories with `path`; of those, one in the same language."""
@@ -110,25 +110,24 @@ def _expanded(words: Sequence[str], directory: str) -> Iterator[str]:
             yield word
 
 
-def _sorted_out(words: Sequence[str], directory: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
-    flags: list[str] = []
-    paths: list[tuple[str, str]] = []
+def _parsed(directory: str, compiler: str, words: Sequence[str]) -> CompileCommand:
+    def absolute(path: str) -> str:
+        return os.path.realpath(os.path.join(directory, path))
+
+    flags, search, forced = [], [], []
     rest = iter(words)
+    values = (word for word in rest if word != "-Xclang")
     for word in rest:
         # CMake hands a precompiled header to clang as `-Xclang OPTION -Xclang FILE`.
         prefix, word = ([word], next(rest, "")) if word == "-Xclang" else ([], word)
-        if word in (*_DROPPED_WITH_VALUE, *_SEARCH_OPTIONS, *_FORCED_FILE_OPTIONS):
-            value = next((value for value in rest if value != "-Xclang"), "")
-            if word not in _DROPPED_WITH_VALUE:
-                paths.append((word, _absolute(word, value, directory)))
+        if word in _DROPPED_WITH_VALUE:
+            next(values, "")
+        elif word == "-include":
+            # One that is not found from the directory is searched for like any other include.
+            file = next(values, "")
+            forced.append(absolute(file) if os.path.exists(absolute(file)) else file)
         elif option := next((option for option in _SEARCH_OPTIONS if word.startswith(option)), None):
-            paths.append((option, _absolute(option, word.removeprefix(option), directory)))
+            search.append((option, absolute(word.removeprefix(option) or next(values, ""))))
         elif not _DROPPED.fullmatch(word):
             flags += [*prefix, word]
-    return tuple(flags), tuple(paths)
-
-
-def _absolute(option: str, value: str, directory: str) -> str:
-    """A forced include that is not found from the directory is searched for like any other, and stays as it is."""
-    path = os.path.realpath(os.path.join(directory, value))
-    return path if option in _SEARCH_OPTIONS or os.path.exists(path) else value
+    return CompileCommand(directory, compiler, tuple(flags), tuple(search), tuple(forced))

@@ -18,8 +18,8 @@ def command_for(root, text):
     [
         ("c++ -DX='\"a b\"' -o a.o -c a.cpp", ['-DX="a b"']),
         ("ccache c++ -MD -MT a.o -MF a.d -Wp,-MD,a.d -gsplit-dwarf -Wall -c ./a.cpp", ["-Wall"]),
-        ("c++ -Iinc -isystem inc -include cstdio a.cpp", ["-I", "/inc", "-isystem", "/inc", "-include", "cstdio"]),
-        ("c++ -Xclang -include-pch -Xclang a.pch -Xclang -include -Xclang flags a.cpp", ["-include", "/flags"]),
+        ("c++ -Iinc -isystem inc -include cstdio a.cpp", ["-I", "/inc", "-isystem", "/inc", "cstdio"]),
+        ("c++ -Xclang -include-pch -Xclang a.pch -Xclang -include -Xclang flags a.cpp", ["/flags"]),
         ("c++ -Xclang -fno-pch-timestamp a.cpp", ["-Xclang", "-fno-pch-timestamp"]),
         ("c++ @flags a.cpp", ["-DFROM_FILE"]),
     ],
@@ -28,7 +28,7 @@ def test_a_command_keeps_its_flags_and_loses_its_outputs(tmp_path, written, kept
     (tmp_path / "flags").write_text("-DFROM_FILE\n")
     command = command_for(tmp_path, written)
     assert command.compiler == "c++"
-    assert command.arguments(lambda path: path.removeprefix(str(tmp_path))) == kept
+    assert [word.removeprefix(str(tmp_path)) for word in (*command.arguments(str), *command.forced_includes)] == kept
 
 
 @pytest.mark.parametrize(

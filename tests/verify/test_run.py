@@ -1,6 +1,7 @@
 """Verifies plans for a tree that needs no MLIR, with the machine's C++ compiler and small stand-ins for the rest."""
 
 import json
+import subprocess
 import sys
 
 import pytest
@@ -179,6 +180,16 @@ def test_a_result_is_reused_until_something_that_it_read_changes(bench):
         assert (is_cached(), is_cached()) == (False, True)
     trees.write_tree(bench.root, {"~/A/iree/compiler/A/A.h": "#error found first\n"})
     assert not is_cached()
+
+
+def test_a_precompiled_header_does_not_stand_in_for_a_changed_one(bench):
+    compiler = tools.require("c++", "clang++")
+    trees.write_tree(bench.build, {"all.h": INCLUDE})
+    precompile = ["-DFACTOR=2", "-Icompiler/src", "-I../compiler/src", "-x", "c++-header", "all.h", "-o", "all.h.gch"]
+    subprocess.run([compiler, *precompile], cwd=bench.build, check=True)
+    bench.write_database(f"{compiler} -include all.h")
+    statuses = bench.verify({"~/A/Names.td": "def first;\ndef second;\n", "~/A/Use.cpp": "int use = second;\n"})
+    assert statuses["Use.cpp"] == "passed"
 
 
 def test_the_converter_must_have_nothing_to_change(bench):
