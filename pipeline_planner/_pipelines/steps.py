@@ -17,8 +17,10 @@ class Pipeline(NamedTuple):
     name: str  # unique in the tree: the registered name, or the shortest name that tells the function apart
     kind: Literal["registered", "builder", "runtime"]
     builder: str  # the qualified function; for a registered pipeline, the one that it hands its pass manager to
-    location: Location
+    location: Location  # of the registration, or of the function
+    offset: int  # of the same, in bytes
     description: str = ""
+    is_callback: bool = False  # a builder that its file hands to other code
 
 
 class Setting(NamedTuple):
@@ -48,6 +50,7 @@ class Call(NamedTuple):
 
     function: str  # qualified
     location: Location  # where it is called
+    offset: int = 0  # of the same, in bytes
 
 
 class Step(NamedTuple):
@@ -66,10 +69,12 @@ class Step(NamedTuple):
     children: "tuple[Step, ...]" = ()
     ops: tuple[str, ...] = ()  # of a nest; for a pass with a body, the op that the body is anchored on
     options: tuple[PassOption, ...] = ()
-    factory: str = ""  # qualified when it is in the tree, else as written
+    factory: str = ""  # qualified when it is in the tree, else as written; for a slot, the method that is called
     origin: Literal["tree", "upstream", "guessed", ""] = ""  # where a pass's flag comes from
     chain: tuple[Call, ...] = ()  # outermost first; empty when the evaluated function adds the step itself
     repeats: str = ""  # the header of a loop of unknown length around the step
+    offset: int = 0  # in bytes, of the dot of `.addPass(...)`
+    condition: Term = True  # once settings are filled in: what `guard` was before
 
     @property
     def runs(self) -> bool | None:
@@ -97,18 +102,7 @@ class LostPasses(NamedTuple):
 
     variable: str
     location: Location  # of the copy
-    span: Span  # of the variable's name there
     steps: tuple[Step, ...]
-
-
-class Evaluation(NamedTuple):
-    pipeline: Pipeline
-    anchor: str  # the op that the outermost pass manager runs on
-    steps: tuple[Step, ...]
-    settings: tuple[Setting, ...]  # those that a guard or a pass option depends on
-    gaps: tuple[Gap, ...]
-    lost: tuple[LostPasses, ...]
-    files: frozenset[str]  # every file that was read
 
 
 class CallSite(NamedTuple):
@@ -122,6 +116,38 @@ class CallSite(NamedTuple):
     guard: Term  # within that function
     nests: tuple[tuple[str, ...], ...]  # within that function
     reads: tuple[Setting, ...]  # the settings that the guard and the pass's options depend on
+
+
+class Assignment(NamedTuple):
+    """A place where a setting flows into a field of an options struct."""
+
+    variable: str  # the field, as `Setting.variable` names it
+    location: Location
+    reads: tuple[Setting, ...]
+
+
+class Evaluation(NamedTuple):
+    pipeline: Pipeline
+    anchor: str  # the op that the outermost pass manager runs on
+    steps: tuple[Step, ...]
+    settings: tuple[Setting, ...] = ()  # those that a guard or a pass option depends on
+    gaps: tuple[Gap, ...] = ()
+    lost: tuple[LostPasses, ...] = ()
+    files: frozenset[str] = frozenset()  # every file that was read
+    sites: tuple[CallSite, ...] = ()  # in the function itself, not in its helpers
+    assignments: tuple[Assignment, ...] = ()
+    helpers: tuple[str, ...] = ()  # the qualified functions that were handed a pass manager
+    options: tuple[str, ...] = ()  # the names of all the options of a registered pipeline
+    places: tuple[tuple[str, int, bool], ...] = ()  # each add that ran: path, offset, and whether it is LLVM's own
+    exceeded: Gap | None = None  # the limit at which evaluation stopped
+
+    @property
+    def warnings(self) -> list[Gap]:
+        lost = (
+            Gap(each.location, f"`{each.variable}` is a copy, so the passes added to it never run")
+            for each in self.lost
+        )
+        return [*self.gaps, *lost]
 
 
 def flatten(

@@ -1,7 +1,7 @@
 """Symbolic values: what a guard or an option is, in terms of the flags and options that decide it.
 
-A term is a constant, a `Ref` to a setting, an `Unknown`, or an operator applied to terms. An enumerator is the
-constant string of its unqualified name. Build terms with `apply`, which folds what can be folded.
+A term is a constant, a `Ref` to a setting, an `Unknown`, or an operator applied to terms. Build terms with `apply`,
+which folds what can be folded.
 """
 
 import json
@@ -23,6 +23,12 @@ class Unknown(NamedTuple):
     """A value that only the running compiler knows, as its C++ text."""
 
     text: str
+
+
+class Enumerator(str):
+    """An enum's constant: its unqualified name, and its number where the enum's definition was read."""
+
+    number: int | None = None
 
 
 class Apply(NamedTuple):
@@ -67,6 +73,8 @@ def truth(term: Term) -> bool | None:
     """Whether a condition holds; None when it is not decided."""
     if isinstance(term, tuple):
         return None
+    if isinstance(term, Enumerator):
+        return term.number != 0
     return isinstance(term, str) or bool(term)
 
 
@@ -90,6 +98,8 @@ def conjuncts(term: Term) -> tuple[Term, ...]:
 
 def all_of(terms: Iterable[Term]) -> Term:
     parts = dict.fromkeys(part for term in terms for part in _operands_of("&&", term) if truth(part) is not True)
+    if not parts:
+        return True
     for part in parts:
         if truth(part) is False or all(opposite in parts for opposite in conjuncts(negation(part))):
             return False
@@ -222,6 +232,10 @@ def _fold(name: str, first: Term, rest: tuple[Term, ...]) -> Term:
     second = rest[0]
     if isinstance(first, tuple) or isinstance(second, tuple):
         return None
+    if not (isinstance(first, str) and isinstance(second, str) and name in ("==", "!=")):
+        if any(isinstance(term, Enumerator) and term.number is None for term in (first, second)):
+            return None
+        first, second = (term.number if isinstance(term, Enumerator) else term for term in (first, second))
     if first is None or second is None:
         return _BINARY[name](first, second) if name in ("==", "!=") else None
     if isinstance(first, str) != isinstance(second, str) or (isinstance(first, str) and name not in ("==", "!=", "+")):
@@ -265,7 +279,8 @@ def _operands_of(name: str, term: Term) -> tuple[Term, ...]:
 def _joined(name: str, parts: tuple[Term, ...], empty: bool) -> Term:
     if len(parts) < 2:
         return parts[0] if parts else empty
-    return _bounded(Apply(name, parts))
+    # A guard is a conjunction that grows by one bounded part at a time, and must keep them all.
+    return Apply(name, parts) if name == "&&" and len(parts) < MAX_TERM_SIZE else _bounded(Apply(name, parts))
 
 
 def _bounded(term: Apply) -> Term:

@@ -1,0 +1,199 @@
+"""The passes and ops that a pipeline can name: the tree's own, and upstream's."""
+
+import re
+import tomllib
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pipeline_planner._model.flag_prefixes import hyphenated
+from pipeline_planner._model.pass_records import PassRecord, pass_record
+from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.tablegen.records import Records
+from pipeline_planner._pipelines import literals
+from pipeline_planner._pipelines.library import Library, Place, enclosing
+from pipeline_planner._pipelines.terms import Enumerator, Term, Unknown
+from pipeline_planner._source.source import blob_id
+from pipeline_planner._syntax.cpp_bodies.nodes import last_name
+from pipeline_planner._syntax.cpp_passes.reader import PassOption
+from pipeline_planner._syntax.tablegen.reader import read_tablegen
+
+FUNCTION_OP = "func.func"
+MODULE_OP = "builtin.module"
+
+_CHOICE = re.compile(r'clEnumValN\s*\(\s*(?:::)?(?:\w+\s*::\s*)*(\w+)\s*,\s*"([^"]*)"')
+
+
+class OptionSpec(NamedTuple):
+    field: str
+    name: str
+    default: Term = Unknown("its default")
+    kind: str = ""
+    choices: tuple[tuple[str, Term], ...] = ()
+
+
+class KnownPass(NamedTuple):
+    flag: str
+    factory: str
+    origin: Literal["tree", "upstream", "guessed"]
+    options: tuple[OptionSpec, ...] = ()
+    anchor: str = ""  # the C++ op or interface, as written
+    is_generated: bool = True  # TableGen writes its factory
+    namespace: str = ""
+    header: str = ""
+    definition: str = ""  # the file
+
+
+class Catalog:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._project = library.project
+
+    def named(self, word: str) -> list[tuple[str, KnownPass]]:
+        """The tree's passes that go by this unqualified C++ name, each with the qualified one: that of a factory, an
+        options struct, a generated base class or a hand-written class."""
+        self._library.queries.add(("pass", word))
+        return [(qualified, _known(found)) for qualified, found in self._by_word.get(word, ())]
+
+    def in_tree(self, spelled: str, place: Place) -> KnownPass | None:
+        """The pass that `spelled` names at `place`, by C++ scope."""
+        return self._library.remembered(("pass", spelled, place), lambda: self._in_tree(spelled, place))
+
+    def upstream(self, word: str) -> KnownPass | None:
+        """The upstream pass with this factory or options struct."""
+        self._library.queries.add(("upstream", word))
+        if word.endswith("Options"):
+            stem = f"create{word.removesuffix('Options')}"
+            return self.upstream(stem) or self.upstream(f"{stem}Pass")
+        if word in self._submodule:
+            return self._submodule[word]
+        if flag := _table()["passes"].get(word):
+            options = _table()["options"].get(flag, {})
+            return KnownPass(flag, word, "upstream", tuple(OptionSpec(*pair) for pair in options.items()))
+        return None
+
+    def outside(self, spelled: str) -> KnownPass:
+        """The pass of a factory that is not in the tree. Most flags are the factory's name, hyphenated."""
+        word = last_name(spelled)
+        known = self.upstream(word) or KnownPass(hyphenated(re.sub("^create|Pass$", "", word)), word, "guessed")
+        return known._replace(factory=spelled)
+
+    def tree_ops(self, word: str) -> dict[str, str]:
+        """The names in the IR of the tree's ops with this class name, by qualified class."""
+        self._library.queries.add(("op", word))
+        return self._ops_by_word.get(word, {})
+
+    def op_name(self, spelled: str, place: Place) -> str:
+        spellings = self._library.spellings(spelled, place)
+        return self._library.remembered(("op", spelled, place), lambda: self._op_name(spelled, spellings))
+
+    def anchor_of(self, known: KnownPass) -> str:
+        """The op that a pass is bound to; empty when it runs on any, or on an interface."""
+        if not known.anchor.endswith("Op"):
+            return ""
+        return self._op_name(
+            known.anchor, [scope + known.anchor.removeprefix("::") for scope in enclosing(known.namespace)]
+        )
+
+    def _in_tree(self, spelled: str, place: Place) -> KnownPass | None:
+        word = last_name(spelled)
+        candidates = dict(self.named(word))
+        for qualified in self._library.spellings(spelled, place) if candidates else ():
+            # A `let constructor` may leave out the outer namespaces.
+            found = candidates.get(qualified) or next(
+                (k for q, k in candidates.items() if qualified.endswith(f"::{q}")), None
+            )
+            if found and not (self.upstream(word) and self._is_hidden(found, place.path)):
+                return found
+        return None
+
+    def _is_hidden(self, known: KnownPass, path: str) -> bool:
+        return bool(known.header) and known.header != path and known.header not in self.headers_of(path)
+
+    def headers_of(self, path: str) -> frozenset[str]:
+        from pipeline_planner._model.includes import include_graph
+
+        self._library.queries.add(("includes", path))
+        return include_graph(self._project).reached(path)
+
+    def _op_name(self, spelled: str, spellings: list[str]) -> str:
+        own = self.tree_ops(last_name(spelled))
+        for qualified in spellings:
+            if name := own.get(qualified) or _table()["ops"].get(qualified):
+                return name
+        *namespaces, word = spelled.removeprefix("::").removeprefix("mlir::").split("::")
+        if name := _table()["ops"].get("::".join(["mlir", *namespaces, word])):
+            return name
+        mnemonic = hyphenated(word.removesuffix("Op")).replace("-", "_")
+        return ".".join([*(namespace.lower() for namespace in namespaces[-1:]), mnemonic])
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[tuple[str, Pass]]]:
+        by_word: dict[str, list[tuple[str, Pass]]] = {}
+        for found in pass_index(self._project).all:
+            own = [found.name] if found.hand_written else [f"{found.name}Options", f"{found.name}Base"]
+            for qualified in filter(None, (found.factory, *(f"{found.namespace}::{name}".lstrip(":") for name in own))):
+                by_word.setdefault(last_name(qualified), []).append((qualified, found))
+        return by_word
+
+    @cached_property
+    def _ops_by_word(self) -> dict[str, dict[str, str]]:
+        from pipeline_planner._model.generated import operations
+
+        by_word: dict[str, dict[str, str]] = {}
+        for qualified, operation in operations(self._project).items():
+            by_word.setdefault(last_name(qualified), {})[qualified] = operation.name
+        return by_word
+
+    @cached_property
+    def _submodule(self) -> dict[str, KnownPass]:
+        source, patterns = self._project.source, self._library.conventions.submodules
+        root = source.root
+        paths = sorted(file.relative_to(root).as_posix() for p in patterns if _is_inside(p) for file in root.glob(p))
+        files = {path: data for path in paths if (data := source.read_upstream(path))}
+        blobs = {path: blob_id(data) for path, data in files.items()}
+        passes: dict[str, KnownPass] = {}
+        for records in self._project.store.facts(_read_upstream_passes, (), blobs, files.__getitem__).values():
+            for record in records:
+                called = re.search(r"(\w+)\s*\(", record.constructor)
+                factory = called[1] if called else f"create{record.name}"
+                passes.setdefault(factory, KnownPass(record.flag, factory, "upstream", _specs(record.options)))
+        return passes
+
+
+def _is_inside(pattern: str) -> bool:
+    return bool(pattern) and not pattern.startswith("/") and ".." not in pattern.split("/")
+
+
+def _read_upstream_passes(data: bytes) -> list[PassRecord]:
+    records = Records([("upstream", read_tablegen(data))])
+    return [pass_record(definition) for definition in records.deriving("PassBase") if definition.record]
+
+
+def _known(found: Pass) -> KnownPass:
+    return KnownPass(
+        flag=found.flag or found.name,
+        factory=found.factory,
+        origin="tree",
+        options=_specs(found.options),
+        anchor=found.anchor,
+        is_generated=not found.hand_written and not found.constructor,
+        namespace=found.namespace,
+        header=found.header or "",
+        definition=found.definition.path,
+    )
+
+
+def _specs(options: tuple[PassOption, ...]) -> tuple[OptionSpec, ...]:
+    specs = []
+    for option in options:
+        choices = tuple((text, Enumerator(name)) for name, text in _CHOICE.findall(option.extra))
+        kind = "list" if option.is_list else "enum" if choices else literals.kind_of_type(option.type)
+        default = literals.constant(option.default) if option.default.strip() else literals.zero_of(kind)
+        specs.append(OptionSpec(option.name, option.argument, default, kind, choices))
+    return tuple(specs)
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("upstream.toml").read_text(encoding="utf-8"))

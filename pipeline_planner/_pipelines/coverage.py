@@ -1,0 +1,66 @@
+"""Accounts for every place in the tree that adds a pass, so that none is dropped silently."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from pipeline_planner._base.locations import Lines, Location
+from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.entries import is_test
+from pipeline_planner._pipelines.evaluator.adding import add_methods
+from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.library import Library
+from pipeline_planner._pipelines.steps import Gap
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, directives
+from pipeline_planner._syntax.cpp_bodies.nodes import last_name
+
+Status = Literal["understood", "llvm", "test", "nest", "silent", "not-understood"]
+
+
+class AddingPlace(NamedTuple):
+    """`llvm`: one of LLVM's own pass managers. `nest`: inside a nest class, whose behaviour is built in. `silent`: in
+    the definition of a macro that adds nothing in an ordinary build."""
+
+    location: Location
+    status: Status
+    reason: str = ""
+
+
+def adding_places(project: Project) -> list[AddingPlace]:
+    """The places are found in the text, apart from the parser, and matched with those that evaluations ran."""
+    index = pipelines(project)
+    evaluations = index.everything()
+    ran = {(path, offset): is_foreign for each in evaluations for path, offset, is_foreign in each.places}
+    gaps = {gap.location: gap for each in evaluations for gap in each.gaps}
+    return [place for path in index.library.builder_files for place in _places_in(index.library, path, ran, gaps)]
+
+
+def _places_in(
+    library: Library, path: str, ran: dict[tuple[str, int], bool], gaps: dict[Location, Gap]
+) -> Iterator[AddingPlace]:
+    data = library.project.read(path)
+    code, lines = blank_comments_and_strings(data), Lines(data)
+    names = "|".join(map(re.escape, add_methods(library.conventions))).encode()
+    excused = list(_excused(library, path, code))
+    for call in re.finditer(rb"(?:\.|->)\s*+(?:template\s++)?(%s)\s*+[<(]" % names, code):
+        location = Location(path, lines.at(call.start(1)))
+        if is_test(library, path):
+            yield AddingPlace(location, "test")
+        elif status := next((status for start, end, status in excused if start <= call.start() < end), None):
+            yield AddingPlace(location, status)
+        elif location in gaps:
+            yield AddingPlace(location, "not-understood", gaps[location].message)
+        elif (path, call.start()) in ran:
+            yield AddingPlace(location, "llvm" if ran[path, call.start()] else "understood")
+        else:
+            yield AddingPlace(location, "not-understood", "a pass is added here, in code that no evaluation reached")
+
+
+def _excused(library: Library, path: str, code: bytes) -> Iterator[tuple[int, int, Status]]:
+    for directive in directives(code):
+        name = re.match(rb"#\s*define\s+(\w+)", directive[0])
+        if name and name[1].decode() in library.conventions.silent_calls:
+            yield *directive.span(), "silent"
+    for _, definition in library.in_file(path):
+        if definition.value and last_name(definition.scope) in library.conventions.nests:
+            yield definition.start, definition.value.end, "nest"

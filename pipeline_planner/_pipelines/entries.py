@@ -1,0 +1,145 @@
+"""Finds the pipelines of a tree: registrations, and the functions that fill a pass manager."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._pipelines.catalog import Catalog
+from pipeline_planner._pipelines.evaluator.adding import add_methods
+from pipeline_planner._pipelines.evaluator.types import MANAGERS, resolve
+from pipeline_planner._pipelines.library import Found, Library
+from pipeline_planner._pipelines.steps import Pipeline
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, spell, walk
+
+
+class Registration(NamedTuple):
+    """`PassPipelineRegistration<Options>(name, description, function)`."""
+
+    type: Node
+    name: Node
+    description: Node
+    function: Node
+
+
+def registrations(root: Node) -> Iterator[Registration]:
+    for node in walk(root):
+        if node.kind in ("declare", "chain") and len(node.children) > 1:
+            written, brackets = node.children[:2]
+            if last_name(written.text) == "PassPipelineRegistration" and len(brackets.children) == 3:
+                yield Registration(written, *brackets.children)
+
+
+def find_pipelines(library: Library, catalog: Catalog) -> list[Pipeline]:
+    """Registered pipelines by name, then functions in the order of their files."""
+    found = [
+        pipeline
+        for path in library.builder_files
+        if not is_test(library, path)
+        for pipeline in pipelines_in(library, catalog, path)
+    ]
+    named = _with_unique_names(library, found)
+    return sorted(named, key=lambda p: (p.kind != "registered", p.name if p.kind == "registered" else ""))
+
+
+def is_test(library: Library, path: str) -> bool:
+    return any(fnmatchcase(path, pattern) for pattern in library.conventions.tests)
+
+
+def pipelines_in(library: Library, catalog: Catalog, path: str) -> Iterator[Pipeline]:
+    """Those of one file. A function's name is not yet made unique."""
+    bodies = [found.definition.value for found in library.in_file(path) if found.definition.value]
+    calls = (n for body in bodies for n in walk(body) if n.kind == "chain" and "Registration" not in n.children[0].text)
+    handed_on = {a.text for call in calls for link in call.children[1:] for a in link.children if a.kind == "name"}
+    for found in library.in_file(path):
+        definition = found.definition
+        if definition.value is None or last_name(definition.scope) in library.conventions.nests:
+            continue
+        registered = list(registrations(definition.value))
+        for registration in registered:
+            yield Pipeline(
+                _string(library, found, registration.name),
+                "registered",
+                _builder_of(library, found, registration.function),
+                Location(path, registration.name.line),
+                registration.type.start,
+                " ".join(_string(library, found, registration.description).split()),
+            )
+        if definition.kind == "function" and definition.value.kind == "block":
+            if _is_builder(library, catalog, found):
+                yield Pipeline(
+                    definition.name,
+                    "builder",
+                    definition.qualified,
+                    found.location,
+                    definition.start,
+                    "",
+                    definition.name in handed_on,
+                )
+            elif _makes_manager(library, definition.value, registered):
+                yield Pipeline(definition.name, "runtime", definition.qualified, found.location, definition.start)
+
+
+def _is_builder(library: Library, catalog: Catalog, function: Found) -> bool:
+    def is_target(parameter: Node) -> bool:
+        written = parameter.children[0]
+        # Only an alias of a nest needs looking up, and one is handed on by reference.
+        if last_name(written.text) not in MANAGERS and (parameter.kind != "bind" or not library.conventions.nests):
+            return False
+        return resolve(library, catalog, written, function.place).sort in ("manager", "nest")
+
+    definition = function.definition
+    is_factory = any(node.text.endswith("Pass") for node in walk(definition.type))
+    return not is_factory and definition.type.kind != "group" and any(map(is_target, definition.members))
+
+
+def _makes_manager(library: Library, body: Node, registered: list[Registration]) -> bool:
+    words = (*add_methods(library.conventions), "runPipeline", *MANAGERS)
+    lambdas = [(each.function.start, each.function.end) for each in registered]
+    uses = (node for node in walk(body) if node.kind in ("name", "method") and last_name(node.text) in words)
+    return any(not any(start <= use.start < end for start, end in lambdas) for use in uses)
+
+
+def _string(library: Library, around: Found, node: Node) -> str:
+    """A string literal, or the constant that holds one."""
+    for found in library.lookup(node.text, around.place) if node.kind == "name" else ():
+        node = next((part for part in walk(found.definition.value or NOTHING) if part.kind == "string"), node)
+    return node.text if node.kind == "string" else spell(node)
+
+
+def _builder_of(library: Library, around: Found, function: Node) -> str:
+    callees = [function.children[0] if function.kind == "chain" else function]
+    if function.kind == "lambda":
+        manager = next((parameter.text for parameter in function.children[0].children), "")
+        calls = (node.children for node in walk(function) if node.kind == "chain" and node.children[1].kind == "call")
+        callees = [head for head, brackets, *_ in calls if any(a.text == manager for a in brackets.children)]
+    named = (
+        found for callee in callees if callee.kind == "name" for found in library.lookup(callee.text, around.place)
+    )
+    builders = {found.definition.qualified for found in named if found.definition.kind == "function"}
+    return builders.pop() if len(builders) == 1 else around.definition.qualified
+
+
+def suffixes(qualified: str) -> list[str]:
+    """`c`, `b::c` and `a::b::c`."""
+    words = qualified.split("::")
+    return ["::".join(words[start:]) for start in range(len(words) - 1, -1, -1)]
+
+
+def _with_unique_names(library: Library, pipelines: list[Pipeline]) -> list[Pipeline]:
+    functions = {(p.builder, p.location.path) for p in pipelines if p.kind != "registered"}
+    users = Counter(suffix for builder, _ in functions for suffix in suffixes(builder))
+    taken: Counter[str] = Counter()
+    named = []
+    for pipeline in pipelines:
+        name = pipeline.name
+        if pipeline.kind != "registered":
+            directory = library.project.profile.short(posixpath.dirname(pipeline.location.path))
+            # A pass's `runOnOperation` says nothing without its class.
+            options = suffixes(pipeline.builder)[name == "runOnOperation" :]
+            name = next((suffix for suffix in options if users[suffix] == 1), f"{directory}:{name}")
+        taken[name] += 1
+        named.append(pipeline._replace(name=name if taken[name] == 1 else f"{name}#{taken[name]}"))
+    return named

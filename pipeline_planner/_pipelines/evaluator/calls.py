@@ -1,0 +1,188 @@
+"""Decides what a call means: a function of the tree, a pass's factory, a constructor, or code that cannot be seen."""
+
+from collections.abc import Sequence
+
+from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines.evaluator import adding, functions, objects, records, settings
+from pipeline_planner._pipelines.evaluator.machine import Machine
+from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Manager
+from pipeline_planner._pipelines.evaluator.values import (
+    UNKNOWN,
+    Closure,
+    Frame,
+    FunctionName,
+    Modifier,
+    PassValue,
+    Record,
+    Value,
+    alternatives,
+    as_term,
+    is_term,
+)
+from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
+from pipeline_planner._pipelines.library import Found
+from pipeline_planner._pipelines.terms import Unknown
+from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name, walk
+
+_TRANSPARENT = ("move", "forward", "ref", "cref", "make_optional", "to_vector", "to_underlying")
+_MAKERS = ("make_unique", "make_shared")
+
+
+def call_name(m: Machine, name: Node, brackets: Node, arguments: objects.Arguments | None = None) -> Value:
+    """`name(...)` or `name{...}`, where `name` is no local variable."""
+    if name.text in m.conventions.silent_calls:
+        return None
+    if arguments is None:
+        arguments = records.arguments_of(m, brackets)
+    values = [value for _, value in arguments]
+    if (known := _well_known(m, name, values, brackets)) is not NotImplemented:
+        return known
+    word = last_name(name.text)
+    is_factory = word.startswith("create") or word.endswith("Pass")
+    matters = is_factory or word.endswith("Options") or functions.holds_manager(values)
+    # With an argument that only the running compiler knows, the result is no better known for reading the function.
+    if not matters and any(isinstance(value, Unknown | Closure) for value in values):
+        if word not in m.library.definitions(m.frame.place.path).by_name:
+            return opaque(m, name.text, values, brackets)
+    if (held := type_of(m, name)).sort:
+        return objects.construct(m, held, arguments, name)
+    return _call_function(m, name, values, brackets, is_factory)
+
+
+def call_value(m: Machine, callee: Value, values: list[Value], site: Node, name: str = "") -> Value:
+    if isinstance(callee, Closure):
+        return functions.call_closure(m, callee, values, site)
+    if isinstance(callee, FunctionName):
+        written_in = callee.frame
+        if written_in is m.frame:
+            return call_name(m, callee.node, site._replace(kind="", children=()), [("", value) for value in values])
+        with m.inside(Frame(written_in.place, written_in.function, types=written_in.types)):
+            return call_name(m, callee.node, callee.node, [("", value) for value in values])
+    return opaque(m, name, values, site) if callee is not None else UNKNOWN
+
+
+def call_member(m: Machine, record: Record, link: Node, values: list[Value], name: str) -> Value:
+    if record.struct and (cell := records.field(m, record, link.text)):
+        return m.each(cell.value, lambda callee: call_value(m, callee, values, link, name))
+    found = records.methods(m, record.struct, link.text) if record.struct else []
+    callee = functions.overload(m, [each for each in found if each.definition.kind == "function"], values)
+    # The object that a builder is handed may be of a derived class.
+    is_open = record.origin == "parameter" and functions.holds_manager(values)
+    if callee and callee.has_body and not is_open:
+        return functions.invoke(m, callee, values, link, record, link.children[0].children)
+    if link.text in ("get", "value", "getValue") and not values:
+        return record
+    return opaque(m, name, values, link)
+
+
+def opaque(m: Machine, name: str, values: list[Value], site: Node) -> Value:
+    """A call of code that cannot be seen. It may fill the pass managers that it gets, and call the lambdas."""
+    adding.add_slot(m, values, name, site, site.text if site.kind == "method" else "")
+    for value in values:
+        if isinstance(value, Closure) and builds_passes(m, value):
+            with m.under(Unknown(f"{name} calls back")):
+                call_unseen(m, value, site)
+    return UNKNOWN
+
+
+def builds_passes(m: Machine, closure: Closure) -> bool:
+    names = (*adding.add_methods(m.conventions), "runPipeline")
+    inside = list(walk(closure.node))
+    m.spend(len(inside) // 8)
+    return any(node.text in names or node.text.endswith("PassManager") for node in inside)
+
+
+def call_unseen(m: Machine, closure: Closure, site: Node) -> None:
+    """Runs a lambda whose caller cannot be seen."""
+    parameters = closure.node.children[0].children
+    functions.call_closure(m, closure, [Unknown(parameter.text) for parameter in parameters], site._replace(kind=""))
+
+
+def _well_known(m: Machine, name: Node, values: list[Value], site: Node) -> Value:
+    qualifier, _, word = name.text.rpartition("::")
+    getter = m.conventions.flag_getter
+    if word in _TRANSPARENT and len(values) == 1:
+        return values[0]
+    if word in _MAKERS and name.children:
+        return objects.make_unique(m, name.children[0], m.frame.place, values, site)
+    if word == "on" and last_name(qualifier) == "PassManager" and name.children:
+        return m.construct(
+            name._replace(text=qualifier), m.frame.place, [("", adding.op_name(m, name.children[0]))], site
+        )
+    if word in settings.MODIFIERS and (last_name(qualifier) == "cl" or word.startswith("clEnum")):
+        return Modifier(word, values)
+    if word == "getOperationName" and qualifier:
+        return adding.op_name(m, name._replace(text=qualifier))
+    if word == "runPipeline" and values:
+        return m.each(values[0], lambda one: adding.mark_run(m, one) if isinstance(one, Manager) else None) or UNKNOWN
+    if word == "is_contained" and len(values) == 2:
+        return terms.apply("contains", *map(as_term, values))
+    if getter and name.text.endswith(f"::{getter}"):
+        held = type_of(m, name._replace(text=name.text.removesuffix(f"::{getter}")))
+        return Record(held.name, held.found, origin="flags") if held.sort == "struct" else UNKNOWN
+    return NotImplemented  # type: ignore[no-any-return]
+
+
+def _call_function(m: Machine, name: Node, values: list[Value], site: Node, is_factory: bool) -> Value:
+    place, this = m.frame.place, m.frame.this
+    inherited = records.methods(m, this.struct, name.text) if this and this.struct else []
+    found = inherited or m.library.lookup(name.text, place)
+    if variables := [each for each in found if each.definition.kind == "variable"]:
+        return call_value(m, global_cell(m, variables).value, values, site, name.text)
+    if found and found[0].definition.kind == "alias":
+        with m.inside(Frame(found[0].place)):
+            return (
+                call_name(m, found[0].definition.type, site, [("", value) for value in values])
+                if _renames(found[0], name)
+                else UNKNOWN
+            )
+    known = m.catalog.in_tree(name.text, place) if is_factory or found else None
+    candidates = [each for each in found if each.definition.kind == "function"]
+    if known and not _is_nearer(m, candidates, known.factory, name):
+        candidates = [
+            each for each in candidates if each.definition.qualified == known.factory or not known.is_generated
+        ]
+        if known.is_generated and _takes_options(values):
+            candidates = []
+    callee = functions.overload(m, candidates, values)
+    if callee and callee.has_body:
+        result = functions.invoke(m, callee, values, site, this if inherited else None, name.children)
+        if not known or any(isinstance(one, PassValue) for _, one in alternatives(result)):
+            return _simplified(result)
+    if known:
+        return objects.from_factory(m, known, values, site)
+    if is_factory and not candidates and _may_make_pass(m, name, values):
+        return objects.from_factory(m, m.catalog.outside(name.text), values, site)
+    return opaque(m, name.text, values, site)
+
+
+def _renames(alias: Found, name: Node) -> bool:
+    return alias.definition.type.text != name.text
+
+
+def _is_nearer(m: Machine, functions_found: Sequence[Found], factory: str, name: Node) -> bool:
+    """Whether a function of an inner scope hides the factory."""
+    order = m.library.spellings(name.text, m.frame.place)
+    ranks = [
+        order.index(found.definition.qualified) for found in functions_found if found.definition.qualified in order
+    ]
+    return bool(ranks) and factory in order and min(ranks) < order.index(factory)
+
+
+def _takes_options(values: list[Value]) -> bool:
+    """Whether these are the arguments of a factory that TableGen wrote."""
+    return not values or (len(values) == 1 and isinstance(values[0], Record) and not values[0].struct)
+
+
+def _may_make_pass(m: Machine, name: Node, values: list[Value]) -> bool:
+    """`createFooPipeline(pm)` fills a pass manager; a factory takes one only as a temporary."""
+    if any(isinstance(value, ForeignManager) for value in values):
+        return False
+    word = last_name(name.text)
+    return not functions.holds_manager(values) or word.endswith("Pass") or m.catalog.upstream(word) is not None
+
+
+def _simplified(result: Value) -> Value:
+    """A result that rests on what is not known reads better as the call itself."""
+    is_opaque = is_term(result) and any(isinstance(leaf, Unknown) for leaf in terms.leaves(result))
+    return UNKNOWN if is_opaque else result

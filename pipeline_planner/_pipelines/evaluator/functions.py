@@ -1,0 +1,220 @@
+"""Calls the functions and lambdas of the tree."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipeline_planner._pipelines import literals, terms
+from pipeline_planner._pipelines.evaluator import records
+from pipeline_planner._pipelines.evaluator.machine import Machine, merged
+from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Manager, MultiNest, NestPart
+from pipeline_planner._pipelines.evaluator.types import Type, resolve
+from pipeline_planner._pipelines.evaluator.values import (
+    UNKNOWN,
+    Braces,
+    Cell,
+    Closure,
+    Frame,
+    Record,
+    Value,
+    alternatives,
+    as_term,
+    is_term,
+)
+from pipeline_planner._pipelines.evaluator.variables import stored, type_of
+from pipeline_planner._pipelines.library import Found, Library, Place
+from pipeline_planner._pipelines.steps import Assignment, Call
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name
+
+
+class Overload(NamedTuple):
+    """A function's definition, with the default arguments of all its declarations."""
+
+    found: Found
+    defaults: tuple[tuple[Node, Place] | None, ...]
+
+    @property
+    def has_body(self) -> bool:
+        return self.found.definition.value is not None and self.found.definition.value.kind == "block"
+
+
+def holds_manager(values: Sequence[Value]) -> bool:
+    return any(isinstance(one, Manager | MultiNest | NestPart) for value in values for _, one in alternatives(value))
+
+
+def overloads(candidates: list[Found]) -> list[Overload]:
+    same: dict[tuple[str, ...], list[Found]] = {}
+    for found in candidates:
+        signature = tuple(last_name(parameter.children[0].text) for parameter in found.definition.members)
+        same.setdefault(signature, []).append(found)
+    result = []
+    for declarations in same.values():
+        columns = zip(*([(p, d.place) for p in d.definition.members] for d in declarations), strict=True)
+        defaults = (next(((p.children[1], at) for p, at in column if len(p.children) > 1), None) for column in columns)
+        result.append(Overload(max(declarations, key=lambda d: d.definition.value is not None), tuple(defaults)))
+    return result
+
+
+def overload(m: Machine, candidates: list[Found], values: list[Value]) -> Overload | None:
+    """The function that takes these arguments best."""
+    viable = [o for o in overloads(candidates) if len(values) <= len(o.defaults) and all(o.defaults[len(values) :])]
+    scored = [(_fit(m, each.found, values), each.has_body, -index) for index, each in enumerate(viable)]
+    return viable[-max(scored)[2]] if scored and max(scored)[0] >= 0 else None
+
+
+def _fit(m: Machine, function: Found, values: list[Value]) -> int:
+    """Negative when some argument cannot be what its parameter wants."""
+    score = 0
+    for parameter, value in zip(function.definition.members, values, strict=False):
+        if parameter.children[0].text in function.definition.templates:
+            continue
+        wanted = resolve(m.library, m.catalog, parameter.children[0], function.place)
+        if (fit := _fit_of(wanted, value)) < 0:
+            return fit
+        score += fit
+    return score
+
+
+def _fit_of(wanted: Type, value: Value) -> int:
+    if isinstance(value, Manager | NestPart | MultiNest):
+        sort = "nest" if isinstance(value, MultiNest) else "manager"
+        return 2 if wanted.sort == sort else -1 if wanted.sort in ("builtin", "manager", "foreign") else 0
+    if isinstance(value, Record):
+        is_other_options = value.known is not None and not value.struct and wanted.sort in ("builtin", "enum", "struct")
+        return 2 if value.type_name == wanted.name else -1 if is_other_options else 0
+    if isinstance(value, Braces):
+        return int(wanted.sort in ("struct", "pass-options") or literals.kind_of_type(wanted.node.text) == "list")
+    if isinstance(value, str) and not isinstance(value, terms.Enumerator):
+        return int(literals.kind_of_type(wanted.node.text) == "string")
+    return int(is_term(value) and wanted.sort in ("builtin", "enum"))
+
+
+def frame_of(library: Library, function: Found, this: Record | None = None) -> Frame:
+    definition = function.definition
+    end = definition.value.end if definition.value else 0
+    conditionals = tuple(c for c in library.definitions(function.path).conditionals if definition.start < c.start < end)
+    return Frame(function.place, definition.qualified, this, conditionals=conditionals)
+
+
+def invoke(
+    m: Machine,
+    callee: Overload,
+    values: list[Value],
+    site: Node,
+    this: Record | None = None,
+    types: Sequence[Node] = (),
+) -> Value:
+    """`site` is the brackets of the call; `types` are its template arguments."""
+    definition = callee.found.definition
+    frame = frame_of(m.library, callee.found, this)
+    frame.types = {
+        name: m.frame.types.get(t.text) or (t, m.frame.place)
+        for name, t in zip(definition.templates, types, strict=False)
+    }
+    values = [*values, *(m.evaluate_at(d[1], d[0]) for d in callee.defaults[len(values) :] if d)]
+    shared = _references(m, definition.members, site)
+    outer_chain = m.chain
+    if holds_manager(values):
+        m.chain = (*m.chain, Call(definition.qualified, m.location(site), site.start))
+        m.helpers.append(definition.qualified)
+    with m.inside(frame):
+        _bind(m, definition.members, values, site, shared)
+        for initialiser in definition.bases if this else ():
+            _initialise(m, initialiser)
+        result = _run_body(m, definition.value or NOTHING)
+        if isinstance(result, Braces):
+            held = type_of(m, definition.type)
+            result = m.construct(held.node, held.place, result.items, site)
+    m.chain = outer_chain
+    return result if callee.has_body else UNKNOWN
+
+
+def call_closure(m: Machine, closure: Closure, values: list[Value], site: Node) -> Value:
+    closure.was_called = True
+    parameters, body = closure.node.children
+    made_in, shared = closure.frame, _references(m, parameters.children, site)
+    frame = Frame(
+        made_in.place, made_in.function, made_in.this, [*closure.scopes, {}], made_in.types, made_in.conditionals
+    )
+    with m.inside(frame):
+        defaults = (
+            m.evaluate(p.children[1]) if p.children[1:] else UNKNOWN for p in parameters.children[len(values) :]
+        )
+        _bind(m, parameters.children, [*values, *defaults], site, shared)
+        return _run_body(m, body)
+
+
+def store(m: Machine, cell: Cell, value: Value, site: Node, name: str = "") -> None:
+    """An assignment."""
+    old = cell.value
+    if isinstance(value, Braces) and isinstance(old, Record):
+        named = NOTHING._replace(
+            kind="name", text=f"::{old.struct.definition.qualified}" if old.struct else old.type_name
+        )
+        value = m.construct(named, m.frame.place, value.items, site)
+    elif isinstance(value, Braces) and all(is_term(item) for _, item in value.items):
+        is_scalar = len(value.items) == 1 and isinstance(old, str | int | float)
+        value = value.items[0][1] if is_scalar else as_term(value)
+    elif isinstance(value, Record):
+        value = records.copy(m, value)
+    elif isinstance(value, Manager):
+        value.is_used = value.is_used or cell.variable != ""
+    if isinstance(old, Manager | ForeignManager) and isinstance(value, terms.Unknown):
+        return
+    if cell.variable and is_term(value) and (reads := m.settings_of(value, terms.without(m.guard, cell.guard))):
+        m.assignments.append(Assignment(cell.variable, m.location(site), reads))
+    m.assign(cell, value, name or last_name(cell.variable))
+
+
+def take_options(m: Machine, made: Record, values: list[Value]) -> None:
+    """What the constructor of a pass's generated base class does."""
+    for value in values[:1]:
+        if isinstance(value, Record) and made.known:
+            for spec in made.known.options:
+                source = (
+                    records.field(m, value, spec.field) if value.origin != "default" else value.fields.get(spec.field)
+                )
+                if (
+                    source
+                    and (source.is_assigned or value.origin != "default")
+                    and (cell := records.field(m, made, spec.field))
+                ):
+                    m.assign(cell, source.value, spec.field)
+
+
+def _references(m: Machine, parameters: Sequence[Node], site: Node) -> dict[str, Cell]:
+    """The caller's variables that reference parameters stand for."""
+    pairs = zip(parameters, _sources(site), strict=False)
+    cells = ((p.text, m.frame.cell(a.text)) for p, a in pairs if p.kind == "bind" and a.kind == "name")
+    return {
+        name: cell for name, cell in cells if cell and is_term(cell.value) and not isinstance(cell.value, terms.Unknown)
+    }
+
+
+def _sources(site: Node) -> Sequence[Node]:
+    return site.children[1:] if site.kind == "method" else site.children if site.kind == "call" else ()
+
+
+def _bind(m: Machine, parameters: Sequence[Node], values: list[Value], site: Node, shared: dict[str, Cell]) -> None:
+    sources = _sources(site)
+    for position, (parameter, value) in enumerate(zip(parameters, values, strict=False)):
+        source = sources[position] if position < len(sources) else NOTHING
+        held = type_of(m, parameter.children[0])
+        cell = shared.get(parameter.text) or m.new_cell(stored(m, value, parameter, held, source))
+        m.frame.scopes[-1][parameter.text] = cell
+
+
+def _initialise(m: Machine, initialiser: Node) -> None:
+    name, brackets = initialiser.children
+    this, arguments = m.frame.this, records.arguments_of(m, brackets)
+    if this is None or not arguments:
+        return
+    if name.text.endswith("Base"):
+        take_options(m, this, [value for _, value in arguments])
+    elif cell := records.field(m, this, name.text):
+        store(m, cell, arguments[0][1] if len(arguments) == 1 else Braces(arguments), initialiser)
+
+
+def _run_body(m: Machine, body: Node) -> Value:
+    entry = m.guard
+    m.run(body if body.kind == "block" else NOTHING)
+    return merged([(terms.without(guard, entry), value) for guard, value in m.frame.returns])

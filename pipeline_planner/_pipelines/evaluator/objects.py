@@ -1,0 +1,145 @@
+"""Makes objects: pass managers, nests, flags, options structs and passes."""
+
+from pipeline_planner._pipelines import literals, terms
+from pipeline_planner._pipelines.catalog import MODULE_OP, KnownPass
+from pipeline_planner._pipelines.evaluator import adding, functions, records, settings
+from pipeline_planner._pipelines.evaluator.machine import Machine
+from pipeline_planner._pipelines.evaluator.managers import ANY_OP, ForeignManager, Manager, NestPart
+from pipeline_planner._pipelines.evaluator.types import Type, lineage
+from pipeline_planner._pipelines.evaluator.values import UNKNOWN, Braces, PassValue, Record, Value, as_term, is_term
+from pipeline_planner._pipelines.evaluator.variables import type_of
+from pipeline_planner._pipelines.library import Found, Place
+from pipeline_planner._pipelines.steps import PassOption
+from pipeline_planner._pipelines.terms import Apply, Unknown
+from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name
+
+Arguments = list[tuple[str, Value]]
+
+
+def construct(m: Machine, held: Type, arguments: Arguments, site: Node) -> Value:
+    values = [value for _, value in arguments]
+    match held.sort:
+        case "manager":
+            return _manager(m, held, values)
+        case "foreign":
+            return ForeignManager()
+        case "nest" if values:
+            return adding.new_nest(m, held, values[0], site)
+        case "flag":
+            return settings.register(m, settings.declared(m, "flag", held, values, m.location(site)))
+        case "struct" | "pass-options":
+            return _record(m, held, arguments, site)
+        case "builtin" if literals.kind_of_type(held.node.text) == "list":
+            return _list(values)
+        case "holder" if held.node.children and len(values) != 1 and values:
+            return construct(m, type_of(m, held.node.children[0], held.place), arguments, site)
+        case "builtin" | "enum" | "holder" | "callable":
+            return values[0] if values else settings.zero_of(m, held)
+    return Braces(arguments) if held.node.text == "auto" else UNKNOWN
+
+
+def pass_of_class(m: Machine, struct: Found) -> KnownPass | None:
+    for owner in lineage(m.library, m.catalog, struct):
+        generated = (last_name(base.text) for base in owner.definition.bases)
+        for name in (*(base for base in generated if base.endswith("Base")), owner.definition.name):
+            candidates = [known for _, known in m.catalog.named(name)]
+            if len(candidates) > 1:
+                candidates = [known] if (known := m.catalog.in_tree(name, owner.place)) else []
+            if candidates and (name.endswith("Base") or candidates[0].definition == owner.path):
+                return candidates[0]
+    return None
+
+
+def make_unique(m: Machine, type_node: Node, place: Place, values: list[Value], site: Node) -> Value:
+    held = type_of(m, type_node, place)
+    made = construct(m, held, [("", value) for value in values], site)
+    if isinstance(made, Record) and made.known and made.struct:
+        return new_pass(made.known, made, values)
+    return made
+
+
+def from_factory(m: Machine, known: KnownPass, values: list[Value], site: Node) -> PassValue:
+    """A pass whose factory's body is not at hand. It takes an options struct, or else arguments of unknown meaning."""
+    options = values[0] if len(values) == 1 else None
+    if isinstance(options, Braces):
+        options = _fill(m, Record("", known=known, guard=m.guard, repeats=m.repeats), options.items, site)
+    if isinstance(options, Record):
+        return new_pass(known, options, values)
+    others = (value for value in values if not isinstance(value, Manager))
+    unnamed = tuple(PassOption("", f"argument {i}", as_term(value), None) for i, value in enumerate(others, 1))
+    made = new_pass(known, Record(""), values)
+    made.options = unnamed
+    return made
+
+
+def new_pass(known: KnownPass, options: Record, arguments: list[Value]) -> PassValue:
+    given = {
+        name: as_term(cell.value)
+        for name, cell in options.fields.items()
+        if cell.is_assigned or options.origin != "default"
+    }
+    listed = [
+        PassOption(spec.name, spec.field, given.pop(spec.field), spec.default, spec.choices)
+        for spec in known.options
+        if spec.field in given
+    ]
+    if not options.struct:
+        listed += (PassOption("", name, value, None) for name, value in given.items())
+    made = PassValue(known, tuple(listed))
+    for body in arguments:
+        if isinstance(body, Manager):
+            body.is_used = True
+            made.body, made.body_anchor = body.steps(), body.anchor
+    return made
+
+
+def _manager(m: Machine, held: Type, values: list[Value]) -> Value:
+    if values and isinstance(values[0], Manager | NestPart):
+        return values[0]
+    is_implied = held.name == "PassManager" and len(values) < 2
+    named = (value for value in values if type(value) is str and value)
+    manager = Manager(next(named, MODULE_OP if is_implied else ANY_OP))
+    m.managers.append(manager)
+    return manager
+
+
+def _list(values: list[Value]) -> Value:
+    first = values[0] if values else None
+    is_range = isinstance(first, terms.Ref | Braces) or (isinstance(first, Apply) and first.operator == "list")
+    if is_range and (len(values) == 1 or values == [first, first]):
+        return first
+    if any(isinstance(value, Unknown) for value in values):
+        return UNKNOWN
+    return (
+        terms.apply("list", *map(as_term, values)) if all(map(is_term, values)) else Braces([("", v) for v in values])
+    )
+
+
+def _record(m: Machine, held: Type, arguments: Arguments, site: Node) -> Value:
+    first = arguments[0][1] if len(arguments) == 1 else None
+    if isinstance(first, Record) and first.type_name == held.name:
+        return records.copy(m, first)
+    known = pass_of_class(m, held.found) if held.found else held.known
+    record = Record(held.name, held.found, known, guard=m.guard, repeats=m.repeats)
+    values = [value for _, value in arguments]
+    # A struct without constructors may inherit them with `using`.
+    owners = lineage(m.library, m.catalog, held.found) if held.found else ()
+    members = next(filter(None, (m.library.members(owner, owner.definition.name) for owner in owners)), [])
+    if constructor := functions.overload(
+        m, [found for found in members if found.definition.kind == "function"], values
+    ):
+        functions.invoke(m, constructor, values, site, this=record)
+    elif known and held.found:
+        functions.take_options(m, record, values)
+    else:
+        _fill(m, record, arguments, site)
+    return record
+
+
+def _fill(m: Machine, record: Record, arguments: Arguments, site: Node) -> Record:
+    names = records.field_names(m, record)
+    for position, (designator, value) in enumerate(arguments):
+        name = designator or (names[position] if position < len(names) else f"field {position + 1}")
+        if cell := records.field(m, record, name):
+            functions.store(m, cell, value, site)
+    return record

@@ -1,0 +1,122 @@
+"""The fields of objects, and copies of them."""
+
+from dataclasses import replace
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines.evaluator import settings
+from pipeline_planner._pipelines.evaluator.machine import Machine
+from pipeline_planner._pipelines.evaluator.types import Type, lineage, resolve
+from pipeline_planner._pipelines.evaluator.values import Cell, Frame, Record, Value, as_term, is_term
+from pipeline_planner._pipelines.library import Found
+from pipeline_planner._pipelines.steps import Setting
+from pipeline_planner._pipelines.terms import Ref, Unknown
+from pipeline_planner._syntax.cpp_bodies.nodes import Node
+
+
+def field_names(m: Machine, record: Record) -> list[str]:
+    """In the order that `{a, b}` fills them."""
+    if record.struct:
+        return [member.text for member in record.struct.definition.members]
+    return [option.field for option in record.known.options] if record.known else []
+
+
+def field(m: Machine, record: Record, name: str) -> Cell | None:
+    """None when the record has no such field. One whose struct is not known has any."""
+    if name not in record.fields:
+        cell = _new_field(m, record, name)
+        if cell is None:
+            return None
+        record.fields[name] = cell
+    return record.fields[name]
+
+
+def methods(m: Machine, struct: Found, name: str) -> list[Found]:
+    for owner in lineage(m.library, m.catalog, struct):
+        if found := m.library.members(owner, name):
+            return found
+    return []
+
+
+def copy(m: Machine, record: Record) -> Record:
+    m.spend(len(record.fields))
+    fields = {
+        name: replace(
+            cell, value=copy(m, v) if isinstance(v := cell.value, Record) else v, guard=m.guard, repeats=m.repeats
+        )
+        for name, cell in record.fields.items()
+    }
+    return replace(record, guard=m.guard, repeats=m.repeats, fields=fields)
+
+
+def initial_value(m: Machine, declaration: Node, held: Type) -> Value:
+    """What a variable or a field holds after its declaration, which is read in the current frame."""
+    written, *initialiser = declaration.children
+    if initialiser and initialiser[0].kind not in ("call", "braces"):
+        return m.evaluate(initialiser[0])
+    arguments = arguments_of(m, initialiser[0]) if initialiser else []
+    if declaration.kind == "bind" or written.text == "auto":
+        return arguments[0][1] if arguments else None
+    return m.construct(held.node, held.place, arguments, declaration)
+
+
+def arguments_of(m: Machine, brackets: Node) -> list[tuple[str, Value]]:
+    """The values in `(a, b)` or `{a, .b = c}`, each with its designator or an empty one."""
+    return [
+        (item.text, m.evaluate(item.children[0])) if item.kind == "designated" else ("", m.evaluate(item))
+        for item in brackets.children
+    ]
+
+
+def _new_field(m: Machine, record: Record, name: str) -> Cell | None:
+    spec = next((option for option in record.known.options if option.field == name), None) if record.known else None
+    for owner in lineage(m.library, m.catalog, record.struct) if record.struct else ():
+        for member in owner.definition.members:
+            if member.text == name:
+                variable = f"{owner.definition.qualified}::{name}"
+                with m.inside(Frame(owner.inside)):
+                    m.guard = record.guard
+                    value = _declared_field(m, record, member, variable)
+                return Cell(value, record.guard, record.repeats, variable=variable)
+    if not spec and record.struct:
+        return None
+    value = spec.default if spec else Unknown(f"{record.prefix or record.type_name + '::'}{name}")
+    if spec and record.origin == "parameter":
+        ref = Ref("option", spec.name) if record.struct else Ref("parameter", record.prefix + name)
+        location = record.struct.location if record.struct else m.location(m.statement)
+        value = settings.register(
+            m, Setting(ref, spec.default, spec.kind or "string", location, name, "", spec.choices)
+        )
+    return Cell(value, record.guard, record.repeats)
+
+
+def _declared_field(m: Machine, record: Record, member: Node, variable: str) -> Value:
+    held = resolve(m.library, m.catalog, member.children[0], m.frame.place)
+    location = m.location(member)
+    if held.sort == "option":
+        arguments = [value for brackets in member.children[1:] for _, value in arguments_of(m, brackets)]
+        option = settings.declared(m, "option", held, arguments, location)._replace(variable=variable)
+        return settings.register(m, option) if record.origin == "parameter" else option.default
+    value = initial_value(m, member, held)
+    if isinstance(value, Record) and record.origin == "parameter":
+        return replace(value, origin="parameter", prefix=f"{record.prefix}{member.text}.", fields={})
+    if not is_term(value):
+        return value
+    if record.origin == "flags" and record.struct:
+        if flag := settings.bound_flag(m, record.struct, member.text, value, held):
+            return flag
+    is_hook = value is None and (held.sort == "callable" or member.kind == "bind")
+    if record.origin == "parameter" or is_hook:
+        name = f"{record.prefix or record.type_name + '.'}{member.text}"
+        return settings.parameter(m, name, held, value, location, variable)
+    return value
+
+
+def symbolic(m: Machine, name: str, held: Type, default: Value, location: Location) -> Value:
+    """A parameter of the evaluated function, which may be given any value."""
+    if held.sort in ("struct", "pass-options"):
+        is_bound = held.found is not None and settings.has_flags(m, held.found)
+        return Record(held.name, held.found, held.known, "flags" if is_bound else "parameter", f"{name}.")
+    if held.sort == "" and not terms.is_constant(as_term(default)):
+        return Unknown(name)
+    return settings.parameter(m, name, held, as_term(default), location)

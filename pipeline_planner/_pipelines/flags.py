@@ -1,0 +1,77 @@
+"""The compiler's flags, and the way from a flag to a field to a guard."""
+
+from collections.abc import Iterable, Iterator
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.sources import CPP_SUFFIXES, cpp_files
+from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines.evaluator import records, settings
+from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
+from pipeline_planner._pipelines.evaluator.machine import LimitExceeded, Machine
+from pipeline_planner._pipelines.evaluator.values import Frame, Record
+from pipeline_planner._pipelines.evaluator.variables import declare, global_cell, type_of
+from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.library import Found
+from pipeline_planner._pipelines.steps import Setting
+from pipeline_planner._syntax.cpp_bodies.glance import read_flag_names
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, walk
+
+
+def compiler_flags(project: Project, paths: Iterable[str] | None = None) -> list[Setting]:
+    """The `cl::opt`s and bound flags that these files declare; without `paths`, those of the tree."""
+    files = cpp_files(project) if paths is None else [p for p in paths if p.endswith(CPP_SUFFIXES) and p in project]
+    declaring = [path for path, names in project.facts_of(read_flag_names, files).items() if names]
+    return [flag for path in declaring for flag in _declared_in(project, path)]
+
+
+def is_compiler_flag(project: Project, name: str) -> bool:
+    return any(name in names for names in project.facts_of(read_flag_names, cpp_files(project)).values())
+
+
+def option_chain(project: Project, setting: Setting) -> list[tuple[Location, str]]:
+    """How a value gets into the field `setting.variable`: each flag, each assignment, and the field itself."""
+    chain: dict[tuple[Location, str], None] = {}
+    for evaluation in pipelines(project).everything():
+        for assignment in evaluation.assignments:
+            if assignment.variable == setting.variable:
+                flags = [source for source in assignment.reads if source.ref.kind == "flag"]
+                chain |= {(f.location, f"{terms.describe(f.ref)} sets {_short(f.variable)}"): None for f in flags}
+                names = " and ".join(_short(flag.variable) for flag in flags)
+                chain |= {(assignment.location, f"{names} decides {_short(setting.variable)}"): None} if flags else {}
+    kind = {"flag": "the flag", "option": "the pipeline option", "parameter": "the parameter"}[setting.ref.kind]
+    return [*chain, (setting.location, f"{_short(setting.variable)} is {kind} {terms.describe(setting.ref)}")]
+
+
+def _short(variable: str) -> str:
+    return "::".join(variable.split("::")[-2:])
+
+
+def _declared_in(project: Project, path: str) -> Iterator[Setting]:
+    index = pipelines(project)
+    for found in index.library.in_file(path):
+        m = Interpreter(index.library, index.catalog, Frame(found.place), None)
+        try:
+            _declare_flags(m, found)
+        except (LimitExceeded, RecursionError):
+            project.warn(found.location, "this declaration is too deep or too long to read its flags")
+        flags = (setting for setting in m.settings.values() if setting.ref.kind == "flag")
+        body = found.definition.value or NOTHING
+        lines = range(found.definition.line, max(node.line for node in walk(body)) + 1)
+        yield from (flag for flag in flags if flag.location.path == path and flag.location.line in lines)
+
+
+def _declare_flags(m: Machine, found: Found) -> None:
+    definition = found.definition
+    if definition.kind == "function" and definition.name == m.conventions.flag_binder:
+        owner = type_of(m, NOTHING._replace(kind="name", text=f"::{definition.scope}"))
+        bound = Record(owner.name, owner.found, origin="flags")
+        for call in settings.binding_calls(found):
+            cell = records.field(m, bound, settings.bound_field(call)) if owner.found else None
+            first = m.settings.get(cell.value) if cell and isinstance(cell.value, terms.Ref) else None
+            held = type_of(m, (call.children[0].children or (NOTHING,))[0])
+            settings.register(m, settings.binding(m, found, call, first.default if first else terms.Unknown(""), held))
+        return
+    for node in walk(definition.value or NOTHING):
+        if node.kind in ("declare", "bind") and any(part.text.endswith(("cl::opt", "cl::list")) for part in walk(node)):
+            global_cell(m, [found]) if definition.kind == "variable" else declare(m, node)

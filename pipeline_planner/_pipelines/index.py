@@ -1,0 +1,231 @@
+"""The pipelines of a project, and the questions that can be asked of them."""
+
+import posixpath
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.locations import Location
+from pipeline_planner._base.naming import choose, did_you_mean
+from pipeline_planner._base.progress import progress
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._pipelines.catalog import Catalog
+from pipeline_planner._pipelines.library import library
+from pipeline_planner._pipelines.memory import Memory, Shared
+from pipeline_planner._pipelines.settings import filled_in, parse_value
+from pipeline_planner._pipelines.steps import Evaluation, Pipeline, PlacedStep, Step, flatten
+from pipeline_planner._pipelines.terms import Ref, Term, all_of
+from pipeline_planner._syntax.cpp_bodies.nodes import last_name
+
+_Key = str | Location  # a pass's flag, or where a slot is
+
+
+class Reach(NamedTuple):
+    """One place at which a pipeline runs a pass."""
+
+    pipeline: Pipeline
+    placed: PlacedStep  # the pass; with `via`, the step that leads to it
+    before: str  # the flags of the passes next to it, or empty
+    after: str
+    via: tuple[str, ...] = ()  # the pipelines, outermost first, that are built at run time on the way
+
+
+class Pipelines:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.library = library(project)
+        self.catalog = Catalog(self.library)
+        self._shared: Shared = pipelines(project.base)._shared if project.base else Shared({}, {})
+        self._memory = Memory(self.library, self.catalog, self._shared)
+        self._symbolic: dict[Pipeline, Evaluation] = {}
+
+    @cached_property
+    def all(self) -> list[Pipeline]:
+        """Registered pipelines, builders with their helpers, and functions that run a pipeline of their own."""
+        base, files = self._project.base, self.library.builder_files
+        if base and library(base).builder_files == files and not any(path in self._project.changed for path in files):
+            return pipelines(base).all
+
+        def compute() -> list[Pipeline]:
+            from pipeline_planner._pipelines.entries import find_pipelines
+
+            return find_pipelines(self.library, self.catalog)
+
+        return self._project.remember("pipelines", files, compute)
+
+    def in_file(self, path: str) -> list[Pipeline]:
+        """Those of one file, without reading the others; so a function's name may not be unique."""
+
+        def compute() -> list[Pipeline]:
+            from pipeline_planner._pipelines.entries import pipelines_in
+
+            return list(pipelines_in(self.library, self.catalog, path))
+
+        return self._project.remember(f"pipelines in {path}", self.library.builder_files, compute)
+
+    def find(self, name: str) -> Pipeline:
+        """The pipeline that a user named by its registered name or its C++ builder, qualified or not."""
+        name = name.removeprefix("--")
+        exact = [pipeline for pipeline in self.all if pipeline.name == name]
+        return choose("pipeline", name, exact or self.all, _names, lambda pipeline: pipeline.name)
+
+    def symbolic(self, pipeline: Pipeline) -> Evaluation:
+        """The steps under any settings. Only a branch that a constant rules out is missing."""
+        if pipeline not in self._symbolic:
+            self._symbolic[pipeline] = self._memory.recall(pipeline, lambda: self._evaluate(pipeline, None))
+        return self._symbolic[pipeline]
+
+    def evaluate(
+        self, pipeline: Pipeline, flags: Mapping[str, str] | None = None, options: Mapping[str, str] | None = None
+    ) -> Evaluation:
+        """The steps under these settings, as a command line spells them, and the defaults. Those that are off stay."""
+        evaluation = self.symbolic(pipeline)
+        if evaluation.exceeded:
+            raise InputError(f"{evaluation.exceeded.location}: {evaluation.exceeded.message}")
+        given = self.given(evaluation, flags or {}, options or {})
+        if any(placed.step.repeats for placed in flatten(evaluation.steps)):
+            unrolled = self._evaluate(pipeline, given)
+            if unrolled.exceeded:
+                raise InputError(f"{unrolled.exceeded.location}: {unrolled.exceeded.message}")
+            settings = tuple(dict.fromkeys((*evaluation.settings, *unrolled.settings)))
+            evaluation = evaluation._replace(steps=unrolled.steps, settings=settings)
+        for gap in evaluation.warnings:
+            self._project.warn(*gap)
+        return filled_in(evaluation, given)
+
+    def given(self, evaluation: Evaluation, flags: Mapping[str, str], options: Mapping[str, str]) -> dict[Ref, Term]:
+        """The values of the settings that the user named. One that exists and decides nothing here is let through."""
+        values: dict[Ref, Term] = {}
+        for is_flag, texts in ((True, flags), (False, options)):
+            known = {s.ref.name: s for s in evaluation.settings if (s.ref.kind == "flag") == is_flag}
+            for name, text in texts.items():
+                if name in known:
+                    values[known[name].ref] = parse_value(known[name], text)
+                else:
+                    self._check_unused(evaluation, name, is_flag, known)
+        return values
+
+    def everything(self) -> list[Evaluation]:
+        return [self.symbolic(pipeline) for pipeline in progress(self.all, "Evaluating pipelines")]
+
+    def affected_by(self, paths: Collection[str]) -> list[Pipeline]:
+        """The pipelines whose evaluation read one of these files."""
+        return [evaluation.pipeline for evaluation in self.everything() if not evaluation.files.isdisjoint(paths)]
+
+    def main_builder(self, directory: str) -> Pipeline | None:
+        """The builder directly in `directory` that runs the most passes, and that no other one there calls."""
+        own = [
+            self.symbolic(p)
+            for p in self.all
+            if p.kind == "builder" and posixpath.dirname(p.location.path) == directory
+        ]
+        called = {helper for each in own for helper in each.helpers if helper != each.pipeline.builder}
+        outermost = [each for each in own if each.pipeline.builder not in called]
+        longest = max(outermost, key=lambda each: len(list(flatten(each.steps))), default=None)
+        return longest.pipeline if longest else None
+
+    def run_by(self, flag: str) -> list[Pipeline]:
+        """The pipelines that a pass builds and runs from inside itself."""
+        found = pass_index(self._project).by_flag.get(flag)
+        own = [p for p in self.all if found and p.kind == "runtime" and p.location.path == found.source]
+        passes = pass_index(self._project).in_source(found.source) if found and found.source and own else []
+        others = {other.class_name for other in passes if other is not found}
+        return [p for p in own if last_name(p.builder.rpartition("::")[0]) not in others and self.symbolic(p).steps]
+
+    def filling(self, slot: Step) -> list[Pipeline]:
+        """The builders that may stand behind a slot: the tree's methods of that name, and the builders of the slot's
+        own directory that are handed around as callbacks."""
+        methods = [p for p in self.all if p.kind == "builder" and slot.factory and last_name(p.builder) == slot.factory]
+        directory = posixpath.dirname(slot.location.path)
+        callbacks = [p for p in self.all if p.is_callback and posixpath.dirname(p.location.path) == directory]
+        return [p for p in (callbacks if slot.factory and callbacks else methods) if self.symbolic(p).steps]
+
+    def behind(self, step: Step) -> list[Pipeline]:
+        """What may run at this step, and is built only at run time."""
+        return self.run_by(step.name) if step.kind == "pass" else self.filling(step) if step.kind == "slot" else []
+
+    def reaching(self, flag: str) -> list[Reach]:
+        """Every place at which a pipeline may run the pass: directly first, then through run-time pipelines."""
+        found: list[Reach] = []
+        routes: dict[Pipeline, tuple[str, ...]] = {}
+        wanted: dict[_Key, tuple[str, ...]] = {flag: ()}
+        while wanted:
+            users = dict.fromkeys(
+                p for key in wanted if key in self._steps for p in self._steps[key][1] if p not in routes
+            )
+            reaches = [reach for pipeline in users for reach in self._places(pipeline, wanted)]
+            found += reaches
+            routes |= {reach.pipeline: reach.via for reach in reversed(reaches)}
+            wanted = {key: (p.name, *routes[p]) for p in reversed(users) for key in self._entrances.get(p, ())}
+        return found
+
+    def _places(self, pipeline: Pipeline, wanted: Mapping[_Key, tuple[str, ...]]) -> Iterator[Reach]:
+        steps = list(flatten(self.symbolic(pipeline).steps))
+        for position, placed in enumerate(steps):
+            if (key := _key(placed.step)) in wanted:
+                before, after = (
+                    _neighbour(placed, reversed(steps[:position])),
+                    _neighbour(placed, steps[position + 1 :]),
+                )
+                yield Reach(pipeline, placed, before, after, wanted[key])
+
+    @cached_property
+    def _steps(self) -> dict[_Key, tuple[Step, dict[Pipeline, None]]]:
+        """One step for each pass and slot, and the pipelines that hold it."""
+        steps: dict[_Key, tuple[Step, dict[Pipeline, None]]] = {}
+        for evaluation in self.everything():
+            for placed in flatten(evaluation.steps):
+                steps.setdefault(_key(placed.step), (placed.step, {}))[1][evaluation.pipeline] = None
+        return steps
+
+    @cached_property
+    def _entrances(self) -> dict[Pipeline, list[_Key]]:
+        """The passes and slots that each run-time pipeline stands behind."""
+        entrances: dict[Pipeline, list[_Key]] = {}
+        for key, (step, _) in self._steps.items():
+            for pipeline in self.behind(step):
+                entrances.setdefault(pipeline, []).append(key)
+        return entrances
+
+    def _evaluate(self, pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> Evaluation:
+        from pipeline_planner._pipelines.evaluation import evaluate
+
+        return evaluate(self.library, self.catalog, pipeline, given)
+
+    def _check_unused(self, evaluation: Evaluation, name: str, is_flag: bool, known: Collection[str]) -> None:
+        from pipeline_planner._pipelines.flags import is_compiler_flag
+
+        pipeline = evaluation.pipeline
+        if is_compiler_flag(self._project, name) if is_flag else name in evaluation.options:
+            what = f"--{name}" if is_flag else name
+            self._project.warn(pipeline.location, f"{what} changes no step or pass option of {pipeline.name}")
+        elif is_flag:
+            raise InputError(f"no flag is named {name!r}{did_you_mean(name, known)}")
+        else:
+            names = sorted({*known, *evaluation.options})
+            hint = did_you_mean(name, names) or (f"; it has {', '.join(names)}" if names else "")
+            raise InputError(f"{pipeline.name} has no option {name!r}{hint}")
+
+
+@per_project
+def pipelines(project: Project) -> Pipelines:
+    return Pipelines(project)
+
+
+def _names(pipeline: Pipeline) -> list[str]:
+    if pipeline.kind == "registered":
+        return [pipeline.name]
+    words = pipeline.builder.split("::")
+    return [pipeline.name, *("::".join(words[start:]) for start in range(len(words)))]
+
+
+def _key(step: Step) -> _Key:
+    return step.name if step.kind == "pass" else step.location
+
+
+def _neighbour(placed: PlacedStep, others: Iterable[PlacedStep]) -> str:
+    """The first of `others` that is a pass and can run in the same compilation."""
+    passes = (other.step for other in others if other.step.kind == "pass")
+    return next((step.name for step in passes if all_of([step.guard, placed.step.guard]) is not False), "")

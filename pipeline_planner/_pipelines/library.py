@@ -1,0 +1,168 @@
+"""Finds definitions by C++ scope, parsing only the files that may hold them, and notes what each answer rests on."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files, cpp_settings
+from pipeline_planner._profiles.pipelines import PipelineConventions
+from pipeline_planner._syntax.cpp_bodies.definitions import Definition, Definitions, read_definitions
+from pipeline_planner._syntax.cpp_bodies.glance import Glance, read_glance
+from pipeline_planner._syntax.cpp_bodies.nodes import last_name
+
+T = TypeVar("T")
+
+# A question about the tree, whose answer an evaluation used: ("file", path), ("name", name), ("pass", name), ...
+Query = tuple[str, str]
+
+BUILDS_PIPELINES = r"Pass(?:Manager|PipelineRegistration)|add\w*Pass\w*[<(]|runPipeline"
+_WORTH_KEEPING = rf"{BUILDS_PIPELINES}|Pass\b|Options\b|cl::"
+
+
+class Place(NamedTuple):
+    """Where a name is written."""
+
+    path: str
+    scope: str
+
+
+class Found(NamedTuple):
+    path: str
+    definition: Definition
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.definition.scope)
+
+    @property
+    def inside(self) -> Place:
+        """The place of a struct's members."""
+        return Place(self.path, self.definition.qualified)
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.definition.line)
+
+
+class Library:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.conventions = project.profile.table(PipelineConventions)
+        self.queries: set[Query] = set()  # those asked since the caller last cleared it
+        self._memo: dict[Hashable, tuple[object, set[Query]]] = {}
+        self._parsed: dict[str, Definitions] = {}
+
+    @cached_property
+    def builder_files(self) -> list[str]:
+        return [path for path, glance in self._glances.items() if glance.is_interesting]
+
+    def files_declaring(self, name: str) -> list[str]:
+        self.queries.add(("name", name))
+        return self._files_by_name.get(name, [])
+
+    def definitions(self, path: str) -> Definitions:
+        self.queries.add(("file", path))
+        if path not in self._parsed:
+            settings = cpp_settings(self.project)
+            self._parsed[path] = self.project.facts(read_definitions, path, settings, _WORTH_KEEPING)
+        return self._parsed[path]
+
+    def in_file(self, path: str) -> Iterator[Found]:
+        """Everything that a file defines, in order."""
+        named = self.definitions(path).by_name.values()
+        return (Found(path, d) for d in sorted((d for same in named for d in same), key=lambda d: d.start))
+
+    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()` once; every caller is charged with the queries behind it."""
+        if key not in self._memo:
+            outer, self.queries = self.queries, set()
+            try:
+                self._memo[key] = compute(), self.queries
+            finally:
+                self.queries = outer
+        value, queries = self._memo[key]
+        self.queries |= queries
+        return value  # type: ignore[return-value]
+
+    def spellings(self, spelled: str, place: Place) -> list[str]:
+        """The qualified names that `spelled` may mean at `place`, in the order in which C++ tries them."""
+        return self.remembered(("spellings", spelled, place), lambda: self._spellings(spelled, place))
+
+    def lookup(self, spelled: str, place: Place) -> list[Found]:
+        """What `spelled` means at `place`: one definition, or the overloads of a function."""
+        return self.remembered(("lookup", spelled, place), lambda: self._lookup(spelled, place))
+
+    def members(self, struct: Found, name: str) -> list[Found]:
+        """The methods or static fields called `name` that `struct` itself declares."""
+        paths = dict.fromkeys([struct.path, *self.files_declaring(f"{struct.definition.name}::{name}")])
+        named = (Found(path, d) for path in paths for d in self.definitions(path).by_name.get(name, ()))
+        return [found for found in named if self._is_in(found, struct.definition.qualified)]
+
+    def _spellings(self, spelled: str, place: Place) -> list[str]:
+        if spelled.startswith("::"):
+            return [spelled[2:]]
+        file = self.definitions(place.path)
+        first, separator, rest = spelled.partition("::")
+        for alias in file.by_name.get(first, ()) if separator else ():
+            if alias.kind == "alias":
+                spelled = f"{alias.type.text.removeprefix('::')}::{rest}"
+        scopes = enclosing(place.scope)
+        used = [f"{scope}{name.removeprefix('::')}::" for name in file.used_namespaces for scope in scopes]
+        # `using namespace mlir; using namespace torch;` names mlir::torch.
+        chained = [f"{outer}::{name}::" for outer in file.used_namespaces for name in file.used_namespaces]
+        return list(dict.fromkeys(prefix + spelled for prefix in (*scopes, *used, *chained)))
+
+    def _lookup(self, spelled: str, place: Place) -> list[Found]:
+        name, spellings = last_name(spelled), self.spellings(spelled, place)
+        own = [Found(place.path, d) for d in self.definitions(place.path).by_name.get(name, ())]
+        nearest = self._nearest(own, spellings)
+        if any(found.definition.is_private for found in nearest):
+            return nearest
+        others = (
+            Found(path, definition)
+            for path in self.files_declaring(name)
+            if path != place.path
+            for definition in self.definitions(path).by_name.get(name, ())
+            if path.endswith(HEADER_SUFFIXES)
+            or (definition.kind in ("function", "variable") and not definition.is_private)
+        )
+        return self._nearest([*own, *others], spellings)
+
+    def _nearest(self, candidates: list[Found], spellings: list[str]) -> list[Found]:
+        for qualified in spellings if candidates else ():
+            if matching := [found for found in candidates if self._is_in(found, qualified.rpartition("::")[0])]:
+                return matching
+        return []
+
+    def _is_in(self, found: Found, scope: str) -> bool:
+        written = found.definition.scope
+        if written == scope:
+            return True
+        # After `using namespace a;`, `void b::f() {}` defines a::b::f.
+        used = self._parsed[found.path].used_namespaces
+        return bool(written) and any(scope == f"{name.removeprefix('::')}::{written}" for name in used)
+
+    @cached_property
+    def _glances(self) -> dict[str, Glance]:
+        return self.project.facts_of(read_glance, cpp_files(self.project), BUILDS_PIPELINES)
+
+    @cached_property
+    def _files_by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, glance in self._glances.items():
+            for name in glance.names.split():
+                found.setdefault(name, []).append(path)
+        return found
+
+
+def enclosing(scope: str) -> list[str]:
+    """`a::b::`, `a::` and the empty prefix, for the scope `a::b`."""
+    words = scope.split("::") if scope else []
+    return ["".join(f"{word}::" for word in words[:count]) for count in range(len(words), -1, -1)]
+
+
+@per_project
+def library(project: Project) -> Library:
+    return Library(project)

@@ -1,0 +1,59 @@
+"""Constants, as C++, TableGen and a command line write them."""
+
+import re
+
+from pipeline_planner._pipelines.terms import Apply, Enumerator, Term, Unknown
+
+EMPTY_LIST = Apply("list", ())
+
+_INTEGER_TYPE = re.compile(r"(?:std::)?(?:u?int\d*(?:_t)?|size_t|(?:unsigned|signed|long|short)(?: \w+)*)")
+_KINDS = {
+    "bool": "bool",
+    "float": "float",
+    "double": "float",
+    "string": "string",
+    "StringRef": "string",
+    "StringLiteral": "string",
+    "Twine": "string",
+    "vector": "list",
+    "array": "list",
+    "initializer_list": "list",
+    "SmallVector": "list",
+    "SmallVectorImpl": "list",
+    "ArrayRef": "list",
+}
+_ZEROS: dict[str, Term] = {"bool": False, "int": 0, "float": 0.0, "string": "", "list": EMPTY_LIST}
+
+
+def kind_of_type(name: str) -> str:
+    """bool, int, float, string or list; empty for any other C++ type."""
+    return "int" if _INTEGER_TYPE.fullmatch(name) else _KINDS.get(name.partition("<")[0].rpartition("::")[2], "")
+
+
+def zero_of(kind: str) -> Term:
+    return _ZEROS.get(kind)
+
+
+def number(text: str) -> Term:
+    digits = text.replace("'", "").lower()
+    try:
+        if re.fullmatch(r"[-+]?(0x[0-9a-f]{1,16}|0b[01]{1,64}|[0-9]{1,20})[ulz]*", digits):
+            digits = digits.rstrip("ulz")
+            return int(digits, 8 if re.fullmatch(r"[-+]?0[0-7]+", digits) else 0)
+        if re.fullmatch(r"[-+]?[0-9.]{1,40}(e[-+]?[0-9]{1,2})?[fl]?", digits):
+            return float(digits.rstrip("fl"))
+    except ValueError:
+        pass
+    return Unknown(text)
+
+
+def constant(text: str) -> Term:
+    """The C++ that a TableGen option gives as its default."""
+    text = re.sub(r"/\*.*?\*/", "", text).strip()
+    if text in ("true", "false"):
+        return text == "true"
+    if quoted := re.fullmatch(r'(?:std::string\()?"([^"\\]*)"\)?', text):
+        return quoted[1]
+    if qualified := re.fullmatch(r"(?:::)?(?:\w+::)+(\w+)", text):
+        return Enumerator(qualified[1])
+    return number(text)

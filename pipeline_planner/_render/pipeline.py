@@ -1,0 +1,199 @@
+"""The answers of `planner pipeline`, as documents."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines.index import Pipelines
+from pipeline_planner._pipelines.steps import Evaluation, PassOption, Pipeline, Setting, Step, flatten
+from pipeline_planner._pipelines.terms import Ref, Term
+from pipeline_planner._pipelines.textual import is_changed, option_text, value_text
+from pipeline_planner._render.documents import document
+
+
+@dataclass(frozen=True)
+class ListedPipeline:
+    name: str
+    kind: Literal["registered", "builder", "runtime"]
+    builder: str
+    path: str
+    line: int
+    description: str
+    passes: int
+    """How many it may run, under any settings."""
+
+
+@document("pipelines")
+@dataclass(frozen=True)
+class PipelineList:
+    pipelines: list[ListedPipeline]
+
+
+@dataclass(frozen=True)
+class ShownSetting:
+    kind: Literal["flag", "option", "parameter"]
+    name: str
+    type: str
+    value: str | None
+    default: str | None
+    is_given: bool
+    choices: list[str]
+    description: str
+    variable: str
+    path: str
+    line: int
+
+
+@dataclass(frozen=True)
+class ShownOption:
+    name: str
+    """As a textual pipeline spells it; empty when that is not known."""
+    field: str
+    value: str
+    is_known: bool
+    is_default: bool
+
+
+@dataclass(frozen=True)
+class ShownGuard:
+    text: str
+    term: Any
+    """A constant, `{"setting", "kind"}`, `{"unknown"}` or `{"op", "args"}`."""
+
+
+@dataclass(frozen=True)
+class ShownCall:
+    function: str
+    path: str
+    line: int
+
+
+@dataclass(frozen=True)
+class ShownStep:
+    kind: Literal["pass", "nest", "slot", "unknown"]
+    name: str
+    runs: bool | None
+    """Null when only the running compiler can tell."""
+    guard: ShownGuard | None
+    """Beyond that of the step around it."""
+    repeats: str
+    path: str
+    line: int
+    ops: list[str]
+    options: list[ShownOption]
+    factory: str
+    origin: str
+    """Where a pass's flag comes from: `tree`, `upstream` or `guessed`."""
+    called_through: list[ShownCall]
+    at_run_time: list[str]
+    """The pipelines that may be built and run at this step."""
+    steps: "list[ShownStep]"
+
+
+@dataclass(frozen=True)
+class ShownGap:
+    path: str
+    line: int
+    message: str
+
+
+@document("pipeline")
+@dataclass(frozen=True)
+class PipelineAnswer:
+    pipeline: ListedPipeline
+    anchor: str
+    settings: list[ShownSetting]
+    steps: list[ShownStep]
+    warnings: list[ShownGap]
+
+
+@document("pipeline-coverage")
+@dataclass(frozen=True)
+class Coverage:
+    places: int
+    counts: dict[str, int]
+    not_understood: list[ShownGap]
+
+
+def listing(index: Pipelines, with_functions: bool) -> PipelineList:
+    wanted = [pipeline for pipeline in index.all if with_functions or pipeline.kind == "registered"]
+    evaluations = [index.symbolic(pipeline) for pipeline in wanted]
+    return PipelineList([_listed(each) for each in evaluations if each.steps or each.pipeline.kind == "registered"])
+
+
+def pipeline_answer(
+    index: Pipelines, pipeline: Pipeline, flags: Mapping[str, str], options: Mapping[str, str]
+) -> PipelineAnswer:
+    evaluation = index.evaluate(pipeline, flags, options)
+    given = index.given(evaluation, flags, options)
+    return PipelineAnswer(
+        _listed(index.symbolic(pipeline)),
+        evaluation.anchor,
+        [_setting(setting, given) for setting in evaluation.settings],
+        _steps(index, evaluation.steps, True),
+        [ShownGap(*location, message) for location, message in evaluation.warnings],
+    )
+
+
+def coverage(places: Iterable[tuple[Location, str, str]]) -> Coverage:
+    places = list(places)
+    counts = Counter(status for _, status, _ in places)
+    gaps = [ShownGap(*location, reason) for location, status, reason in places if status == "not-understood"]
+    return Coverage(len(places), {"not-understood": 0} | dict(sorted(counts.items())), gaps)
+
+
+def _listed(evaluation: Evaluation) -> ListedPipeline:
+    pipeline = evaluation.pipeline
+    count = sum(placed.step.kind == "pass" for placed in flatten(evaluation.steps))
+    return ListedPipeline(
+        pipeline.name, pipeline.kind, pipeline.builder, *pipeline.location, pipeline.description, count
+    )
+
+
+def _setting(setting: Setting, given: Mapping[Ref, Term]) -> ShownSetting:
+    def text(value: Term) -> str | None:
+        return value_text(value, setting.choices) or (terms.describe(value) if terms.is_constant(value) else None)
+
+    return ShownSetting(
+        *setting.ref,
+        setting.type,
+        text(given.get(setting.ref, setting.default)),
+        text(setting.default),
+        setting.ref in given,
+        [spelled for spelled, _ in setting.choices],
+        setting.description,
+        setting.variable,
+        *setting.location,
+    )
+
+
+def _option(option: PassOption) -> ShownOption:
+    text = option_text(option)
+    value = text or terms.describe(option.value)
+    return ShownOption(option.name, option.field, value, text is not None, not is_changed(option))
+
+
+def _steps(index: Pipelines, steps: Iterable[Step], outer: Term) -> list[ShownStep]:
+    return [
+        ShownStep(
+            step.kind,
+            step.name,
+            step.runs,
+            None
+            if (guard := terms.without(step.condition, outer)) is True
+            else ShownGuard(terms.describe(guard), terms.to_data(guard)),
+            step.repeats,
+            *step.location,
+            list(step.ops),
+            [_option(option) for option in step.options],
+            step.factory,
+            step.origin,
+            [ShownCall(call.function, *call.location) for call in step.chain],
+            [pipeline.name for pipeline in index.behind(step)],
+            _steps(index, step.children, step.condition),
+        )
+        for step in steps
+    ]

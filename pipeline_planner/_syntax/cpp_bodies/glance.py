@@ -1,0 +1,49 @@
+"""A quick look at a file without parsing it, to decide whether a question needs to parse it."""
+
+import re
+from typing import NamedTuple
+
+_TYPE = re.compile(rb"\n[ \t]*(?:struct|class|enum class|enum|using) (\w+)(?= ?(?:[:{=\r\n]|final))")
+# Only what starts in the first column: a member or an indented declaration is found through its struct or its header.
+_TOP_LEVEL = re.compile(rb"\n[A-Za-z:][^\n(={;]{0,200}")
+_AFTER_TYPE = re.compile(rb"(?:void|bool|Result|>)\s+(\w+)\(")
+_FLAG = re.compile(rb'(?:cl::|\.)(?:opt|list|\w*Opt|\w*Level)\b[^;"(){}]{0,300}+[({]\s*"([\w.-]+)"')
+_MANAGER_REFERENCE = re.compile(rb"(?:PassManager\s*+&?|auto\s*+&)\s*+(\w++)")
+_MANAGER_BY_VALUE = re.compile(rb"OpPassManager\s++\w++\s*+[,)]")
+_INITIALISED_FROM = re.compile(
+    rb"(?:auto|PassManager)\s++\w++\s*+[=({]\s*+\*?(\w++)(?:\s*+[;)}]|([^;{]{0,200}?\bnest))"
+)
+_LAST_WORD = re.compile(rb"(?<!\w)(?:\w++::)?\w++$")
+
+
+class Glance(NamedTuple):
+    is_interesting: bool
+    names: str  # that it probably declares, separated by spaces; a member defined outside its class is `Class::name`
+
+
+def read_glance(data: bytes, interesting: str) -> Glance:
+    """`interesting` is a regular expression to look for."""
+    text = b"\n" + data
+    names = _TYPE.findall(text)
+    for head in _TOP_LEVEL.findall(text):
+        if not head.startswith((b"namespace ", b"using ")) and (
+            word := _LAST_WORD.search(head.rstrip().rpartition(b" ")[2])
+        ):
+            names += (word[0], word[0].rpartition(b":")[2])
+    if is_interesting := re.search(interesting.encode(), data) is not None:
+        names += _AFTER_TYPE.findall(data)
+    return Glance(is_interesting, b" ".join(dict.fromkeys(names)).decode())
+
+
+def read_flag_names(data: bytes) -> tuple[str, ...]:
+    """The first strings of what looks like `cl::opt<T> name("flag"` or `binder.opt<T>("flag"`."""
+    return tuple(name.decode() for name in _FLAG.findall(data)) if b"cl::" in data else ()
+
+
+def read_may_copy_manager(data: bytes) -> bool:
+    """Whether a variable that is no reference may be initialised from a pass manager."""
+    if b"PassManager" not in data:
+        return False
+    managers = {*_MANAGER_REFERENCE.findall(data)}
+    sources = _INITIALISED_FROM.findall(data)
+    return bool(_MANAGER_BY_VALUE.search(data)) or any(is_nest or name in managers for name, is_nest in sources)
