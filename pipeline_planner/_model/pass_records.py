@@ -44,12 +44,12 @@ def _defined_in(records: Records, path: str) -> list[PassRecord]:
     found: dict[str, PassRecord] = {}
     for definition in records.deriving("PassBase"):
         if definition.path == path and definition.name not in found:
-            found[definition.name] = pass_record(definition)
+            found[definition.name] = _pass_record(definition)
     return list(found.values())
 
 
-def pass_record(definition: Definition) -> PassRecord:
-    assert definition.record, "only anonymous definitions lack one"
+def _pass_record(definition: Definition) -> PassRecord:
+    assert definition.record, "a def in a file has one"
     base = _BASE_CLASS.search(definition.text("baseClass"))
     return PassRecord(
         name=definition.name,

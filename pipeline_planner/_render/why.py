@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import counted
 from pipeline_planner._model.chains import shortest_chains
 from pipeline_planner._model.dependencies import Use, uses
@@ -32,6 +33,8 @@ class WhyDocument:
 
 def why_document(project: Project, dependent: str, dependency: str) -> WhyDocument:
     start, goal = find_place(project, dependent), find_place(project, dependency)
+    if (start.components, start.member) == (goal.components, goal.member):
+        raise InputError(f"{dependent} and {dependency} name the same part of the tree")
     chains = (
         Chain(kind, hops)
         for kind in _KINDS

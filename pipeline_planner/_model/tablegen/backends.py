@@ -45,6 +45,8 @@ def declared_by_backend(records: Records, path: str) -> dict[str, list[Declared]
             declared["enum-decls"] += _enum(found)
         elif "AttrDef" in classes:
             declared["attrdef-decls"] += _attr_or_type(found, "attr")
+            if (enum := found.definition("enum")).classes and not enum.name:
+                declared["enum-decls"] += _enum(enum)
             declared["attrdef-defs"] += _parsers(found, "Attribute", "GET_ATTRDEF_CLASSES")
         elif "TypeDef" in classes:
             declared["typedef-decls"] += _attr_or_type(found, "type")
@@ -113,6 +115,8 @@ def _enum(enum: Definition) -> _Names:
 def _attr_or_type(found: Definition, kind: NameKind) -> _Names:
     dialect = found.definition("dialect")
     namespace, name = dialect.text("cppNamespace") or found.text("cppNamespace"), found.text("cppClassName")
+    if not name:
+        return
     yield Declared(_name(found, name, kind, namespace), dialect=dialect.text("name"))
     if found.elements("parameters"):
         storage = f"{found.text('storageNamespace') or 'detail'}::{found.text('storageClass') or name + 'Storage'}"

@@ -12,7 +12,7 @@ from pipeline_planner._model.tablegen.upstream import upstream_classes
 from pipeline_planner._syntax.tablegen.tree import Field, Record, TableGenFile, Value
 
 _MAX_DEPTH = 120
-_MAX_STEPS = 1_000_000  # IREE's largest dialect takes about 10,000
+_MAX_STEPS = 400_000
 
 
 class _Lazy:
@@ -43,7 +43,7 @@ class _Scope:
 
 @dataclass(eq=False)
 class Definition:
-    """A `def` with everything it inherits. An anonymous one has no name and no record."""
+    """A `def` with everything it inherits. An anonymous one has no name, and the record of the def that uses it."""
 
     name: str
     path: str = ""
@@ -213,7 +213,7 @@ class Records:
             case "paste":
                 return apply_operator("#", [self._paste_operand(item, scope) for item in value.items])
             case "instance":
-                anonymous = Definition("")
+                anonymous = Definition("", *(scope.owner.path, scope.owner.record) if scope.owner else ())
                 self._inherit(anonymous, value, scope)
                 return anonymous
             case "member":
@@ -238,7 +238,8 @@ class Records:
         if is_record_name and operand.text not in scope.variables:
             return operand.text
         found = self._look_up(operand.text, scope)
-        return operand.text if found is None else found
+        is_declared = operand.text in scope.variables or (scope.owner and operand.text in scope.owner.fields)
+        return operand.text if found is None and not is_declared else found
 
     def _operator(self, name: str, operands: tuple[Value, ...], scope: _Scope) -> object:
         match name, operands:

@@ -39,7 +39,7 @@ class LocationAttrDef<Dialect dialect, string name, list<Trait> traits = []> : A
 class ArrayOfAttr<Dialect dialect, string name, string attrMnemonic, string eltName, list<Trait> traits = []>
   : AttrDef<dialect, name> { dag parameters = (ins eltName:$value); }
 class EnumAttr<Dialect dialect, EnumInfo enumInfo, string name = "", list<Trait> traits = []>
-  : AttrDef<dialect, enumInfo.className> { dag parameters = (ins enumInfo:$value); }
+  : AttrDef<dialect, enumInfo.className> { EnumInfo enum = enumInfo; dag parameters = (ins enumInfo:$value); }
 
 class Interface<string name, list<Interface> baseInterfaces = []> {
   string cppInterfaceName = name; string cppNamespace = "";
@@ -68,9 +68,12 @@ class I{0}BitEnum<string name> : BitEnum<name>;
 class I{0}EnumAttr<string name> : IntEnumAttr<?, name>;
 class I{0}BitEnumAttr<string name> : BitEnumAttr<?, name>;
 """
+_RECORDS = """
+def IteratorType : I32EnumAttr<"IteratorType">;
+"""
 
 
 @cache
 def upstream_classes() -> TableGenFile:
     enums = "".join(_ENUMS_OF_A_WIDTH.format(width) for width in (8, 16, 32, 64))
-    return read_tablegen((_CLASSES + enums).encode())
+    return read_tablegen((_CLASSES + enums + _RECORDS).encode())
