@@ -4,11 +4,11 @@ import posixpath
 import re
 
 from pipeline_planner._base.locations import encode
-from pipeline_planner._model.declared import Symbol, home_of
+from pipeline_planner._model.helpers import uses_inside
 from pipeline_planner._model.layers import is_within
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.symbols import Use, symbols
+from pipeline_planner._model.symbols import symbols
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 
@@ -29,7 +29,7 @@ def works_on_dialect(project: Project, pass_: Pass, dialect: str) -> bool:
                 if symbol.kind != "dialect":
                     return True
             elif symbol.declaration and symbol.path != pass_.source:
-                todo += _uses_inside(project, symbol)
+                todo += uses_inside(project, symbol)
     return False
 
 
@@ -39,15 +39,3 @@ def _names_it_outright(project: Project, source: str, anchor: str, namespace: st
     data = project.read(source)
     lines = (data[data.rfind(b"\n", 0, found.start()) + 1 : found.end()] for found in pattern.finditer(data))
     return bool(pattern.search(encode(anchor))) or any(pattern.search(blank_comments_and_strings(ln)) for ln in lines)
-
-
-def _uses_inside(project: Project, helper: Symbol) -> list[Use]:
-    """The names in a helper's declaration, and in its definition or those of its members in the source beside it."""
-    source = f"{posixpath.splitext(helper.path)[0]}.cpp"
-    return [
-        use
-        for path in dict.fromkeys((helper.path, source))
-        if path in project
-        for use in symbols(project).bindings(path)
-        if use.owner and helper.name in (use.owner.name, *home_of(use.owner)[-1:])
-    ]

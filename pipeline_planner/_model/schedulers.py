@@ -7,7 +7,7 @@ This is a quick answer for every pass at once. It errs towards too many files wh
 from collections import defaultdict
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.components import components
+from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._model.sources import CPP_SUFFIXES, cpp_files
@@ -18,6 +18,10 @@ def schedulers(project: Project, pass_: Pass) -> list[Location]:
     """The first place in each file, other than a test, that adds the pass to a pipeline."""
     names = {name.rpartition("::")[2] for name in (*pass_.factories, pass_.class_name)}
     return sorted(place for name in names for place in _places_by_name(project).get(name, ()))
+
+
+def scheduling_components(project: Project, pass_: Pass) -> set[Component]:
+    return {components(project).of(place.path) for place in schedulers(project, pass_)}
 
 
 def is_test_pass(pass_: Pass) -> bool:

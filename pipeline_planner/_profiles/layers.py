@@ -20,10 +20,19 @@ class LayerRule:
 
 
 @dataclass(frozen=True)
+class HelperHome:
+    """A directory that `suggest` may move a helper to."""
+
+    directory: str
+    about: tuple[str, ...] = ()  # it takes only helpers whose code has one of these identifiers; without any, all
+
+
+@dataclass(frozen=True)
 class Layers:
     TABLE: ClassVar[str] = "layers"
 
     rules: tuple[LayerRule, ...] = ()
     dialects: tuple[str, ...] = ()  # the layers that each belong to one dialect
-    shared_passes: tuple[str, ...] = ()  # homes for passes and patterns that belong to no stage
-    shared_helpers: tuple[str, ...] = ()  # homes for helpers, the lowest first
+    shared_passes: tuple[str, ...] = ()  # the components for passes that belong to no stage, the best first
+    helper_homes: tuple[HelperHome, ...] = ()  # the best first
+    dialect_helpers: str = ""  # the directory in a dialect that holds the helpers for its ops

@@ -10,8 +10,9 @@ from pipeline_planner._model.components import CODE_SUFFIXES, Component, compone
 from pipeline_planner._model.layers import is_within, layer_of, stage_of
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.schedulers import is_test_pass, schedulers
+from pipeline_planner._model.schedulers import is_test_pass, schedulers, scheduling_components
 from pipeline_planner._profiles.layers import Layers
+from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._rules.finding import Evidence, Finding, command_line
 from pipeline_planner._rules.pass_findings import pass_finding
 from pipeline_planner._rules.scope import Scope
@@ -24,14 +25,16 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
     by_dialect: dict[str, list[Pass]] = defaultdict(list)
     for found in pass_index(project).all:
         dialect = layer_of(project, found.component.directory, layers.dialects)
-        is_shared = layer_of(project, found.component.directory, layers.shared_passes)
-        if dialect and scope.touches_subtree(dialect) and not is_shared and not is_test_pass(found):
+        shared_home = layer_of(project, found.component.directory, layers.shared_passes)
+        if dialect and scope.touches_subtree(dialect) and not shared_home and not is_test_pass(found):
             by_dialect[dialect].append(found)
     for dialect, passes in by_dialect.items():
         files = [path for path in project.files(*CODE_SUFFIXES) if is_within(path, dialect)]
         strangers = project.remember(f"placement {dialect}", files, partial(_strangers, project, passes, dialect))
         for found in passes:
-            if found.label in strangers and len(_scheduling_components(project, found) - {found.component}) < 2:
+            # A pass that several others schedule, as a canonicalizer is, has no one better home.
+            is_shared = len(scheduling_components(project, found) - {found.component}) > 1
+            if found.label in strangers and not is_shared and not _follows_barrier(project, found):
                 yield _finding(project, found, dialect)
 
 
@@ -41,14 +44,18 @@ def _strangers(project: Project, passes: list[Pass], dialect: str) -> list[str]:
     return [found.label for found in passes if not works_on_dialect(project, found, dialect)]
 
 
-def _scheduling_components(project: Project, found: Pass) -> set[Component]:
-    """A pass that several others schedule, as a canonicalizer is, has no one better home."""
-    return {components(project).of(place.path) for place in schedulers(project, found)}
+def _follows_barrier(project: Project, found: Pass) -> bool:
+    """Whether its own pipeline adds it below the last barrier, from where on the IR is the dialect's: such a pass
+    reaches those ops through traits and interfaces."""
+    names = project.profile.table(Lifecycle).barriers
+    barriers = [p for p in pass_index(project).in_component(found.component) if p.name in names]
+    last_lines = dict(sorted(place for barrier in barriers for place in schedulers(project, barrier)))
+    return any(path in last_lines and line > last_lines[path] for path, line in schedulers(project, found))
 
 
 def _finding(project: Project, found: Pass, dialect: str) -> Finding:
     name = posixpath.basename(dialect)
-    message = f"{found.label} is in {found.component}, but works on no op, type or attribute of {name}."
+    message = f"{found.label} is in {found.component}, but names no op, type or attribute of {name}, even by a helper."
     evidence = [Evidence(*place, "schedules it") for place in schedulers(project, found)]
     home = _better_home(project, found)
     if home is None:
@@ -63,7 +70,7 @@ def _finding(project: Project, found: Pass, dialect: str) -> Finding:
 def _better_home(project: Project, found: Pass) -> tuple[Component, str, tuple[str, ...]] | None:
     """The component, why, and what `move-pass` needs to get there."""
     passes, layers = pass_index(project), project.profile.table(Layers)
-    users = _scheduling_components(project, found)
+    users = scheduling_components(project, found)
     if len(users) == 1 and found.component not in users and passes.in_component(*users):
         return users.pop(), "which alone schedules it", ()
 
@@ -77,4 +84,6 @@ def _better_home(project: Project, found: Pass) -> tuple[Component, str, tuple[s
         if home and not layer_of(project, home.directory, layers.dialects):
             return home, f"the stage that runs just before {stage.name}", ("--relocate",) if users else ()
     shared = next(filter(None, map(with_passes, layers.shared_passes)), None)
-    return (shared, "which holds the passes that belong to no stage", ()) if shared else None
+    if shared and found.component not in users:
+        return shared, "which holds the passes that belong to no stage", ()
+    return None

@@ -22,9 +22,9 @@ def require_valid_settings(project: Project) -> None:
 
 def _layer_faults(project: Project) -> Iterator[tuple[Keys, str]]:
     layers = project.profile.configured(Layers)
-    lists: dict[Keys, tuple[str, ...]] = {
-        ("layers", key): getattr(layers, key) for key in ("dialects", "shared_passes", "shared_helpers")
-    }
+    lists: dict[Keys, tuple[str, ...]] = {("layers", "dialects"): layers.dialects}
+    for index, home in enumerate(layers.helper_homes):
+        lists["layers", "helper_homes", index] = (home.directory,)
     for index, rule in enumerate(layers.rules):
         lists |= {("layers", "rules", index, key): getattr(rule, key) for key in ("within", "forbid", "allow")}
         for key in ("within", "forbid", "reason"):

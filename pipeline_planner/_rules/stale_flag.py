@@ -9,6 +9,7 @@ from pipeline_planner._model.flag_mentions import Mention, flag_words_by_file, m
 from pipeline_planner._model.known_flags import KnownFlags, known_flags
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
+from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
@@ -29,9 +30,10 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
     if not (stem := project.profile.table(Passes).flag_stem):
         return
     known = known_flags(project)
+    dated = tuple(f"{directory}/" for directory in project.profile.table(Lifecycle).history)
     definitions_changed = scope.touches(*CODE_SUFFIXES)
     for path, words in flag_words_by_file(project, (stem,)).items():
-        if path == BASELINE_FILE or not (definitions_changed or scope.covers(path)):
+        if path == BASELINE_FILE or path.startswith(dated) or not (definitions_changed or scope.covers(path)):
             continue
         suspects = {word for word in words if word not in known.all and _could_be_stale(word, path, known)}
         if suspects:

@@ -14,6 +14,6 @@ from pipeline_planner._rules.scope import Scope
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
     if scope.touches(*CODE_SUFFIXES):
         for found in pass_index(project).all:
-            if found.flag and not is_test_pass(found) and not schedulers(project, found):
+            if found.flag and found.factory and not is_test_pass(found) and not schedulers(project, found):
                 message = f"No pipeline holds {found.flag}: it runs only when someone names it."
                 yield pass_finding("unscheduled-pass", "note", found, message)

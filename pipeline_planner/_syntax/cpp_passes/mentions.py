@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import decode
+from pipeline_planner._base.locations import Lines, decode
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 _ADDS_A_PASS = re.compile(rb"add\w{0,40}Pass")
+_RETURNS_A_PASS = re.compile(rb"return (?:\w+::)*+create\w{0,200}Pass\(")
 _FACTORY = re.compile(rb"(?:create|make_unique<(?:\w*::)*+)(\w*)")
 _AFTER_RETURN_TYPE = re.compile(rb"[\w>]>\s+(?:\w+::)*\Z|Pass>\s*(?:\w+::)*\Z")
 _JOINT = re.compile(rb'"\s*"')
@@ -32,17 +33,20 @@ def read_flag_literals(data: bytes, stem: str) -> FlagLiterals:
 
 
 def read_pass_makers(data: bytes) -> tuple[tuple[str, int], ...]:
-    """In a file that adds passes to a pass manager: the factories that it calls and the classes that it hands to an
-    `addPass`, each with its first line."""
-    if not _ADDS_A_PASS.search(data):
+    """The factories that a file calls to add or return a pass, and the classes that it hands to an `addPass`, each
+    with its first line. One overload of a factory that returns the result of another does not count."""
+    if not _ADDS_A_PASS.search(data) and not _RETURNS_A_PASS.search(data):
         return ()
     code = blank_comments_and_strings(data)
     first_lines: dict[str, int] = {}
-    line, counted = 1, 0
+    declared = set()
+    lines = Lines(code)
     for found in _FACTORY.finditer(code):
         before = code[max(0, found.start() - _LOOK_BEHIND) : found.start()]
-        is_factory = found[0].startswith(b"create")
-        if not _AFTER_RETURN_TYPE.search(before) if is_factory else _ADDS_A_PASS.search(before.rpartition(b";")[2]):
-            line, counted = line + code.count(b"\n", counted, found.start()), found.start()
-            first_lines.setdefault(decode(found[0] if is_factory else found[1]), line)
+        is_factory, statement = found[0].startswith(b"create"), before.rpartition(b";")[2]
+        name = decode(found[0] if is_factory else found[1])
+        if is_factory and _AFTER_RETURN_TYPE.search(before):
+            declared.add(name)
+        elif _ADDS_A_PASS.search(statement) or (is_factory and not (name in declared and b"return" in statement)):
+            first_lines.setdefault(name, lines.at(found.start()))
     return tuple(first_lines.items())
