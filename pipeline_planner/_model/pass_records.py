@@ -44,11 +44,11 @@ def _defined_in(records: Records, path: str) -> list[PassRecord]:
     found: dict[str, PassRecord] = {}
     for definition in records.deriving("PassBase"):
         if definition.path == path and definition.name not in found:
-            found[definition.name] = _pass_record(definition)
+            found[definition.name] = pass_record(definition)
     return list(found.values())
 
 
-def _pass_record(definition: Definition) -> PassRecord:
+def pass_record(definition: Definition) -> PassRecord:
     assert definition.record, "a def in a file has one"
     base = _BASE_CLASS.search(definition.text("baseClass"))
     return PassRecord(
