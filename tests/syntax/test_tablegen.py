@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,15 +17,11 @@ def Fold : Pass<"my-fold", "ModuleOp"> {
   let description = [{ a } b }];
 }
 """
-FRAGMENTS = ["def", "class", "defm", "multiclass", "let", "in", "foreach", "if", "then", "else", "defvar", "defset", "include", "A", "B", "NAME", "x", "int", "list", ":", ";", ",", "=", "#", ".", "<", ">", "{", "}", "(", ")\n[", "]", "[{", "}]", '"', '"s"', "0", "3", "...", "-1", "?", "$a", "!if", "!foreach", "!cond", "!cast<A>", "!add", "!range", "!subst", "/*", "*/", "//", "Op", "Pass", "\n", "<<<<<<<", "ÿ"]
-FRAGMENTS += [
-    "\n#ifdef X\n",
-    "\n#else\n",
-    "\n#endif\n",
-    "\n#define X\n",
-    "def A : B<",
-    "class B<int x> : A {",
-    "let x = ",
+FRAGMENTS = [
+    *re.findall(r"\S+", "def class defm multiclass let in foreach if then else defvar defset include A B NAME x int"),
+    *re.findall(r"\S+", '[{ }] "s" 0 3 ... -1 $a !if !foreach !cond !cast<A> !add !range !subst /* */ // Op Pass'),
+    *':;,=#.<>{}()[]"?\n\xff',
+    *("\n#ifdef X\n", "\n#else\n", "\n#endif\n", "\n#define X\n", "def A : B<", "class B<int x> : A {", "let x = "),
 ]
 
 

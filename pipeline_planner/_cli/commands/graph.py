@@ -7,9 +7,10 @@ from cyclopts import Parameter
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree
 from pipeline_planner._cli.output_files import default_report_path, write_output
+from pipeline_planner._model.project import Project
 from pipeline_planner._render.graphs.formats import FILE_TYPES, as_file, as_text
 from pipeline_planner._render.graphs.graph import Graph, View
-from pipeline_planner._render.graphs.views import graph_of
+from pipeline_planner._render.graphs.views import component_graph, pass_graph, target_graph
 from pipeline_planner._render.terminal import emit
 
 
@@ -17,6 +18,8 @@ def command(
     *,
     view: View = "components",
     focus: str | None = None,
+    flags: Annotated[tuple[str, ...], Parameter(name="--set", allow_leading_hyphen=True)] = (),
+    options: Annotated[tuple[str, ...], Parameter(name="--option")] = (),
     render: bool = False,
     output: Annotated[Path | None, Parameter(name=["-o", "--output"])] = None,
     format: Literal["text", "json", "dot", "mermaid"] = "text",
@@ -31,7 +34,12 @@ def command(
     view
         What the nodes are.
     focus
-        Show only this layer, component, pass or target, and its neighbours. With `--view pipeline`, the pipeline.
+        Show only this layer, component, pass or target, and its neighbours. With `--view pipeline`, the pipeline;
+        by default the longest.
+    flags
+        FLAG=VALUE: a compiler flag for `--view pipeline`.
+    options
+        KEY=VALUE: an option of that pipeline.
     render
         Write a picture, by default an SVG under reports/, and print its path.
     output
@@ -39,8 +47,13 @@ def command(
     format
         What to print.
     """
+    if view != "pipeline" and (flags or options):
+        raise InputError("--set and --option need --view pipeline")
     with tree.open() as project:
-        graph = graph_of(project, view, focus)
+        if view == "pipeline":
+            graph = _pipeline_graph(project, focus, flags, options)
+        else:
+            graph = {"components": component_graph, "targets": target_graph, "passes": pass_graph}[view](project, focus)
         if not (render or output):
             emit(as_text(graph, format))
             return
@@ -50,6 +63,16 @@ def command(
         file_type = FILE_TYPES.get(path.suffix.lower(), "svg" if render or format == "text" else format)
         shown = write_output(path, as_file(graph, file_type))
         emit(shown if format == "text" or file_type == format else as_text(graph, format))
+
+
+def _pipeline_graph(project: Project, name: str | None, flags: tuple[str, ...], options: tuple[str, ...]) -> Graph:
+    from pipeline_planner._pipelines.index import pipelines
+    from pipeline_planner._pipelines.settings import assignments
+    from pipeline_planner._render.graphs.pipeline_view import longest_pipeline, pipeline_graph
+
+    index = pipelines(project)
+    chosen = index.find(name) if name else longest_pipeline(index)
+    return pipeline_graph(index.evaluate(chosen, assignments(flags), assignments(options)))
 
 
 def _file_stem(graph: Graph) -> str:

@@ -54,7 +54,7 @@ def to_dot(graph: Graph, *, with_caption: bool = True) -> str:
         _add_freely(dot, graph)
         roles = {node.role for node in graph.nodes}
         boxes = [legend_entry(swatch(p.fill, p.line), p.meaning) for role, p in ROLES.items() if role in roles]
-        legend = [boxes, _arrow_legend(graph)]
+        legend = [boxes, _arrow_legend(graph)] if len(boxes) > 1 else [_arrow_legend(graph)]
     if with_caption:
         dot.attr(label=caption(graph.title, legend))
     return str(dot.source)

@@ -1,6 +1,7 @@
 """The pictures that are lists more than networks: all passes by component, and a pipeline's steps."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -12,7 +13,8 @@ from pipeline_planner._render.graphs.palette import EDGE, FAINT_INK, FRAME, INK,
 
 _SHORTEST_COLUMN = 24
 _ROW_HEIGHT = 17
-_LONGEST_GUARD = 64
+_LINE_WIDTH = 72
+_BREAK = '<br align="left"/>'
 _NEST_FILLS = ("#eff6ff", "#dbeafe", "#c7dcfd")
 _UNDECIDED = "#b45309"
 
@@ -58,7 +60,7 @@ def _columns(nodes: Sequence[Node]) -> list[Sequence[Node]]:
 def _add_columns(dot: graphviz.Digraph, columns: list[list[str]]) -> None:
     """Nodes of one height, so that their tops align; cells of one table would be stretched instead."""
     labels = [table(rows, cellspacing=2) for rows in columns] or [text("no passes")]
-    points = max(_ROW_HEIGHT * (label.count("<tr>") + label.count("       if ")) for label in labels)
+    points = max(_ROW_HEIGHT * (label.count("<tr>") + label.count(f"{_BREAK}<font")) for label in labels)
     dot.attr(nodesep="0.1")
     for index, label in enumerate(labels):
         dot.node(f"column{index}", f"<{label}>", shape="plaintext", style="", labelloc="t", height=f"{points / 72:.2f}")
@@ -80,8 +82,7 @@ def _step_rows(nodes: Sequence[Node], depth: int, numbers: dict[str, int]) -> li
 def _step_row(node: Node, number: int) -> str:
     colour = {True: INK, False: EDGE, None: _UNDECIDED}[node.runs]
     label = node.label if node.role == "pass" else f"{node.role}: {node.label}"
-    line = text(f"{number}  ", 10, FAINT_INK) + text(label[: _LONGEST_GUARD * 2], 12, colour)
-    if node.guard:
-        guard = node.guard if len(node.guard) <= _LONGEST_GUARD else f"{node.guard[:_LONGEST_GUARD]}…"
-        line += '<br align="left"/>' + text(f"       if {guard}", 10, FAINT_INK if node.runs else colour)
-    return cell(line + '<br align="left"/>', align="left")
+    line = text(f"{number}  ", 10, FAINT_INK) + text(textwrap.shorten(label, 2 * _LINE_WIDTH), 12, colour)
+    for part in textwrap.wrap(node.guard and f"if {node.guard}", _LINE_WIDTH, max_lines=4, break_on_hyphens=False):
+        line += _BREAK + text(f"       {part}", 10, FAINT_INK if node.runs else colour)
+    return cell(line + _BREAK, align="left")

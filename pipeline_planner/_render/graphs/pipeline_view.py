@@ -3,27 +3,37 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from pipeline_planner._pipelines.steps import Evaluation, Step
-from pipeline_planner._pipelines.terms import describe
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._pipelines.index import Pipelines
+from pipeline_planner._pipelines.steps import Evaluation, Pipeline, Step, flatten
+from pipeline_planner._pipelines.terms import Term, describe, without
 from pipeline_planner._render.graphs.graph import Edge, Graph, Node
 
 
-def pipeline_graph(symbolic: Evaluation, settled: Evaluation) -> Graph:
-    """Guards are worded as in `symbolic`; whether they hold is taken from `settled`, which has the same steps."""
+def longest_pipeline(index: Pipelines) -> Pipeline:
+    """The one that best stands for the whole compiler: a registered one, if there is any."""
+    candidates = [pipeline for pipeline in index.all if pipeline.kind == "registered"] or index.all
+    if not candidates:
+        raise InputError("this tree has no pipeline to draw")
+    return max(candidates, key=lambda pipeline: len(list(flatten(index.symbolic(pipeline).steps))))
+
+
+def pipeline_graph(evaluation: Evaluation) -> Graph:
     nodes = tuple(
         Node(f"step{n}", step.name, step.kind, location=step.location, nests=nests, guard=guard, runs=step.runs)
-        for n, (step, nests, guard) in enumerate(_steps(symbolic.steps, settled.steps, ()), 1)
+        for n, (step, nests, guard) in enumerate(_steps(evaluation.steps, (), True), 1)
     )
     edges = tuple(Edge(earlier.id, later.id, "next") for earlier, later in pairwise(nodes))
-    name = symbolic.pipeline.name
-    return Graph("pipeline", f"{name} on {symbolic.anchor}", name, nodes, edges)
+    name = evaluation.pipeline.name
+    return Graph("pipeline", f"{name} on {evaluation.anchor}", name, nodes, edges)
 
 
-def _steps(
-    symbolic: Iterable[Step], settled: Iterable[Step], nests: tuple[str, ...]
-) -> Iterator[tuple[Step, tuple[str, ...], str]]:
-    for worded, step in zip(symbolic, settled, strict=True):
-        if step.kind != "nest":
-            yield step, nests, "" if worded.guard is True else describe(worded.guard)
-        around = " | ".join(step.ops) or "any op" if step.kind == "nest" else f"body of {step.name}"
-        yield from _steps(worded.children, step.children, (*nests, around))
+def _steps(steps: Iterable[Step], nests: tuple[str, ...], granted: Term) -> Iterator[tuple[Step, tuple[str, ...], str]]:
+    """Each with what surrounds it, and the part of its guard that the pass around it does not already show."""
+    for step in steps:
+        if step.kind == "nest":
+            yield from _steps(step.children, (*nests, " | ".join(step.ops) or "any op"), granted)
+            continue
+        own = without(step.condition, granted)
+        yield step, nests, "" if own is True else describe(own)
+        yield from _steps(step.children, (*nests, f"body of {step.name}"), step.condition)

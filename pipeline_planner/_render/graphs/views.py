@@ -1,4 +1,4 @@
-"""The views that `planner graph` offers."""
+"""The views of components, targets and passes."""
 
 import posixpath
 from collections.abc import Iterable
@@ -13,15 +13,7 @@ from pipeline_planner._model.dependencies import Use, grouped, uses
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.places import Place, find_place
 from pipeline_planner._model.project import Project
-from pipeline_planner._render.graphs.graph import ROWS, Edge, Graph, Node, View, edges_of, with_implied_marked
-
-
-def graph_of(project: Project, view: View, focus: str | None) -> Graph:
-    if view == "pipeline":
-        from pipeline_planner._render.graphs.pipeline_view import pipeline_graph
-
-        return pipeline_graph(project, focus)
-    return {"components": component_graph, "targets": target_graph, "passes": pass_graph}[view](project, focus)
+from pipeline_planner._render.graphs.graph import ROWS, Edge, Graph, Node, edges_of, with_implied_marked
 
 
 def overview(project: Project) -> Graph:

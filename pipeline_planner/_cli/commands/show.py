@@ -1,0 +1,31 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._render.show import show_document, show_text
+
+
+def command(
+    name: Annotated[str, Parameter(name="PASS")],
+    /,
+    *,
+    everything: Annotated[bool, Parameter(name="--all")] = False,
+    format: TextOrJson = "text",
+    tree: ReadOnlyTree = READ_ONLY_TREE,
+) -> None:
+    """Show a pass: its definition, source, options, tests, call sites, and the pipelines that reach it.
+
+    Example: `planner show iree-dispatch-creation-sink-reshapes`
+
+    Parameters
+    ----------
+    name
+        Its flag, its TableGen name, or `Component:Name`.
+    everything
+        Print long lists in full, as JSON always does.
+    """
+    with tree.open() as project:
+        shown = show_document(project, pass_index(project).find(name))
+        answer(format, shown, lambda: show_text(shown, project.profile.short, everything))

@@ -1,0 +1,148 @@
+"""Everything about one pass."""
+
+import textwrap
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from pipeline_planner._model.lit_tests import tests_running
+from pipeline_planner._model.named_ops import ops_named_by
+from pipeline_planner._model.passes import Pass
+from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.index import Reach, pipelines
+from pipeline_planner._pipelines.sites import call_sites
+from pipeline_planner._pipelines.terms import Term, describe
+from pipeline_planner._render.documents import document
+from pipeline_planner._render.passes import PassEntry, pass_entry
+from pipeline_planner._render.terminal import style, table
+from pipeline_planner._syntax.cpp_passes.reader import PassOption
+
+_WIDTH = 100
+_MAX_LISTED = 12
+
+
+@dataclass(frozen=True)
+class CallEntry:
+    path: str
+    line: int
+    function: str
+    guard: str | None
+    """Within that function."""
+
+
+@dataclass(frozen=True)
+class ReachEntry:
+    """One place at which a pipeline may run the pass."""
+
+    pipeline: str
+    kind: str
+    before: str | None
+    """The pass just before it; with `via`, the one before the step that leads to it."""
+    after: str | None
+    guard: str | None
+    via: tuple[str, ...]
+    """The pipelines on the way that are built at run time, outermost first."""
+
+
+@document("show")
+@dataclass(frozen=True)
+class ShowDocument(PassEntry):
+    description: str
+    runs_on: str | None
+    """The C++ op or interface, or null for any op."""
+    factories: tuple[str, ...]
+    conditions: tuple[str, ...]
+    """The `#ifdef`s around its record."""
+    options: tuple[PassOption, ...]
+    dependent_dialects: tuple[str, ...]
+    dialects: Mapping[str, list[str]]
+    """The op classes that its source names, by dialect."""
+    tests: tuple[str, ...]
+    call_sites: tuple[CallEntry, ...]
+    pipelines: tuple[ReachEntry, ...]
+
+
+def show_document(project: Project, found: Pass) -> ShowDocument:
+    sites = call_sites(project, found)
+    return ShowDocument(
+        **vars(pass_entry(found)),
+        description=found.description,
+        runs_on=found.anchor or None,
+        factories=found.factories,
+        conditions=found.conditions,
+        options=found.options,
+        dependent_dialects=found.dependent_dialects,
+        dialects=ops_named_by(project, found),
+        tests=tuple(tests_running(project, found.flag)),
+        call_sites=tuple(CallEntry(*site.location, site.function, _worded(site.guard)) for site in sites),
+        pipelines=tuple(dict.fromkeys(map(_reach_entry, pipelines(project).reaching(found.flag or found.name)))),
+    )
+
+
+def _reach_entry(reach: Reach) -> ReachEntry:
+    pipeline, guard = reach.pipeline, _worded(reach.placed.step.guard)
+    return ReachEntry(pipeline.name, pipeline.kind, reach.before or None, reach.after or None, guard, reach.via)
+
+
+def _worded(guard: Term) -> str | None:
+    return None if guard is True else describe(guard)
+
+
+def show_text(shown: ShowDocument, short: Callable[[str], str], everything: bool) -> str:
+    """`short` abbreviates a path. Long lists are cut unless `everything` is asked for."""
+    facts = {
+        "name": shown.name + " (written by hand)" * shown.hand_written,
+        "component": shown.component,
+        "definition": f"{short(shown.path)}:{shown.line}",
+        "only with": ", ".join(shown.conditions),
+        "source": short(shown.source) if shown.source else "not found",
+        "runs on": shown.runs_on or "any op",
+        "made by": ", ".join(shown.factories),
+        "loads": ", ".join(dialect.rpartition("::")[2] for dialect in shown.dependent_dialects),
+    }
+    sections = {
+        "Options": [_option(option) for option in shown.options],
+        "Ops that its source names": table((name, ", ".join(ops)) for name, ops in shown.dialects.items()).splitlines(),
+        "Tests": [short(test) for test in shown.tests] or ["none names its flag"],
+        "Call sites": [_call(site, short) for site in shown.call_sites] or ["none"],
+        "Pipelines": _reaches(shown),
+    }
+    blocks = [
+        "\n".join([style(shown.flag or shown.name, "bold"), *textwrap.wrap(shown.summary, _WIDTH)]),
+        textwrap.indent(shown.description, "  "),
+        table(((style(name, "dim"), value) for name, value in facts.items() if value), "  "),
+        *(_section(title, items, everything) for title, items in sections.items() if items),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _section(title: str, items: list[str], everything: bool) -> str:
+    if not everything and title != "Options" and len(items) > _MAX_LISTED + 1:
+        items = [*items[:_MAX_LISTED], f"and {len(items) - _MAX_LISTED} more; --all prints them"]
+    return "\n".join([style(title, "bold"), *(textwrap.indent(item, "  ") for item in items)])
+
+
+def _option(option: PassOption) -> str:
+    kind = f"list of {option.type}" if option.is_list else option.type
+    heading = f"{option.argument}: {kind}" + (f" = {option.default}" if option.default else "")
+    return "\n".join([heading, *(f"  {style(line, 'dim')}" for line in textwrap.wrap(option.description, _WIDTH))])
+
+
+def _call(site: CallEntry, short: Callable[[str], str]) -> str:
+    guard = style(f"  if {site.guard}", "yellow") if site.guard else ""
+    return f"{short(site.path)}:{site.line}  in {site.function.rpartition('::')[2]}{guard}"
+
+
+def _reaches(shown: ShowDocument) -> list[str]:
+    """Pipelines that run it between the same neighbours are listed together, the registered ones first."""
+    alike: dict[str, dict[str, None]] = {}
+    for reach in sorted(shown.pipelines, key=lambda reach: (bool(reach.via), reach.kind != "registered")):
+        between = f"{reach.before or '(start)'} -> {style('this', 'bold')} -> {reach.after or '(end)'}"
+        alike.setdefault("through a pipeline that is built at run time" if reach.via else between, {})[
+            reach.pipeline
+        ] = None
+    return [f"{position}\n{_wrapped(names)}" for position, names in alike.items()]
+
+
+def _wrapped(names: Iterable[str]) -> str:
+    lines = textwrap.wrap(f"in {', '.join(names)}", _WIDTH, break_on_hyphens=False, break_long_words=False)
+    return "\n".join(f"  {style(line, 'dim')}" for line in lines)
