@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pipeline_planner._compare.pairing import pair_up, same
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.flags import compiler_flags
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._pipelines.terms import describe
 
@@ -39,8 +40,6 @@ def compare_flags(before: Project, after: Project, changed: Collection[str]) -> 
 
 
 def _flags(project: Project, changed: Collection[str]) -> Collection[Setting]:
-    from pipeline_planner._pipelines.flags import compiler_flags
-
     paths = sorted(path for path in changed if path in project and project.is_modelled(path))
     return {_name(flag): flag for flag in compiler_flags(project, paths)}.values()
 

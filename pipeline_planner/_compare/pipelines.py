@@ -7,6 +7,7 @@ from pipeline_planner._compare.flags import DefaultChange
 from pipeline_planner._compare.pairing import Clue, Pairing, pair_up, same
 from pipeline_planner._compare.sequences import Kind, StepChange, compare_steps
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, describe
 
@@ -54,8 +55,6 @@ class PipelineComparer:
         renamed_passes: Mapping[str, str],
         renamed_flags: Mapping[str, str],
     ) -> None:
-        from pipeline_planner._pipelines.index import pipelines
-
         self._old, self._new = pipelines(before), pipelines(after)
         self._moves = moves
         self._passes = renamed_passes

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from pipeline_planner._base.naming import counted
+from pipeline_planner._base.locations import Location
+from pipeline_planner._base.naming import counted, listed
 from pipeline_planner._compare.definitions import DefinitionChange
 from pipeline_planner._compare.passes import PassPair, Redefinition
 from pipeline_planner._compare.pipelines import PipelineChange
@@ -14,30 +15,40 @@ _MOST_NAMES = 10
 _LONGEST_CONDITION = 160
 
 
-def listed(names: Iterable[str], most: int = _MOST_NAMES) -> str:
-    quoted = [f"`{name}`" for name in dict.fromkeys(names)]
-    return ", ".join(quoted) if len(quoted) <= most else f"{', '.join(quoted[:most])} and {len(quoted) - most} more"
+def quoted(names: Iterable[str], most: int = _MOST_NAMES) -> str:
+    return listed((f"`{name}`" for name in names), most)
 
 
 def pipeline_sentences(changes: Iterable[PipelineChange]) -> list[str]:
     """One for each group of pipelines that changed alike, as a helper and its callers do."""
+    changes = list(changes)
     groups = defaultdict(list)
     for change in changes:
         steps = frozenset((step.kind, step.step) for step in change.steps)
         defaults = frozenset((default.before, default.after) for default in change.defaults)
         groups[bool(change.before), bool(change.after), steps, defaults].append(change)
-    sentences = []
+    explained = {
+        (pipeline.builder, step.location)
+        for change in changes
+        for pipeline in (change.before, change.after)
+        if pipeline and pipeline.kind != "registered"
+        for step in change.steps
+    }
+    sentences, callers = [], []
     for group in groups.values():
         first, *others = sorted(group, key=lambda change: (change.depth, change.pipeline.kind != "builder"))
-        likewise = f" Likewise {listed(other.pipeline.name for other in others)}." if others else ""
-        sentences.append(f"`{first.pipeline.name}` {what_changed(first)}.{likewise}")
-    return sorted(sentences)
+        if all(_only_through_helpers(change, explained) for change in group):
+            callers += [change.pipeline.name for change in group]
+        else:
+            likewise = f" Likewise {quoted(other.pipeline.name for other in others)}." if others else ""
+            sentences.append(f"`{first.pipeline.name}` {what_changed(first)}.{likewise}")
+    return sorted(sentences) + ([f"These changes also reach {quoted(sorted(callers))}."] if callers else [])
 
 
 def what_changed(change: PipelineChange) -> str:
     """The predicate of a sentence about the pipeline."""
     if not change.before:
-        return f"is new, with {listed((step.step for step in change.steps), 5)}"
+        return f"is new, with {quoted((step.step for step in change.steps), 5)}"
     if not change.after:
         return f"is gone, and had {counted(len(change.steps), 'step')}"
     defaults = (f"has `{d.name}` default to `{d.after}` instead of `{d.before}`" for d in change.defaults)
@@ -77,7 +88,7 @@ def redefinition_sentence(change: Redefinition) -> str:
 
 def definition_sentence(change: DefinitionChange) -> str:
     parts = {"gain": change.added, "lose": change.removed, "change the type of": change.retyped}
-    clauses = [f"{verb} {listed(entries)}" for verb, entries in parts.items() if entries]
+    clauses = [f"{verb} {quoted(entries)}" for verb, entries in parts.items() if entries]
     return f"The {change.field} of `{change.record}` {'; '.join(clauses) or 'are reordered'}."
 
 
@@ -85,8 +96,15 @@ def submodule_sentence(move: SubmoduleMove) -> str:
     return f"The submodule `{move.path}` moves from `{move.before[:10]}` to `{move.after[:10]}`."
 
 
+def _only_through_helpers(change: PipelineChange, explained: set[tuple[str, Location]]) -> bool:
+    """Whether each of its changes is also a change of a helper, which has a sentence of its own."""
+    return bool(change.before and change.after and not change.defaults) and all(
+        any((helper, step.location) in explained for helper in step.through) for step in change.steps
+    )
+
+
 def _clause(kind: Kind, before: str, after: str, steps: Sequence[str]) -> str:
-    names = listed(steps)
+    names = quoted(steps)
     match kind:
         case "added":
             return f"gains {names}" + (f" ({_when(after)})" if after else "")

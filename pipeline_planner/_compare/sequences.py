@@ -61,6 +61,12 @@ def compare_steps(
     return changes + [_change("removed", e, before=e.signature.guard) for entries in waiting.values() for e in entries]
 
 
+def common_start(left: Sequence[object], right: Sequence[object]) -> int:
+    """How many items both start with."""
+    differing = (index for index, (one, other) in enumerate(zip(left, right, strict=False)) if one != other)
+    return next(differing, min(len(left), len(right)))
+
+
 def _entries(steps: Sequence[Step], passes: Mapping[str, str], settings: Mapping[Ref, Term]) -> list[_Entry]:
     entries: list[_Entry] = []
     for placed in flatten(steps):
@@ -102,10 +108,9 @@ def _align(old: list[_Entry], new: list[_Entry]) -> tuple[list[tuple[_Entry, _En
 def _blocks(old: list[_Entry], new: list[_Entry], fields: int) -> Iterator[tuple[bool, list[_Entry], list[_Entry]]]:
     """Runs of entries that do or do not agree in the first `fields` of their signatures."""
     left, right = ([entry.signature[:fields] for entry in entries] for entries in (old, new))
-    shortest = min(len(left), len(right))
     # difflib takes the longest match first, which in a repetitive pipeline may be with another repetition.
-    start = next((i for i in range(shortest) if left[i] != right[i]), shortest)
-    end = next((i for i in range(shortest - start) if left[-1 - i] != right[-1 - i]), shortest - start)
+    start = common_start(left, right)
+    end = common_start(left[start:][::-1], right[start:][::-1])
     yield True, old[:start], new[:start]
     matcher = SequenceMatcher(None, left[start : len(left) - end], right[start : len(right) - end], autojunk=False)
     for tag, old_from, old_to, new_from, new_to in matcher.get_opcodes():

@@ -122,7 +122,7 @@ def diff_document(comparison: RevisionComparison) -> DiffDocument:
 
 def diff_text(comparison: RevisionComparison) -> str:
     edited = [
-        f"`{found.label}` is reached by {sentences.listed(reaching, 6) or 'no pipeline'}."
+        f"`{found.label}` is reached by {sentences.quoted(reaching, 6) or 'no pipeline'}."
         for found, reaching in comparison.edited_passes
     ]
     details = _sections({"Passes whose code changed": edited, "Dependencies": _dependency_items(comparison)})
@@ -171,7 +171,7 @@ def _dependency_items(comparison: Comparison) -> list[str]:
     for verb, dependencies in zip(("gains", "loses"), comparison.dependencies, strict=True):
         for dependency in dependencies:
             by_target[dependency.target, verb].append(short(dependency.dep))
-    return [f"`{short(target)}` {verb} {sentences.listed(deps)}." for (target, verb), deps in sorted(by_target.items())]
+    return [f"`{short(target)}` {verb} {sentences.quoted(deps)}." for (target, verb), deps in sorted(by_target.items())]
 
 
 def _changed_pipeline(change: PipelineChange) -> ChangedPipeline:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pipeline_planner._base.locations import Location
 from pipeline_planner._compare.revisions import RevisionComparison, merge_base
 from pipeline_planner._model.project import Project
-from pipeline_planner._review.fixes import suggestion_for, with_commands
 from pipeline_planner._review.diff_lines import Diff
+from pipeline_planner._review.fixes import suggestion_for, with_commands
 from pipeline_planner._review.remark import Remark
 from pipeline_planner._rules.finding import Finding
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline_planner._compare.code import Name, edited_declarations, tokens, with_users
 from pipeline_planner._compare.revisions import RevisionComparison
-from pipeline_planner._compare.sentences import listed
+from pipeline_planner._compare.sentences import quoted
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.sources import CPP_SUFFIXES, outline, words_of
 
@@ -34,12 +34,12 @@ def code_changes(commit: RevisionComparison, passes: Collection[Pass]) -> Iterat
         if tokens(commit.before.read(old)) == tokens(commit.after.read(new)):
             continue
         names = edited_declarations(commit.before, old, commit.after, new)
-        edited = listed(map("::".join, names), _MOST_NAMES) + " in " if names else ""
+        edited = quoted(map("::".join, names), _MOST_NAMES) + " in " if names else ""
         place = f"{edited}`{commit.after.profile.short(new)}`"
         if own := by_source.get(new):
-            yield CodeChange(tuple(own), True, len(names), f"edits the code of {listed(own)}: {place}")
+            yield CodeChange(tuple(own), True, len(names), f"edits the code of {quoted(own)}: {place}")
         elif users := [flag for source in _users(commit, new, names, by_source) for flag in by_source[source]]:
-            yield CodeChange(tuple(users), False, len(names), f"edits {place}, used by {listed(users, _MOST_NAMES)}")
+            yield CodeChange(tuple(users), False, len(names), f"edits {place}, used by {quoted(users, _MOST_NAMES)}")
 
 
 def _users(commit: RevisionComparison, path: str, edited: list[Name], sources: Collection[str]) -> list[str]:
