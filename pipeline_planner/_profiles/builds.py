@@ -64,6 +64,9 @@ class BuildSettings:
     def bazel_kind(self, function: str) -> str | None:
         return _kind(function, self.bazel_rules) or _kind(function, _BAZEL_RULES)
 
+    def has_implicit_deps(self, function: str) -> bool:
+        return any(fnmatchcase(function, pattern) for pattern in self.rules_with_implicit_deps)
+
     def cmake_kind(self, command: str) -> str | None:
         return _kind(command, self.cmake_commands) or _kind(command, _CMAKE_COMMANDS)
 

@@ -38,8 +38,8 @@ def drift_identity(path: str, found: Drift) -> tuple[str, ...]:
 
 
 def _message(found: Drift, bazel_name: str) -> str:
-    what = f"{found.attribute.upper()} of {found.target}" if found.attribute else "this file"
+    what = f"{found.attribute.upper()} of {found.target}" if found.attribute else "This file"
     word = found.word if found.attribute else f"the target {found.word}"
     if found.only_in_cmake:
-        return f"{what} has {word}, which {bazel_name} does not"
-    return f"{what} lacks {word}, which {bazel_name} has"
+        return f"{what} has {word}, which {bazel_name} does not."
+    return f"{what} lacks {word}, which {bazel_name} has."

@@ -30,7 +30,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
             target.build_file,
             dep.line,
             dep.written,
-            f"these targets depend on each other: {names}",
+            f"These targets depend on each other: {names}.",
             tuple(evidence for hop in chain for evidence in _evidence(project, *hop)),
             identity=tuple(sorted(group)),
         )

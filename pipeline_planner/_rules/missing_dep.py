@@ -52,7 +52,7 @@ def _finding(project: Project, need: Need, user: Target, severity: Severity) -> 
         need.path,
         need.include.line,
         need.include.spelled,
-        f"this header belongs to {provider_name}, which is not a dep of {user_name}",
+        f"This header belongs to {provider_name}, which is not a dep of {user_name}.",
         (
             Evidence(user.build_file, user.line, f"{user_name} lists {need.path.rpartition('/')[2]}"),
             Evidence(provider.build_file, provider.line, f"{provider_name} provides the header"),

@@ -27,7 +27,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
                         target.build_file,
                         listing.line,
                         listing.written,
-                        f"{short_name(project, target.label)} lists {listing.written}, which does not exist",
+                        f"{short_name(project, target.label)} lists {listing.written}, which does not exist.",
                         identity=(target.label, listing.path),
                     )
 

@@ -35,7 +35,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
                 path,
                 1,
                 name,
-                f"no target lists {name}, so {consequence}",
+                f"No target lists {name}, so {consequence}.",
                 (Evidence(target.build_file, target.line, f"{target.name} lists the files beside it"),),
                 identity=(path,),
             )

@@ -9,7 +9,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import HEADER_SUFFIXES
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._rules.build_scope import touched_code_targets
-from pipeline_planner._rules.finding import Evidence, Finding
+from pipeline_planner._rules.finding import Finding
 from pipeline_planner._rules.scope import Scope
 
 
@@ -30,8 +30,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
                     target.build_file,
                     dep.line,
                     dep.written,
-                    f"no file of {short_name(project, target.label)} includes a header of {name}, even indirectly",
-                    (Evidence(library.build_file, library.line, f"{name} lists its headers"),),
+                    f"No file of {short_name(project, target.label)} includes a header of {name}, even indirectly.",
                     identity=(target.label, dep.label),
                 )
 

@@ -104,7 +104,7 @@ class BuildEditor:
         """The generator writes the keyword of a list that Bazel has, even if nothing of it is left for CMake."""
         if not self.is_generated(cmake_file_beside(target.build_file)):
             return False
-        implicit = any(fnmatchcase(target.rule, pattern) for pattern in self.settings.rules_with_implicit_deps)
+        implicit = self.settings.has_implicit_deps(target.rule)
         return (attribute == "deps" and implicit) or (attribute != "srcs" and attribute in self.rule(target).lists)
 
     def is_generated(self, cmake_file: str) -> bool:

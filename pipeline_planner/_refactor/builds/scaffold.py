@@ -35,7 +35,8 @@ class Scaffold:
         name = posixpath.basename(directory) if kind == "library" else model.name
         rule = b"" if model.is_cmake else bazel.emptied(self._rule_text(model), name, _KEPT_ATTRIBUTES)
         call = self._call(model)
-        self._add_target(directory, model, rule, call.emptied(name) if call else b"")
+        implicit = self._editor.settings.has_implicit_deps(model.rule) and self._was_generated(model)
+        self._add_target(directory, model, rule, call.emptied(name, with_deps_keyword=implicit) if call else b"")
         what = "library" if kind == "library" else "test suite"
         new, like = self._editor.name(f"//{directory}:{name}"), self._editor.name(model.label)
         self._draft.step(f"Add the {what} {new}, in the manner of {like}", "no target there could take the new files")
@@ -116,7 +117,7 @@ class Scaffold:
         candidates = [t for t in sorted(usable, key=rank) if all(glob.enforced for _, glob in t.globs) or t.is_cmake]
         if not candidates:
             raise Refusal(RefusalKind.UNSUPPORTED, f"{directory} needs a {kind} target, and the tree has none to copy.")
-        generated = (t for t in candidates if t.is_cmake or self._was_generated(cmake_file_beside(t.build_file)))
+        generated = (t for t in candidates if t.is_cmake or self._was_generated(t))
         return next(generated, candidates[0])
 
     def _add_target(self, directory: str, model: Target, rule: bytes, call: bytes) -> None:
@@ -187,8 +188,8 @@ class Scaffold:
         calls = cmake.declarations(base.read(path), self._editor.settings.cmake_kind) if path in base else {}
         return calls.get(target.name)
 
-    def _was_generated(self, cmake_file: str) -> bool:
-        base = self._draft.base
+    def _was_generated(self, target: Target) -> bool:
+        base, cmake_file = self._draft.base, cmake_file_beside(target.build_file)
         return cmake_file in base and bool(base.facts(read_cmake_file, cmake_file).generator)
 
     def _text(self, path: str) -> bytes:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pipeline_planner._syntax.bazel.parsing import function_name
 
 MAX_STEPS = 1_000_000
-"""Expressions folded and elements made in one file; LLVM's largest BUILD file takes a twentieth of it."""
+"""Expressions folded and elements made in one file."""
 
 UNKNOWN = object()
 
@@ -142,10 +142,17 @@ class Evaluator:
                 values = [self.value(operand, scope) for operand in operands]
                 return next((value for value in values if bool(value) == isinstance(op, ast.Or)), values[-1])
             case ast.Compare(left=left, ops=[op], comparators=[right]):
-                return _COMPARISONS[type(op)](self.value(left, scope), self.value(right, scope))
+                return self._compare(op, self.value(left, scope), self.value(right, scope))
             case ast.Subscript(value=container, slice=index):
                 return self.value(container, scope)[self.value(index, scope)]
         return UNKNOWN
+
+    def _compare(self, op: ast.cmpop, left: Any, right: Any) -> Any:
+        """Not two containers, which may share their parts and take for ever to walk."""
+        if isinstance(left, list | dict) and isinstance(right, list | dict) and right:
+            return UNKNOWN
+        self._spend(len(right) if isinstance(right, list | str) else 0)
+        return _COMPARISONS[type(op)](left, right)
 
     def _call(self, node: ast.Call, scope: Scope) -> Any:
         name = function_name(node)
@@ -156,7 +163,7 @@ class Evaluator:
             keywords |= {keyword.arg: value} if keyword.arg else value
         if isinstance(node.func, ast.Attribute) and (receiver := self.value(node.func.value, scope)) is not UNKNOWN:
             return self._method(receiver, name, positional, keywords)
-        if name == "load":
+        if name == "load" and all(isinstance(value, str) for value in (*positional, *keywords.values())):
             names = {text: text for text in positional[1:]} | keywords
             self.loads |= {str(local): (str(positional[0]), str(original)) for local, original in names.items()}
         elif name == "glob":

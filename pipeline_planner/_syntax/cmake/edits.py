@@ -83,12 +83,13 @@ class Declaration:
             if text in self.values(keyword) or any(self._remove_from_variables(self._entries(keyword), text))
         ]
 
-    def emptied(self, name: str) -> bytes:
+    def emptied(self, name: str, *, with_deps_keyword: bool) -> bytes:
         """A call of the same command for another target, with nothing in it yet."""
         command = encode(self.command.name)
         if not self.has("NAME"):
             return b"%s(%s\n)" % (command, encode(name))
-        return b"%s(\n  NAME\n    %s\n%s)" % (command, encode(name), b"  PUBLIC\n" if self.has("PUBLIC") else b"")
+        rest = b"  DEPS\n\n" * with_deps_keyword + b"  PUBLIC\n" * self.has("PUBLIC")
+        return b"%s(\n  NAME\n    %s\n%s)" % (command, encode(name), rest)
 
     def removal(self) -> list[Edit]:
         start, end = whole_lines(self._data, Span(self.command.start, self.command.end))
