@@ -120,10 +120,10 @@ class Catalog:
         own = self.tree_ops(last_name(spelled))
         for qualified in spellings:
             if name := own.get(qualified) or _table()["ops"].get(qualified):
-                return name
+                return str(name)
         *namespaces, word = spelled.removeprefix("::").removeprefix("mlir::").split("::")
         if name := _table()["ops"].get("::".join(["mlir", *namespaces, word])):
-            return name
+            return str(name)
         mnemonic = hyphenated(word.removesuffix("Op")).replace("-", "_")
         return ".".join([*(namespace.lower() for namespace in namespaces[-1:]), mnemonic])
 

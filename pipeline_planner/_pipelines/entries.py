@@ -53,6 +53,7 @@ def pipelines_in(library: Library, catalog: Catalog, path: str) -> Iterator[Pipe
     bodies = [found.definition.value for found in library.in_file(path) if found.definition.value]
     calls = (n for body in bodies for n in walk(body) if n.kind == "chain" and "Registration" not in n.children[0].text)
     handed_on = {a.text for call in calls for link in call.children[1:] for a in link.children if a.kind == "name"}
+    nest_names = _nest_names(library)
     for found in library.in_file(path):
         definition = found.definition
         if definition.value is None or last_name(definition.scope) in library.conventions.nests:
@@ -67,8 +68,8 @@ def pipelines_in(library: Library, catalog: Catalog, path: str) -> Iterator[Pipe
                 registration.type.start,
                 " ".join(_string(library, found, registration.description).split()),
             )
-        if definition.kind == "function" and definition.value.kind == "block":
-            if _is_builder(library, catalog, found):
+        if definition.kind == "function":
+            if _is_builder(library, catalog, found, nest_names):
                 yield Pipeline(
                     definition.name,
                     "builder",
@@ -82,11 +83,18 @@ def pipelines_in(library: Library, catalog: Catalog, path: str) -> Iterator[Pipe
                 yield Pipeline(definition.name, "runtime", definition.qualified, found.location, definition.start)
 
 
-def _is_builder(library: Library, catalog: Catalog, function: Found) -> bool:
+def _nest_names(library: Library) -> set[str]:
+    """What a nest may be called. Looking up the type of every parameter would parse most headers."""
+    nests = library.conventions.nests
+    return {*nests, *(alias for each in library.glances.values() for alias, target in each.aliases if target in nests)}
+
+
+def _is_builder(library: Library, catalog: Catalog, function: Found, nest_names: set[str]) -> bool:
     def is_target(parameter: Node) -> bool:
         written = parameter.children[0]
-        # Only an alias of a nest needs looking up, and one is handed on by reference.
-        if last_name(written.text) not in MANAGERS and (parameter.kind != "bind" or not library.conventions.nests):
+        if last_name(written.text) not in MANAGERS and (
+            parameter.kind != "bind" or last_name(written.text) not in nest_names
+        ):
             return False
         return resolve(library, catalog, written, function.place).sort in ("manager", "nest")
 

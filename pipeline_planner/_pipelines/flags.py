@@ -66,7 +66,7 @@ def _declare_flags(m: Machine, found: Found) -> None:
     if definition.kind == "function" and definition.name == m.conventions.flag_binder:
         owner = type_of(m, NOTHING._replace(kind="name", text=f"::{definition.scope}"))
         bound = Record(owner.name, owner.found, origin="flags")
-        for call in settings.binding_calls(found):
+        for call in settings.binding_calls(m, found):
             cell = records.field(m, bound, settings.bound_field(call)) if owner.found else None
             first = m.settings.get(cell.value) if cell and isinstance(cell.value, terms.Ref) else None
             held = type_of(m, (call.children[0].children or (NOTHING,))[0])

@@ -8,9 +8,9 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files, cpp_settings
 from pipeline_planner._profiles.pipelines import PipelineConventions
-from pipeline_planner._syntax.cpp_bodies.definitions import Definition, Definitions, read_definitions
+from pipeline_planner._syntax.cpp_bodies.definitions import UNREAD, Definition, Definitions, read_body, read_definitions
 from pipeline_planner._syntax.cpp_bodies.glance import Glance, read_glance
-from pipeline_planner._syntax.cpp_bodies.nodes import last_name
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 Query = tuple[str, str]
 
 BUILDS_PIPELINES = r"Pass(?:Manager|PipelineRegistration)|add\w*Pass\w*[<(]|runPipeline"
-_WORTH_KEEPING = rf"{BUILDS_PIPELINES}|Pass\b|Options\b|cl::"
+_READ_AT_ONCE = rf"{BUILDS_PIPELINES}|cl::"
 
 
 class Place(NamedTuple):
@@ -56,9 +56,10 @@ class Library:
 
     @cached_property
     def builder_files(self) -> list[str]:
-        return [path for path, glance in self._glances.items() if glance.is_interesting]
+        return [path for path, glance in self.glances.items() if glance.is_interesting]
 
-    def files_declaring(self, name: str) -> list[str]:
+    def files_declaring(self, name: str) -> list[tuple[str, str]]:
+        """Each file that seems to, with the qualifier that it writes before the name."""
         self.queries.add(("name", name))
         return self._files_by_name.get(name, [])
 
@@ -66,8 +67,15 @@ class Library:
         self.queries.add(("file", path))
         if path not in self._parsed:
             settings = cpp_settings(self.project)
-            self._parsed[path] = self.project.facts(read_definitions, path, settings, _WORTH_KEEPING)
+            self._parsed[path] = self.project.facts(read_definitions, path, settings, _READ_AT_ONCE)
         return self._parsed[path]
+
+    def body(self, function: Found) -> Node:
+        """Most bodies are parsed only now."""
+        value = function.definition.value or NOTHING
+        if value.kind != UNREAD:
+            return value
+        return self.project.facts(read_body, function.path, cpp_settings(self.project), value.start, value.end)
 
     def in_file(self, path: str) -> Iterator[Found]:
         """Everything that a file defines, in order."""
@@ -96,7 +104,9 @@ class Library:
 
     def members(self, struct: Found, name: str) -> list[Found]:
         """The methods or static fields called `name` that `struct` itself declares."""
-        paths = dict.fromkeys([struct.path, *self.files_declaring(f"{struct.definition.name}::{name}")])
+        paths = dict.fromkeys(
+            [struct.path, *(p for p, owner in self.files_declaring(name) if owner == struct.definition.name)]
+        )
         named = (Found(path, d) for path in paths for d in self.definitions(path).by_name.get(name, ()))
         return [found for found in named if self._is_in(found, struct.definition.qualified)]
 
@@ -120,9 +130,10 @@ class Library:
         nearest = self._nearest(own, spellings)
         if any(found.definition.is_private for found in nearest):
             return nearest
+        owners = {"", *(last_name(qualified.rpartition("::")[0]) for qualified in spellings)}
         others = (
             Found(path, definition)
-            for path in self.files_declaring(name)
+            for path in dict.fromkeys(path for path, owner in self.files_declaring(name) if owner in owners)
             if path != place.path
             for definition in self.definitions(path).by_name.get(name, ())
             if path.endswith(HEADER_SUFFIXES)
@@ -145,15 +156,16 @@ class Library:
         return bool(written) and any(scope == f"{name.removeprefix('::')}::{written}" for name in used)
 
     @cached_property
-    def _glances(self) -> dict[str, Glance]:
+    def glances(self) -> dict[str, Glance]:
         return self.project.facts_of(read_glance, cpp_files(self.project), BUILDS_PIPELINES)
 
     @cached_property
-    def _files_by_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path, glance in self._glances.items():
-            for name in glance.names.split():
-                found.setdefault(name, []).append(path)
+    def _files_by_name(self) -> dict[str, list[tuple[str, str]]]:
+        found: dict[str, list[tuple[str, str]]] = {}
+        for path, glance in self.glances.items():
+            for spelled in glance.names.split():
+                owner, _, name = spelled.rpartition("::")
+                found.setdefault(name, []).append((path, owner))
         return found
 
 

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from pipeline_planner._base.locations import Location, Span
 from pipeline_planner._pipelines.terms import Ref, Term, truth
 
+StepKind = Literal["pass", "nest", "slot", "unknown"]
+
 
 class Pipeline(NamedTuple):
     """Something that can be evaluated.
@@ -62,7 +64,7 @@ class Step(NamedTuple):
     `unknown`: a pass is added here and was not understood; `name` is the C++ text.
     """
 
-    kind: Literal["pass", "nest", "slot", "unknown"]
+    kind: StepKind
     name: str
     location: Location
     guard: Term = True  # the whole condition, which includes that of the steps around it

@@ -38,7 +38,7 @@ class Apply(NamedTuple):
     operands: "tuple[Term, ...]"
 
 
-Term: TypeAlias = bool | int | float | str | None | Ref | Unknown | Apply
+Term: TypeAlias = bool | int | float | str | Ref | Unknown | Apply | None
 
 # Loops and recursion can double a term at each turn; past this size it is no longer readable, only slow.
 MAX_TERM_SIZE = 400

@@ -1,11 +1,12 @@
 """The `[pipelines]` table: the tree's own ways of building pipelines, beyond those of MLIR."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 
 @dataclass(frozen=True)
 class PipelineConventions:
-    TABLE = "pipelines"
+    TABLE: ClassVar[str] = "pipelines"
 
     nests: tuple[str, ...] = ()
     """Classes that wrap a pass manager and add each pass to the nests of several ops."""

@@ -34,5 +34,6 @@ def _finding(lost: LostPasses) -> Finding:
         lost.variable,
         f"`{lost.variable}` is a copy of a pass manager, so the {counted(len(passes), 'pass', 'passes')} added to it "
         f"never run{'s' * (len(passes) == 1)}; declare it as a reference",
+        replacement=f"&{lost.variable}",
         evidence=tuple(Evidence(*step.location, f"{step.name} is added to the copy") for step in passes),
     )

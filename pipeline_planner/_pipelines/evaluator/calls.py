@@ -1,8 +1,9 @@
 """Decides what a call means: a function of the tree, a pass's factory, a constructor, or code that cannot be seen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines import literals, terms
+from pipeline_planner._pipelines.catalog import KnownPass
 from pipeline_planner._pipelines.evaluator import adding, functions, objects, records, settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Manager
@@ -20,9 +21,11 @@ from pipeline_planner._pipelines.evaluator.values import (
     is_term,
 )
 from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
-from pipeline_planner._pipelines.library import Found
+from pipeline_planner._pipelines.library import Found, Place
 from pipeline_planner._pipelines.terms import Unknown
 from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name, walk
+
+SETTERS = ("setValue", "assign", "push_back", "emplace_back", "clear", "append", "insert")
 
 _TRANSPARENT = ("move", "forward", "ref", "cref", "make_optional", "to_vector", "to_underlying")
 _MAKERS = ("make_unique", "make_shared")
@@ -35,15 +38,18 @@ def call_name(m: Machine, name: Node, brackets: Node, arguments: objects.Argumen
     if arguments is None:
         arguments = records.arguments_of(m, brackets)
     values = [value for _, value in arguments]
+    place = m.frame.place
+    if not values and (plain := m.library.remembered((name.text, place), lambda: _plain_factory(m, name.text, place))):
+        return PassValue(plain)
     if (known := _well_known(m, name, values, brackets)) is not NotImplemented:
         return known
     word = last_name(name.text)
     is_factory = word.startswith("create") or word.endswith("Pass")
     matters = is_factory or word.endswith("Options") or functions.holds_manager(values)
-    # With an argument that only the running compiler knows, the result is no better known for reading the function.
-    if not matters and any(isinstance(value, Unknown | Closure) for value in values):
-        if word not in m.library.definitions(m.frame.place.path).by_name:
-            return opaque(m, name.text, values, brackets)
+    # Not even looked up, which would parse the files of every utility that a pass calls.
+    is_hopeless = not matters and any(isinstance(value, Unknown | Closure) for value in values)
+    if is_hopeless and word not in m.library.definitions(m.frame.place.path).by_name:
+        return opaque(m, name.text, values, brackets)
     if (held := type_of(m, name)).sort:
         return objects.construct(m, held, arguments, name)
     return _call_function(m, name, values, brackets, is_factory)
@@ -68,7 +74,7 @@ def call_member(m: Machine, record: Record, link: Node, values: list[Value], nam
     callee = functions.overload(m, [each for each in found if each.definition.kind == "function"], values)
     # The object that a builder is handed may be of a derived class.
     is_open = record.origin == "parameter" and functions.holds_manager(values)
-    if callee and callee.has_body and not is_open:
+    if callee and _is_worth_following(callee, values) and not is_open:
         return functions.invoke(m, callee, values, link, record, link.children[0].children)
     if link.text in ("get", "value", "getValue") and not values:
         return record
@@ -82,7 +88,22 @@ def opaque(m: Machine, name: str, values: list[Value], site: Node) -> Value:
         if isinstance(value, Closure) and builds_passes(m, value):
             with m.under(Unknown(f"{name} calls back")):
                 call_unseen(m, value, site)
+    for variable in _maybe_written(site, values):
+        if (cell := m.frame.cell(variable)) and is_term(cell.value):
+            cell.value = Unknown(variable)
     return UNKNOWN
+
+
+def _maybe_written(site: Node, values: list[Value]) -> Iterator[str]:
+    """The variables that unseen code may change: those that its lambdas write, and empty lists that it is handed."""
+    for argument, value in zip(functions.sources(site), values, strict=False):
+        if value == literals.EMPTY_LIST or (argument.kind == "unary" and argument.text == "&"):
+            yield (argument.children or (argument,))[0].text
+    for closure in (value for value in values if isinstance(value, Closure)):
+        for node in walk(closure.node):
+            is_step = node.kind == "unary" and node.text in ("++", "--")
+            if node.kind == "assign" or is_step or (node.kind == "chain" and node.children[1].text in SETTERS):
+                yield node.children[0].text
 
 
 def builds_passes(m: Machine, closure: Closure) -> bool:
@@ -96,6 +117,20 @@ def call_unseen(m: Machine, closure: Closure, site: Node) -> None:
     """Runs a lambda whose caller cannot be seen."""
     parameters = closure.node.children[0].children
     functions.call_closure(m, closure, [Unknown(parameter.text) for parameter in parameters], site._replace(kind=""))
+
+
+def _plain_factory(m: Machine, spelled: str, place: Place) -> KnownPass | None:
+    """The usual case, kept quick: `createFooPass()`, which no C++ of the tree declares."""
+    if not (last_name(spelled).startswith("create") and spelled.endswith("Pass")) or m.library.lookup(spelled, place):
+        return None
+    return m.catalog.in_tree(spelled, place) or m.catalog.outside(spelled)
+
+
+def _is_worth_following(callee: functions.Overload, values: list[Value]) -> bool:
+    """With an argument that only the running compiler knows, most results are no better known for the effort."""
+    gives = any(node.text.endswith(("Pass", "PassManager", "Options")) for node in walk(callee.found.definition.type))
+    knows = not any(isinstance(value, Unknown) for value in values)
+    return callee.has_body and (gives or knows or functions.holds_manager(values))
 
 
 def _well_known(m: Machine, name: Node, values: list[Value], site: Node) -> Value:
@@ -145,7 +180,7 @@ def _call_function(m: Machine, name: Node, values: list[Value], site: Node, is_f
         if known.is_generated and _takes_options(values):
             candidates = []
     callee = functions.overload(m, candidates, values)
-    if callee and callee.has_body:
+    if callee and _is_worth_following(callee, values):
         result = functions.invoke(m, callee, values, site, this if inherited else None, name.children)
         if not known or any(isinstance(one, PassValue) for _, one in alternatives(result)):
             return _simplified(result)

@@ -26,7 +26,6 @@ from pipeline_planner._syntax.cpp_bodies.nodes import Node
 
 _IDENTITIES = ("getValue", "value", "get", "str", "c_str", "data", "begin", "end")
 _QUERIES = {"empty": "empty", "size": "size", "length": "size", "contains": "contains", "equals": "==", "at": "at"}
-_SETTERS = ("setValue", "assign", "push_back", "emplace_back", "clear", "append", "insert")
 
 
 def evaluate(m: Machine, node: Node) -> Value:
@@ -156,7 +155,7 @@ def _chain(m: Machine, node: Node) -> Value:
     for position in range(done, len(node.children)):
         m.spend()
         link = node.children[position]
-        if link.kind == "method" and link.text in _SETTERS and cell and is_term(cell.value):
+        if link.kind == "method" and link.text in calls.SETTERS and cell and is_term(cell.value):
             _set(m, cell, link)
             return UNKNOWN
         cell = _field_cell(m, value, link.text) if link.kind == "field" else None

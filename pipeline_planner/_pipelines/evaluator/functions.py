@@ -34,7 +34,7 @@ class Overload(NamedTuple):
 
     @property
     def has_body(self) -> bool:
-        return self.found.definition.value is not None and self.found.definition.value.kind == "block"
+        return self.found.definition.value is not None
 
 
 def holds_manager(values: Sequence[Value]) -> bool:
@@ -120,7 +120,7 @@ def invoke(
         _bind(m, definition.members, values, site, shared)
         for initialiser in definition.bases if this else ():
             _initialise(m, initialiser)
-        result = _run_body(m, definition.value or NOTHING)
+        result = _run_body(m, m.library.body(callee.found))
         if isinstance(result, Braces):
             held = type_of(m, definition.type)
             result = m.construct(held.node, held.place, result.items, site)
@@ -183,21 +183,22 @@ def take_options(m: Machine, made: Record, values: list[Value]) -> None:
 
 def _references(m: Machine, parameters: Sequence[Node], site: Node) -> dict[str, Cell]:
     """The caller's variables that reference parameters stand for."""
-    pairs = zip(parameters, _sources(site), strict=False)
+    pairs = zip(parameters, sources(site), strict=False)
     cells = ((p.text, m.frame.cell(a.text)) for p, a in pairs if p.kind == "bind" and a.kind == "name")
     return {
         name: cell for name, cell in cells if cell and is_term(cell.value) and not isinstance(cell.value, terms.Unknown)
     }
 
 
-def _sources(site: Node) -> Sequence[Node]:
+def sources(site: Node) -> Sequence[Node]:
+    """The arguments of a call, as written."""
     return site.children[1:] if site.kind == "method" else site.children if site.kind == "call" else ()
 
 
 def _bind(m: Machine, parameters: Sequence[Node], values: list[Value], site: Node, shared: dict[str, Cell]) -> None:
-    sources = _sources(site)
+    written = sources(site)
     for position, (parameter, value) in enumerate(zip(parameters, values, strict=False)):
-        source = sources[position] if position < len(sources) else NOTHING
+        source = written[position] if position < len(written) else NOTHING
         held = type_of(m, parameter.children[0])
         cell = shared.get(parameter.text) or m.new_cell(stored(m, value, parameter, held, source))
         m.frame.scopes[-1][parameter.text] = cell
@@ -216,5 +217,5 @@ def _initialise(m: Machine, initialiser: Node) -> None:
 
 def _run_body(m: Machine, body: Node) -> Value:
     entry = m.guard
-    m.run(body if body.kind == "block" else NOTHING)
+    m.run(body)
     return merged([(terms.without(guard, entry), value) for guard, value in m.frame.returns])

@@ -11,7 +11,7 @@ from pipeline_planner._pipelines.evaluator.managers import Copy, Manager
 from pipeline_planner._pipelines.evaluator.preprocessor import compiled_when
 from pipeline_planner._pipelines.evaluator.values import Cell, Closure, Frame, Value, alternatives, is_term, merge
 from pipeline_planner._pipelines.library import Library, Place
-from pipeline_planner._pipelines.steps import Assignment, Call, CallSite, Gap, Setting, Step
+from pipeline_planner._pipelines.steps import Assignment, Call, CallSite, Gap, Setting, Step, StepKind
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
 
@@ -78,13 +78,13 @@ class Machine(ABC):
     def gap(self, node: Node, message: str) -> None:
         self.gaps.append(Gap(self.location(node), message))
 
-    def new_step(self, kind: str, name: str, site: Node) -> Step:
+    def new_step(self, kind: StepKind, name: str, site: Node) -> Step:
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise LimitExceeded(f"it has more than {MAX_STEPS:,} steps")
         return Step(
             kind, name, self.location(site), self.guard, chain=self.chain, repeats=self.repeats, offset=site.start
-        )  # type: ignore[arg-type]
+        )
 
     def new_cell(self, value: Value) -> Cell:
         return Cell(value, self.guard, self.repeats)

@@ -28,9 +28,8 @@ class Manager:
             if isinstance(entry, Step):
                 found.append(entry)
                 continue
-            for nested in entry.parts if isinstance(entry, MultiNest) else [entry]:
-                if nested.header and (children := nested.steps()):
-                    found.append(nested.header._replace(children=children))
+            nests = entry.parts if isinstance(entry, MultiNest) else [entry]
+            found += (n.header._replace(children=children) for n in nests if n.header and (children := n.steps()))
         return tuple(found)
 
 

@@ -120,8 +120,11 @@ def _record(m: Machine, held: Type, arguments: Arguments, site: Node) -> Value:
     if isinstance(first, Record) and first.type_name == held.name:
         return records.copy(m, first)
     known = pass_of_class(m, held.found) if held.found else held.known
-    record = Record(held.name, held.found, known, guard=m.guard, repeats=m.repeats)
     values = [value for _, value in arguments]
+    # An analysis or a rewriter over the IR, whose state cannot be followed.
+    if not known and not held.name.endswith("Options") and any(isinstance(value, Unknown) for value in values):
+        return UNKNOWN
+    record = Record(held.name, held.found, known, guard=m.guard, repeats=m.repeats)
     # A struct without constructors may inherit them with `using`.
     owners = lineage(m.library, m.catalog, held.found) if held.found else ()
     members = next(filter(None, (m.library.members(owner, owner.definition.name) for owner in owners)), [])

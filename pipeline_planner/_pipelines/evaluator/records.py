@@ -102,9 +102,9 @@ def _declared_field(m: Machine, record: Record, member: Node, variable: str) -> 
         return replace(value, origin="parameter", prefix=f"{record.prefix}{member.text}.", fields={})
     if not is_term(value):
         return value
-    if record.origin == "flags" and record.struct:
-        if flag := settings.bound_flag(m, record.struct, member.text, value, held):
-            return flag
+    bound = record.struct if record.origin == "flags" else None
+    if bound and (flag := settings.bound_flag(m, bound, member.text, value, held)):
+        return flag
     is_hook = value is None and (held.sort == "callable" or member.kind == "bind")
     if record.origin == "parameter" or is_hook:
         name = f"{record.prefix or record.type_name + '.'}{member.text}"

@@ -67,7 +67,7 @@ def enumerators(m: Machine, enum: Found) -> dict[str, Enumerator]:
 def bound_flag(m: Machine, struct: Found, field: str, default: Term, held: Type) -> Ref | None:
     """The flag that the struct's binder method stores in `field`."""
     for binder in _binders(m, struct):
-        for call in binding_calls(binder):
+        for call in binding_calls(m, binder):
             if bound_field(call) == field:
                 return register(m, binding(m, binder, call, default, held))
     return None
@@ -77,9 +77,9 @@ def has_flags(m: Machine, struct: Found) -> bool:
     return any(_binders(m, struct))
 
 
-def binding_calls(binder: Found) -> Iterator[Node]:
+def binding_calls(m: Machine, binder: Found) -> Iterator[Node]:
     """Each `binder.opt<T>("flag", field, ...)`."""
-    for node in walk(binder.definition.value) if binder.definition.value else ():
+    for node in walk(m.library.body(binder)):
         if node.kind == "method" and len(node.children) > 2 and node.children[1].kind == "string":
             yield node
 

@@ -1,6 +1,7 @@
 """Tells what sort of thing a C++ type name stands for."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 from pipeline_planner._pipelines import literals
@@ -76,6 +77,7 @@ def lineage(library: Library, catalog: Catalog, struct: Found) -> Iterator[Found
                 structs.append(found.found)
 
 
+@cache
 def _sort_by_name(spelled: str, nests: tuple[str, ...]) -> Sort:
     qualifier, _, name = spelled.removeprefix("::").rpartition("::")
     if name in _LLVM_MANAGERS or (name == "PassManager" and last_name(qualifier) in ("llvm", "legacy")):

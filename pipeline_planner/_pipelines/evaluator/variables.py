@@ -31,6 +31,8 @@ def declare(m: Machine, node: Node) -> None:
         m.frame.scopes[-1][node.text] = cell
         return
     value = records.initial_value(m, node, held)
+    if len(node.children) == 1 and isinstance(value, int | float):
+        value = Unknown(node.text)
     if source.kind in ("call", "braces") and len(source.children) == 1:
         source = source.children[0]
     m.frame.scopes[-1][node.text] = m.new_cell(stored(m, value, node, held, source))
@@ -120,7 +122,7 @@ def _global_value(m: Machine, found: Found) -> Value:
         return value
     owner = type_of(m, NOTHING._replace(kind="name", text=f"::{found.definition.scope}"))
     if owner.found and owner.sort == "struct":
-        return settings.bound_flag(m, owner.found, declaration.text, value, held) or value
+        return settings.bound_flag(m, owner.found, found.definition.name, value, held) or value
     if (flag := settings.flag_stored_in(m, found)) and isinstance(ref := global_cell(m, [flag]).value, Ref):
         if len(declaration.children) > 1:
             m.settings[ref] = m.settings[ref]._replace(default=value)

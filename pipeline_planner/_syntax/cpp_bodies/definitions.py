@@ -11,15 +11,14 @@ from pipeline_planner._syntax.cpp_bodies.conditionals import Conditional, find_c
 from pipeline_planner._syntax.cpp_bodies.convert import MAX_NESTING, Converter, inner_declarator, parts
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
 
-# A longer body that has nothing to do with passes is not kept: it would only fill the cache.
-SHORT_BODY_BYTES = 1200
+UNREAD = "unread"
 
 _TRANSPARENT = frozenset({"template_declaration", "linkage_specification", "declaration_list", "ERROR"})
 
 
 class Definition(NamedTuple):
     """`type` is a function's return type, or what an alias stands for. `members` are a function's parameters, a
-    struct's fields or an enum's enumerators. `value` is a function's body (`other` when it was not kept, None for a
+    struct's fields or an enum's enumerators. `value` is a function's body (`UNREAD` until `read_body`, None for a
     mere declaration) or a variable's declaration. `bases` are a struct's, or a constructor's initialisers."""
 
     kind: Literal["function", "variable", "struct", "enum", "alias"]
@@ -57,10 +56,17 @@ class _Place(NamedTuple):
 
 
 def read_definitions(data: bytes, settings: CppSettings, interesting: str) -> Definitions:
-    """Bodies are kept when they are short, or when the regular expression `interesting` matches their function."""
+    """Only the functions that the regular expression `interesting` matches get their bodies."""
     reader = _Reader(data, re.compile(interesting.encode()))
     reader.read_all(parse_cpp(data, settings).root_node, _Place())
     return Definitions(reader.by_name, tuple(dict.fromkeys(reader.used_namespaces)), find_conditionals(data))
+
+
+def read_body(data: bytes, settings: CppSettings, start: int, end: int) -> Node:
+    """The block from `start` to `end`, parsed on its own."""
+    lines = data.count(b"\n", 0, start)
+    alone = b" " * (start - lines) + b"\n" * lines + data[start:end]
+    return Converter(data, lambda _: None).convert(next(iter(parts(parse_cpp(alone, settings).root_node)), None))
 
 
 class _Reader:
@@ -138,10 +144,9 @@ class _Reader:
         )
         body, value = parsed.child_by_field_name("body"), None
         if body:
-            is_short = body.end_byte - body.start_byte <= SHORT_BODY_BYTES
-            is_kept = is_short or self._interesting.search(self._data, parsed.start_byte, parsed.end_byte)
+            is_kept = self._interesting.search(self._data, parsed.start_byte, parsed.end_byte)
             self._place = place._replace(in_class=False, is_private=True, templates=())
-            value = convert.convert(body) if is_kept else convert.node(body, "other")
+            value = convert.convert(body) if is_kept else convert.node(body, UNREAD)
         listed = (item for part in parts(parsed) if part.type == "field_initializer_list" for item in parts(part))
         initialisers = tuple(
             convert.node(item, "chain", "", convert.convert(parts(item)[0]), convert.initialiser(parts(item)[-1]))

@@ -5,34 +5,34 @@ from typing import NamedTuple
 
 _TYPE = re.compile(rb"\n[ \t]*(?:struct|class|enum class|enum|using) (\w+)(?= ?(?:[:{=\r\n]|final))")
 # Only what starts in the first column: a member or an indented declaration is found through its struct or its header.
-_TOP_LEVEL = re.compile(rb"\n[A-Za-z:][^\n(={;]{0,200}")
-_AFTER_TYPE = re.compile(rb"(?:void|bool|Result|>)\s+(\w+)\(")
+_TOP_LEVEL = re.compile(rb"\n(?!namespace |using |class |struct |enum )([A-Za-z:][^\n(={;]{0,200}+)[(={;]")
+_AFTER_TYPE = re.compile(rb"\b(?:void|bool|LogicalResult)\s++(\w++)\(")
 _FLAG = re.compile(rb'(?:cl::|\.)(?:opt|list|\w*Opt|\w*Level)\b[^;"(){}]{0,300}+[({]\s*"([\w.-]+)"')
 _MANAGER_REFERENCE = re.compile(rb"(?:PassManager\s*+&?|auto\s*+&)\s*+(\w++)")
 _MANAGER_BY_VALUE = re.compile(rb"OpPassManager\s++\w++\s*+[,)]")
 _INITIALISED_FROM = re.compile(
     rb"(?:auto|PassManager)\s++\w++\s*+[=({]\s*+\*?(\w++)(?:\s*+[;)}]|([^;{]{0,200}?\bnest))"
 )
+_ALIAS = re.compile(rb"using (\w++)\s*+=\s*+(?:\w*+::)*+(\w++)<")
 _LAST_WORD = re.compile(rb"(?<!\w)(?:\w++::)?\w++$")
 
 
 class Glance(NamedTuple):
     is_interesting: bool
-    names: str  # that it probably declares, separated by spaces; a member defined outside its class is `Class::name`
+    names: str  # that it probably declares, separated by spaces; with its qualifier, as in `Class::name`
+    aliases: tuple[tuple[str, str], ...]  # `using First = a::Second<...>`
 
 
 def read_glance(data: bytes, interesting: str) -> Glance:
     """`interesting` is a regular expression to look for."""
     text = b"\n" + data
     names = _TYPE.findall(text)
-    for head in _TOP_LEVEL.findall(text):
-        if not head.startswith((b"namespace ", b"using ")) and (
-            word := _LAST_WORD.search(head.rstrip().rpartition(b" ")[2])
-        ):
-            names += (word[0], word[0].rpartition(b":")[2])
+    heads = (head.rstrip().rpartition(b" ")[2] for head in _TOP_LEVEL.findall(text))
+    names += (word[0] for head in heads if (word := _LAST_WORD.search(head)))
     if is_interesting := re.search(interesting.encode(), data) is not None:
         names += _AFTER_TYPE.findall(data)
-    return Glance(is_interesting, b" ".join(dict.fromkeys(names)).decode())
+    aliases = tuple((name.decode(), target.decode()) for name, target in _ALIAS.findall(data))
+    return Glance(is_interesting, b" ".join(dict.fromkeys(names)).decode(), aliases)
 
 
 def read_flag_names(data: bytes) -> tuple[str, ...]:
