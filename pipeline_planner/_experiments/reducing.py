@@ -5,19 +5,24 @@ import itertools
 import shlex
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
+from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._base.progress import progress
+from pipeline_planner._experiments.fitting import fitted, mismatches
 from pipeline_planner._experiments.opt_tool import OptTool, Run, require_inputs, run_program
-from pipeline_planner._experiments.schedule import Schedule, ScheduledPass
+from pipeline_planner._experiments.runnable import runnable
+from pipeline_planner._experiments.schedule import Schedule, ScheduledPass, parse_schedule
 from pipeline_planner._experiments.shrinking import Indexes, shrink
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.settings import assignments
 
 
 @dataclass(frozen=True)
@@ -47,16 +52,42 @@ class Reduction:
     minimal: bool  # False when the time limit came first
     pipeline: str
     command: str
+    warnings: tuple[str, ...]
 
 
 class _OutOfTime(Exception):
     pass
 
 
+def schedule_named(
+    project: Project, name: str, tool: OptTool, flags: Mapping[str, str], options: Mapping[str, str]
+) -> Schedule:
+    """A pipeline of the tree, or a textual one, in which each registered pipeline is replaced by its passes."""
+    index = pipelines(project)
+    if "(" not in name:
+        return runnable(project, index.evaluate(index.find(name), flags, options))
+    if options:
+        raise InputError("a textual pipeline takes its options in braces, not from --option")
+    written = parse_schedule(name)
+    passes = []
+    for entry in written.passes:
+        if entry.flag in tool.vocabulary.passes:
+            passes.append(entry)
+        elif entry.flag in tool.vocabulary.pipelines:
+            inner = runnable(project, index.evaluate(index.find(entry.flag), flags, assignments(entry.options)))
+            passes += [each._replace(nests=(*entry.nests, *each.nests)) for each in inner.passes]
+        else:
+            hint = did_you_mean(entry.flag, tool.vocabulary.passes)
+            raise InputError(f"{tool.program} has no pass named {entry.flag!r}{hint}")
+    return written.with_passes(passes)
+
+
 def reduce_pipeline(
     project: Project, schedule: Schedule, source: Path, tool: OptTool, symptom: Symptom, time_limit: float
 ) -> Reduction:
     require_inputs([source])
+    signs = mismatches(project, schedule, tool, {})
+    schedule, left_out = fitted(schedule, tool)
     deadline = time.monotonic() + time_limit
     whole = replace(tool, timeout=min(tool.timeout, time_limit)).run(schedule, source)
     shows_failure = _recogniser(symptom, whole, source, tool.timeout)
@@ -90,6 +121,7 @@ def reduce_pipeline(
         minimal=minimal,
         pipeline=best.text,
         command=shlex.join(tool.command(best, source)),
+        warnings=(*signs, *left_out),
     )
 
 

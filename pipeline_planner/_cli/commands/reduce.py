@@ -1,0 +1,48 @@
+from pathlib import Path
+
+from pipeline_planner._cli.opt_options import OPT, OptOptions, Seconds, print_tool_warnings
+from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
+from pipeline_planner._experiments.fitting import with_flags
+from pipeline_planner._experiments.reducing import Symptom, reduce_pipeline, schedule_named
+from pipeline_planner._pipelines.settings import assignments
+from pipeline_planner._render.experiments import reduction_text
+
+
+def command(
+    pipeline: str,
+    input: Path,
+    /,
+    *,
+    error: str | None = None,
+    test: str | None = None,
+    time_limit: Seconds = 1800,
+    running: OptOptions = OPT,
+    tree: ReadOnlyTree = READ_ONLY_TREE,
+    format: TextOrJson = "text",
+) -> None:
+    """Shrink a failing pipeline to the passes that the failure needs.
+
+    With neither `--error` nor `--test`, the failure is the first error of the whole pipeline.
+
+    Example: `planner reduce iree-flow-transformation-pipeline model.mlir --opt iree-opt --error "failed to legalize"`
+
+    Parameters
+    ----------
+    pipeline
+        A registered name, a C++ builder, or a textual pipeline such as `builtin.module(inline,cse)`.
+    input
+        The MLIR file on which it fails.
+    error
+        Text that the tool prints when it fails in this way.
+    test
+        A command that is given a file with the tool's output, and exits with 0 while the fault is still there.
+    time_limit
+        Seconds after which to stop and print the shortest failing pipeline so far.
+    """
+    flags = assignments(running.flags)
+    with tree.open() as project:
+        tool = with_flags(project, running.tool, flags)
+        schedule = schedule_named(project, pipeline, tool, flags, assignments(running.options))
+        reduction = reduce_pipeline(project, schedule, input, tool, Symptom(error, test), time_limit)
+    print_tool_warnings(reduction.warnings)
+    answer(format, reduction, lambda: reduction_text(reduction))

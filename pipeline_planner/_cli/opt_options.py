@@ -1,0 +1,49 @@
+"""The options of the commands that run the user's `opt` tool."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from pipeline_planner._experiments.opt_tool import OptTool
+from pipeline_planner._render.terminal import emit, style
+
+Seconds = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=10**6))]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class OptOptions:
+    opt: Annotated[str, Parameter(help="The opt tool to run, by its name or path.")] = "iree-opt"
+    opt_arg: Annotated[
+        tuple[str, ...],
+        Parameter(help="One more argument for the tool, such as `--opt-arg=--split-input-file`.", show_default=False),
+    ] = ()
+    flags: Annotated[
+        tuple[str, ...],
+        Parameter(
+            name="--set",
+            help="FLAG=VALUE: a compiler flag, without its dashes.",
+            allow_leading_hyphen=True,
+            show_default=False,
+        ),
+    ] = ()
+    options: Annotated[
+        tuple[str, ...],
+        Parameter(name="--option", help="KEY=VALUE: an option of the registered pipeline.", show_default=False),
+    ] = ()
+    timeout: Annotated[Seconds, Parameter(help="Seconds that one run of the tool may take.")] = OptTool.timeout
+
+    @property
+    def tool(self) -> OptTool:
+        return OptTool(self.opt, self.opt_arg, self.timeout)
+
+
+OPT = OptOptions()
+
+
+def print_tool_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        emit(f"{style('warning:', 'yellow')} {warning}", sys.stderr)

@@ -1,0 +1,78 @@
+"""Fits a pipeline to the binary that will run it, which may have been built from another revision."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.naming import counted, did_you_mean
+from pipeline_planner._experiments.opt_tool import OptTool
+from pipeline_planner._experiments.schedule import Schedule
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.flags import is_compiler_flag
+
+_NAMES_SHOWN = 5
+
+
+class Fitted(NamedTuple):
+    schedule: Schedule
+    warnings: tuple[str, ...]
+
+
+def fitted(schedule: Schedule, tool: OptTool) -> Fitted:
+    """The schedule without the passes and options that the tool does not know."""
+    known = tool.vocabulary.passes
+    passes, unknown_passes, unknown_options = [], set(), set()
+    for entry in schedule.passes:
+        if entry.flag not in known:
+            unknown_passes.add(entry.flag)
+            continue
+        kept = tuple(option for option in entry.options if option.partition("=")[0] in known[entry.flag])
+        unknown_options |= {f"{entry.flag}{{{option}}}" for option in entry.options if option not in kept}
+        passes.append(entry._replace(options=kept))
+    warnings = (
+        f"left out {counted(len(names), *kind)} that {tool.program} does not know: {_some(names)}"
+        for names, kind in ((unknown_passes, ("pass", "passes")), (unknown_options, ("option", "options")))
+        if names
+    )
+    return Fitted(schedule.with_passes(passes), tuple(warnings))
+
+
+def mismatches(project: Project, schedule: Schedule, tool: OptTool, renamed: Mapping[str, str]) -> list[str]:
+    """Signs that the tool was not built from this tree, from the components whose passes the schedule runs.
+
+    Other components say nothing, since a build may leave them out. `renamed` gives the tool's name for a flag.
+    """
+    index, known = pass_index(project), tool.vocabulary.passes
+    used = {index.by_flag[entry.flag].component for entry in schedule.passes if entry.flag in index.by_flag}
+    passes = {renamed.get(p.flag, p.flag): p for c in used for p in index.in_component(c) if not p.hand_written}
+    prefixes = tuple(filter(None, map(index.prefix, used)))
+    in_tree = {renamed.get(flag, flag) for flag in index.by_flag}
+    signs = {
+        "it lacks": passes.keys() - known.keys(),
+        "the tree lacks": {flag for flag in known if flag.startswith(prefixes)} - in_tree,
+        "it lacks options of": {
+            flag
+            for flag, found in passes.items()
+            if flag in known and {o.argument for o in found.options} - known[flag]
+        },
+    }
+    found = "; ".join(f"{sign} {_some(flags)}" for sign, flags in signs.items() if flags)
+    return [f"{tool.program} does not match this tree, so results may mislead: {found}"] if found else []
+
+
+def with_flags(project: Project, tool: OptTool, flags: Mapping[str, str]) -> OptTool:
+    """The tool with those compiler flags set that it knows, since a pass may read a flag itself."""
+    known = tool.vocabulary.flags
+    for name in flags:
+        if name not in known and not is_compiler_flag(project, name):
+            raise InputError(f"no flag is named {name!r}{did_you_mean(name, known)}")
+    settings = (f"--{name}={value}" if value else f"--{name}" for name, value in flags.items() if name in known)
+    return replace(tool, arguments=(*tool.arguments, *settings))
+
+
+def _some(names: Iterable[str]) -> str:
+    ordered = sorted(names)
+    rest = len(ordered) - _NAMES_SHOWN
+    return ", ".join(ordered[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

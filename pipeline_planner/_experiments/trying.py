@@ -1,0 +1,87 @@
+"""Asks a compiler that is already built whether a plan's new order of passes changes its output."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.progress import progress
+from pipeline_planner._experiments.comparing import Trial, compare_outputs
+from pipeline_planner._experiments.fitting import fitted, mismatches, with_flags
+from pipeline_planner._experiments.opt_tool import OptTool, require_inputs
+from pipeline_planner._experiments.orders import Side, orders
+from pipeline_planner._experiments.schedule import Schedule
+from pipeline_planner._model.project import Project
+from pipeline_planner._profiles.experiments import Experiments
+from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.plan_file import require_fresh
+
+
+@dataclass(frozen=True)
+class Experiment:
+    title: str
+    pipelines: tuple[str, ...]
+    old_pipeline: str
+    new_pipeline: str
+    trials: tuple[Trial, ...]
+    warnings: tuple[str, ...]
+
+
+def try_plan(
+    project: Project,
+    plan: Plan,
+    tool: OptTool,
+    sources: Sequence[Path],
+    names: Sequence[str],
+    flags: Mapping[str, str],
+    options: Mapping[str, str],
+) -> Experiment:
+    """`flags` are named as before the plan. The tool may have been built before it or after."""
+    require_inputs(sources)
+    require_fresh(project, plan)
+    known = tool.vocabulary.flags | tool.vocabulary.passes.keys()
+    renamed = plan.renamed_flags
+    forward = {was: now for was, now in renamed.items() if was not in known and now in known}
+    back = {now: was for was, now in renamed.items() if was not in forward}
+    old, new = orders(
+        Side(project, flags, options, forward),
+        Side(project.with_changes(plan.changes), _renamed(flags, renamed), options, back),
+        names,
+    )
+    _require_changed_passes(old.schedule, new.schedule, tool)
+    tool = with_flags(project, tool, _renamed(flags, forward))
+    before, after = fitted(old.schedule, tool), fitted(new.schedule, tool)
+    warnings = [*mismatches(project, old.schedule, tool, forward), *before.warnings]
+
+    if old.schedule.text == new.schedule.text:
+        trials = [Trial(str(source), "same", "the order is unchanged, so nothing was run") for source in sources]
+        if plan.changes_order:
+            warnings.append("the plan does change an order, but in other pipelines or under other flags than these")
+    else:
+        effect_words = project.profile.table(Experiments).effect_words
+        trials = [
+            compare_outputs(tool, before.schedule, after.schedule, source, effect_words)
+            for source in progress(sources, "Running both orders")
+        ]
+    return Experiment(
+        plan.title,
+        new.pipelines or old.pipelines,
+        before.schedule.text,
+        after.schedule.text,
+        tuple(trials),
+        tuple(warnings),
+    )
+
+
+def _renamed(flags: Mapping[str, str], names: Mapping[str, str]) -> dict[str, str]:
+    return {names.get(name, name): value for name, value in flags.items()}
+
+
+def _require_changed_passes(old: Schedule, new: Schedule, tool: OptTool) -> None:
+    """Leaving out a pass that the plan adds, removes or moves would hide the very change that is on trial."""
+    before, after = ([entry._replace(added_at=None) for entry in side.passes] for side in (old, new))
+    edits = (edit for edit in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if edit[0] != "equal")
+    changed = {entry.flag for _, i, j, k, m in edits for entry in (*before[i:j], *after[k:m])}
+    if unknown := sorted(changed - tool.vocabulary.passes.keys()):
+        raise InputError(f"the plan changes where {unknown[0]} runs, and {tool.program} does not have that pass")

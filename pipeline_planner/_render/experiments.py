@@ -1,0 +1,61 @@
+"""The results of `try` and `reduce`."""
+
+from collections import Counter
+
+from pipeline_planner._base.naming import counted
+from pipeline_planner._experiments.comparing import Trial, Verdict
+from pipeline_planner._experiments.reducing import NeededPass, Reduction
+from pipeline_planner._experiments.trying import Experiment
+from pipeline_planner._render.documents import document
+from pipeline_planner._render.terminal import Style, style, table
+
+_VERDICT_STYLES: dict[Verdict, Style] = {"same": "green", "different": "yellow", "fails": "red", "unstable": "blue"}
+_DIFF_STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
+_MAX_DIFF_LINES = 60
+
+
+document("try")(Experiment)
+document("reduce")(Reduction)
+
+
+def experiment_text(experiment: Experiment) -> str:
+    lines = [style(experiment.title, "bold")]
+    if experiment.old_pipeline != experiment.new_pipeline:
+        lines.append(f"Ran the old and the new order of {', then '.join(experiment.pipelines)}.")
+    counts = Counter(trial.verdict for trial in experiment.trials)
+    totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICT_STYLES if counts[verdict])
+    trials = (line for trial in experiment.trials for line in _trial_lines(trial))
+    return "\n".join([*lines, "", *trials, "", f"{counted(len(experiment.trials), 'input')}: {totals}."])
+
+
+def _trial_lines(trial: Trial) -> list[str]:
+    detail = style(f"  ({trial.detail})", "dim") if trial.detail else ""
+    lines = [f"{style(trial.verdict.ljust(9), _VERDICT_STYLES[trial.verdict])}  {trial.input}{detail}"]
+    diff = trial.diff.splitlines()
+    for line in diff[:_MAX_DIFF_LINES]:
+        lines.append("    " + (style(line, _DIFF_STYLES[line[0]]) if line[:1] in _DIFF_STYLES else line))
+    if (rest := len(diff) - _MAX_DIFF_LINES) > 0:
+        lines.append(style(f"    and {counted(rest, 'more line')}; --format json has them all", "dim"))
+    return lines
+
+
+def reduction_text(reduction: Reduction) -> str:
+    start, runs = counted(reduction.started_with, "pass", "passes"), counted(reduction.runs, "run")
+    lines = [
+        f"Reduced {start} to {style(str(len(reduction.passes)), 'bold')} in {runs}.",
+        f"Failure: {reduction.failure}",
+    ]
+    if not reduction.minimal:
+        lines.append(style("The time limit came first, so fewer passes may do. --time-limit raises it.", "yellow"))
+    if not reduction.passes:
+        lines.append("The input gives this failure with no pass at all.")
+    for entry in reduction.passes:
+        lines += ["", *_pass_lines(entry)]
+    return "\n".join([*lines, "", "To reproduce:", f"  {style(reduction.command, 'cyan')}"])
+
+
+def _pass_lines(entry: NeededPass) -> list[str]:
+    nests = " > ".join("|".join(ops) for ops in entry.nests)
+    heading = " ".join([style(entry.flag, "bold"), *entry.options]) + (style(f"  on {nests}", "dim") if nests else "")
+    places = {"defined": entry.defined_at or "outside this tree", "source": entry.source, "added at": entry.added_at}
+    return [heading, table(((label, str(place)) for label, place in places.items() if place), indent="  ")]
