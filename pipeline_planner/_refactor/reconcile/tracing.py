@@ -57,7 +57,7 @@ class Tracer:
         if symbol.declaration:
             found = list(self._carried(symbol, Origin(symbol.path, symbol.declaration.name_offset)))
             # A declaration may give way to the definition, when a helper becomes private to one file.
-            return found or (self.locate(wanted) if wanted != symbol.qualified else [])
+            return found or (self.locate(wanted) if symbol.qualified in self._draft.renamed_symbols else [])
         path = self._draft.new_path(symbol.path)
         return _declaring(self._after, [path] if path else [], wanted) or self.locate(wanted)
 

@@ -1,0 +1,168 @@
+"""Groups declarations into the things that they declare, and says which of those use which."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from pipeline_planner._model.declared import Symbol, qualified_name
+from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.sources import HEADER_SUFFIXES, files_mentioning, outline
+from pipeline_planner._model.symbols import Use, is_forward, meant_by, symbols
+from pipeline_planner._syntax.cpp.outline import Declaration
+
+
+class Part(NamedTuple):
+    """One declaration, in its file."""
+
+    path: str
+    declaration: Declaration
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.declaration.line}"
+
+
+class Entity(NamedTuple):
+    """A class with its members' definitions, an enum, a variable, or the overloads that one file declares."""
+
+    qualified: str
+    home: str  # the header that declares it, or the source that it is private to
+
+    @property
+    def name(self) -> str:
+        return self.qualified.rpartition("::")[2]
+
+    @property
+    def is_private(self) -> bool:
+        return not self.home.endswith(HEADER_SUFFIXES)
+
+
+class Entities:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._symbols = symbols(project)
+        self._of: dict[Part, Entity | None] = {}
+        self._users: dict[Entity, list[Use]] = {}
+        self._parts: dict[Entity, list[Part]] = {}
+        self._uses_within: dict[str, dict[int, list[Use]]] = {}
+
+    def in_file(self, path: str) -> list[Part]:
+        return [Part(path, declaration) for declaration in outline(self._project, path).declarations]
+
+    def of(self, part: Part) -> Entity | None:
+        """None for what has no name, such as `using namespace`."""
+        if part not in self._of:
+            self._of[part] = self._identify(part)
+        return self._of[part]
+
+    def of_symbol(self, symbol: Symbol) -> Entity | None:
+        """None for a generated name."""
+        return self.of(Part(symbol.path, symbol.declaration)) if symbol.declaration else None
+
+    def parts(self, entity: Entity) -> list[Part]:
+        """In the order of their files, the home first."""
+        if entity not in self._parts:
+            candidates = (part for path in self._seeing(entity) for part in self.in_file(path))
+            named = (
+                p
+                for p in candidates
+                if entity.name in (p.declaration.name, *p.declaration.qualifier) or not p.declaration.name
+            )
+            self._parts[entity] = [part for part in named if self.of(part) == entity]
+        return self._parts[entity]
+
+    def uses_in(self, part: Part) -> list[Use]:
+        if part.path not in self._uses_within:
+            self._uses_within[part.path] = within = defaultdict(list)
+            for use in self._symbols.bindings(part.path):
+                within[use.owner.span.start if use.owner else -1].append(use)
+        return self._uses_within[part.path][part.declaration.span.start]
+
+    def needed_by(self, parts: Iterable[Part]) -> list[Entity]:
+        return list(dict.fromkeys(e for part in parts for use in self.uses_in(part) for e in self.meant_by(use)))
+
+    def meant_by(self, use: Use) -> list[Entity]:
+        return list(filter(None, map(self.of_symbol, meant_by(use))))
+
+    def users(self, entity: Entity) -> list[Use]:
+        """The uses outside the entity itself."""
+        if entity not in self._users:
+            parts = self.parts(entity)
+            names = {entity.name, *(m for p in parts if p.declaration.leaks_members for m in p.declaration.members)}
+            uses = (use for path in self._seeing(entity, *names) for use in self._symbols.bindings(path))
+            naming = (use for use in uses if not names.isdisjoint(use.reference.parts))
+            own = {(part.path, part.declaration.span) for part in parts}
+            self._users[entity] = [
+                use
+                for use in naming
+                if entity in self.meant_by(use) and (use.path, use.owner and use.owner.span) not in own
+            ]
+        return self._users[entity]
+
+    def reachable(self, parts: Iterable[Part], eligible: Callable[[Entity], bool]) -> list[Entity]:
+        """The eligible entities that `parts` need, directly or through each other."""
+        found: dict[Entity, None] = {}
+        todo = list(parts)
+        while todo:
+            fresh = [entity for entity in self.needed_by(todo) if entity not in found and eligible(entity)]
+            found.update(dict.fromkeys(fresh))
+            todo = [part for entity in fresh for part in self.parts(entity)]
+        return list(found)
+
+    def serving_only(self, parts: Iterable[Part], eligible: Callable[[Entity], bool]) -> list[Entity]:
+        """Those of `reachable` that nothing else uses."""
+        parts = list(parts)
+        kept = self.reachable(parts, eligible)
+        while True:
+            inside = {(p.path, p.declaration.span) for p in (*parts, *(p for e in kept for p in self.parts(e)))}
+            own = [e for e in kept if all((u.path, u.owner and u.owner.span) in inside for u in self.users(e))]
+            if own == kept:
+                return kept
+            kept = self.reachable(parts, own.__contains__)
+
+    def _seeing(self, entity: Entity, *names: str) -> list[str]:
+        if entity.is_private:
+            return [entity.home]
+        graph = include_graph(self._project)
+        naming = files_mentioning(self._project, *(names or [entity.name]))
+        return [entity.home, *(path for path in naming if path != entity.home and entity.home in graph.reached(path))]
+
+    def _identify(self, part: Part) -> Entity | None:
+        path, declaration = part
+        if not declaration.name:
+            return self._instantiated(part)
+        if declaration.internal and not declaration.qualifier:
+            return Entity(qualified_name(declaration), path)
+        if path.endswith(HEADER_SUFFIXES) and not declaration.qualifier and declaration.kind != "function":
+            return Entity(qualified_name(declaration), path)
+        found = self._symbols.scope_of(path).lookup(declaration.scope, (*declaration.qualifier, declaration.name))
+        if found is None or not found.symbols:
+            return Entity(qualified_name(declaration), path)
+        homes = [symbol for symbol in found.symbols if not is_forward(symbol)] or list(found.symbols)
+        if homes[0].kind == "function":
+            homes = _same_overload(homes, declaration)
+        paths = sorted({symbol.path for symbol in homes}, key=lambda p: (not p.endswith(HEADER_SUFFIXES), p != path, p))
+        return Entity(found.qualified, paths[0] if paths else path)
+
+    def _instantiated(self, part: Part) -> Entity | None:
+        """An explicit instantiation belongs to its template."""
+        if self._project.read(part.path).startswith(b"template", part.declaration.span.start):
+            functions = (use for use in self.uses_in(part) if use.symbols and use.symbols[0].kind == "function")
+            return next((entity for use in functions for entity in self.meant_by(use)), None)
+        return None
+
+
+@per_project
+def entities(project: Project) -> Entities:
+    return Entities(project)
+
+
+def _same_overload(candidates: list[Symbol], declaration: Declaration) -> list[Symbol]:
+    """A definition may spell a parameter's type otherwise than its declaration does, so their number may have to do."""
+    others = [
+        s for s in candidates if s.declaration is not declaration and not (s.declaration and s.declaration.defines)
+    ]
+    exact = [s for s in others if s.declaration and s.declaration.signature == declaration.signature]
+    if exact or not declaration.defines:
+        return exact if declaration.defines else [s for s in candidates if s.declaration == declaration]
+    return [s for s in others if s.declaration is None or s.declaration.arity[1] == declaration.arity[1]]

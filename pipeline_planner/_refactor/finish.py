@@ -1,0 +1,84 @@
+"""Turns a draft into a plan: mends what its steps broke, reads the result again, and refuses a new error."""
+
+from collections.abc import Collection, Iterator
+
+from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
+from pipeline_planner._compare.comparison import Comparison, compare
+from pipeline_planner._compare.sentences import pipeline_sentences
+from pipeline_planner._model.project import Project
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.obstacles import refusal_for
+from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.reconcile.conflicts import refuse_conflicts
+from pipeline_planner._refactor.reconcile.formatting import format_edited_files
+from pipeline_planner._refactor.reconcile.generated_uses import reconcile_generated_uses
+from pipeline_planner._refactor.reconcile.includes import follow_moved_headers, reconcile_includes
+from pipeline_planner._refactor.reconcile.names import reconcile_names
+from pipeline_planner._refactor.reconcile_builds import reconcile_builds
+from pipeline_planner._rules.catalog import RULES
+from pipeline_planner._rules.finding import Finding
+from pipeline_planner._rules.matching import Matching
+
+_ALLOWABLE = ("layering",)
+_DEPENDENCY_RULES = ("layering", "cycle")
+
+
+def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = False) -> Plan:
+    """A `trial` only finds out whether the dependencies permit the change: it is not formatted or fully compared."""
+    for rule in allow:
+        if rule not in _ALLOWABLE:
+            raise InputError(f"--allow takes only {', '.join(_ALLOWABLE)}, not {rule!r}: other errors break the build")
+    reconcile(draft)
+    comparison = compare(draft.base, draft.project, draft.changes().moves)
+    matchings = [_without_errors(draft, comparison.findings(_DEPENDENCY_RULES), allow)]
+    if not trial:
+        matchings.append(_without_errors(draft, comparison.findings(RULES.keys() - _DEPENDENCY_RULES), allow))
+        format_edited_files(draft)
+    found = [line for matching in matchings for line in _warnings(matching)]
+    return Plan(
+        title=title,
+        steps=tuple(draft.steps),
+        changes=draft.changes(),
+        warnings=tuple(dict.fromkeys([*draft.warnings, *found])),
+        effects=() if trial else tuple(_effects(comparison, matchings)),
+        renamed_flags=dict(draft.renamed_flags),
+        changes_order=not trial and any(change.changes_order for change in comparison.pipelines),
+    )
+
+
+def reconcile(draft: Draft) -> None:
+    follow_moved_headers(draft)
+    reconcile_generated_uses(draft)
+    reconcile_names(draft, reconcile_includes(draft))
+    refuse_conflicts(draft)
+    reconcile_builds(draft)
+
+
+def require_refactorable(project: Project) -> None:
+    if not project.profile.tree.refactorable:
+        reason = (
+            f"the {project.profile.name} profile does not know where this tree registers passes or how it lays out "
+            "components, so it cannot write this refactoring"
+        )
+        raise Refusal(RefusalKind.UNSUPPORTED, reason)
+
+
+def _without_errors(draft: Draft, matching: Matching, allow: Collection[str]) -> Matching:
+    if errors := [found for found in matching.new if found.severity == "error" and found.rule not in allow]:
+        raise refusal_for(draft, errors)
+    return matching
+
+
+def _warnings(matching: Matching) -> Iterator[str]:
+    yield from (f"New {found.severity}: {_brief(found)}" for found in matching.new)
+    yield from (f"Carried along: {_brief(found)}" for found in matching.carried if found.severity != "note")
+
+
+def _effects(comparison: Comparison, matchings: Collection[Matching]) -> Iterator[str]:
+    yield from pipeline_sentences(comparison.pipelines) or ["Every pipeline is unchanged."]
+    fixed = (found for matching in matchings for found in matching.fixed if found.severity != "note")
+    yield from (f"Removes the {found.severity} in {_brief(found)}" for found in fixed)
+
+
+def _brief(finding: Finding) -> str:
+    return f"{finding.path}: {finding.message} [{finding.rule}]"

@@ -1,0 +1,170 @@
+"""Gives functions, types and constants a new home: a header with its source, or the one source that uses them."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.naming import listed
+from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.entities import Entity, Part, entities
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.sources import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.provenance import Text
+from pipeline_planner._refactor.steps.transplant import Transplant, create_cpp_file, names_of, namespace_of
+from pipeline_planner._syntax.cpp import code_edits
+from pipeline_planner._syntax.cpp.namespaces import Scope
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
+
+_Texts = list[tuple[Part, bytes]]
+
+
+def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: Scope = ()) -> None:
+    """Declarations go to `header` and definitions to its source, with the private helpers that they need."""
+    scope = scope or namespace_of(draft.project, header)
+    source = source_beside(draft.project, header)
+    parts, private, copied = _with_private_helpers(draft, moving)
+    exposed = [part for part in parts if part.path.endswith(HEADER_SUFFIXES) or _must_be_in_header(draft, part, moving)]
+    if header not in draft:
+        create_cpp_file(draft, header, scope, like=parts[0].path)
+        draft.step(f"Create {draft.base.profile.short(header)}", f"in namespace {'::'.join(scope)}")
+    if source not in draft and len(exposed) < len(parts):
+        create_cpp_file(draft, source, scope, like=parts[0].path)
+
+    known, transplant = entities(draft.project), Transplant(draft)
+    transplant.remove(part for part in (*parts, *private) if part.path not in (header, source) or part in exposed)
+    in_header: _Texts = []
+    in_source: _Texts = []
+    for part in sorted((*parts, *private, *copied), key=lambda p: (p.path, p.declaration.span)):
+        entity = known.of(part)
+        public = part._replace(declaration=part.declaration._replace(anonymous=False))
+        if part in exposed:
+            in_header.append((public, transplant.text_of(part)))
+        elif entity in moving and entity and entity.is_private and not part.declaration.qualifier:
+            declaration, definition = _split_definition(draft, transplant, part)
+            in_header += [(public, declaration)] if part == known.parts(entity)[0] else []
+            in_source += [(public, definition)] if part.declaration.defines else []
+        elif part.path != source:
+            in_source.append((public if entity in moving else part, transplant.text_of(part)))
+    transplant.insert(header, scope, in_header)
+    transplant.insert(source, scope, _without_those_present(draft, source, in_source))
+    transplant.commit()
+    _record(draft, moving, scope)
+
+
+def move_to_source(draft: Draft, moving: Sequence[Entity], source: str, scope: Scope = ()) -> None:
+    """Makes them private to `source`, where they must have their only uses."""
+    scope = scope or namespace_of(draft.project, source)
+    parts, private, copied = _with_private_helpers(draft, moving)
+    transplant = Transplant(draft)
+    leaving = [part for part in (*parts, *private) if part.path != source]
+    transplant.remove(leaving)
+    order = sorted(
+        (*leaving, *copied), key=lambda p: (not p.path.endswith(HEADER_SUFFIXES), p.path, p.declaration.span)
+    )
+    texts = list(_as_private(draft, transplant, [part for part in order if part.path != source], parts))
+    transplant.insert(source, scope, _without_those_present(draft, source, texts), transplant.first_code(source, scope))
+    transplant.commit()
+    _record(draft, moving, scope)
+
+
+def source_beside(project: Project, header: str) -> str:
+    stem = posixpath.splitext(header)[0]
+    return next((stem + suffix for suffix in SOURCE_SUFFIXES if stem + suffix in project), f"{stem}.cpp")
+
+
+def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
+    """Private helpers that both moving and staying code need are copied, which is wrong for anything with state."""
+    known = entities(draft.project)
+    for entity in shared:
+        for part in known.parts(entity):
+            head = draft.text(part.path)[part.declaration.span.start : part.declaration.name_offset]
+            if part.declaration.kind == "variable" and b"const" not in head:
+                users = [f"{use.path}:{use.reference.line}: used here" for use in known.users(entity)]
+                reason = f"the variable {entity.name} is shared by code that moves and code that stays"
+                raise Refusal(RefusalKind.BINDING, reason, [f"{part}: defined here", *users])
+    if code := [e for e in shared if known.parts(e)[0].declaration.kind in ("function", "class")]:
+        where = draft.base.profile.short(code[0].home)
+        draft.warn(f"{listed(names_of(code))}: copied, since code that stays in {where} needs the same private code")
+
+
+def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[Part], list[Part], list[Part]]:
+    """The entities' own parts, those of the private helpers that go with them, and those to copy."""
+    known = entities(draft.project)
+    parts = [part for entity in moving for part in known.parts(entity)]
+
+    def is_helper(entity: Entity) -> bool:
+        return entity.is_private and entity not in moving
+
+    own = known.serving_only(parts, is_helper)
+    shared = [entity for entity in known.reachable(parts, is_helper) if entity not in own]
+    copy_or_refuse(draft, shared)
+    if own:
+        draft.step(f"Take along {listed(names_of(own))}", "only the moved code uses these private helpers")
+    return parts, [p for entity in own for p in known.parts(entity)], [p for e in shared for p in known.parts(e)]
+
+
+def _must_be_in_header(draft: Draft, part: Part, moving: Sequence[Entity]) -> bool:
+    """Of something that was private to a source, all but plain functions move to the header whole."""
+    entity = entities(draft.project).of(part)
+    if entity not in moving or not entity or not entity.is_private or part.declaration.qualifier:
+        return False
+    is_template = draft.text(part.path).startswith(b"template", part.declaration.span.start)
+    return part.declaration.kind != "function" or is_template
+
+
+def _split_definition(draft: Draft, transplant: Transplant, part: Part) -> tuple[Text, Text]:
+    """A private function as a public declaration, which takes the comment and the defaults, and a definition."""
+    data, function = draft.text(part.path), part.declaration
+    plain = [Edit(*span) for span in code_edits.specifiers(data, function)]
+    body = blank_comments_and_strings(data).find(b"{", code_edits.parameter_list(data, function).end, function.span.end)
+    ending = [Edit(len(data[:body].rstrip()), function.span.end, b";")] if body >= 0 else []
+    comment = Edit(function.extent.start, function.extent.start + len(transplant.comment_of(part)))
+    defaults = (Edit(*span) for span in code_edits.default_arguments(data, function))
+    return transplant.text_of(part, [*plain, *ending]), transplant.text_of(part, [comment, *plain, *defaults])
+
+
+def _as_private(
+    draft: Draft, transplant: Transplant, order: Sequence[Part], public: Sequence[Part]
+) -> Iterator[tuple[Part, bytes]]:
+    """A function's declaration stays only for its defaults or an early use; otherwise its comment moves down."""
+    known = entities(draft.project)
+    comments: dict[tuple[Entity | None, tuple[str, ...]], Text] = {}
+    for index, part in enumerate(order):
+        data, found, entity = draft.text(part.path), part.declaration, known.of(part)
+        if (
+            part not in public
+            or found.kind != "function"
+            or (found.qualifier and found.name != (entity and entity.name))
+        ):
+            yield part, transplant.text_of(part)
+            continue
+        later = (i for i, p in enumerate(order) if i > index and known.of(p) == entity and p.declaration.defines)
+        defined = next((i for i in later if order[i].declaration.signature == found.signature), None)
+        if not found.defines and defined and found.arity[0] == found.arity[1]:
+            if entity not in known.needed_by(p for p in order[:defined] if known.of(p) != entity):
+                comments[entity, found.signature] = transplant.comment_of(part)
+                continue
+        edits = [] if found.is_static else [insertion(code_edits.specifier_place(data, found), b"static ")]
+        if found.qualifier:
+            edits.append(Edit(data.rindex(found.qualifier[0].encode(), 0, found.name_offset), found.name_offset))
+        comment = comments.get((entity, found.signature), b"")
+        repeats = comment.split() == transplant.comment_of(part).split()
+        yield part, (b"" if repeats else comment) + transplant.text_of(part, edits)
+
+
+def _without_those_present(draft: Draft, source: str, texts: _Texts) -> _Texts:
+    """Leaves out the private helpers that `source` has too, word for word."""
+    if source not in draft:
+        return texts
+
+    def code(part: Part) -> list[bytes]:
+        return blank_comments_and_strings(part.declaration.span.of(draft.text(part.path))).split()
+
+    present = [code(part) for part in entities(draft.project).in_file(source)]
+    return [(part, text) for part, text in texts if code(part) not in present]
+
+
+def _record(draft: Draft, moving: Sequence[Entity], scope: Scope) -> None:
+    for entity in moving:
+        draft.rename_symbol(entity.qualified, "::".join((*scope, entity.name)))

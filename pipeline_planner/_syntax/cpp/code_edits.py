@@ -1,0 +1,155 @@
+"""Edits that take declarations out of a file, put them into one, or change its namespace."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from pipeline_planner._base.locations import Span, encode, line_end, line_start, whole_lines
+from pipeline_planner._edits.edit import Edit
+from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope
+from pipeline_planner._syntax.cpp.outline import Declaration, Outline
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, closing_bracket, directives, with_blank_line
+
+_BANNER = re.compile(rb"^//\s?[=-]{3}[^\n]*\n(?://[^\n]*\n)*?//\s?[=-]{3}[^\n]*\n(?:[ \t]*\r?\n)?", re.MULTILINE)
+_SPECIFIER = re.compile(rb"\b(?:static|inline)\s+")
+
+
+def removal_spans(data: bytes, found: Outline, declarations: Collection[Declaration]) -> list[Span]:
+    """What goes when these declarations do: their lines, and the banners and anonymous namespaces left empty."""
+    extents = [extent_with_banner(data, found, declaration, declarations) for declaration in declarations]
+    spans = _joined(data, extents)
+    for namespace in reversed(found.namespaces):
+        inside = [span for span in spans if namespace.body.covers(span.start)]
+        if inside and not namespace.names and not _remainder(data, namespace.body, inside).strip():
+            spans = _joined(data, [*spans, whole_lines(data, Span(namespace.opening.start, namespace.closing + 1))])
+    return [with_blank_line(data, span) for span in spans]
+
+
+def extent_with_banner(data: bytes, found: Outline, first: Declaration, leaving: Collection[Declaration]) -> Span:
+    """A declaration's lines, with the banner above it if every declaration under that banner is leaving."""
+    banners = list(_BANNER.finditer(data))
+    above = next((banner for banner in banners if banner.end() == first.extent.start), None)
+    if above is None:
+        return first.extent
+    end = next((banner.start() for banner in banners if banner.start() > above.start()), len(data))
+    section = (other for other in found.declarations if above.end() <= other.span.start < end)
+    has_generated = b".inc" in data[above.end() : end]
+    return (
+        first.extent
+        if has_generated or any(d not in leaving for d in section)
+        else Span(above.start(), first.extent.end)
+    )
+
+
+def end_of(data: bytes, namespace: Namespace) -> int:
+    """Where to put something last in the namespace."""
+    start = line_start(data, namespace.closing)
+    return namespace.closing if data[start : namespace.closing].strip() else start
+
+
+def above_heading(data: bytes, offset: int) -> int:
+    """`offset`, or the start of the banner that stands directly above it."""
+    return next((banner.start() for banner in _BANNER.finditer(data, 0, offset) if banner.end() == offset), offset)
+
+
+def rename_namespace(data: bytes, found: Outline, old: Scope, new: Scope) -> list[Edit] | None:
+    """Puts what the file has in `old` into `new`. None if enclosing blocks hold other code and so cannot change."""
+    edits = []
+    for block in (n for n in found.namespaces if n.names and n.scope[: len(old)] == old and _opens(n, old)):
+        outer = block
+        for parent in _parents(found, block):
+            if _remainder(data, parent.body, [_whole(data, outer)]).strip():
+                break
+            outer = parent
+        kept = outer.scope[: len(outer.scope) - len(outer.names)]
+        if new[: len(kept)] != kept or len(new) == len(kept):
+            return None
+        name = encode("::".join((*new[len(kept) :], *block.scope[len(old) :])))
+        closing = Span(block.closing, _whole(data, outer).end)
+        ending = b"\n" if closing.of(data).endswith(b"\n") else b""
+        edits.append(Edit(outer.opening.start, block.opening.end, b"namespace " + name + b" {"))
+        edits.append(Edit(*closing, b"} // namespace " + name + ending))
+    return edits
+
+
+def is_conditional(data: bytes, offset: int) -> bool:
+    """Whether the code at `offset` is under an #if other than the header's guard."""
+    opened: list[bool] = []
+    for index, directive in enumerate(directives(blank_comments_and_strings(data[:offset]))):
+        if directive[1].startswith(b"if"):
+            opened.append(not (index == 0 and directive[1] == b"ifndef"))
+        elif directive[1] == b"endif":
+            opened = opened[:-1]
+    return any(opened)
+
+
+def specifiers(data: bytes, function: Declaration) -> list[Span]:
+    """Its `static` and `inline`."""
+    code = blank_comments_and_strings(data)
+    return [Span(*found.span()) for found in _SPECIFIER.finditer(code, function.span.start, function.name_offset)]
+
+
+def specifier_place(data: bytes, declaration: Declaration) -> int:
+    """Where `static` or `inline` would go: after any template header and attributes."""
+    head = blank_comments_and_strings(data)[declaration.span.start : declaration.name_offset]
+    position = 0
+    if head.startswith(b"template"):
+        depth = 0
+        for bracket in re.finditer(rb"[<>]", head):
+            depth += 1 if bracket[0] == b"<" else -1
+            if depth == 0:
+                position = bracket.end()
+                break
+    lead = re.compile(rb"\s*(?:\[\[.*?\]\]\s*)*", re.DOTALL).match(head, position)
+    return declaration.span.start + (lead.end() if lead else position)
+
+
+def parameter_list(data: bytes, function: Declaration) -> Span:
+    """With its parentheses."""
+    code = blank_comments_and_strings(data)
+    opening = code.index(b"(", function.name_offset + len(function.name))
+    return Span(opening, (closing_bracket(code, opening) or opening) + 1)
+
+
+def default_arguments(data: bytes, function: Declaration) -> Iterator[Span]:
+    """Each ` = value` in the parameter list."""
+    parameters = parameter_list(data, function)
+    code = blank_comments_and_strings(data)
+    depth, start = 0, None
+    for token in re.compile(rb"->|[][(){}<>,]|\s*=").finditer(code, *parameters):
+        depth += (token[0] in b"([{<") - (token[0] in b")]}>")
+        if token[0].endswith(b"=") and depth == 1 and start is None:
+            start = token.start()
+        elif start is not None and (depth == 0 or (depth == 1 and token[0] == b",")):
+            yield Span(start, token.start())
+            start = None
+
+
+def _opens(namespace: Namespace, scope: Scope) -> bool:
+    return len(namespace.scope) - len(namespace.names) < len(scope)
+
+
+def _parents(found: Outline, block: Namespace) -> list[Namespace]:
+    return [n for n in reversed(found.namespaces) if n.names and n.body.covers(block.opening.start)]
+
+
+def _whole(data: bytes, namespace: Namespace) -> Span:
+    rest = data[namespace.closing + 1 : line_end(data, namespace.closing)]
+    only_comment = not rest.strip() or rest.lstrip(b"; \t").startswith((b"//", b"/*"))
+    return Span(namespace.opening.start, namespace.closing + 1 + len(rest) * only_comment)
+
+
+def _remainder(data: bytes, whole: Span, holes: list[Span]) -> bytes:
+    starts = [whole.start, *(hole.end for hole in holes)]
+    ends = [*(hole.start for hole in holes), whole.end]
+    return b"".join(data[start:end] for start, end in zip(starts, ends, strict=True))
+
+
+def _joined(data: bytes, spans: list[Span]) -> list[Span]:
+    """Sorted, with those that only blank lines part made one."""
+    joined: list[Span] = []
+    for span in sorted(spans):
+        if joined and not data[joined[-1].end : span.start].strip():
+            joined[-1] = Span(joined[-1].start, max(span.end, joined[-1].end))
+        else:
+            joined.append(span)
+    return joined
