@@ -9,12 +9,15 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import clang_format
+
 from pipeline_planner._base.locations import Lines, decode, encode
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.sources import CPP_SUFFIXES
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text
 
+_CLANG_FORMAT = str(clang_format.get_executable("clang-format"))
 _STYLE_FILES = (".clang-format", "_clang-format")
 _REPLACEMENT = re.compile(rb"<replacement offset='(\d+)' length='(\d+)'>(.*?)</replacement>", re.DOTALL)
 
@@ -82,9 +85,7 @@ def _touched_lines(text: Text) -> set[int]:
 
 
 def _clang_format(name: Path, data: bytes, options: Sequence[str] = ()) -> list[Edit]:
-    from clang_format import get_executable
-
-    command = [str(get_executable("clang-format")), "--output-replacements-xml", f"--assume-filename={name}", *options]
+    command = [_CLANG_FORMAT, "--output-replacements-xml", f"--assume-filename={name}", *options]
     try:
         done = subprocess.run(command, input=data, capture_output=True, check=False)
     except OSError as error:
