@@ -9,6 +9,7 @@ from typing import ClassVar
 class Lifecycle:
     TABLE: ClassVar[str] = "lifecycle"
 
+    driver: str = ""  # the pipeline that runs every stage
     # Passes that only tidy up after another, by flag and by unqualified factory.
     cleanup_flags: tuple[str, ...] = ("canonicalize", "cse")
     cleanup_factories: tuple[str, ...] = ("createCanonicalizerPass", "createCSEPass")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from pipeline_planner._base.locations import decode, encode
+from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.flag_prefixes import hyphenated
@@ -17,6 +18,13 @@ from pipeline_planner._refactor.draft import Draft
 
 # lit replaces %p and %S with the test's directory.
 _BESIDE_THE_TEST = re.compile(rb"%[pS]/([\w./-]+)")
+_NEW_TEST = """\
+// RUN: {tool} --{flag} %s | FileCheck %s
+
+// CHECK-LABEL: module @empty
+module @empty {{
+}}
+"""
 
 
 def tests_directory(project: Project, component: Component) -> str:
@@ -52,8 +60,7 @@ def move_tests(
         if (current := draft.new_path(test)) and posixpath.dirname(current) != directory:
             _move_test(draft, current, _free_path(draft, directory, name, components(base).of(test)), tests)
     if stay := [base.profile.short(test) for test in running if test not in tests]:
-        shown = ", ".join(stay[:5]) + (f" and {len(stay) - 5} more" if len(stay) > 5 else "")
-        draft.step(f"Leave {shown} in place", "they also test other passes, or belong to another component")
+        draft.step(f"Leave {listed(stay)} in place", "they also test other passes, or belong to another component")
 
 
 def rename_tests(draft: Draft, pass_: Pass, name: str) -> None:
@@ -67,11 +74,19 @@ def rename_tests(draft: Draft, pass_: Pass, name: str) -> None:
             )
 
 
+def add_test(draft: Draft, component: Component, stem: str, flag: str) -> None:
+    """Writes a test that runs the flag on an empty module."""
+    tool = draft.base.profile.table(Lifecycle).opt_tool
+    path = _free_path(draft, tests_directory(draft.base, component), f"{stem}.mlir", component)
+    draft.create(path, encode(_NEW_TEST.format(tool=tool, flag=flag)))
+    draft.step(f"Write the test {draft.base.profile.short(path)}", f"it shows that {flag} is registered and runs")
+
+
 def is_about(project: Project, test: str, flags: Collection[str]) -> bool:
     """Whether `flags` have a better claim to a test than the other passes that it runs: by its name, then by number."""
     cleanups, index = project.profile.table(Lifecycle).cleanup_flags, pass_index(project)
     home = components(project).of(test)
-    run = [flag for flag in flags_run_by(project, test) if flag in flags or flag in index.by_flag or _is_pipeline(flag)]
+    run = [flag for flag in flags_run_by(project, test) if flag in flags or flag in index.by_flag or is_pipeline(flag)]
     subjects = [flag for flag in run if flag not in cleanups] or run
 
     def claim(claimants: list[str]) -> tuple[int, int]:
@@ -82,7 +97,7 @@ def is_about(project: Project, test: str, flags: Collection[str]) -> bool:
     if not ours:
         return False
     # A test of a pipeline belongs with the pipeline, whatever passes prepare its input.
-    return not any(map(_is_pipeline, theirs)) and claim(ours) > claim(theirs)
+    return not any(map(is_pipeline, theirs)) and claim(ours) > claim(theirs)
 
 
 def data_files(project: Project, test: str) -> list[str]:
@@ -167,7 +182,7 @@ def _renamed(test: str, pass_: Pass, name: str) -> str:
     return file_stem(name) + rest[1] if rest and name != pass_.name else old
 
 
-def _is_pipeline(flag: str) -> bool:
+def is_pipeline(flag: str) -> bool:
     return flag.endswith("-pipeline") and not flag.endswith("pass-pipeline")
 
 

@@ -25,20 +25,22 @@ _SIMPLE = ("identifier", "qualified_identifier", "field_expression", "call_expre
 
 def cut(file: CallFile, selection: Selection) -> list[Edit]:
     _add_idle_managers(selection)
-    return tidied(file, [edit for node in parts(body_of(selection.function)) for edit in _cut(file, selection, node)])
+    return tidied(
+        file.data, [edit for node in parts(body_of(selection.function)) for edit in _cut(file, selection, node)]
+    )
 
 
-def tidied(file: CallFile, edits: list[Edit]) -> list[Edit]:
+def tidied(data: bytes, edits: list[Edit]) -> list[Edit]:
     """`edits` with neighbouring deletions joined, and widened so that they leave no doubled blank line."""
     joined: list[Edit] = []
     for edit in sorted(edits):
         last = joined[-1] if joined else None
-        if last and not last.text and not edit.text and not file.data[last.end : edit.start].strip(b"\r\n"):
+        if last and not last.text and not edit.text and not data[last.end : edit.start].strip(b"\r\n"):
             joined[-1] = Edit(last.start, max(last.end, edit.end))
         else:
             joined.append(edit)
     return [
-        edit if edit.text else Edit(*layout.with_empty_surroundings(file.data, Span(edit.start, edit.end)))
+        edit if edit.text else Edit(*layout.with_empty_surroundings(data, Span(edit.start, edit.end)))
         for edit in joined
     ]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from pipeline_planner._base.locations import line_start
+from pipeline_planner._base.locations import line_end, line_start
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._syntax.cpp.text import comment_above
 from pipeline_planner._syntax.pass_calls import layout
@@ -60,7 +60,9 @@ def paste(file: CallFile, place: Place, calls: Copy) -> list[Edit]:
     if chain and place.link is not None:
         count = place.link + place.after  # of the links before the place
         # A plain pass manager's `addPass` returns nothing, so only a nest makes a chain.
-        if calls.links and chain.links[0].takes_constructor and _same(calls.receiver, file.text(chain.receiver)):
+        fits = calls.links and chain.links[0].takes_constructor and _same(calls.receiver, file.text(chain.receiver))
+        start = chain.statement.start_byte
+        if fits and (count or comment_above(file.data, start) == line_start(file.data, start)):
             return _join(file, chain, count, calls.links)
         if 0 < count < len(chain.links):
             return split_chain(file, chain, count, calls.statements)
@@ -113,7 +115,9 @@ def _insert_statements(file: CallFile, place: Place, text: bytes) -> list[Edit]:
         gap = layout.next_line(data, end)
         if gap is None:
             return [insertion(end, b"\n" + indent + text + b"\n")]
-        return [insertion(layout.past_conditionals(data, parent.start_byte, gap), spacing + indent + text + b"\n")]
+        gap = layout.past_conditionals(data, parent.start_byte, gap)
+        is_followed = data[gap : line_end(data, gap)].strip() not in (b"", b"}")
+        return [insertion(gap, spacing + indent + text + b"\n" + (spacing if is_followed else b""))]
     if not layout.starts_line(data, start):
         return [insertion(start, b"\n" + text + b"\n")]
     above = comment_above(data, layout.before_conditionals(data, parent.start_byte, start))

@@ -1,0 +1,106 @@
+"""Inserts the call of a new pass, and removes the calls of an old one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from tree_sitter import Node
+
+from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.locations import Span, encode
+from pipeline_planner._base.naming import listed
+from pipeline_planner._model.passes import Pass
+from pipeline_planner._pipelines.sites import call_sites
+from pipeline_planner._profiles.lifecycle import Lifecycle
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.builder_files import (
+    call_file,
+    drop_if_unused,
+    location_in,
+    option_flag,
+    private_declarations,
+    required_call,
+    required_function,
+)
+from pipeline_planner._refactor.steps.landing import Landing
+from pipeline_planner._refactor.steps.schedule import tests_at_risk
+from pipeline_planner._syntax.pass_calls.chains import AddCall, CallFile, descendants, span_of
+from pipeline_planner._syntax.pass_calls.copying import Copy
+from pipeline_planner._syntax.pass_calls.cutting import cut
+from pipeline_planner._syntax.pass_calls.pasting import paste
+from pipeline_planner._syntax.pass_calls.selection import Selection, select
+
+
+def insert_call(draft: Draft, landing: Landing, factory: str) -> None:
+    """Adds the qualified `factory` to the same pass manager as the anchor."""
+    file = landing.file
+    if landing.anchor:
+        chain, link = landing.anchor[1]
+        receiver, takes_constructor = file.quote(chain.receiver), link.takes_constructor
+        method = encode(f".{link.method}") + file.quote(span_of(link.nest)) if link.nest else b".addPass"
+    elif manager := next(landing.managers(), None):
+        receiver, takes_constructor, method = manager.name, manager.takes_constructor, b".addPass"
+    else:
+        raise Refusal(RefusalKind.CALL, f"there is no pass manager to add to {landing.described}")
+    added = method + encode(f"(::{factory}{'' if takes_constructor else '()'})")
+    draft.edit(file.path, paste(file, landing.place, Copy(receiver + added + b";", receiver, added)))
+    draft.step(f"Call {factory.rpartition('::')[2]} {landing.described}", "that schedules the pass")
+    warn_of_conditions(draft, landing)
+
+
+def remove_calls(draft: Draft, passes: Sequence[Pass]) -> set[str]:
+    """Removes every call, with the guards, locals and `cl::opt`s that only those needed. Returns the options' flags.
+
+    It has to be the draft's first change to the pipelines' files.
+    """
+    base, offsets = draft.base, defaultdict(list)
+    for site in (site for pass_ in passes for site in call_sites(base, pass_)):
+        offsets[site.location.path].append(site.span.start)
+    flags: set[str] = set()
+    functions = []
+    for path in sorted(offsets):
+        file = call_file(draft, path)
+        selections = selections_at(draft, file, offsets[path], {pass_.factory for pass_ in passes})
+        functions += [(path, range(*span_of(selection.function))) for selection in selections]
+        edits = [edit for selection in selections for edit in cut(file, selection)]
+        needed = private_declarations(base, path, [Span(edit.start, edit.end) for edit in edits])
+        draft.edit(path, edits)
+        dropped = drop_if_unused(draft, path, {declaration.name for declaration in needed})
+        flags.update(filter(None, (option_flag(file.data, found) for found in needed if found.name in dropped)))
+        lines = ", ".join(str(location_in(file, offset).line) for offset in sorted(set(offsets[path])))
+        draft.step(
+            f"Remove the calls in {base.profile.short(path)} (line {lines})",
+            f"{listed(sorted(dropped))} had no other use and went too" if dropped else "the pass is gone",
+        )
+    warn_of_tests(draft, functions)
+    return flags
+
+
+def selections_at(draft: Draft, file: CallFile, offsets: Iterable[int], factories: Collection[str]) -> list[Selection]:
+    """The calls at these offsets with what goes with them, by function."""
+    by_function: dict[Node, list[AddCall]] = defaultdict(list)
+    for offset in sorted(set(offsets)):
+        call = required_call(file, offset)
+        _require_single_pass(file, call, factories)
+        by_function[required_function(file, call.chain.statement.start_byte)].append(call)
+    cleanups = draft.base.profile.table(Lifecycle).cleanup_factories
+    return [select(function, calls, cleanups) for function, calls in by_function.items()]
+
+
+def warn_of_conditions(draft: Draft, landing: Landing) -> None:
+    if conditions := landing.conditions:
+        draft.warn(f"whether the call {landing.described} runs depends on {' and '.join(conditions)}")
+
+
+def warn_of_tests(draft: Draft, functions: Collection[tuple[str, range]]) -> None:
+    if tests := tests_at_risk(draft.base, functions) if functions else []:
+        names = listed(map(draft.base.profile.short, tests), most=12)
+        draft.warn(f"these tests run a pipeline that changes, so what they expect may change too: {names}")
+
+
+def _require_single_pass(file: CallFile, call: AddCall, factories: Collection[str]) -> None:
+    """`flag ? createA() : createB()` is one link for two passes."""
+    own = {encode(factory.rpartition("::")[2]) for factory in factories}
+    names = {file.text(node) for node in descendants(call.link.arguments[-1]) if node.type == "identifier"}
+    if names & own and any(name.startswith(b"create") and name.endswith(b"Pass") for name in names - own):
+        reason = "one call chooses between this pass and another; make it two calls first"
+        raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, call.link.span.start))])

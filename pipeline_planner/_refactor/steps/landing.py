@@ -1,0 +1,184 @@
+"""Where a call is to go in a pipeline, and how it has to be written there."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.locations import decode, encode
+from pipeline_planner._model.components import Component, components
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.sites import call_sites
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.builder_files import call_file, required_call, required_function
+from pipeline_planner._refactor.steps.schedule import (
+    Entry,
+    Frame,
+    Level,
+    Run,
+    builders_with,
+    entries_named,
+    flag_named,
+    named_run,
+    stage_run,
+)
+from pipeline_planner._syntax.pass_calls.chains import AddCall, CallFile, body_of, call_at, parts, statement_at
+from pipeline_planner._syntax.pass_calls.pasting import Place, beside, edge_of, offset_of, outside_guards
+from pipeline_planner._syntax.pass_calls.selection import conditions_around, is_early_return
+from pipeline_planner._syntax.pass_calls.variables import declared_names, manager_parameter, type_of, use_of
+
+
+class Placement(NamedTuple):
+    """What the user asked for. With neither `before` nor `after`, it is the nearest place."""
+
+    pipeline: str | None = None
+    before: str | None = None
+    after: str | None = None
+
+    @property
+    def anchor(self) -> str | None:
+        if self.before and self.after:
+            raise InputError("give --before or --after, not both")
+        if self.pipeline and not (self.before or self.after):
+            raise InputError("--in needs --before or --after")
+        return self.before or self.after
+
+
+class Manager(NamedTuple):
+    """A variable that passes can be added to."""
+
+    name: bytes
+    level: Level
+    takes_constructor: bool
+
+
+class Landing(NamedTuple):
+    run: Run
+    file: CallFile
+    function: Node
+    place: Place
+    prefix: tuple[Frame, ...]  # the calls that lead to `function`
+    described: str
+    anchor: tuple[Entry, AddCall] | None = None  # when the place is right beside it
+
+    @property
+    def neighbours(self) -> list[Entry]:
+        """What the function adds, itself or through helpers."""
+        return self.run._replace(prefix=self.prefix).entries
+
+    @property
+    def index(self) -> int:
+        """How many entries of the run's order come before the place."""
+        depth, limit = len(self.prefix), offset_of(self.place)
+        own = [index for index, entry in enumerate(self.run.order) if entry.frames[:depth] == self.prefix]
+        earlier = [index for index in own if self.run.order[index].frames[depth].offset < limit]
+        return earlier[-1] + 1 if earlier else own[0]
+
+    @property
+    def conditions(self) -> list[str]:
+        return [" ".join(decode(self.file.text(node)).split()) for node in conditions_around(self.place.statement)]
+
+    def managers(self) -> Iterator[Manager]:
+        """The anchor's own first, then the function's parameter."""
+        if self.anchor and (manager := manager_of(self.file, *self.anchor)):
+            yield manager
+        if parameter := manager_parameter(self.function):
+            levels = (
+                manager.level
+                for entry, call in self.own_calls()
+                if call.chain.manager and use_of(call.chain.manager).declaration == parameter
+                if (manager := manager_of(self.file, entry, call))
+            )
+            yield Manager(encode(declared_names(parameter)[0]), next(levels, ()), type_of(parameter).endswith("Nest"))
+
+    def own_calls(self) -> Iterator[tuple[Entry, AddCall]]:
+        for entry in self.neighbours:
+            if len(entry.frames) == len(self.prefix) + 1 and (call := call_at(self.file, entry.site.offset)):
+                yield entry, call
+
+
+def manager_of(file: CallFile, entry: Entry, call: AddCall) -> Manager | None:
+    """The variable that a call starts from, whose level is the call's less the nests that the call itself opens."""
+    chain, link = call
+    if chain.manager is None:
+        return None
+    receiver = file.text(chain.receiver)
+    opened = len(re.findall(rb"(?:\.|->)\s*nest", receiver)) + (chain.manager.start_byte > chain.receiver.start)
+    level = entry.level[: max(len(entry.level) - opened - (link.method == "addNestedPass"), 0)]
+    return Manager(file.text(chain.manager), level, link.takes_constructor and not chain.is_wrapped)
+
+
+def alike(one: Level, other: Level) -> bool:
+    """Each file has its own list of function-like ops, so nests that share an op count as the same."""
+    return len(one) == len(other) and all(set(a) & set(b) or a == b for a, b in zip(one, other, strict=True))
+
+
+def named_landing(draft: Draft, placement: Placement, home: Component, *, unguarded: bool) -> Landing:
+    """Before the first call of the anchor, or after its last. With `unguarded`, outside the `if`s around that call."""
+    name, after = placement.anchor or "", bool(placement.after)
+    project = draft.project
+    run = named_run(project, placement.pipeline) if placement.pipeline else _run_holding(project, name, home)
+    entries = entries_named(project, run, name)
+    entry, side = entries[-1 if after else 0], "after" if after else "before"
+    if len({each.frames for each in entries}) > 1:
+        which = "last" if after else "first"
+        draft.warn(f"{run.name} adds {entry.step.name} {len(entries)} times; the call goes {side} the {which}")
+    return landing_beside(draft, run, entry, after=after, unguarded=unguarded)
+
+
+def landing_beside(draft: Draft, run: Run, entry: Entry, *, after: bool, unguarded: bool) -> Landing:
+    depth = _editable_depth(draft, run, entry, unguarded)
+    frame = entry.frames[depth]
+    file = call_file(draft, frame.path)
+    call = required_call(file, frame.offset) if frame == entry.site else None
+    function = required_function(file, frame.offset)
+    exact = beside(call, after) if call else Place(statement_at(file, frame.offset) or body_of(function), after)
+    place = outside_guards(exact) if unguarded else exact
+    around = "" if call and place == exact else "the block that adds " if place != exact else "the helper that adds "
+    described = f"{'after' if after else 'before'} {around}{entry.step.name} in {run.name}"
+    anchor = (entry, call) if call and place == exact else None
+    return Landing(run, file, function, place, entry.frames[:depth], described, anchor)
+
+
+def edge_landing(draft: Draft, run: Run, *, at_end: bool) -> Landing:
+    """The start of a builder, or the last place that it is sure to reach."""
+    frame = run.entries[0].frames[len(run.prefix)]
+    file = call_file(draft, frame.path)
+    function = required_function(file, frame.offset)
+    place, described = edge_of(function, at_end), f"at the {'end' if at_end else 'start'} of {run.name}"
+    if at_end and (early := next(filter(is_early_return, parts(body_of(function))), None)):
+        place, described = Place(early, after=False), f"before the first early return of {run.name}"
+    return Landing(run, file, function, place, run.prefix, described)
+
+
+def _run_holding(project: Project, anchor: str, home: Component) -> Run:
+    """The component's own pipeline if that has the anchor, else the only builder that adds it."""
+    own = stage_run(project, home)
+    flag = flag_named(project, anchor, own)
+    if own and own.adding(flag):
+        return own
+    sites = call_sites(project, pass_index(project).by_flag[flag]) if flag else []
+    sites = [site for site in sites if components(project).of(site.location.path) == home] or sites
+    found = builders_with(project, sites)
+    if len(found) == 1:
+        return named_run(project, found[0].name)
+    choices = "".join(f"\n  --in {pipeline.name}" for pipeline in found)
+    raise InputError(f"several pipelines add {flag}; name one:{choices}" if found else f"no pipeline adds {anchor}")
+
+
+def _editable_depth(draft: Draft, run: Run, entry: Entry, unguarded: bool) -> int:
+    """Stops at the call of a helper that runs more than once, belongs elsewhere, or may not run."""
+    component_of = components(draft.project).of
+    start = len(run.prefix)
+    for depth in range(start, len(entry.frames) - 1):
+        frame, inner = entry.frames[depth], entry.frames[depth + 1]
+        ways = {each.frames[: each.frames.index(inner)] for each in run.entries if inner in each.frames}
+        statement = statement_at(call_file(draft, frame.path), frame.offset)
+        is_guarded = unguarded and statement is not None and any(conditions_around(statement))
+        is_foreign = component_of(inner.path) != component_of(entry.frames[start].path)
+        if statement and (len(ways) > 1 or is_guarded or is_foreign):
+            return depth
+    return len(entry.frames) - 1

@@ -1,0 +1,185 @@
+"""Calls on their way to another place: rewritten for its pass manager, with the private declarations they need."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.locations import Location, Span, encode
+from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.sources import outline
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.builder_files import (
+    call_file,
+    location_in,
+    option_flag,
+    private_declarations,
+    required_call,
+    required_function,
+)
+from pipeline_planner._refactor.steps.calls import selections_at
+from pipeline_planner._refactor.steps.landing import Landing, Manager, alike, manager_of
+from pipeline_planner._refactor.steps.schedule import Entry, Level, Run
+from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
+from pipeline_planner._syntax.pass_calls.chains import AddCall, CallFile, Chain, concatenated, span_of, statement_at
+from pipeline_planner._syntax.pass_calls.copying import Copy, Spelling, copy, guarded, together
+from pipeline_planner._syntax.pass_calls.selection import LOOPS, Selection, enclosing, select_guards
+from pipeline_planner._syntax.pass_calls.variables import Use, manager_parameter
+
+
+class ReadsParameter(Exception):
+    """A call or its guard reads a parameter of its builder, which the destination does not have."""
+
+    def __init__(self, entry: Entry, file: CallFile, use: Use) -> None:
+        super().__init__(use.name)
+        self.entry = entry
+        self.location = location_in(file, use.node.start_byte)
+        self.spelled = ".".join(filter(None, (use.name, use.field)))
+
+
+class Traveller(NamedTuple):
+    """Some entries of `origin`, and where they are going."""
+
+    draft: Draft
+    origin: Run
+    entries: Sequence[Entry]
+    landing: Landing
+
+    def packed(self) -> tuple[Copy, dict[str, list[Declaration]], dict[Entry, Level]]:
+        """The text of the calls; the private declarations that it needs, by file; and where each call will run."""
+        quoted: dict[str, list[Span]] = {}
+        levels: dict[Entry, Level] = {}
+        copies = []
+        for group in _by_function(self.entries):
+            file = self._recording(group[0].site.path, quoted)
+            factories = {entry.step.factory for entry in self.entries}
+            for selection in selections_at(self.draft, file, (entry.site.offset for entry in group), factories):
+                self._require_free_standing(group[0], file, selection)
+                spellings = {call.chain: self._spelling(file, call, levels) for call in selection.links.values()}
+                copies.append(self._under_callers(group[0], copy(file, selection, spellings.__getitem__), quoted))
+        project, here = self.draft.project, self.landing.file.path
+        needs = {path: private_declarations(project, path, spans) for path, spans in quoted.items() if path != here}
+        return together(copies), needs, levels
+
+    def _recording(self, path: str, quoted: dict[str, list[Span]]) -> CallFile:
+        file = call_file(self.draft, path)
+
+        def quote(span: Span) -> bytes:
+            quoted.setdefault(path, []).append(span)
+            return file.quote(span)
+
+        return file._replace(quote=quote)
+
+    def _under_callers(self, entry: Entry, calls: Copy, quoted: dict[str, list[Span]]) -> Copy:
+        """The guards around a helper's call are the guards of its passes, unless the passes stay inside them."""
+        for frame in reversed(entry.frames[len(self.origin.prefix) : -1]):
+            file = self._recording(frame.path, quoted)
+            if frame not in self.landing.prefix and (statement := statement_at(file, frame.offset)):
+                guards = select_guards(required_function(file, statement.start_byte), statement)
+                self._require_free_standing(entry, file, guards)
+                calls = guarded(file, guards, statement, calls)
+        return calls
+
+    def _require_free_standing(self, entry: Entry, file: CallFile, selection: Selection) -> None:
+        function = selection.function
+        if (file.path, span_of(function)) != (self.landing.file.path, span_of(self.landing.function)):
+            for use in selection.uses:
+                if use.is_parameter and use.declaration != manager_parameter(function):
+                    raise ReadsParameter(entry, file, use)
+        for call in selection.links.values():
+            for outer in enclosing(call.chain.statement):
+                if outer.type in ("switch_statement", *LOOPS):
+                    reason = f"the call of {entry.step.name} is inside a loop or a switch, which cannot go with it"
+                    raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, outer.start_byte))])
+
+    def _spelling(self, file: CallFile, call: AddCall, levels: dict[Entry, Level]) -> Spelling:
+        found = (e for e in self.origin.order if e.site.path == file.path and call.link.span.covers(e.site.offset))
+        entry = next(found, self.entries[0])
+        own = manager_of(file, entry, call)
+        managers = list(self.landing.managers())
+        for manager in managers:
+            if own and alike(own.level, manager.level) and own.takes_constructor == manager.takes_constructor:
+                receiver, ops = self._receiver(file, call.chain, manager)
+                levels[entry] = (
+                    (*manager.level, *entry.level[len(own.level) :]) if ops is None else (*manager.level, ops)
+                )
+                return Spelling(receiver)
+        for other, (chain, link) in (*filter(None, [self.landing.anchor]), *self.landing.own_calls()):
+            in_scope = chain.manager is not None and self.landing.file.text(chain.manager) in (m.name for m in managers)
+            if in_scope and alike(entry.level, other.level):
+                nest = (
+                    self.landing.file.quote(span_of(link.nest)) if link.method == "addNestedPass" and link.nest else b""
+                )
+                levels[entry] = other.level
+                method = b".addNestedPass" + nest if nest else b".addPass"
+                return Spelling(self.landing.file.quote(chain.receiver), method, link.takes_constructor)
+        for manager in managers:
+            below = entry.level[len(manager.level) :]
+            is_above = alike(manager.level, entry.level[: len(manager.level)])
+            if is_above and all(len(ops) == 1 for ops in below) and not (below and manager.takes_constructor):
+                levels[entry] = (*manager.level, *below)
+                nests = encode("".join(f'.nest("{ops[0]}")' for ops in below))
+                return Spelling(manager.name + nests, b".addPass", manager.takes_constructor)
+        reason = f"{entry.step.name} runs on {ops_of(entry.level)}; no pass manager does {self.landing.described}"
+        raise Refusal(RefusalKind.CALL, reason, [str(entry.step.location)])
+
+    def _receiver(self, file: CallFile, chain: Chain, manager: Manager) -> tuple[bytes, tuple[str, ...] | None]:
+        """The chain's receiver, on another manager. Where the destination uses the same nest alias, the call takes
+        on that file's meaning of it, as its new neighbours do; then the ops of that meaning are returned too."""
+        variable = span_of(chain.manager) if chain.manager else chain.receiver
+        alias = _alias(file, chain)
+        if alias and re.search(rb"\b%s\b" % re.escape(alias), blank_comments_and_strings(self.landing.file.data)):
+            here = self.landing.file
+            uses = (
+                (e, required_call(here, e.site.offset))
+                for e in self.landing.run.order
+                if e.site.path == here.path and e.step.kind == "pass"
+            )
+            ops = next((e.level[-1] for e, call in uses if e.level and _alias(here, call.chain) == alias), None)
+            return alias + b"(" + manager.name + b")", ops
+        return file.quote_edited(chain.receiver, [Edit(*variable, manager.name)]), None
+
+
+def declarations_edit(draft: Draft, landing: Landing, needs: dict[str, list[Declaration]]) -> list[Edit]:
+    """Puts the declarations after the destination's last option, or else before the function that takes the calls."""
+    carried = [(path, declaration) for path, declarations in needs.items() for declaration in declarations]
+    if not carried:
+        return []
+    file, declared = landing.file, outline(draft.project, landing.file.path)
+    for path, declaration in carried:
+        if taken := next((other for other in declared.declarations if other.name == declaration.name), None):
+            places = [Location(path, declaration.line), Location(file.path, taken.line)]
+            reason = f"the call needs {declaration.name}, and that name means something else where it would go"
+            raise Refusal(RefusalKind.CONFLICT, reason, map(str, places))
+    builder = declared.declaration_at(landing.function.start_byte)
+    start = builder.extent.start if builder else landing.function.start_byte
+    texts = [_private(draft, path, declaration) for path, declaration in carried]
+    options = [other for other in declared.declarations if option_flag(file.data, other) and other.extent.end <= start]
+    # Outside any namespace, the upstream names that the text leaves unqualified would not be found.
+    if options and (options[-1].scope or not any(declaration.scope for _, declaration in carried)):
+        return [insertion(options[-1].extent.end, concatenated(b"\n" + text for text in texts))]
+    return [insertion(start, concatenated(text + b"\n" for text in texts))]
+
+
+def ops_of(level: Level) -> str:
+    return ", ".join(level[-1]) if level else "the whole module"
+
+
+def _private(draft: Draft, path: str, declaration: Declaration) -> bytes:
+    text = draft.excerpt(path, declaration.extent)
+    return b"namespace {\n" + text + b"} // namespace\n" if declaration.anonymous else text
+
+
+def _alias(file: CallFile, chain: Chain) -> bytes:
+    """`Nest`, in `Nest(pm)`."""
+    found = re.fullmatch(rb"(\w+)\s*\(\s*\w+\s*\)", file.text(chain.receiver))
+    return found[1] if found else b""
+
+
+def _by_function(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """A link in a helper that runs twice is taken once."""
+    groups: dict[object, list[Entry]] = {}
+    for entry in {entry.site: entry for entry in reversed(entries)}.values():
+        groups.setdefault(entry.frames[:-1], []).append(entry)
+    return sorted(groups.values(), key=lambda group: min(map(entries.index, group)))
