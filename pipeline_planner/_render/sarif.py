@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
@@ -16,11 +15,7 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 
 
 def sarif(findings: Sequence[Finding]) -> str:
-    driver = {
-        "name": "pipeline-planner",
-        "version": version("pipeline-planner"),
-        "rules": [_descriptor(rule) for rule in RULES.values()],
-    }
+    driver = {"name": "pipeline-planner", "rules": [_descriptor(rule) for rule in RULES.values()]}
     seen: Counter[str] = Counter()
     results = []
     for finding in findings:
