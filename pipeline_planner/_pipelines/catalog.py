@@ -1,5 +1,6 @@
 """The passes and ops that a pipeline can name: the tree's own, and upstream's."""
 
+import posixpath
 import re
 import tomllib
 from functools import cache, cached_property
@@ -11,7 +12,7 @@ from pipeline_planner._model.pass_records import PassRecord, pass_record
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._pipelines import literals
-from pipeline_planner._pipelines.library import Library, Place, enclosing
+from pipeline_planner._pipelines.library import Library, Place, enclosing, library
 from pipeline_planner._pipelines.terms import Enumerator, Term, Unknown
 from pipeline_planner._source.source import blob_id
 from pipeline_planner._syntax.cpp_bodies.nodes import last_name
@@ -65,8 +66,8 @@ class Catalog:
         if word.endswith("Options"):
             stem = f"create{word.removesuffix('Options')}"
             return self.upstream(stem) or self.upstream(f"{stem}Pass")
-        if word in self._submodule:
-            return self._submodule[word]
+        if word in self.submodule:
+            return self.submodule[word]
         if flag := _table()["passes"].get(word):
             options = _table()["options"].get(flag, {})
             return KnownPass(flag, word, "upstream", tuple(OptionSpec(*pair) for pair in options.items()))
@@ -108,7 +109,9 @@ class Catalog:
         return None
 
     def _is_hidden(self, known: KnownPass, path: str) -> bool:
-        return bool(known.header) and known.header != path and known.header not in self.headers_of(path)
+        """Whether `path` cannot see the tree's pass, and so means upstream's of the same name."""
+        is_near = not known.header or posixpath.dirname(known.header) == posixpath.dirname(path)
+        return not is_near and known.header not in self.headers_of(path)
 
     def headers_of(self, path: str) -> frozenset[str]:
         from pipeline_planner._model.includes import include_graph
@@ -146,7 +149,10 @@ class Catalog:
         return by_word
 
     @cached_property
-    def _submodule(self) -> dict[str, KnownPass]:
+    def submodule(self) -> dict[str, KnownPass]:
+        """The passes of the checked-out submodules, by factory."""
+        if base := self._project.base:
+            return base.memo("submodule passes", lambda: Catalog(library(base)).submodule)
         source, patterns = self._project.source, self._library.conventions.submodules
         root = source.root
         paths = sorted(file.relative_to(root).as_posix() for p in patterns if _is_inside(p) for file in root.glob(p))
@@ -159,6 +165,11 @@ class Catalog:
                 factory = called[1] if called else f"create{record.name}"
                 passes.setdefault(factory, KnownPass(record.flag, factory, "upstream", _specs(record.options)))
         return passes
+
+
+def upstream_flags() -> frozenset[str]:
+    """The flags in the table of upstream's common passes."""
+    return frozenset(_table()["passes"].values())
 
 
 def _is_inside(pattern: str) -> bool:

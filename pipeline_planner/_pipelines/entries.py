@@ -10,7 +10,7 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines.catalog import Catalog
 from pipeline_planner._pipelines.evaluator.adding import add_methods
 from pipeline_planner._pipelines.evaluator.types import MANAGERS, resolve
-from pipeline_planner._pipelines.library import Found, Library
+from pipeline_planner._pipelines.library import Found, Library, Place
 from pipeline_planner._pipelines.steps import Pipeline
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, spell, walk
 
@@ -136,6 +136,11 @@ def suffixes(qualified: str) -> list[str]:
     return ["::".join(words[start:]) for start in range(len(words) - 1, -1, -1)]
 
 
+def _is_method(library: Library, pipeline: Pipeline) -> bool:
+    owners = library.lookup(f"::{pipeline.builder.rpartition('::')[0]}", Place(pipeline.location.path, ""))
+    return any(found.definition.kind == "struct" for found in owners)
+
+
 def _with_unique_names(library: Library, pipelines: list[Pipeline]) -> list[Pipeline]:
     functions = {(p.builder, p.location.path) for p in pipelines if p.kind != "registered"}
     users = Counter(suffix for builder, _ in functions for suffix in suffixes(builder))
@@ -145,8 +150,7 @@ def _with_unique_names(library: Library, pipelines: list[Pipeline]) -> list[Pipe
         name = pipeline.name
         if pipeline.kind != "registered":
             directory = library.project.profile.short(posixpath.dirname(pipeline.location.path))
-            # A pass's `runOnOperation` says nothing without its class.
-            options = suffixes(pipeline.builder)[name == "runOnOperation" :]
+            options = suffixes(pipeline.builder)[_is_method(library, pipeline) :]
             name = next((suffix for suffix in options if users[suffix] == 1), f"{directory}:{name}")
         taken[name] += 1
         named.append(pipeline._replace(name=name if taken[name] == 1 else f"{name}#{taken[name]}"))

@@ -123,7 +123,7 @@ def _run_runtime(m: Machine, function: Found) -> Manager:
 def _run_function(m: Machine, function: Found) -> None:
     owner = type_of(m, NOTHING._replace(kind="name", text=f"::{function.definition.scope}"))
     if owner.found and owner.sort in ("struct", "nest"):
-        m.frame.this = Record(owner.name, owner.found, objects.pass_of_class(m, owner.found), "parameter")
+        m.frame.this = Record(owner.name, owner.found, objects.pass_of_class(m, owner.found), "this")
     m.run(m.library.body(function))
     for _, value in m.frame.returns:
         if isinstance(value, Manager):

@@ -1,35 +1,24 @@
 """The pipelines of a project, and the questions that can be asked of them."""
 
 import posixpath
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import choose, did_you_mean
 from pipeline_planner._base.progress import progress
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._pipelines.catalog import Catalog
 from pipeline_planner._pipelines.library import library
 from pipeline_planner._pipelines.memory import Memory, Shared
 from pipeline_planner._pipelines.settings import filled_in, parse_value
-from pipeline_planner._pipelines.steps import Evaluation, Pipeline, PlacedStep, Step, flatten
-from pipeline_planner._pipelines.terms import Ref, Term, all_of
+from pipeline_planner._pipelines.steps import Evaluation, Pipeline, Step, flatten
+from pipeline_planner._pipelines.terms import Ref, Term
+from pipeline_planner._pipelines.usage import Reach, Usage, reaching, summarise
+from pipeline_planner._source.facts import digest
 from pipeline_planner._syntax.cpp_bodies.nodes import last_name
-
-_Key = str | Location  # a pass's flag, or where a slot is
-
-
-class Reach(NamedTuple):
-    """One place at which a pipeline runs a pass."""
-
-    pipeline: Pipeline
-    placed: PlacedStep  # the pass; with `via`, the step that leads to it
-    before: str  # the flags of the passes next to it, or empty
-    after: str
-    via: tuple[str, ...] = ()  # the pipelines, outermost first, that are built at run time on the way
 
 
 class Pipelines:
@@ -84,7 +73,18 @@ class Pipelines:
         evaluation = self.symbolic(pipeline)
         if evaluation.exceeded:
             raise InputError(f"{evaluation.exceeded.location}: {evaluation.exceeded.message}")
-        given = self.given(evaluation, flags or {}, options or {})
+        return self._filled_in(evaluation, self.given(evaluation, flags or {}, options or {}))
+
+    def evaluate_behind(self, step: Step, pipeline: Pipeline, flags: Mapping[str, str]) -> Evaluation:
+        """One of `behind(step)`, under those of the flags that it reads and the options that the step gives its pass."""
+        evaluation = self.symbolic(pipeline)
+        read = (s for s in evaluation.settings if s.ref.kind == "flag" and s.ref.name in flags)
+        given = {setting.ref: parse_value(setting, flags[setting.ref.name]) for setting in read}
+        given |= {Ref("option", option.name): option.value for option in step.options}
+        return self._filled_in(evaluation, given)
+
+    def _filled_in(self, evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
+        pipeline = evaluation.pipeline
         if any(placed.step.repeats for placed in flatten(evaluation.steps)):
             unrolled = self._evaluate(pipeline, given)
             if unrolled.exceeded:
@@ -148,46 +148,14 @@ class Pipelines:
 
     def reaching(self, flag: str) -> list[Reach]:
         """Every place at which a pipeline may run the pass: directly first, then through run-time pipelines."""
-        found: list[Reach] = []
-        routes: dict[Pipeline, tuple[str, ...]] = {}
-        wanted: dict[_Key, tuple[str, ...]] = {flag: ()}
-        while wanted:
-            users = dict.fromkeys(
-                p for key in wanted if key in self._steps for p in self._steps[key][1] if p not in routes
-            )
-            reaches = [reach for pipeline in users for reach in self._places(pipeline, wanted)]
-            found += reaches
-            routes |= {reach.pipeline: reach.via for reach in reversed(reaches)}
-            wanted = {key: (p.name, *routes[p]) for p in reversed(users) for key in self._entrances.get(p, ())}
-        return found
-
-    def _places(self, pipeline: Pipeline, wanted: Mapping[_Key, tuple[str, ...]]) -> Iterator[Reach]:
-        steps = list(flatten(self.symbolic(pipeline).steps))
-        for position, placed in enumerate(steps):
-            if (key := _key(placed.step)) in wanted:
-                before, after = (
-                    _neighbour(placed, reversed(steps[:position])),
-                    _neighbour(placed, steps[position + 1 :]),
-                )
-                yield Reach(pipeline, placed, before, after, wanted[key])
+        return reaching(self.usage, flag, self.symbolic)
 
     @cached_property
-    def _steps(self) -> dict[_Key, tuple[Step, dict[Pipeline, None]]]:
-        """One step for each pass and slot, and the pipelines that hold it."""
-        steps: dict[_Key, tuple[Step, dict[Pipeline, None]]] = {}
-        for evaluation in self.everything():
-            for placed in flatten(evaluation.steps):
-                steps.setdefault(_key(placed.step), (placed.step, {}))[1][evaluation.pipeline] = None
-        return steps
-
-    @cached_property
-    def _entrances(self) -> dict[Pipeline, list[_Key]]:
-        """The passes and slots that each run-time pipeline stands behind."""
-        entrances: dict[Pipeline, list[_Key]] = {}
-        for key, (step, _) in self._steps.items():
-            for pipeline in self.behind(step):
-                entrances.setdefault(pipeline, []).append(key)
-        return entrances
+    def usage(self) -> Usage:
+        """A summary of all evaluations, which is much quicker to load than they are."""
+        name = f"pipeline usage {digest(self.catalog.submodule)}"
+        paths = [*cpp_files(self._project), *self._project.files(".td")]
+        return self._project.remember(name, paths, lambda: summarise(self.everything(), self.behind))
 
     def _evaluate(self, pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> Evaluation:
         from pipeline_planner._pipelines.evaluation import evaluate
@@ -200,7 +168,7 @@ class Pipelines:
         pipeline = evaluation.pipeline
         if is_compiler_flag(self._project, name) if is_flag else name in evaluation.options:
             what = f"--{name}" if is_flag else name
-            self._project.warn(pipeline.location, f"{what} changes no step or pass option of {pipeline.name}")
+            self._project.warn(pipeline.location, f"{what} changes none of the steps that {pipeline.name} adds")
         elif is_flag:
             raise InputError(f"no flag is named {name!r}{did_you_mean(name, known)}")
         else:
@@ -219,13 +187,3 @@ def _names(pipeline: Pipeline) -> list[str]:
         return [pipeline.name]
     words = pipeline.builder.split("::")
     return [pipeline.name, *("::".join(words[start:]) for start in range(len(words)))]
-
-
-def _key(step: Step) -> _Key:
-    return step.name if step.kind == "pass" else step.location
-
-
-def _neighbour(placed: PlacedStep, others: Iterable[PlacedStep]) -> str:
-    """The first of `others` that is a pass and can run in the same compilation."""
-    passes = (other.step for other in others if other.step.kind == "pass")
-    return next((step.name for step in passes if all_of([step.guard, placed.step.guard]) is not False), "")

@@ -1,9 +1,9 @@
 """The places in the source that add a pass."""
 
 from pipeline_planner._model.passes import Pass
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._pipelines.steps import CallSite, flatten
+from pipeline_planner._pipelines.steps import CallSite
 
 
 def call_sites(project: Project, wanted: Pass) -> list[CallSite]:
@@ -11,16 +11,11 @@ def call_sites(project: Project, wanted: Pass) -> list[CallSite]:
     return sites_by_flag(project).get(wanted.flag or wanted.name, [])
 
 
-@per_project
 def sites_by_flag(project: Project) -> dict[str, list[CallSite]]:
-    sites = {(s.location.path, s.span, s.flag): s for each in pipelines(project).everything() for s in each.sites}
-    found: dict[str, list[CallSite]] = {}
-    for _, site in sorted(sites.items()):
-        found.setdefault(site.flag, []).append(site)
-    return found
+    return pipelines(project).usage.sites
 
 
 def scheduled_flags(project: Project) -> set[str]:
     """The passes that some function adds, under whatever guard."""
-    steps = (placed.step for each in pipelines(project).everything() for placed in flatten(each.steps))
-    return {*sites_by_flag(project), *(step.name for step in steps if step.kind == "pass")}
+    usage = pipelines(project).usage
+    return {*usage.sites, *(key for key in usage.holders if isinstance(key, str))}

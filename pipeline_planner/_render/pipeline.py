@@ -88,9 +88,16 @@ class ShownStep:
     origin: str
     """Where a pass's flag comes from: `tree`, `upstream` or `guessed`."""
     called_through: list[ShownCall]
-    at_run_time: list[str]
+    at_run_time: "list[RunTimePipeline]"
     """The pipelines that may be built and run at this step."""
     steps: "list[ShownStep]"
+
+
+@dataclass(frozen=True)
+class RunTimePipeline:
+    name: str
+    steps: list[ShownStep] | None
+    """Null unless `--expand` asks for them."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +132,7 @@ def listing(index: Pipelines, with_functions: bool) -> PipelineList:
 
 
 def pipeline_answer(
-    index: Pipelines, pipeline: Pipeline, flags: Mapping[str, str], options: Mapping[str, str]
+    index: Pipelines, pipeline: Pipeline, flags: Mapping[str, str], options: Mapping[str, str], expand: bool
 ) -> PipelineAnswer:
     evaluation = index.evaluate(pipeline, flags, options)
     given = index.given(evaluation, flags, options)
@@ -133,7 +140,7 @@ def pipeline_answer(
         _listed(index.symbolic(pipeline)),
         evaluation.anchor,
         [_setting(setting, given) for setting in evaluation.settings],
-        _steps(index, evaluation.steps, True),
+        _Tree(index, flags, expand, [pipeline]).steps(evaluation.steps, True),
         [ShownGap(*location, message) for location, message in evaluation.warnings],
     )
 
@@ -176,15 +183,23 @@ def _option(option: PassOption) -> ShownOption:
     return ShownOption(option.name, option.field, value, text is not None, not is_changed(option))
 
 
-def _steps(index: Pipelines, steps: Iterable[Step], outer: Term) -> list[ShownStep]:
-    return [
-        ShownStep(
+@dataclass
+class _Tree:
+    index: Pipelines
+    flags: Mapping[str, str]
+    expand: bool
+    expanded: list[Pipeline]
+    """Each pipeline is expanded where it first occurs, which also ends any recursion."""
+
+    def steps(self, steps: Iterable[Step], outer: Term) -> list[ShownStep]:
+        return [self._step(step, terms.without(step.condition, outer)) for step in steps]
+
+    def _step(self, step: Step, guard: Term) -> ShownStep:
+        return ShownStep(
             step.kind,
             step.name,
             step.runs,
-            None
-            if (guard := terms.without(step.condition, outer)) is True
-            else ShownGuard(terms.describe(guard), terms.to_data(guard)),
+            None if guard is True else ShownGuard(terms.describe(guard), terms.to_data(guard)),
             step.repeats,
             *step.location,
             list(step.ops),
@@ -192,8 +207,13 @@ def _steps(index: Pipelines, steps: Iterable[Step], outer: Term) -> list[ShownSt
             step.factory,
             step.origin,
             [ShownCall(call.function, *call.location) for call in step.chain],
-            [pipeline.name for pipeline in index.behind(step)],
-            _steps(index, step.children, step.condition),
+            [self._inner(step, pipeline) for pipeline in self.index.behind(step)],
+            self.steps(step.children, step.condition),
         )
-        for step in steps
-    ]
+
+    def _inner(self, step: Step, pipeline: Pipeline) -> RunTimePipeline:
+        if not self.expand or step.runs is False or pipeline in self.expanded:
+            return RunTimePipeline(pipeline.name, None)
+        self.expanded.append(pipeline)
+        evaluation = self.index.evaluate_behind(step, pipeline, self.flags)
+        return RunTimePipeline(pipeline.name, self.steps(evaluation.steps, True))

@@ -117,9 +117,9 @@ def _step(step: ShownStep, lead: str, indent: str) -> Iterator[tuple[str, ShownS
         if not option.is_default and step.runs is not False:
             value = option.value if option.is_known else f"<{option.value}>"
             yield below + style(f"{option.name or option.field} = {value}", "blue"), None
-    if step.at_run_time:
-        verb = "runs" if step.kind == "pass" else "may be"
-        yield below + style(f"{verb} {', '.join(step.at_run_time)}", "cyan"), None
+    for inner in step.at_run_time:
+        yield below + style(f"{'runs' if step.kind == 'pass' else 'may be'} {inner.name}", "cyan"), None
+        yield from _tree(inner.steps or [], below, "")
     yield from _tree(step.steps, indent, step.repeats)
 
 

@@ -9,6 +9,7 @@ from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, answer
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.settings import assignments
+from pipeline_planner._pipelines.steps import Evaluation
 from pipeline_planner._pipelines.textual import omissions, textual
 from pipeline_planner._render import pipeline as documents
 from pipeline_planner._render.pipeline_text import coverage_text, listing_text, pipeline_text
@@ -24,6 +25,8 @@ def command(
     flags: Annotated[list[str] | None, Parameter(name="--set", negative=(), allow_leading_hyphen=True)] = None,
     options: Annotated[list[str] | None, Parameter(name="--option", negative=())] = None,
     format: Literal["text", "json", "mlir"] = "text",
+    expand: Switch = False,
+    runnable: Switch = False,
     all: Switch = False,
     coverage: Switch = False,
     tree: ReadOnlyTree = READ_ONLY_TREE,
@@ -42,19 +45,31 @@ def command(
         KEY=VALUE: an option of the registered pipeline, or a parameter of the builder.
     format
         The output format; `mlir` is the syntax of `--dump-pass-pipeline`.
+    expand
+        Also show the steps of the pipelines that passes build and run from inside themselves.
+    runnable
+        With `--format mlir`: print a pipeline that the compiler's `opt` tool accepts, with fixed points unrolled.
     all
         List builder functions and run-time pipelines too.
     coverage
         Count the places in the tree that add a pass, and list those that were not understood.
     """
-    if pipeline is None and (flags or options or format == "mlir"):
-        raise InputError("--set, --option and --format mlir need the name of a pipeline")
+    if pipeline is None and (flags or options or expand or format == "mlir"):
+        raise InputError("--set, --option, --expand and --format mlir need the name of a pipeline")
+    if expand if format == "mlir" else runnable:
+        raise InputError("--runnable needs --format mlir, and --expand needs text or json")
     if pipeline is not None and (all or coverage):
         raise InputError("--all and --coverage are about the whole tree, and take no pipeline")
     with tree.open() as project:
         short = project.profile.short
         if pipeline is not None:
-            _show(project, pipeline, assignments(flags or ()), assignments(options or ()), format)
+            index = pipelines(project)
+            asked = index.find(pipeline), assignments(flags or ()), assignments(options or ())
+            if format == "mlir":
+                emit(_textual(project, index.evaluate(*asked), runnable))
+            else:
+                shown = documents.pipeline_answer(index, *asked, expand)
+                answer(format, shown, lambda: pipeline_text(shown, short))
         elif coverage:
             from pipeline_planner._pipelines.coverage import adding_places
 
@@ -65,14 +80,11 @@ def command(
             answer(format, listed, lambda: listing_text(listed, short, all))
 
 
-def _show(project: Project, name: str, flags: dict[str, str], options: dict[str, str], format: str) -> None:
-    index = pipelines(project)
-    found = index.find(name)
-    if format == "mlir":
-        evaluation = index.evaluate(found, flags, options)
-        for gap in omissions(evaluation.steps):
-            project.warn(*gap)
-        emit(textual(evaluation.anchor, evaluation.steps))
-        return
-    shown = documents.pipeline_answer(index, found, flags, options)
-    answer(format, shown, lambda: pipeline_text(shown, project.profile.short))
+def _textual(project: Project, evaluation: Evaluation, must_run: bool) -> str:
+    if must_run:
+        from pipeline_planner._experiments.runnable import runnable
+
+        return runnable(project, evaluation).text
+    for gap in omissions(evaluation.steps):
+        project.warn(*gap)
+    return textual(evaluation.anchor, evaluation.steps)

@@ -73,7 +73,7 @@ def call_member(m: Machine, record: Record, link: Node, values: list[Value], nam
     found = records.methods(m, record.struct, link.text) if record.struct else []
     callee = functions.overload(m, [each for each in found if each.definition.kind == "function"], values)
     # The object that a builder is handed may be of a derived class.
-    is_open = record.origin == "parameter" and functions.holds_manager(values)
+    is_open = record.origin in ("parameter", "this") and functions.holds_manager(values)
     if callee and _is_worth_following(callee, values) and not is_open:
         return functions.invoke(m, callee, values, link, record, link.children[0].children)
     if link.text in ("get", "value", "getValue") and not values:

@@ -81,7 +81,7 @@ def _new_field(m: Machine, record: Record, name: str) -> Cell | None:
     if not spec and record.struct:
         return None
     value = spec.default if spec else Unknown(f"{record.prefix or record.type_name + '::'}{name}")
-    if spec and record.origin == "parameter":
+    if spec and record.origin in ("parameter", "this"):
         ref = Ref("option", spec.name) if record.struct else Ref("parameter", record.prefix + name)
         location = record.struct.location if record.struct else m.location(m.statement)
         value = settings.register(
@@ -96,7 +96,10 @@ def _declared_field(m: Machine, record: Record, member: Node, variable: str) -> 
     if held.sort == "option":
         arguments = [value for brackets in member.children[1:] for _, value in arguments_of(m, brackets)]
         option = settings.declared(m, "option", held, arguments, location)._replace(variable=variable)
-        return settings.register(m, option) if record.origin == "parameter" else option.default
+        return settings.register(m, option) if record.origin in ("parameter", "this") else option.default
+    if record.origin == "this":
+        is_options = held.name.endswith("Options")
+        return symbolic(m, member.text, held, Unknown(member.text), location) if is_options else Unknown(member.text)
     value = initial_value(m, member, held)
     if isinstance(value, Record) and record.origin == "parameter":
         return replace(value, origin="parameter", prefix=f"{record.prefix}{member.text}.", fields={})

@@ -33,12 +33,12 @@ class Cell:
 class Record:
     """An object. Its fields get their first values when they are first used, according to `origin`:
     `default` from their initialisers, `flags` from the flags that they are bound to, and `parameter` from the settings
-    of the pipeline, whose names start with `prefix`."""
+    of the pipeline, whose names start with `prefix`. `this` is the same without defaults, as a constructor has run."""
 
     type_name: str
     struct: Found | None = None
     known: KnownPass | None = None  # the pass that it is, or whose options it holds
-    origin: Literal["default", "flags", "parameter"] = "default"
+    origin: Literal["default", "flags", "parameter", "this"] = "default"
     prefix: str = ""
     guard: Term = True
     repeats: str = ""
