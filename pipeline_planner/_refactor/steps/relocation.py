@@ -52,7 +52,7 @@ def relocate_calls(
     staying = [shlex.join(command)] if all(_can_stay(base, e.site.path, destination) for e in entries) else []
     looking = [shlex.join(["planner", "show", entries[0].step.name])]
     try:
-        options = move_calls(draft, origin, entries, landing)
+        options, _ = move_calls(draft, origin, entries, landing)
     except Refusal as refusal:
         raise Refusal(refusal.kind, refusal.reason, refusal.evidence, staying or looking) from refusal
     if not placement.anchor:
@@ -73,8 +73,9 @@ def placement_options(project: Project, passes: Sequence[Pass], destination: Com
     return ["--relocate"]
 
 
-def move_calls(draft: Draft, origin: Run, entries: Sequence[Entry], landing: Landing) -> list[str]:
-    """Moves the calls with their guards, comments and options. Returns the flags of the options that moved."""
+def move_calls(draft: Draft, origin: Run, entries: Sequence[Entry], landing: Landing) -> tuple[list[str], int]:
+    """Moves the calls with their guards, comments and options. Returns the flags of the options that moved, and the
+    number of calls, which counts the cleanups of a guarded block."""
     try:
         calls, needs, levels = Traveller(draft, origin, entries, landing).packed()
     except ReadsParameter as reading:
@@ -91,7 +92,7 @@ def move_calls(draft: Draft, origin: Run, entries: Sequence[Entry], landing: Lan
     for path, declarations in options.items():
         _drop_or_refuse(draft, path, declarations)
     _describe(draft, entries, landing, levels)
-    return [flag for declarations in options.values() for flag in declarations.values() if flag]
+    return [flag for declarations in options.values() for flag in declarations.values() if flag], len(levels)
 
 
 def _calls_to_move(draft: Draft, passes: Sequence[Pass], landing: Landing | None) -> tuple[Run, list[Entry]]:

@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterable, Mapping
 
-from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._edits.edit import Edit
+from pipeline_planner._model.components import Component
 from pipeline_planner._model.flag_mentions import own_files
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
@@ -25,6 +26,14 @@ def pass_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise InputError(f"{name!r} cannot name a pass: use letters and digits, as in FoldReshapesPass")
     return name if name.endswith("Pass") else f"{name}Pass"
+
+
+def require_free_name(project: Project, component: Component, namespace: str, name: str) -> None:
+    """Components may share a namespace, and then two passes of one name would have one factory."""
+    for other in pass_index(project).all:
+        if other.name == name and (other.component == component or other.namespace == namespace):
+            reason = f"{other.component} already has a pass named {name}"
+            raise Refusal(RefusalKind.CONFLICT, reason, [str(other.definition)])
 
 
 def source_name(pass_: Pass, name: str) -> str:

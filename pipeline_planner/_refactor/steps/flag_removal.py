@@ -1,0 +1,82 @@
+"""Takes a flag that no longer exists out of tests, scripts and build files."""
+
+import re
+from collections.abc import Collection
+
+from pipeline_planner._base.locations import Span, line_start, whole_lines
+from pipeline_planner._base.naming import listed
+from pipeline_planner._edits.edit import Edit
+from pipeline_planner._model.lit_tests import lit_tests, tests_running
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.sources import CPP_SUFFIXES
+from pipeline_planner._pipelines.catalog import upstream_flags
+from pipeline_planner._profiles.lifecycle import Lifecycle
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.flags import current_mentions
+from pipeline_planner._refactor.steps.lit_tests import is_pipeline, unshared_data
+from pipeline_planner._syntax.lit.run_lines import Command
+from pipeline_planner._syntax.pass_calls.flag_text import argument_span, pipeline_entry_span
+
+# Taking a word out of a sentence would leave it meaningless.
+_PROSE_SUFFIXES = (".md", ".rst", ".td", *CPP_SUFFIXES)
+_EMPTY_LINE = re.compile(rb"\s*(?://\s*RUN:\s*\\|\\)?\s*")
+
+
+def remove_tests(draft: Draft, flags: Collection[str]) -> None:
+    """Deletes the tests that run only these passes and cleanup passes, and such commands in the other tests."""
+    base = draft.base
+    running = sorted({test for flag in flags for test in tests_running(base, flag)})
+    spent = {test: [c for c in lit_tests(base)[test].commands if _runs_only(base, c, flags)] for test in running}
+    kept = {
+        test
+        for test in running
+        if any(_passes_run(base, c) for c in lit_tests(base)[test].commands if c not in spent[test])
+    }
+    gone = [test for test in running if test not in kept]
+    for path in [*gone, *sorted(unshared_data(base, gone))]:
+        draft.delete(path)
+        draft.step(f"Delete {base.profile.short(path)}", "it tests only what is removed")
+    for test in sorted(kept):
+        draft.edit(test, [Edit(*command.span) for command in spent[test]])
+    if kept:
+        names = listed(map(base.profile.short, sorted(kept)))
+        draft.warn(
+            f"these tests also run other passes and stay; check what they expect without the removed one: {names}"
+        )
+
+
+def remove_flags(draft: Draft, flags: Collection[str]) -> None:
+    """From command lines, lists of arguments and textual pipelines. What is left, a person has to reword."""
+    edited = []
+    for path in current_mentions(draft.project, flags) if flags else ():
+        before = draft.text(path)
+        while not path.endswith(_PROSE_SUFFIXES) and (edit := _next_removal(draft.text(path), flags)):
+            draft.edit(path, [edit])
+        edited += [draft.base.profile.short(path)] if draft.text(path) != before else []
+    if edited:
+        draft.step(f"Stop passing the removed flags in {listed(edited)}", "a tool rejects a flag that it does not know")
+    for mentions in current_mentions(draft.project, flags).values() if flags else ():
+        draft.warn(f"{mentions[0].location} still speaks of {mentions[0].flag}")
+
+
+def _next_removal(data: bytes, flags: Collection[str]) -> Edit | None:
+    names = b"|".join(re.escape(flag.encode()) for flag in sorted(flags))
+    for found in re.finditer(rb"(?<!\w)(?<!\w-)(?:%s)(?![\w]|-\w)" % names, data):
+        word = Span(*found.span())
+        if span := argument_span(data, word) or pipeline_entry_span(data, word):
+            lines = whole_lines(data, span)
+            rest = data[lines.start : span.start] + data[span.end : lines.end]
+            is_continued = data[line_start(data, max(lines.start - 1, 0)) : lines.start].rstrip().endswith(b"\\")
+            return Edit(*lines) if _EMPTY_LINE.fullmatch(rest) and (rest.strip() or not is_continued) else Edit(*span)
+    return None
+
+
+def _passes_run(project: Project, command: Command) -> set[str]:
+    known = pass_index(project).by_flag.keys() | upstream_flags()
+    run = {use.flag for use in command.flags if use.in_pipeline or use.flag in known or is_pipeline(use.flag)}
+    return run - set(project.profile.table(Lifecycle).cleanup_flags)
+
+
+def _runs_only(project: Project, command: Command, flags: Collection[str]) -> bool:
+    return any(use.flag in flags for use in command.flags) and _passes_run(project, command) <= set(flags)
