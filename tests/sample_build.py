@@ -38,7 +38,7 @@ class BuiltSample:
         assert done.returncode == 0, done.stdout
 
     def check(self, failing=()):
-        """Builds the work tree and runs its lit tests. Returns those that pass, by their paths below the source root."""
+        """Builds the work tree and runs its lit tests. Returns those that pass, named from the source root."""
         self.make()
         log = self._cmake_build("check").stdout
         results = re.findall(r"^([A-Z]+): sample :: src/iree/compiler/(\S+)", log, re.MULTILINE)

@@ -32,11 +32,14 @@ def _trial_lines(trial: Trial) -> list[str]:
     detail = style(f"  ({trial.detail})", "dim") if trial.detail else ""
     lines = [f"{style(trial.verdict.ljust(9), _VERDICT_STYLES[trial.verdict])}  {trial.input}{detail}"]
     diff = trial.diff.splitlines()
-    for line in diff[:_MAX_DIFF_LINES]:
-        lines.append("    " + (style(line, _DIFF_STYLES[line[0]]) if line[:1] in _DIFF_STYLES else line))
+    lines += [f"    {_diff_line(line)}" for line in diff[:_MAX_DIFF_LINES]]
     if (rest := len(diff) - _MAX_DIFF_LINES) > 0:
         lines.append(style(f"    and {counted(rest, 'more line')}; --format json has them all", "dim"))
     return lines
+
+
+def _diff_line(line: str) -> str:
+    return style(line, _DIFF_STYLES[line[0]]) if line[:1] in _DIFF_STYLES else line
 
 
 def reduction_text(reduction: Reduction) -> str:
