@@ -1,4 +1,4 @@
-"""The rules `cycle`, `missing-dep`, `unused-dep`, `cmake-drift`, `unlisted-file` and `missing-file`, and their fixes."""
+"""The rules about build files, and their fixes."""
 
 import pytest
 

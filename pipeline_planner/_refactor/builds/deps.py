@@ -153,9 +153,9 @@ class _Adder:
         if user.directory == library.directory or self._reaches(user.label, library):
             return
         for need in needs_of(self._project, user.sources):
-            if provider in need.providers and library in implementers(self._graph, need.providers):
-                if new := sorted(_functions_from(self._project, need) - _functions_from(self._draft.base, need)):
-                    self._add(user, library.label, f"{posixpath.basename(need.path)} now links {new[0]} from there")
+            behind = provider in need.providers and library in implementers(self._graph, need.providers)
+            if behind and (new := _functions_from(self._project, need) - _functions_from(self._draft.base, need)):
+                self._add(user, library.label, f"{posixpath.basename(need.path)} now links {min(new)} from there")
 
     def _add(self, target: Target, label: str, why: str) -> None:
         if not self._has(target, label):
