@@ -13,6 +13,7 @@ def stage(name="Early", passes=("Fold", "Sink", "Tile"), body="", above="", fiel
     header = f'#include "iree/compiler/{name}/Passes.h"\n'
     declaration = f"void build{name}(OpPassManager &pm)"
     files[f"~/{name}/Passes.h"] = _in_namespace(name, f"#define GEN_PASS_DECL\n{generated}\n{declaration};")
+    files[f"~/{name}/Passes.h"] = '#include "mlir/Pass/Pass.h"\n' + files[f"~/{name}/Passes.h"]
     files[f"~/{name}/Passes.cpp"] = header + _in_namespace(name, _calls(f"{above}\n{declaration} {{\n{body}\n}}"))
     for each in passes:
         run = f"void runOnOperation() override {{ {(code or {}).get(each, '')} }}"

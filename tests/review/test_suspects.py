@@ -12,7 +12,7 @@ HELPER = "static int base() {{ return {}; }}\nint cost() {{ return base(); }}\ni
 def history(tmp_path_factory):
     root = tmp_path_factory.mktemp("history")
     state = {"passes": ["Fold", "Sink", "Tile", "Idle"], "above": flag("clFast", "fast"), "body": "+Fold; +Sink;"}
-    code = {"Fold": "cost();"}
+    code = {"Fold": "cost(); /* not unused() */"}
 
     def change(message, *files, **fields):
         state.update(fields)
@@ -21,7 +21,7 @@ def history(tmp_path_factory):
     change("start", {"~/Utils/Cost.cpp": HELPER.format(1, 1)})
     git(root, "tag", "good")
     change("swap", body="+Fold; +Tile;")
-    code["Fold"] = "cost(); fold();"
+    code["Fold"] = "cost(); fold(); /* not unused() */"
     change("own source")
     change("helper", {"~/Utils/Cost.cpp": HELPER.format(2, 1)})
     change("unused helper", {"~/Utils/Cost.cpp": HELPER.format(2, 2)})
@@ -33,8 +33,9 @@ def history(tmp_path_factory):
     (root / ROOT / "Early/Fold.cpp").unlink()
     code["Folds"] = code["Fold"]
     change("rename", passes=["Folds", "Sink", "Tile", "Idle"], body=state["body"].replace("Fold", "Folds"))
-    git(root, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},third_party/llvm-project")
-    git(root, "commit", "-qm", "integrate")
+    for message, submodule in (("unused submodule", "stablehlo"), ("integrate", "llvm-project")):
+        git(root, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},third_party/{submodule}")
+        git(root, "commit", "-qm", message)
     return root
 
 
@@ -62,7 +63,7 @@ def test_a_passs_calls_count(history):
 
 
 def test_text(history):
-    out = planner("suspects", "good", "HEAD~8", "--pipeline", "buildEarly", cwd=history).out
+    out = planner("suspects", "good", "HEAD~9", "--pipeline", "buildEarly", cwd=history).out
     assert out.startswith("1 of 1 commit may have changed buildEarly, the likeliest first.\n")
 
 

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from pipeline_planner._base.locations import decode
 from pipeline_planner._compare.code import Name, edited_declarations, tokens, with_users
 from pipeline_planner._compare.revisions import RevisionComparison
 from pipeline_planner._compare.sentences import quoted
+from pipeline_planner._model.components import components
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.sources import CPP_SUFFIXES, outline, words_of
 
@@ -27,7 +29,7 @@ def code_changes(commit: RevisionComparison, passes: Collection[Pass]) -> Iterat
         if found.source and found.source in commit.after:
             by_source[found.source].append(found.label)
     for old, new, *_ in commit.edits:
-        if not (new.endswith(CPP_SUFFIXES) and commit.after.is_modelled(new)):
+        if not (new.endswith(CPP_SUFFIXES) and commit.after.is_modelled(new)) or components(commit.after).is_test(new):
             continue
         if old not in commit.before or new not in commit.after:
             continue  # A new file is reached only through an edit to an old one.
@@ -48,4 +50,7 @@ def _users(commit: RevisionComparison, path: str, edited: list[Name], sources: C
     public = [name for name in with_users(commit.after, path, edited) if private.isdisjoint(name)]
     needles = [[f" {word} ".encode() for word in name] for name in public]
     words = words_of(commit.after, sources) if needles else {}
-    return [source for source, text in words.items() if any(all(word in text for word in name) for name in needles)]
+    mentioning = [path for path, text in words.items() if any(all(word in text for word in name) for name in needles)]
+    # The index of words is quick, and includes those of comments.
+    code = {path: set(map(decode, tokens(commit.after.read(path)))) for path in mentioning}
+    return [path for path in mentioning if any(map(code[path].issuperset, public))]

@@ -29,7 +29,7 @@ class PassWatch:
         found = self._pass
         if found is None:
             return
-        yield from upstream_reasons(commit, _UPSTREAM)
+        yield from upstream_reasons(commit, [found.source or found.definition.path], _UPSTREAM)
         for change in code_changes(commit, [found]):
             weight = _OWN_SOURCE if change.is_own_source else _HELPER
             yield Reason(weight + min(change.declarations, _MOST_FOR_SIZE), change.text)

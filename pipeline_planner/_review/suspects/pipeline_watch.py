@@ -29,7 +29,8 @@ class PipelineWatch:
     def step_back(self, commit: RevisionComparison) -> Iterator[Reason]:
         if self._pipeline is None:
             return
-        yield from upstream_reasons(commit, _UPSTREAM)
+        sources = {found.source for found in self._passes.values() if found.source}
+        yield from upstream_reasons(commit, {self._pipeline.location.path, *sources}, _UPSTREAM)
         for change in code_changes(commit, self._passes.values()):
             weight = (_OWN_SOURCE if change.is_own_source else _HELPER) + min(change.declarations, _MOST_FOR_SIZE)
             yield Reason(weight if self._running.intersection(change.flags) else _OFF_BY_DEFAULT, change.text)
@@ -74,7 +75,7 @@ class PipelineWatch:
                 if step.name in by_flag and step.name not in self._passes:
                     self._passes[step.name] = found = by_flag[step.name]
                     self._files.add(found.definition.path)
-                    self._watched += (inner for inner in index.run_by(step.name) if inner not in self._watched)
+                self._watched += [inner for inner in index.behind(step) if inner not in self._watched]
 
 
 def _weight(change: PipelineChange, running: set[str]) -> int:
