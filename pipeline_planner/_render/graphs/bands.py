@@ -13,10 +13,10 @@ from pipeline_planner._render.graphs.graph import ROWS, Edge, Node
 
 Point = tuple[float, float]
 
-_HEADINGS = ("DRIVERS AND PLUGINS", "STAGES, IN THE ORDER THEY RUN", "CODE GENERATION", "SHARED DIALECTS AND LIBRARIES")
+_HEADINGS = ("DRIVERS AND PLUGINS", "STAGES, IN THE ORDER THEY RUN", "BACK END", "SHARED DIALECTS AND LIBRARIES")
 _STAGE_ROW = ROWS["stage"]
 _HEIGHT, _MARGIN, _HEADING_ROOM, _BETWEEN_BANDS = 46.0, 18.0, 34.0, 14.0
-_NARROW_GAP, _WIDE_GAP, _NARROWEST = 32.0, 104.0, 620.0
+_NARROW_GAP, _WIDE_GAP, _NARROWEST = 32.0, 104.0, 690.0
 _LETTER = 9.0  # a generous average for the labels' bold type
 
 
@@ -71,7 +71,7 @@ class Bands:
         spans = [self._span(edge) for edge in self._edges if self._row[edge.from_] == row]
         arcs = _arc_height(max(spans)) if max(spans, default=0) > 1 else 0
         crossing = sum(not self._span(e) and max(self._row[e.from_], self._row[e.to]) == row for e in self._edges)
-        above = _HEADING_ROOM + (max(0, arcs - 12) if row <= _STAGE_ROW else min(44, 5 * crossing))
+        above = _HEADING_ROOM + (max(0, arcs - 12) if row <= _STAGE_ROW else min(72, 5 * crossing))
         below = _MARGIN + (arcs if row > _STAGE_ROW else 0)
         filled, inside = sum(map(_width, members)), self.width - 2 * _MARGIN
         gap = min(_WIDE_GAP if row >= _STAGE_ROW else _NARROW_GAP, (inside - filled) / max(1, len(members) - 1))

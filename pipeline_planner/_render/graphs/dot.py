@@ -25,6 +25,7 @@ from pipeline_planner._render.graphs.lists import pass_catalogue, pipeline_colum
 from pipeline_planner._render.graphs.palette import BAND, EDGE, FAINT_INK, FRAME, ROLES, SEVERITIES, paint
 
 _TOO_MANY_FOR_CURVES = 150
+_LETTERS_ACROSS = 140
 _POINTS_PER_INCH = 72
 _ARROWHEAD = 8.0
 
@@ -61,8 +62,8 @@ def to_dot(graph: Graph, *, with_caption: bool = True) -> str:
 
 
 def _add_freely(dot: graphviz.Digraph, graph: Graph) -> None:
-    if graph.view != "components":  # flags and labels are too long to stand side by side
-        dot.attr(rankdir="LR", nodesep="0.1", ranksep="0.9")
+    if _is_broad(graph):
+        dot.attr(rankdir="LR", nodesep="0.12", ranksep="0.7")
     else:
         dot.attr(nodesep="0.25", ranksep="0.4")
     if len(graph.nodes) > _TOO_MANY_FOR_CURVES:
@@ -79,6 +80,12 @@ def _add_freely(dot: graphviz.Digraph, graph: Graph) -> None:
                 _add_node(box, node, ids[node.id])
     for arrow in _arrows(graph.edges):
         dot.edge(ids[arrow.edge.from_], ids[arrow.edge.to], **_arrow_style(arrow))
+
+
+def _is_broad(graph: Graph) -> bool:
+    """Whether too much text would stand side by side in the top row."""
+    used = {edge.to for edge in graph.edges}
+    return graph.view != "components" or sum(len(n.label) for n in graph.nodes if n.id not in used) > _LETTERS_ACROSS
 
 
 def _add_in_bands(dot: graphviz.Digraph, graph: Graph) -> None:

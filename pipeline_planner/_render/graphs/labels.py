@@ -29,10 +29,12 @@ def table(rows: Iterable[str], **attributes: object) -> str:
     return f"<table{_attributes(settings)}>{body}</table>"
 
 
-def caption(title: str, legend: Iterable[Iterable[str]]) -> str:
-    """The label of a whole graph: its title, then a row for each list of legend entries."""
-    rows = [cell(table(["".join(entries)], cellpadding=3)) for entries in legend]
-    return f"<{table([cell(text(title, 18, bold=True), align='left', cellpadding=3), *rows, cell('', height=10)])}>"
+def caption(title: str, legend: list[list[str]]) -> str:
+    """The label of a whole graph: its title, then a row for each list of `legend_entry`s."""
+    rows = ["".join(entries) for entries in legend]
+    columns = 2 * max(map(len, legend), default=1)
+    heading = cell(text(title, 18, bold=True), align="left", colspan=columns)
+    return f"<{table([heading, *rows, cell('', height=10)], cellpadding=3)}>"
 
 
 def legend_entry(symbol: str, meaning: str) -> str:

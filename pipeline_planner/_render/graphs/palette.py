@@ -10,9 +10,9 @@ class Paint(NamedTuple):
 
 
 ROLES = {
-    "stage": Paint("#dbeafe", "#2563eb", "stage, numbered in the order they run"),
+    "stage": Paint("#dbeafe", "#2563eb", "stage"),
     "driver": Paint("#e9eef5", "#94a3b8", "driver or plugin"),
-    "backend": Paint("#ede9fe", "#7c3aed", "code generation"),
+    "backend": Paint("#ede9fe", "#7c3aed", "back end"),
     "dialect": Paint("#d1fae5", "#059669", "shared dialect"),
     "library": Paint("#ecfeff", "#0891b2", "shared library"),
     "other": Paint("#f8fafc", "#64748b", "component"),

@@ -121,18 +121,27 @@ def pass_graph(project: Project, focus: str | None) -> Graph:
 def _area_nodes(project: Project, without: Iterable[str] = ()) -> dict[str, Node]:
     """By area. One that loses components to `without` is named as the rest of itself."""
     left_out, nodes = set(without), {}
+    names = [area.name for area in areas(project)]
     for number, area in enumerate(areas(project), 1):
         members = [component for component in area.components if component.name not in left_out]
         name = area.name if len(members) == len(area.components) else f"rest of {area.name}"
         nodes[area.name] = Node(
             name,
-            name,
+            _ending(name, names) if area.role == "other" else name,
             area.role,
             passes=_pass_count(project, members),
             stage=number if area.role == "stage" else None,
             components=tuple(component.name for component in members),
         )
     return nodes
+
+
+def _ending(directory: str, others: list[str]) -> str:
+    """Enough of a long path's end to tell it from the others."""
+    parts = directory.split("/")
+    endings = ("/".join(parts[-count:]) for count in range(2, len(parts) - 1))
+    unique = (ending for ending in endings if sum(f"/{other}".endswith(f"/{ending}") for other in others) == 1)
+    return next((f"…/{ending}" for ending in unique), directory)
 
 
 def _pass_count(project: Project, members: Iterable[Component]) -> int:
