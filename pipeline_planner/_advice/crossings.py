@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from pipeline_planner._advice.candidate import Candidate, DropDep, DropInclude
-from pipeline_planner._advice.helper_moves import helper_moves
+from pipeline_planner._advice.candidate import Candidate
+from pipeline_planner._advice.helper_moves import moves_down, moves_up
 from pipeline_planner._advice.pass_moves import moves_within_reach
 from pipeline_planner._advice.reach import needed_symbols
 from pipeline_planner._model.declared import Symbol
@@ -13,8 +13,10 @@ from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import CPP_SUFFIXES
-from pipeline_planner._model.symbols import names_from
+from pipeline_planner._model.symbols import Use, names_from
 from pipeline_planner._model.targets import build_graph
+from pipeline_planner._refactor.drop_dep import DropDep
+from pipeline_planner._refactor.drop_include import DropInclude
 from pipeline_planner._rules.finding import Finding
 
 
@@ -24,13 +26,8 @@ def is_about_dep(finding: Finding) -> bool:
 
 def symbols_behind(project: Project, path: str, header: str) -> list[Symbol]:
     """The names, from layers that are forbidden to a file, that it has through one include, in order of first use."""
-
-    def find() -> list[Symbol]:
-        uses = names_from(project, path, header) if path.endswith(CPP_SUFFIXES) else []
-        needed = (symbol for use in uses for symbol in needed_symbols(project, use))
-        return list({symbol.qualified: symbol for symbol in needed if forbidden(project, path, symbol.path)}.values())
-
-    return project.memo((symbols_behind, path, header), find)
+    needed = (symbol for use in _uses_behind(project, path, header) for symbol in needed_symbols(project, use))
+    return list({symbol.qualified: symbol for symbol in needed}.values())
 
 
 def candidates_for(project: Project, finding: Finding) -> Iterator[Candidate]:
@@ -46,7 +43,7 @@ def _for_include(project: Project, path: str, header: str) -> Iterator[Candidate
     behind, short = symbols_behind(project, path, header), project.profile.short
     passes = [pass_index(project).by_factory(symbol.qualified) for symbol in behind]
     if not behind:
-        why = f"No name that the layer rules forbid is had through this include of {short(header)}."
+        why = f"The include of {short(header)} is forbidden, and the code does not need it."
         yield Candidate(DropInclude(short(header), (short(path),)), why)
     elif any(passes):
         moved = sorted({found.label: found for found in passes if found}.items())
@@ -54,12 +51,21 @@ def _for_include(project: Project, path: str, header: str) -> Iterator[Candidate
         if all(found or symbol.qualified in options for found, symbol in zip(passes, behind, strict=True)):
             yield from moves_within_reach(project, path, [found for _, found in moved])
     else:
-        yield from helper_moves(project, path, sorted(behind, key=lambda symbol: (symbol.path, symbol.offset)))
+        yield from moves_down(project, path, sorted(behind, key=lambda symbol: (symbol.path, symbol.offset)))
+        yield from moves_up(project, _uses_behind(project, path, header))
+
+
+def _uses_behind(project: Project, path: str, header: str) -> list[Use]:
+    def find() -> list[Use]:
+        uses = names_from(project, path, header) if path.endswith(CPP_SUFFIXES) else []
+        return [use for use in uses if any(forbidden(project, path, s.path) for s in needed_symbols(project, use))]
+
+    return project.memo((_uses_behind, path, header), find)
 
 
 def _for_dep(project: Project, label: str, dep: str) -> list[Candidate]:
     graph = build_graph(project)
     if dep not in graph.targets or DepUses(project, graph.targets[label]).may_need(graph.targets[dep]):
         return []
-    why = "No file of the target includes a header of this dep, so it is a leftover."
+    why = f"The dep on {short_name(project, dep)} is forbidden, and a leftover: no file includes its headers."
     return [Candidate(DropDep(short_name(project, dep), (short_name(project, label),)), why)]

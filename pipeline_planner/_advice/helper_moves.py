@@ -1,26 +1,25 @@
-"""Where the helpers behind a forbidden include could go.
+"""Where the helpers on either side of a forbidden include could go.
 
 A helper is misplaced when it needs nothing of its own component but other such helpers. It takes those along, and its
 siblings: the public functions that share a private callee with it.
 """
 
-import posixpath
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from pipeline_planner._advice.candidate import Candidate, MoveSymbols
+from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.reach import may_depend_on, needed_symbols
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.components import components
-from pipeline_planner._model.declared import Symbol, qualified_name
-from pipeline_planner._model.helpers import uses_inside
+from pipeline_planner._model.declared import Symbol
+from pipeline_planner._model.entities import Entity, Part, entities
 from pipeline_planner._model.includes import GENERATED_SUFFIX, include_graph
-from pipeline_planner._model.layers import directories_matching, forbidden, layer_of
+from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import HEADER_SUFFIXES
-from pipeline_planner._model.symbols import symbols
-from pipeline_planner._profiles.layers import Layers
+from pipeline_planner._model.symbols import Use
+from pipeline_planner._refactor.homes import shared_homes
+from pipeline_planner._refactor.move_symbol import request_for
 
 # More than this is a library, whose place is for a person to decide.
 _MAX_PUBLIC_NAMES = 6
@@ -30,103 +29,77 @@ _MAX_PUBLIC_NAMES = 6
 class _Bundle:
     """What has to move together."""
 
-    public: dict[str, Symbol] = field(default_factory=dict)
+    public: list[Entity] = field(default_factory=list)
     needs: set[str] = field(default_factory=set)  # the headers of the tree that it goes on using
     words: set[str] = field(default_factory=set)
 
 
-def helper_moves(project: Project, user: str, helpers: Sequence[Symbol]) -> Iterator[Candidate]:
-    """The moves, likeliest first, after which `user` reaches `helpers` by an include that is allowed."""
-    bundle = _bundle(project, user, helpers)
+def moves_down(project: Project, user: str, used: Sequence[Symbol]) -> Iterator[Candidate]:
+    """The moves, likeliest first, after which `user` reaches what it `used` by an include that is allowed."""
+    helpers = [entities(project).of_symbol(symbol) for symbol in used]
+    bundle = _bundle(project, helpers, must_come=lambda header: bool(forbidden(project, user, header)))
     if bundle is None:
         return
-    origin, short = helpers[0].path, project.profile.short
-    names = tuple(symbol.name for symbol in bundle.public.values())
-    for directory, reason in _homes(project, bundle):
-        header = _header_in(project, directory, names[0])
-        reachable = not forbidden(project, user, header) and may_depend_on(project, origin, [header])
-        if reachable and may_depend_on(project, header, bundle.needs, used_by=[user, origin]):
-            action = MoveSymbols(names, short(origin), short(header), create=header not in project)
-            yield Candidate(action, f"{_diagnosis(project, user, helpers, names)} {reason}")
+    first, wanted = bundle.public[0], [helper.name for helper in helpers if helper]
+    home, caller = (components(project).of(path) for path in (first.home, user))
+    needs, them = ("needs", "it") if len(set(wanted)) == 1 else ("need", "them")
+    why = f"{listed(wanted)} {needs} nothing else of {home}, yet {caller} depends on {home} for {them}."
+    if along := [entity.name for entity in bundle.public if entity.name not in wanted]:
+        why += f" {listed(along)} cannot be parted from {them}."
+    for header, reason in shared_homes(project, first.name, bundle.words, bundle.needs):
+        is_reachable = not forbidden(project, user, header) and not forbidden(project, first.home, header)
+        if is_reachable and may_depend_on(project, header, bundle.needs, used_by=[user, first.home]):
+            yield Candidate(request_for(project, bundle.public, header), f"{why} {reason}")
 
 
-def _diagnosis(project: Project, user: str, helpers: Sequence[Symbol], moved: Sequence[str]) -> str:
-    wanted = list(dict.fromkeys(symbol.name for symbol in helpers))
-    needs, them = ("needs", "it") if len(wanted) == 1 else ("need", "them")
-    home, caller = (components(project).of(path) for path in (helpers[0].path, user))
-    text = f"{listed(wanted)} {needs} nothing else of {home}, yet {caller} depends on {home} for {them}."
-    along = [name for name in moved if name not in wanted]
-    return f"{text} {listed(along)} cannot be parted from {them}." if along else text
+def moves_up(project: Project, uses: Sequence[Use]) -> Iterator[Candidate]:
+    """The move of the helpers that make these forbidden `uses` into the one source that calls them, if there is one."""
+    bundle = _bundle(project, [_owner(project, use) for use in uses], must_come=lambda _: False)
+    if bundle is None:
+        return
+    known = entities(project)
+    outside = (use for entity in bundle.public for use in known.users(entity))
+    callers = {use.path for use in outside if _owner(project, use) not in bundle.public}
+    if len(callers) != 1:
+        return
+    caller, short = callers.pop(), project.profile.short
+    if not caller.endswith(HEADER_SUFFIXES) and caller != uses[0].path and may_depend_on(project, caller, bundle.needs):
+        names, used = listed(entity.name for entity in bundle.public), listed(use.symbols[0].name for use in uses)
+        why = f"{components(project).of(uses[0].path)} uses {used} only in {names}, which only {short(caller)} calls."
+        yield Candidate(request_for(project, bundle.public, caller), f"{why} That file may use it.")
 
 
-def _bundle(project: Project, user: str, helpers: Sequence[Symbol]) -> _Bundle | None:
-    """None if the helpers are tied to their component, by generated code or by too much else."""
-    origin = helpers[0].path
-    bundle = _Bundle()
-    seen: set[tuple[str, str]] = set()
-    todo = list(helpers)
-    while todo:
-        symbol = todo.pop(0)
-        if (symbol.path, symbol.qualified) in seen:
-            continue
-        seen.add((symbol.path, symbol.qualified))
-        if _is_tied_to_generated_code(project, symbol):
+def _bundle(project: Project, helpers: Sequence[Entity | None], must_come: Callable[[str], bool]) -> _Bundle | None:
+    """None if the helpers are tied to their place, by generated code or by too much else."""
+    known, bundle = entities(project), _Bundle()
+    todo = list(dict.fromkeys(helpers))
+    for entity in todo:
+        if entity is None or _is_part_of_a_dialect(project, entity):
             return None
-        if not symbol.path.endswith(HEADER_SUFFIXES):
-            todo += _siblings(project, symbol, origin)
-        elif symbol.path != origin or len(bundle.public) == _MAX_PUBLIC_NAMES:
+        found: list[Entity | None] = []
+        if entity.is_private:
+            found += (_owner(project, use) for use in known.users(entity))
+        elif len(bundle.public) == _MAX_PUBLIC_NAMES or any(other.home != entity.home for other in bundle.public):
             return None
-        elif symbol.kind != "enumerator":
-            bundle.public[symbol.qualified] = symbol
-        for use in uses_inside(project, symbol):
+        else:
+            bundle.public.append(entity)
+        for use in (use for part in known.parts(entity) for use in known.uses_in(part)):
             bundle.words.update(use.reference.parts)
-            for needed in needed_symbols(project, use):
-                if needed.path.endswith(HEADER_SUFFIXES) and not forbidden(project, user, needed.path):
-                    bundle.needs.add(needed.path)
+            for symbol in needed_symbols(project, use):
+                if symbol.path.endswith(HEADER_SUFFIXES) and not must_come(symbol.path):
+                    bundle.needs.add(symbol.path)
                 else:
-                    todo.append(needed)
-    return bundle
+                    found.append(known.of_symbol(symbol))
+        todo += [other for other in dict.fromkeys(found) if other not in todo]
+    return bundle if bundle.public else None
 
 
-def _is_tied_to_generated_code(project: Project, symbol: Symbol) -> bool:
-    """A class beside generated code is one of a dialect's types or extensions, and no helper."""
-    if symbol.declaration is None:
-        return True
-    includes = include_graph(project).of(symbol.path) if symbol.kind == "class" else ()
-    return any(include.spelled.endswith(GENERATED_SUFFIX) for include in includes)
+def _owner(project: Project, use: Use) -> Entity | None:
+    return entities(project).of(Part(use.path, use.owner)) if use.owner else None
 
 
-def _siblings(project: Project, private: Symbol, origin: str) -> Iterator[Symbol]:
-    """What else in its file uses a private helper, by the declaration in `origin` if it has one."""
-    table = symbols(project)
-    for use in table.bindings(private.path):
-        if use.owner and use.owner.name and any(found.qualified == private.qualified for found in use.symbols):
-            declared = table.resolve(private.path, (), f"::{qualified_name(use.owner)}")
-            yield from [found for found in declared if found.path == origin] or declared[:1]
-
-
-def _homes(project: Project, bundle: _Bundle) -> Iterator[tuple[str, str]]:
-    """Directories, each with the reason for it. A helper for a dialect's ops is at home with that dialect."""
-    layers, short = project.profile.table(Layers), project.profile.short
-    dialects = sorted(filter(None, {layer_of(project, header, layers.dialects) for header in bundle.needs}))
-    topical, general = [], []
-    for home in layers.helper_homes:
-        for directory in directories_matching(project, home.directory):
-            if topics := sorted(bundle.words.intersection(home.about)):
-                topical.append((directory, f"Code that is about {topics[0]} belongs in {short(directory)}."))
-            elif not home.about:
-                general.append((directory, f"{short(directory)} lies below all its users."))
-    yield from topical
-    for dialect in dialects if layers.dialect_helpers else ():
-        directory = f"{dialect}/{layers.dialect_helpers}"
-        yield directory, f"Code that is about {posixpath.basename(dialect)}'s ops belongs in {short(directory)}."
-    yield from general
-
-
-def _header_in(project: Project, directory: str, name: str) -> str:
-    """The header that is named after the directory, or else a new one for what `name` is about."""
-    general = f"{directory}/{posixpath.basename(directory)}.h"
-    if general in project or not directories_matching(project, f"/{directory}"):
-        return general
-    topic = re.sub(r"^[a-z]+(?=[A-Z])(?:\w*For(?=[A-Z]))?", "", name)
-    return f"{directory}/{topic[:1].upper()}{topic[1:]}.h"
+def _is_part_of_a_dialect(project: Project, entity: Entity) -> bool:
+    """A class beside generated code is a type, an extension or a pass, and no helper."""
+    declarations = (part.declaration for part in entities(project).in_file(entity.home))
+    is_class = any(found.name == entity.name and found.kind == "class" for found in declarations)
+    return is_class and any(i.spelled.endswith(GENERATED_SUFFIX) for i in include_graph(project).of(entity.home))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pipeline_planner._advice.candidate import Candidate, MovePasses
+from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.reach import may_depend_on, needed_symbols
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.components import Component, components
@@ -13,6 +13,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.schedulers import schedulers, scheduling_components
 from pipeline_planner._model.symbols import symbols
 from pipeline_planner._profiles.layers import Layers
+from pipeline_planner._refactor.move_pass import MovePass
 
 
 def moves_within_reach(project: Project, user: str, passes: Sequence[Pass]) -> Iterator[Candidate]:
@@ -27,13 +28,13 @@ def moves_within_reach(project: Project, user: str, passes: Sequence[Pass]) -> I
     for home, reason in homes:
         if not forbidden(project, user, f"{home.directory}/") and all(_could_live_in(project, p, home) for p in passes):
             is_new = pass_index(project).tablegen_file(home) is None
-            namespace = project.profile.tree.root_namespace if is_new else None
+            namespace = project.profile.tree.root_namespace if is_new else ""
             origin, caller = passes[0].component, components(project).of(user)
             why = (
                 f"{listed(labels)} {'needs' if len(passes) == 1 else 'need'} nothing of {origin}, yet {caller} depends "
                 f"on {origin} to run {them}. {home} is a better home. {reason} {them}."
             )
-            yield Candidate(MovePasses(labels, home.name, keep_flags=True, new_namespace=namespace), why)
+            yield Candidate(MovePass(labels, home.name, keep_flag=True, create=is_new, namespace=namespace), why)
 
 
 def moves_to_the_scheduling_stage(project: Project) -> Iterator[Candidate]:
@@ -49,7 +50,7 @@ def moves_to_the_scheduling_stage(project: Project) -> Iterator[Candidate]:
         dialect = layer_of(project, found.component.directory, dialects)
         if not (dialect and works_on_dialect(project, found, dialect)) and _could_live_in(project, found, home):
             why = f"{found.name} sits in {found.component}, but {home} is the only stage that schedules it."
-            yield Candidate(MovePasses((found.label,), home.name), why)
+            yield Candidate(MovePass((found.label,), home.name), why, is_remedy=False)
 
 
 def _could_live_in(project: Project, found: Pass, home: Component) -> bool:

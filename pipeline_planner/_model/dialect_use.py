@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from pipeline_planner._base.locations import encode
-from pipeline_planner._model.helpers import uses_inside
+from pipeline_planner._model.entities import entities
 from pipeline_planner._model.layers import is_within
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
@@ -14,9 +14,10 @@ from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 def works_on_dialect(project: Project, pass_: Pass, dialect: str) -> bool:
     """Whether the pass names an op, type, attribute, interface or trait of the dialect in the directory `dialect`,
-    itself or through helpers. What cannot be followed counts as yes."""
+    itself or through helpers. Using the dialect's other components counts too."""
     if pass_.source is None or _names_it_outright(project, pass_.source, pass_.anchor, posixpath.basename(dialect)):
         return True
+    known = entities(project)
     todo = list(symbols(project).bindings(pass_.source))
     followed: set[str] = set()
     while todo:
@@ -28,8 +29,8 @@ def works_on_dialect(project: Project, pass_: Pass, dialect: str) -> bool:
                 # Naming the dialect itself only loads it.
                 if symbol.kind != "dialect":
                     return True
-            elif symbol.declaration and symbol.path != pass_.source:
-                todo += uses_inside(project, symbol)
+            elif symbol.path != pass_.source and (helper := known.of_symbol(symbol)):
+                todo += (use for part in known.parts(helper) for use in known.uses_in(part))
     return False
 
 

@@ -1,0 +1,116 @@
+"""Suggestions: the candidates that were tried on an overlay and came out ahead, best first."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from pipeline_planner._advice.candidate import Action, Candidate
+from pipeline_planner._advice.crossings import candidates_for
+from pipeline_planner._advice.pass_moves import moves_to_the_scheduling_stage
+from pipeline_planner._advice.trials import Gain, Trial, gain_of, try_out
+from pipeline_planner._base.naming import counted
+from pipeline_planner._base.progress import progress
+from pipeline_planner._model.project import Project
+from pipeline_planner._refactor.drop_dep import DropDep
+from pipeline_planner._refactor.drop_include import DropInclude
+from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.series import Series
+from pipeline_planner._rules.run import check
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    candidate: Candidate
+    gain: Gain
+
+
+@dataclass(frozen=True)
+class Rejection:
+    action: Action
+    reason: str
+
+
+@dataclass(frozen=True)
+class Advice:
+    suggestions: tuple[Suggestion, ...]
+    rejected: tuple[Rejection, ...]
+    layering_errors: int  # in the tree as it is
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Suggestions as one plan, and what they gain together."""
+
+    plan: Plan
+    taken: tuple[Action, ...]
+    skipped: tuple[Rejection, ...]
+    gain: Gain
+
+
+def suggest(project: Project) -> Advice:
+    findings = check(project, ["layering"])
+    choices = [tuple(candidates_for(project, finding)) for finding in findings]
+    choices += [(candidate,) for candidate in moves_to_the_scheduling_stage(project)]
+    trials: dict[Action, Trial] = {}
+    suggestions: dict[Action, Suggestion] = {}
+
+    def first_that_works(candidates: Iterable[Candidate]) -> bool:
+        for candidate in candidates:
+            if candidate.action not in trials:
+                trials[candidate.action] = try_out(project, candidate)
+            if gain := trials[candidate.action].gain:
+                suggestions.setdefault(candidate.action, Suggestion(candidate, gain))
+                return True
+        return False
+
+    for group in progress(_grouped(choices), "Trying moves"):
+        if len(group) == 1 or not first_that_works([_joined([choice[0] for choice in group])]):
+            for choice in group:
+                first_that_works(choice)
+    return Advice(
+        tuple(sorted(suggestions.values(), key=_rank)),
+        tuple(Rejection(action, trial.refusal) for action, trial in trials.items() if trial.refusal),
+        sum(finding.severity == "error" for finding in findings),
+    )
+
+
+def stack(project: Project, suggestions: Sequence[Suggestion]) -> Stack:
+    """Plans each on the tree that the ones before it leave, and passes over any that no longer helps there."""
+    series, taken, skipped = Series(project), [], []
+    for suggestion in progress(suggestions, "Stacking"):
+        trial = try_out(series.project, suggestion.candidate)
+        if trial.plan:
+            series = series.then(trial.plan)
+            taken.append(suggestion.candidate.action)
+        else:
+            skipped.append(Rejection(suggestion.candidate.action, trial.refusal))
+    plan = series.plan(f"Apply {counted(len(taken), 'suggestion')}")
+    return Stack(plan, tuple(taken), tuple(skipped), gain_of(project, plan))
+
+
+def best(suggestions: Sequence[Suggestion], count: int | None) -> list[Suggestion]:
+    """The first `count`, or else those that remove errors."""
+    return [found for found in suggestions if found.gain.errors] if count is None else list(suggestions[:count])
+
+
+def _rank(suggestion: Suggestion) -> tuple[bool, float, str]:
+    return not suggestion.gain.errors, -suggestion.gain.score, suggestion.candidate.action.command()
+
+
+def _grouped(choices: Iterable[tuple[Candidate, ...]]) -> list[list[tuple[Candidate, ...]]]:
+    """Dropping one header or dep in several places is one suggestion."""
+    groups: dict[object, list[tuple[Candidate, ...]]] = defaultdict(list)
+    for choice in dict.fromkeys(filter(None, choices)):
+        match choice[0].action:
+            case DropInclude(header=dropped) | DropDep(dep=dropped):
+                groups[dropped].append(choice)
+            case _:
+                groups[choice].append(choice)
+    return list(groups.values())
+
+
+def _joined(drops: Sequence[Candidate]) -> Candidate:
+    first = drops[0].action
+    assert isinstance(first, DropInclude | DropDep)
+    places = tuple(place for drop in drops if isinstance(drop.action, type(first)) for place in drop.action.places)
+    return Candidate(replace(first, places=places), drops[0].why)

@@ -1,0 +1,95 @@
+"""Plans a candidate on an overlay, and weighs what it gains against what it costs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pipeline_planner._advice.candidate import Action, Candidate
+from pipeline_planner._base.errors import InputError, Refusal
+from pipeline_planner._compare.comparison import compare
+from pipeline_planner._model.project import Project
+from pipeline_planner._refactor.drop_dep import DropDep, drop_dep
+from pipeline_planner._refactor.drop_include import DropInclude, drop_include
+from pipeline_planner._refactor.move_pass import MovePass, plan_pass_move
+from pipeline_planner._refactor.move_symbol import MoveSymbol, plan_symbol_move
+from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._rules.catalog import RULES
+from pipeline_planner._rules.finding import Finding
+
+_WORTH = {"error": 10, "warning": 3}
+_COST_OF_A_FILE = 0.2
+_COST_OF_A_FLAG = 2
+
+
+@dataclass(frozen=True)
+class Gain:
+    removed: tuple[Finding, ...]  # of the layering rule
+    added: tuple[Finding, ...]  # errors and warnings of any rule
+    edges: int  # deps between the tree's targets that go, less those that come
+    files: int
+    renamed_flags: Mapping[str, str]
+
+    @property
+    def errors(self) -> int:
+        return sum(finding.severity == "error" for finding in self.removed)
+
+    @property
+    def warnings(self) -> int:
+        return sum(finding.severity == "warning" for finding in self.removed)
+
+    @property
+    def score(self) -> float:
+        """The 1 is what any candidate is worth for the evidence that made it one."""
+        removed, added = (sum(_WORTH.get(f.severity, 0) for f in findings) for findings in (self.removed, self.added))
+        cost = 1 + _COST_OF_A_FILE * self.files + _COST_OF_A_FLAG * len(self.renamed_flags)
+        return (1 + removed - added + self.edges) / cost
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Either a plan with its gain, or the reason why there is none worth offering."""
+
+    plan: Plan | None = None
+    gain: Gain | None = None
+    refusal: str = ""
+
+
+def try_out(project: Project, candidate: Candidate) -> Trial:
+    try:
+        plan = _planned(project, candidate.action)
+    except (Refusal, InputError) as error:
+        return Trial(refusal=f"It is refused: {error}")
+    gain = gain_of(project, plan)
+    if candidate.is_remedy and not gain.removed:
+        return Trial(refusal="It removes no finding.")
+    if gain.score <= 0:
+        return Trial(refusal="It adds as many findings and deps as it removes.")
+    return Trial(plan, gain)
+
+
+def gain_of(project: Project, plan: Plan) -> Gain:
+    comparison = compare(project, project.with_changes(plan.changes), plan.changes.moves)
+    findings = comparison.findings(rule.name for rule in RULES.values() if rule.severity != "note")
+    gone, come = (
+        sum(found.dep.startswith("//") for found in deps)
+        for deps in (comparison.dependencies.removed, comparison.dependencies.added)
+    )
+    return Gain(
+        removed=tuple(finding for finding in findings.fixed if finding.rule == "layering"),
+        added=tuple(finding for finding in findings.new if finding.severity != "note"),
+        edges=gone - come,
+        files=len(plan.changes),
+        renamed_flags=plan.renamed_flags,
+    )
+
+
+def _planned(project: Project, action: Action) -> Plan:
+    """In full, as the command would: only then is it certain that pasting the command works."""
+    match action:
+        case DropInclude():
+            return drop_include(project, action)
+        case DropDep():
+            return drop_dep(project, action)
+        case MoveSymbol():
+            return plan_symbol_move(project, action)
+        case MovePass():
+            return plan_pass_move(project, action)

@@ -1,0 +1,122 @@
+"""What `planner suggest` prints."""
+
+from dataclasses import dataclass
+from textwrap import fill
+
+from pipeline_planner._advice.suggestions import Advice, Rejection, Stack, Suggestion
+from pipeline_planner._advice.trials import Gain
+from pipeline_planner._base.naming import counted, listed
+from pipeline_planner._render.documents import document
+from pipeline_planner._render.findings import FindingRecord, finding_record
+from pipeline_planner._render.terminal import style
+
+_WIDTH = 100
+_INDENT = "    "
+
+
+@dataclass(frozen=True)
+class GainRecord:
+    errors_removed: int
+    warnings_removed: int
+    edges_removed: int
+    files_touched: int
+    renamed_flags: dict[str, str]
+    score: float
+    removes: tuple[FindingRecord, ...]
+    adds: tuple[FindingRecord, ...]
+
+
+@dataclass(frozen=True)
+class SuggestionRecord:
+    command: str
+    why: str
+    gain: GainRecord
+
+
+@dataclass(frozen=True)
+class RejectionRecord:
+    command: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class SeriesRecord:
+    commands: tuple[str, ...]
+    skipped: tuple[RejectionRecord, ...]
+    gain: GainRecord
+
+
+@document("suggest")
+@dataclass(frozen=True)
+class SuggestDocument:
+    suggestions: tuple[SuggestionRecord, ...]
+    rejected: tuple[RejectionRecord, ...]
+    layering_errors: int
+    series: SeriesRecord | None
+
+
+def suggest_document(advice: Advice, stack: Stack | None = None) -> SuggestDocument:
+    series = stack and SeriesRecord(
+        tuple(action.command() for action in stack.taken), _rejections(stack.skipped), _gain_record(stack.gain)
+    )
+    suggestions = (
+        SuggestionRecord(found.candidate.action.command(), found.candidate.why, _gain_record(found.gain))
+        for found in advice.suggestions
+    )
+    return SuggestDocument(tuple(suggestions), _rejections(advice.rejected), advice.layering_errors, series)
+
+
+def suggest_text(advice: Advice, stack: Stack | None, with_rejected: bool) -> str:
+    blocks = [_suggestion_text(number, found) for number, found in enumerate(advice.suggestions, start=1)]
+    blocks = blocks or ["Nothing to suggest."]
+    if with_rejected:
+        blocks += [_rejection_text("Tried, and not offered", rejection) for rejection in advice.rejected]
+    elif advice.rejected:
+        blocks.append(f"{counted(len(advice.rejected), 'other move was', 'other moves were')} tried; see --rejected.")
+    if stack:
+        blocks += [_rejection_text("Left out of the series", rejection) for rejection in stack.skipped]
+        blocks.append(_stack_text(stack, advice.layering_errors))
+    return "\n\n".join(blocks)
+
+
+def gain_text(gain: Gain) -> str:
+    counts = ((gain.errors, "error"), (gain.warnings, "warning"), (max(gain.edges, 0), "dep"))
+    removed = [counted(count, noun) for count, noun in counts if count]
+    parts = [f"removes {listed(removed)}"] if removed else []
+    parts += [f"adds {counted(len(gain.added), 'warning')}"] if gain.added else []
+    parts += [f"adds {counted(-gain.edges, 'dep')}"] if gain.edges < 0 else []
+    parts.append(f"touches {counted(gain.files, 'file')}")
+    parts += [f"renames {listed(gain.renamed_flags)}"] if gain.renamed_flags else []
+    text = "; ".join(parts)
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _suggestion_text(number: int, suggestion: Suggestion) -> str:
+    candidate, first = suggestion.candidate, f"{number}.".ljust(len(_INDENT))
+    why = fill(candidate.why, _WIDTH, initial_indent=first, subsequent_indent=_INDENT, break_on_hyphens=False)
+    lines = [style(gain_text(suggestion.gain), "dim"), style(candidate.action.command(), "bold")]
+    return "\n".join([why, *(_INDENT + line for line in lines)])
+
+
+def _rejection_text(heading: str, rejection: Rejection) -> str:
+    return f"{heading}: {rejection.action.command()}\n{_INDENT}{rejection.reason}"
+
+
+def _stack_text(stack: Stack, errors: int) -> str:
+    gain = stack.gain
+    added_errors = sum(finding.severity == "error" for finding in gain.added)
+    return (
+        f"The series of {counted(len(stack.taken), 'suggestion')} removes {gain.errors} of the "
+        f"{counted(errors, 'layering error')}, adds {counted(added_errors, 'error')}, "
+        f"renames {counted(len(gain.renamed_flags), 'flag')} and touches {counted(gain.files, 'file')}."
+    )
+
+
+def _gain_record(gain: Gain) -> GainRecord:
+    removes, adds = (tuple(map(finding_record, findings)) for findings in (gain.removed, gain.added))
+    flags = dict(gain.renamed_flags)
+    return GainRecord(gain.errors, gain.warnings, gain.edges, gain.files, flags, round(gain.score, 2), removes, adds)
+
+
+def _rejections(rejections: tuple[Rejection, ...]) -> tuple[RejectionRecord, ...]:
+    return tuple(RejectionRecord(rejection.action.command(), rejection.reason) for rejection in rejections)
