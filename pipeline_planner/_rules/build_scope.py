@@ -6,9 +6,9 @@ from pipeline_planner._model.targets import BuildGraph
 from pipeline_planner._rules.scope import Scope
 
 
-def touched_packages(graph: BuildGraph, scope: Scope) -> list[Package]:
-    """The packages at or above a changed file, as any of them may list it; all of them if a macro changed."""
-    everything = scope.touches(".bzl", ".py")
+def touched_packages(graph: BuildGraph, scope: Scope, *shared_files: str) -> list[Package]:
+    """The packages at or above a changed file, as any of them may list it; all, if a macro or a shared file did."""
+    everything = scope.touches(".bzl", *shared_files)
     return [
         package
         for directory, package in graph.packages.items()

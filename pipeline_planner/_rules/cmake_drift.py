@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pipeline_planner._model.cmake_mirror import Drift, cmake_file_beside, drift
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.targets import build_graph
+from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._rules.build_scope import touched_packages
 from pipeline_planner._rules.finding import Evidence, Finding
 from pipeline_planner._rules.scope import Scope
@@ -13,9 +14,8 @@ from pipeline_planner._syntax.cmake.reader import read_cmake_file
 
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
-    paths = {
-        cmake_file_beside(package.build_file): package for package in touched_packages(build_graph(project), scope)
-    }
+    packages = touched_packages(build_graph(project), scope, *project.profile.table(BuildSettings).cmake_mapping_files)
+    paths = {cmake_file_beside(package.build_file): package for package in packages}
     for path, cmake in project.facts_of(read_cmake_file, [path for path in paths if path in project]).items():
         build_file = paths[path].build_file
         for found in drift(project, paths[path]):

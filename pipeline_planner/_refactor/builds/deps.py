@@ -185,8 +185,8 @@ def _drop_from(editor: BuildEditor, project: Project, label: str) -> None:
     old, target = build_graph(draft.base).targets.get(label), graph.targets.get(label)
     if not old or not target or not target.complete:
         return
-    uses = DepUses(project, target)
-    freed = DepUses(draft.base, old).direct - uses.direct
+    uses, old_uses = DepUses(project, target), DepUses(draft.base, old)
+    freed = (old_uses.direct - uses.direct) | (old_uses.indirect - uses.indirect)
     unneeded = [
         dep
         for dep in target.deps

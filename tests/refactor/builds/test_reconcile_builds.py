@@ -79,6 +79,12 @@ def test_a_dep_stays_while_another_file_includes_its_header():
     assert deps(draft, "~/A:A") == label("~/Idle ~/Lib mlir:IR mlir:LinalgDialect")
 
 
+def test_a_dep_that_served_only_what_the_moved_file_reached_goes_too():
+    reaching = {"~/Lib/lib.h": includes("~/Idle/idle.h")}
+    reaching["~/Lib/BUILD.bazel"] = build(rule("Lib", srcs="lib.cpp", hdrs="lib.h", deps="~/Idle"))
+    assert deps(reconciled(project(TREE, reaching), MOVE), "~/A:A") == label("mlir:IR")
+
+
 def test_a_header_that_only_generated_code_uses_keeps_its_dep():
     draft = reconciled(project(TREE, {"~/A/a.cpp": includes("~/Lib/lib.h", "~/A/Passes.h.inc")}), MOVE)
     assert label("~/Lib") in deps(draft, "~/A:A")
