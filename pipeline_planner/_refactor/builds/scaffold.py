@@ -102,7 +102,9 @@ class Scaffold:
     def _model(self, directory: str, kind: str, suits: Callable[[Target], bool], file_name: str = "") -> Target:
         """The target to copy: of the build system in use there, plainly written, and as near as can be."""
         around = build_graph(self._draft.project).package_of(f"{directory}/")
-        in_cmake = around is not None and around.build_file.endswith(CMAKE_FILE)
+        # A CMakeLists.txt that only adds subdirectories often has no BUILD file beside it, and tells nothing.
+        telling = around is not None and (around.targets or around.build_file == f"{directory}/{CMAKE_FILE}")
+        in_cmake = bool(around and telling and around.build_file.endswith(CMAKE_FILE))
 
         def rank(target: Target) -> tuple[bool, bool, bool, int]:
             return (

@@ -167,6 +167,7 @@ def test_a_private_header_that_is_needed_elsewhere_is_exported():
 
 def test_a_new_directory_gets_build_files_like_its_neighbours():
     parent = {"~/CMakeLists.txt": "add_subdirectory(A)\nadd_subdirectory(Z)\n"}
+    parent["compiler/plugins/P/CMakeLists.txt"] = call("P", SRCS="p.cpp")
     draft = reconciled(project(TREE, parent), {"~/A/m.cpp": "~/New/Deep/m.cpp"})
     assert text(draft, "~/New/Deep/BUILD.bazel") == build(rule("Deep", srcs="m.cpp", deps="~/Lib mlir:LinalgDialect"))
     expected = generated(call("Deep", SRCS="m.cpp", DEPS="MLIRLinalgDialect iree::compiler::Lib"))
