@@ -10,7 +10,7 @@ from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
 from pipeline_planner._pipelines.evaluator.machine import MAX_STEPS, LimitExceeded, Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, Manager
 from pipeline_planner._pipelines.evaluator.types import lineage
-from pipeline_planner._pipelines.evaluator.values import Closure, Record, Value
+from pipeline_planner._pipelines.evaluator.values import Closure, Record, Value, text_of
 from pipeline_planner._pipelines.evaluator.variables import copy_manager, type_of
 from pipeline_planner._pipelines.library import Found, Library
 from pipeline_planner._pipelines.steps import Evaluation, Gap, LostPasses, Pipeline, Step, flatten
@@ -69,7 +69,7 @@ def _run_registered(m: Machine, registration: Registration) -> Manager:
                 for member in owner.definition.members:
                     records.field(m, options, member.text)
     m.statement = function
-    m.each(m.evaluate(function), lambda callee: calls.call_value(m, callee, arguments, function, function.text))
+    m.each(m.evaluate(function), lambda callee: calls.call_value(m, callee, arguments, function, text_of(function)))
     return root
 
 

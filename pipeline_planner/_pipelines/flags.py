@@ -6,10 +6,10 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import CPP_SUFFIXES, cpp_files
 from pipeline_planner._pipelines import terms
-from pipeline_planner._pipelines.evaluator import records, settings
+from pipeline_planner._pipelines.evaluator import settings
 from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
 from pipeline_planner._pipelines.evaluator.machine import LimitExceeded, Machine
-from pipeline_planner._pipelines.evaluator.values import Frame, Record
+from pipeline_planner._pipelines.evaluator.values import Frame, Record, as_term
 from pipeline_planner._pipelines.evaluator.variables import declare, global_cell, type_of
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.library import Found
@@ -65,12 +65,12 @@ def _declare_flags(m: Machine, found: Found) -> None:
     definition = found.definition
     if definition.kind == "function" and definition.name == m.conventions.flag_binder:
         owner = type_of(m, NOTHING._replace(kind="name", text=f"::{definition.scope}"))
-        bound = Record(owner.name, owner.found, origin="flags")
+        m.frame.this = Record(owner.name, owner.found, origin="flags")
         for call in settings.binding_calls(m, found):
-            cell = records.field(m, bound, settings.bound_field(call)) if owner.found else None
-            first = m.settings.get(cell.value) if cell and isinstance(cell.value, terms.Ref) else None
+            value = m.evaluate(call.children[2])
+            first = m.settings[value] if isinstance(value, terms.Ref) else None
             held = type_of(m, (call.children[0].children or (NOTHING,))[0])
-            settings.register(m, settings.binding(m, found, call, first.default if first else terms.Unknown(""), held))
+            settings.register(m, settings.binding(m, found, call, first.default if first else as_term(value), held))
         return
     for node in walk(definition.value or NOTHING):
         if node.kind in ("declare", "bind") and any(part.text.endswith(("cl::opt", "cl::list")) for part in walk(node)):

@@ -86,7 +86,7 @@ class Pipelines:
     def _filled_in(self, evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
         pipeline = evaluation.pipeline
         if any(placed.step.repeats for placed in flatten(evaluation.steps)):
-            unrolled = self._evaluate(pipeline, given)
+            unrolled = self._memory.recall(pipeline, lambda: self._evaluate(pipeline, given), sorted(given.items()))
             if unrolled.exceeded:
                 raise InputError(f"{unrolled.exceeded.location}: {unrolled.exceeded.message}")
             settings = tuple(dict.fromkeys((*evaluation.settings, *unrolled.settings)))
@@ -129,10 +129,18 @@ class Pipelines:
     def run_by(self, flag: str) -> list[Pipeline]:
         """The pipelines that a pass builds and runs from inside itself."""
         found = pass_index(self._project).by_flag.get(flag)
-        own = [p for p in self.all if found and p.kind == "runtime" and p.location.path == found.source]
+        own = self._runtime_by_file.get(found.source or "", []) if found else []
         passes = pass_index(self._project).in_source(found.source) if found and found.source and own else []
         others = {other.class_name for other in passes if other is not found}
         return [p for p in own if last_name(p.builder.rpartition("::")[0]) not in others and self.symbolic(p).steps]
+
+    @cached_property
+    def _runtime_by_file(self) -> dict[str, list[Pipeline]]:
+        by_file: dict[str, list[Pipeline]] = {}
+        for pipeline in self.all:
+            if pipeline.kind == "runtime":
+                by_file.setdefault(pipeline.location.path, []).append(pipeline)
+        return by_file
 
     def filling(self, slot: Step) -> list[Pipeline]:
         """The builders that may stand behind a slot: the tree's methods of that name, and the builders of the slot's

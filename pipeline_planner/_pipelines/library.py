@@ -70,6 +70,11 @@ class Library:
             self._parsed[path] = self.project.facts(read_definitions, path, settings, _READ_AT_ONCE)
         return self._parsed[path]
 
+    def is_near(self, name: str, path: str) -> bool:
+        """Whether this file, or one that builds pipelines, declares `name`."""
+        others = (other for other, _ in self.files_declaring(name))
+        return name in self.definitions(path).by_name or any(self.glances[other].is_interesting for other in others)
+
     def body(self, function: Found) -> Node:
         """Most bodies are parsed only now."""
         value = function.definition.value or NOTHING

@@ -31,7 +31,7 @@ class _Answers(dict[str, str]):
         self._project = library.project
         self._askers: dict[str, Callable[[str], object]] = {
             "file": lambda path: self._project.source.blob_ids([path]) if path in self._project else None,
-            "name": library.files_declaring,
+            "name": lambda name: [(*at, library.glances[at[0]].is_interesting) for at in library.files_declaring(name)],
             "pass": catalog.named,
             "upstream": catalog.upstream,
             "op": catalog.tree_ops,
@@ -54,9 +54,12 @@ class Memory:
         self._answers = _Answers(library, catalog)
         self._version = digest(code_version(), self._project.profile.fingerprint)
 
-    def recall(self, pipeline: Pipeline, compute: Callable[[], Evaluation]) -> Evaluation:
+    def recall(self, pipeline: Pipeline, compute: Callable[[], Evaluation], variant: object = None) -> Evaluation:
+        """`variant` tells apart the evaluations of one pipeline."""
         cache, path = self._project.store.cache, pipeline.location.path
-        entry = digest("pipeline", self._version, path, self._answers[f"file {path}"], pipeline.kind, pipeline.offset)
+        entry = digest(
+            "pipeline", self._version, path, self._answers[f"file {path}"], pipeline.kind, pipeline.offset, variant
+        )
         lists = self._shared.lists[entry] = self._shared.lists.get(entry) or cache.get(entry) or ()
         for listed in lists:
             key = self._key(entry, listed)

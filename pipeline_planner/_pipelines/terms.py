@@ -32,7 +32,7 @@ class Enumerator(str):
 
 
 class Apply(NamedTuple):
-    """`operator` is one of `! && || ?: == != < <= > >= + - * / % empty size at contains list`."""
+    """`operator` is one of `! && || ?: == != < <= > >= + - * / % at`, or one of `FUNCTIONS`."""
 
     operator: str
     operands: "tuple[Term, ...]"
@@ -43,6 +43,8 @@ Term: TypeAlias = bool | int | float | str | Ref | Unknown | Apply | None
 # Loops and recursion can double a term at each turn; past this size it is no longer readable, only slow.
 MAX_TERM_SIZE = 400
 TOO_COMPLEX = Unknown("a condition too long to show")
+
+FUNCTIONS = ("list", "empty", "size", "contains", "starts_with", "ends_with", "find")
 
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
@@ -56,6 +58,12 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "*": operator.mul,
     "/": lambda a, b: int(a / b) if isinstance(a + b, int) else a / b,
     "%": operator.mod,
+}
+_STRING_METHODS: dict[str, Callable[[Any, Any], Term]] = {
+    "contains": operator.contains,
+    "starts_with": str.startswith,
+    "ends_with": str.endswith,
+    "find": str.find,
 }
 BINARY_OPERATORS = frozenset(_BINARY)
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -195,11 +203,11 @@ def describe(term: Term) -> str:
     """A readable form, free of line numbers: `--some-flag && !some-option`."""
     if isinstance(term, Ref):
         return f"--{term.name}" if term.kind == "flag" else term.name
-    if isinstance(term, Unknown):
-        return term.text
+    if isinstance(term, Unknown | Enumerator):
+        return term.text if isinstance(term, Unknown) else str(term)
     if not isinstance(term, Apply):
         return json.dumps(term, ensure_ascii=False)
-    if term.operator in ("list", "empty", "size", "contains"):
+    if term.operator in FUNCTIONS:
         inside = ", ".join(map(describe, term.operands))
         return f"[{inside}]" if term.operator == "list" else f"{term.operator}({inside})"
     parts = [_describe_operand(operand, term.operator) for operand in term.operands]
@@ -220,7 +228,7 @@ def to_data(term: Term) -> Any:
 
 def _describe_operand(operand: Term, parent: str) -> str:
     text = describe(operand)
-    if not isinstance(operand, Apply) or operand.operator in ("!", "list", "empty", "size", "contains", "at"):
+    if not isinstance(operand, Apply) or operand.operator in ("!", "at", *FUNCTIONS):
         return text
     return text if parent in ("&&", "||") and operand.operator in _OPPOSITE else f"({text})"
 
@@ -265,7 +273,8 @@ def _fold_sequence(name: str, sequence: Term, rest: tuple[Term, ...]) -> Term:
         return items[rest[0]] if 0 <= rest[0] < len(items) else ""
     if name == "contains" and isinstance(items, tuple):
         return any_of(apply("==", item, rest[0]) for item in items)
-    return rest[0] in items if name == "contains" and isinstance(rest[0], str) else None
+    is_text = name in _STRING_METHODS and isinstance(items, str) and isinstance(rest[0], str)
+    return _STRING_METHODS[name](items, rest[0]) if is_text else None
 
 
 def _tests_constant(term: Term, name: str) -> bool:

@@ -126,6 +126,8 @@ class Coverage:
 
 
 def listing(index: Pipelines, with_functions: bool) -> PipelineList:
+    """Where nothing is registered, the functions are all that there is to list."""
+    with_functions = with_functions or not any(pipeline.kind == "registered" for pipeline in index.all)
     wanted = [pipeline for pipeline in index.all if with_functions or pipeline.kind == "registered"]
     evaluations = [index.symbolic(pipeline) for pipeline in wanted]
     return PipelineList([_listed(each) for each in evaluations if each.steps or each.pipeline.kind == "registered"])

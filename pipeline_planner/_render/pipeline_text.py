@@ -26,7 +26,7 @@ _STATUSES = {
 }
 
 
-def listing_text(found: PipelineList, short: Shorten, is_complete: bool) -> str:
+def listing_text(found: PipelineList, short: Shorten) -> str:
     sections = []
     for kind, heading in _HEADINGS.items():
         rows = [
@@ -36,10 +36,9 @@ def listing_text(found: PipelineList, short: Shorten, is_complete: bool) -> str:
         ]
         if rows:
             sections.append(f"{style(heading, 'bold')}\n{table(rows, '  ')}")
-    hint = [] if is_complete else ["A builder function can be named too; --all lists those."]
-    return "\n\n".join(
-        [*(sections or ["No pipeline was found." if is_complete else "No pipeline is registered."]), *hint]
-    )
+    if {pipeline.kind for pipeline in found.pipelines} == {"registered"}:
+        sections.append("A builder function can be named too; --all lists those.")
+    return "\n\n".join(sections) or "No pipeline was found."
 
 
 def pipeline_text(answer: PipelineAnswer, short: Shorten) -> str:

@@ -77,7 +77,7 @@ def command(
             answer(format, counted, lambda: coverage_text(counted, short))
         else:
             listed = documents.listing(pipelines(project), all)
-            answer(format, listed, lambda: listing_text(listed, short, all))
+            answer(format, listed, lambda: listing_text(listed, short))
 
 
 def _textual(project: Project, evaluation: Evaluation, must_run: bool) -> str:

@@ -23,7 +23,7 @@ from pipeline_planner._pipelines.evaluator.values import (
 from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
 from pipeline_planner._pipelines.library import Found, Place
 from pipeline_planner._pipelines.terms import Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name, walk
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, walk
 
 SETTERS = ("setValue", "assign", "push_back", "emplace_back", "clear", "append", "insert")
 
@@ -48,7 +48,7 @@ def call_name(m: Machine, name: Node, brackets: Node, arguments: objects.Argumen
     matters = is_factory or word.endswith("Options") or functions.holds_manager(values)
     # Not even looked up, which would parse the files of every utility that a pass calls.
     is_hopeless = not matters and any(isinstance(value, Unknown | Closure) for value in values)
-    if is_hopeless and word not in m.library.definitions(m.frame.place.path).by_name:
+    if is_hopeless and not m.library.is_near(word, place.path):
         return opaque(m, name.text, values, brackets)
     if (held := type_of(m, name)).sort:
         return objects.construct(m, held, arguments, name)
@@ -129,6 +129,8 @@ def _plain_factory(m: Machine, spelled: str, place: Place) -> KnownPass | None:
 def _is_worth_following(callee: functions.Overload, values: list[Value]) -> bool:
     """With an argument that only the running compiler knows, most results are no better known for the effort."""
     gives = any(node.text.endswith(("Pass", "PassManager", "Options")) for node in walk(callee.found.definition.type))
+    last = (callee.found.definition.value or NOTHING).children[-1:]
+    gives = gives or any(value.kind == "lambda" for statement in last for value in statement.children)
     knows = not any(isinstance(value, Unknown) for value in values)
     return callee.has_body and (gives or knows or functions.holds_manager(values))
 

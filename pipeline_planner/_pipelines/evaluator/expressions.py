@@ -25,7 +25,19 @@ from pipeline_planner._syntax.cpp_bodies.convert import TOO_DEEP
 from pipeline_planner._syntax.cpp_bodies.nodes import Node
 
 _IDENTITIES = ("getValue", "value", "get", "str", "c_str", "data", "begin", "end")
-_QUERIES = {"empty": "empty", "size": "size", "length": "size", "contains": "contains", "equals": "==", "at": "at"}
+_QUERIES = {
+    "empty": "empty",
+    "size": "size",
+    "length": "size",
+    "contains": "contains",
+    "equals": "==",
+    "at": "at",
+    "find": "find",
+    "starts_with": "starts_with",
+    "startswith": "starts_with",
+    "ends_with": "ends_with",
+    "endswith": "ends_with",
+}
 
 
 def evaluate(m: Machine, node: Node) -> Value:
@@ -211,7 +223,7 @@ def _method(m: Machine, value: Value, chain: Node, position: int) -> Value:
 def _method_of_term(m: Machine, term: Term, name: str, arguments: list[Term]) -> Term:
     if name in _IDENTITIES and not arguments:
         return term
-    if name in _QUERIES and len(arguments) == (name in ("contains", "equals", "at")):
+    if name in _QUERIES and len(arguments) == (_QUERIES[name] not in ("empty", "size")):
         return terms.apply(_QUERIES[name], term, *arguments)
     if name == "front":
         return terms.apply("at", term, 0)
@@ -231,7 +243,9 @@ def _set(m: Machine, cell: Cell, link: Node) -> None:
     new: Value = Unknown(text_of(link).lstrip("."))
     if link.text == "clear":
         new = "" if isinstance(old, str) else literals.EMPTY_LIST
-    elif values and link.text in ("setValue", "assign") and values[0] == values[-1]:
+    elif (values and link.text in ("setValue", "assign") and values[0] == values[-1]) or (
+        values and link.text == "append" and old == literals.EMPTY_LIST and values[0] == values[-1]
+    ):
         new = values[0]
     elif link.text.endswith("_back") and len(values) == 1:
         new = _appended(old, as_term(values[0]))

@@ -85,6 +85,8 @@ def _fit_of(wanted: Type, value: Value) -> int:
         return int(wanted.sort in ("struct", "pass-options") or literals.kind_of_type(wanted.node.text) == "list")
     if isinstance(value, str) and not isinstance(value, terms.Enumerator):
         return int(literals.kind_of_type(wanted.node.text) == "string")
+    if isinstance(value, int | float):
+        return 2 if literals.kind_of_type(wanted.node.text) == type(value).__name__ else int(wanted.sort == "enum")
     return int(is_term(value) and wanted.sort in ("builtin", "enum"))
 
 
@@ -157,7 +159,10 @@ def store(m: Machine, cell: Cell, value: Value, site: Node, name: str = "") -> N
     elif isinstance(value, Record):
         value = records.copy(m, value)
     elif isinstance(value, Manager):
-        value.is_used = value.is_used or cell.variable != ""
+        value.is_used = True
+        if isinstance(old, Manager) and m.guard == cell.guard:
+            old.entries, old.anchor = list(value.entries), value.anchor
+            return
     if isinstance(old, Manager | ForeignManager) and isinstance(value, terms.Unknown):
         return
     if cell.variable and is_term(value) and (reads := m.settings_of(value, terms.without(m.guard, cell.guard))):

@@ -93,8 +93,9 @@ def binding(m: Machine, binder: Found, call: Node, default: Term, held: Type) ->
     _, flag, _, *rest = call.children
     arguments = [flag.text, *(m.evaluate_at(binder.place, node) for node in rest if node.kind == "chain")]
     setting = declared(m, "flag", held, arguments, Location(binder.path, flag.line))
+    has_own_default = any(isinstance(a, Modifier) and a.name == "init" for a in arguments)
     return setting._replace(
-        default=default,
+        default=setting.default if has_own_default else default,
         type="list" if call.text == "list" else "enum" if setting.choices else kind_of(held),
         variable=f"{binder.definition.scope}::{bound_field(call)}",
     )

@@ -91,6 +91,8 @@ def value_of_name(m: Machine, node: Node) -> Value:
     qualifier, _, name = node.text.rpartition("::")
     if name in ("nullopt", "None") and qualifier in ("std", "llvm"):
         return None
+    if name == "npos":
+        return -1
     found = m.library.lookup(node.text, m.frame.place)
     if variables := [each for each in found if each.definition.kind == "variable"]:
         return global_cell(m, variables).value

@@ -5,7 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 from tree_sitter import Node as Parsed
 
-from pipeline_planner._syntax.cpp.parsing import parse_cpp
+from pipeline_planner._base.locations import Problem
+from pipeline_planner._syntax.cpp.parsing import mask, parse_cpp, parse_masked
+from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.cpp_bodies.conditionals import Conditional, find_conditionals
 from pipeline_planner._syntax.cpp_bodies.convert import MAX_NESTING, Converter, inner_declarator, parts
@@ -13,6 +15,8 @@ from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
 
 UNREAD = "unread"
 
+_ADDS_PASS = re.compile(rb"[.>]add\w*Pass")
+_CONSEQUENCE = ", so a pipeline may lack some passes"
 _TRANSPARENT = frozenset({"template_declaration", "linkage_specification", "declaration_list", "ERROR"})
 
 
@@ -42,6 +46,7 @@ class Definitions(NamedTuple):
     by_name: dict[str, list[Definition]]
     used_namespaces: tuple[str, ...]
     conditionals: tuple[Conditional, ...]
+    problems: tuple[Problem, ...]
 
 
 class _Place(NamedTuple):
@@ -57,9 +62,19 @@ class _Place(NamedTuple):
 
 def read_definitions(data: bytes, settings: CppSettings, interesting: str) -> Definitions:
     """Only the functions that the regular expression `interesting` matches get their bodies."""
+    masked = mask(data, settings)
+    # Without its last braces, all of a half-written function would be lost.
+    closing = b"}" * min(masked.code.count(b"{") - masked.code.count(b"}"), MAX_NESTING)
     reader = _Reader(data, re.compile(interesting.encode()))
-    reader.read_all(parse_cpp(data, settings).root_node, _Place())
-    return Definitions(reader.by_name, tuple(dict.fromkeys(reader.used_namespaces)), find_conditionals(data))
+    reader.read_all(parse_masked(masked.text + closing).root_node, _Place())
+    if closing and _ADDS_PASS.search(masked.code):
+        reader.problems.append(Problem(data.rstrip().count(b"\n") + 1, f"a closing brace is missing{_CONSEQUENCE}"))
+    return Definitions(
+        reader.by_name,
+        tuple(dict.fromkeys(reader.used_namespaces)),
+        find_conditionals(data),
+        (*reader.problems, *read_directives(data).problems),
+    )
 
 
 def read_body(data: bytes, settings: CppSettings, start: int, end: int) -> Node:
@@ -73,6 +88,7 @@ class _Reader:
     def __init__(self, data: bytes, interesting: re.Pattern[bytes]) -> None:
         self.by_name: dict[str, list[Definition]] = {}
         self.used_namespaces: list[str] = []
+        self.problems: list[Problem] = []
         self._data = data
         self._interesting = interesting
         self._place = _Place()
@@ -110,6 +126,8 @@ class _Reader:
             case "using_declaration" if not place.in_class and parts(parsed):
                 self._read_using(parsed, place)
             case kind if kind in _TRANSPARENT:
+                if kind == "ERROR" and _ADDS_PASS.search(self._data, parsed.start_byte, parsed.end_byte):
+                    self.problems.append(Problem(parsed.start_point[0] + 1, f"this code does not parse{_CONSEQUENCE}"))
                 declared = parts(parsed.child_by_field_name("parameters"))
                 templates = tuple(self._convert.text(parts(p)[-1]) for p in declared if parts(p))
                 self.read_all(parsed, place._replace(templates=templates))
