@@ -7,6 +7,7 @@ test/foo.mlir: --a-foo               ->   test/bar.mlir: --a-bar
 """
 
 import posixpath
+import re
 from collections.abc import Collection
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
@@ -62,7 +63,7 @@ def _rename(draft: Draft, pass_: Pass, name: str) -> None:
 def _rename_source(draft: Draft, pass_: Pass, source: str, name: str) -> None:
     """A file that is about more than the pass keeps its name."""
     index, new = pass_index(draft.base), posixpath.join(posixpath.dirname(source), source_name(pass_, name))
-    is_registry = b"GEN_PASS_REGISTRATION" in draft.text(source) or b"PassPipelineRegistration" in draft.text(source)
+    is_registry = re.search(rb"GEN_PASS_REGISTRATION|PassPipelineRegistration", draft.text(source))
     if new == source or len(index.in_source(source)) > 1 or is_registry:
         return
     if new in draft:

@@ -12,6 +12,8 @@ from pipeline_planner._model.flag_mentions import Mention, mentions_of
 from pipeline_planner._model.layers import is_within
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.flags import is_compiler_flag
+from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
 
@@ -28,6 +30,8 @@ def require_free_flag(project: Project, flag: str) -> None:
         raise InputError(f"{flag!r} is not a flag: use words joined by hyphens, without leading dashes")
     if owner := pass_index(project).by_flag.get(flag):
         raise Refusal(RefusalKind.CONFLICT, f"{flag} is already the flag of {owner.name}", [str(owner.definition)])
+    if is_compiler_flag(project, flag) or any(pipeline.name == flag for pipeline in pipelines(project).all):
+        raise Refusal(RefusalKind.CONFLICT, f"{flag} is already the flag of an option or a pipeline")
 
 
 def rename_flags(draft: Draft, renames: Mapping[str, str]) -> None:

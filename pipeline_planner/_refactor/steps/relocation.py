@@ -18,7 +18,13 @@ from pipeline_planner._pipelines.sites import call_sites
 from pipeline_planner._pipelines.terms import refs
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.builder_files import call_file, drop_if_unused, option_flag, required_function
+from pipeline_planner._refactor.steps.builder_files import (
+    call_file,
+    drop_if_unused,
+    is_mutable,
+    option_flag,
+    required_function,
+)
 from pipeline_planner._refactor.steps.calls import insert_call, selections_at, warn_of_conditions, warn_of_tests
 from pipeline_planner._refactor.steps.flags import rename_flags, with_prefix
 from pipeline_planner._refactor.steps.landing import Landing, Placement, edge_landing, named_landing
@@ -83,14 +89,15 @@ def move_calls(draft: Draft, origin: Run, entries: Sequence[Entry], landing: Lan
     here, sources = landing.file, {path: call_file(draft, path) for path in {entry.site.path for entry in entries}}
     functions = [(e.site.path, required_function(sources[e.site.path], e.site.offset)) for e in entries]
     warn_of_tests(draft, [(path, range(*span_of(node))) for path, node in [*functions, (here.path, landing.function)]])
-    options = {path: {d: option_flag(draft.text(path), d) for d in found} for path, found in needs.items()}
+    before = {path: draft.text(path) for path in needs}
+    options = {path: {d: option_flag(before[path], d) for d in found} for path, found in needs.items()}
     edits = paste(here, landing.place, calls)
     draft.edit(here.path, [*edits, *declarations_edit(draft, landing, needs)])
     _cut_calls(
         draft, entries, here.path, min(edit.start for edit in edits), len(draft.text(here.path)) - len(here.data)
     )
     for path, declarations in options.items():
-        _drop_or_refuse(draft, path, declarations)
+        _drop_or_refuse(draft, path, before[path], declarations)
     _describe(draft, entries, landing, levels)
     return [flag for declarations in options.values() for flag in declarations.values() if flag], len(levels)
 
@@ -134,13 +141,13 @@ def _cut_calls(draft: Draft, entries: Sequence[Entry], pasted_in: str, pasted_at
         draft.edit(path, [edit for selection in selections for edit in cut(file, selection)])
 
 
-def _drop_or_refuse(draft: Draft, path: str, carried: Mapping[Declaration, str]) -> None:
+def _drop_or_refuse(draft: Draft, path: str, before: bytes, carried: Mapping[Declaration, str]) -> None:
     """A helper or an alias can exist twice. A variable cannot, least of all one that registers a flag."""
     dropped = drop_if_unused(draft, path, {declaration.name for declaration in carried})
     for declaration, flag in carried.items():
         if declaration.name in dropped:
             draft.step(f"Move {declaration.name} with the call", "nothing else uses it")
-        elif declaration.kind == "variable":
+        elif is_mutable(before, declaration):
             name = f"--{flag}" if flag else declaration.name
             reason = f"the call reads {name}, which calls that stay in {draft.base.profile.short(path)} read too"
             raise Refusal(RefusalKind.CALL, reason, [str(Location(path, declaration.line))])

@@ -21,6 +21,7 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.builder_files import (
     delete_declarations,
     drop_if_unused,
+    is_mutable,
     option_flag,
     private_declarations,
 )
@@ -71,7 +72,7 @@ def move_head(draft: Draft, head: Head, new: NewComponent, builder: str) -> tupl
     leaving = [*(helper.extent for helper in head.helpers), *head.registrations.values(), head.cut.head]
     draft.edit(file.path, tidied(file.data, [Edit(*span) for span in leaving]))
     dropped = drop_if_unused(draft, file.path, {declaration.name for declaration in head.needs})
-    shared = [found for found in head.needs if found.kind == "variable" and found.name not in dropped]
+    shared = [found for found in head.needs if is_mutable(file.data, found) and found.name not in dropped]
     taken = sorted((d for d in (*head.needs, *head.helpers) if d not in shared), key=lambda found: found.span)
     parameters = concatenated([piece for node in head.parameters for piece in (b", ", file.quote(span_of(node)))][1:])
     signature = encode(f"void {builder}(") + parameters + b")"

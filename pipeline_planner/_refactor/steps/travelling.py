@@ -1,7 +1,8 @@
 """Calls on their way to another place: rewritten for its pass manager, with the private declarations they need."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain as chained
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
@@ -22,10 +23,18 @@ from pipeline_planner._refactor.steps.landing import Landing, Manager, alike, ma
 from pipeline_planner._refactor.steps.schedule import Entry, Level, Run
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
-from pipeline_planner._syntax.pass_calls.chains import AddCall, CallFile, Chain, concatenated, span_of, statement_at
+from pipeline_planner._syntax.pass_calls.chains import (
+    AddCall,
+    CallFile,
+    Chain,
+    concatenated,
+    nesting_of,
+    span_of,
+    statement_at,
+)
 from pipeline_planner._syntax.pass_calls.copying import Copy, Spelling, copy, guarded, together
 from pipeline_planner._syntax.pass_calls.selection import LOOPS, Selection, enclosing, select_guards
-from pipeline_planner._syntax.pass_calls.variables import Use, manager_parameter
+from pipeline_planner._syntax.pass_calls.variables import Use, manager_parameter, use_of
 
 
 class ReadsParameter(Exception):
@@ -96,33 +105,44 @@ class Traveller(NamedTuple):
     def _spelling(self, file: CallFile, call: AddCall, levels: dict[Entry, Level]) -> Spelling:
         found = (e for e in self.origin.order if e.site.path == file.path and call.link.span.covers(e.site.offset))
         entry = next(found, self.entries[0])
+        ways = chained(self._as_written(file, call, entry), self._as_a_neighbour(entry), self._by_op_name(entry))
+        for spelling, level in ways:
+            levels[entry] = level
+            return spelling
+        reason = f"{entry.step.name} runs on {ops_of(entry.level)}; no pass manager does {self.landing.described}"
+        raise Refusal(RefusalKind.CALL, reason, [str(entry.step.location)])
+
+    def _as_written(self, file: CallFile, call: AddCall, entry: Entry) -> Iterator[tuple[Spelling, Level]]:
+        """With only the pass manager's variable changed."""
         own = manager_of(file, entry, call)
-        managers = list(self.landing.managers())
-        for manager in managers:
-            if own and alike(own.level, manager.level) and own.takes_constructor == manager.takes_constructor:
+        local = call.chain.manager and use_of(call.chain.manager).declaration
+        nesting = nesting_of(local) if local and not call.chain.is_wrapped else None
+        for manager in self.landing.managers():
+            if own is None or own.takes_constructor != manager.takes_constructor:
+                continue
+            if alike(own.level, manager.level):
                 receiver, ops = self._receiver(file, call.chain, manager)
-                levels[entry] = (
-                    (*manager.level, *entry.level[len(own.level) :]) if ops is None else (*manager.level, ops)
-                )
-                return Spelling(receiver)
-        for other, (chain, link) in (*filter(None, [self.landing.anchor]), *self.landing.own_calls()):
-            in_scope = chain.manager is not None and self.landing.file.text(chain.manager) in (m.name for m in managers)
-            if in_scope and alike(entry.level, other.level):
-                nest = (
-                    self.landing.file.quote(span_of(link.nest)) if link.method == "addNestedPass" and link.nest else b""
-                )
-                levels[entry] = other.level
-                method = b".addNestedPass" + nest if nest else b".addPass"
-                return Spelling(self.landing.file.quote(chain.receiver), method, link.takes_constructor)
-        for manager in managers:
+                yield Spelling(receiver), (*manager.level, *((ops,) if ops else entry.level[len(own.level) :]))
+            elif nesting and alike(own.level[: -nesting[2]], manager.level):
+                value, variable, _ = nesting
+                yield Spelling(file.quote_edited(span_of(value), [Edit(*span_of(variable), manager.name)])), entry.level
+
+    def _as_a_neighbour(self, entry: Entry) -> Iterator[tuple[Spelling, Level]]:
+        """In the manner of a call at the destination that runs on the same kind of op."""
+        here, in_scope = self.landing.file, {manager.name for manager in self.landing.managers()}
+        for other, (chain, link) in chained(filter(None, [self.landing.anchor]), self.landing.own_calls()):
+            if chain.manager and here.text(chain.manager) in in_scope and alike(entry.level, other.level):
+                is_nested = link.method == "addNestedPass" and link.nest
+                method = b".addNestedPass" + here.quote(span_of(link.nest)) if is_nested and link.nest else b".addPass"
+                yield Spelling(here.quote(chain.receiver), method, link.takes_constructor), other.level
+
+    def _by_op_name(self, entry: Entry) -> Iterator[tuple[Spelling, Level]]:
+        for manager in self.landing.managers():
             below = entry.level[len(manager.level) :]
             is_above = alike(manager.level, entry.level[: len(manager.level)])
             if is_above and all(len(ops) == 1 for ops in below) and not (below and manager.takes_constructor):
-                levels[entry] = (*manager.level, *below)
                 nests = encode("".join(f'.nest("{ops[0]}")' for ops in below))
-                return Spelling(manager.name + nests, b".addPass", manager.takes_constructor)
-        reason = f"{entry.step.name} runs on {ops_of(entry.level)}; no pass manager does {self.landing.described}"
-        raise Refusal(RefusalKind.CALL, reason, [str(entry.step.location)])
+                yield Spelling(manager.name + nests, b".addPass", manager.takes_constructor), (*manager.level, *below)
 
     def _receiver(self, file: CallFile, chain: Chain, manager: Manager) -> tuple[bytes, tuple[str, ...] | None]:
         """The chain's receiver, on another manager. Where the destination uses the same nest alias, the call takes

@@ -149,6 +149,17 @@ def read_chain(statement: Node) -> Chain | None:
     return Chain(statement, receiver, _variable_of(core), tuple(links[first:]))
 
 
+def nesting_of(declaration: Node) -> tuple[Node, Node, int] | None:
+    """For `auto &inner = pm.nest<A>().nest<B>();`: the initial value, the variable `pm`, and the number of nests."""
+    declarator = declaration.child_by_field_name("declarator")
+    value = declarator.child_by_field_name("value") if declarator else None
+    if value is None:
+        return None
+    links, core = _unchain(value)
+    is_nesting = links and core.type == "identifier" and all(link.method.startswith("nest") for link in links)
+    return (value, core, len(links)) if is_nesting else None
+
+
 def _statements_around(file: CallFile, offset: int) -> Iterator[Node]:
     if node := file.root.descendant_for_byte_range(offset, offset + 1):
         yield from (outer for outer in ancestors(node) if outer.type == "expression_statement")
