@@ -12,6 +12,8 @@ from pipeline_planner._syntax.cpp.scan import IncludeLine, Scan
 
 GENERATED_SUFFIX = ".inc"
 
+_UPSTREAM = ("llvm/", "mlir/")
+
 
 class Include(NamedTuple):
     spelled: str
@@ -115,8 +117,26 @@ class IncludeGraph:
     def _search(self, spelled: str) -> str | None:
         if spelled not in self._found:
             candidates = (posixpath.join(directory, spelled) for directory in self._project.profile.tree.include_dirs)
-            self._found[spelled] = next(filter(None, map(self._existing, candidates)), None)
+            self._found[spelled] = next(filter(None, map(self._existing, candidates)), None) or self._by_ending(spelled)
         return self._found[spelled]
+
+    def _by_ending(self, spelled: str) -> str | None:
+        """A build may add include directories that the profile does not know: the only file that ends so is meant."""
+        directory, _, name = spelled.rpartition("/")
+        if not directory or spelled.startswith(_UPSTREAM):
+            return None
+        homes = self._directories_by_name.get(posixpath.basename(directory), ())
+        found = [
+            path for home in homes if home.endswith(f"/{directory}") and (path := self._existing(f"{home}/{name}"))
+        ]
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _directories_by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for directory in self._directories:
+            found[directory.rpartition("/")[2]].append(directory)
+        return found
 
     def _existing(self, path: str) -> str | None:
         generated = path.endswith(GENERATED_SUFFIX) and path.rpartition("/")[0] in self._directories

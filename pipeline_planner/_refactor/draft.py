@@ -27,6 +27,8 @@ class Draft:
         self.warnings: list[str] = []
         self.renamed_flags: dict[str, str] = {}
         self.renamed_symbols: dict[str, str] = {}
+        # Includes to drop unless they are needed, by file and header, each with the reason.
+        self.unwanted_includes: dict[tuple[str, str], str] = {}
         self._files: dict[str, _File] = {}
         self._gone: set[str] = set()
         self._originals: dict[str, bytes] = {}

@@ -5,14 +5,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Location
+from pipeline_planner._base.locations import Lines, Location
 from pipeline_planner._base.naming import listed
+from pipeline_planner._model.declared import Symbol
 from pipeline_planner._model.includes import Include, include_graph
-from pipeline_planner._model.symbols import Use, needed_files
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.symbols import Use, names_from, needed_files
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.provenance import Origin
 from pipeline_planner._refactor.reconcile.intents import Intents
 from pipeline_planner._rules.finding import Finding
+
+_MOST_EXAMPLES = 4
 
 
 class Crossing(NamedTuple):
@@ -20,7 +25,7 @@ class Crossing(NamedTuple):
 
     path: str  # in the draft
     header: str
-    uses: tuple[Use, ...]  # what needs it, as the base has those uses
+    uses: tuple[Use, ...]  # what needs it
     names_moved_code: bool  # the code that is used is what moved, rather than the code that uses it
 
 
@@ -37,23 +42,25 @@ def refusal_for(draft: Draft, errors: Sequence[Finding]) -> Refusal:
     layering = [error for error in errors if error.rule == "layering"]
     if not cycles and not layering:
         evidence = [f"{error.path}:{error.line}: {error.rule}: {error.message}" for error in errors]
-        return Refusal(RefusalKind.NEW_ERROR, f"the change would add an error: {errors[0].message}", evidence)
+        return Refusal(RefusalKind.NEW_ERROR, f"the change would add an error. {errors[0].message}", evidence)
     crossings = list(_crossings(draft, cycles, layering))
     evidence = [line for crossing in crossings for line in _described(draft, crossing)]
     evidence += [f"{Location(hop.path, hop.line)}: {hop.text}" for cycle in cycles for hop in cycle.evidence]
-    evidence += dict.fromkeys(f"{error.path}: {error.message}" for error in layering[:3])
-    names = listed(use.symbols[0].name for crossing in crossings for use in crossing.uses if use.symbols)
-    cause = f"because of {names}, " if names else ""
+    evidence += [f"{error.path}: {error.message}" for error in layering if not error.serves][:_MOST_EXAMPLES]
+    cause = _cause(draft, crossings)
     if cycles:
-        return Obstructed(
-            RefusalKind.CYCLE,
-            f"{cause}{cycles[0].message.replace('depend on', 'would depend on')}",
-            evidence,
-            crossings,
-        )
-    return Obstructed(
-        RefusalKind.LAYERING, f"{cause}a layer rule would be broken: {layering[0].message}", evidence, crossings
-    )
+        path = cycles[0].message.partition(": ")[2].rstrip(".")
+        return Obstructed(RefusalKind.CYCLE, f"{cause}, which makes a cycle: {path}", evidence, crossings)
+    return Obstructed(RefusalKind.LAYERING, f"{cause}, which a layer rule forbids", evidence, crossings)
+
+
+def _cause(draft: Draft, crossings: Sequence[Crossing]) -> str:
+    def clause(crossing: Crossing) -> str:
+        user, used = (draft.base.profile.short(posixpath.dirname(p)) for p in (crossing.path, crossing.header))
+        names = listed(use.symbols[0].name for use in crossing.uses) or posixpath.basename(crossing.header)
+        return f"{user} would need {names} from {used}"
+
+    return listed(map(clause, crossings), most=2) or "it would add a dep"
 
 
 def _crossings(draft: Draft, cycles: Sequence[Finding], layering: Sequence[Finding]) -> Iterator[Crossing]:
@@ -64,12 +71,23 @@ def _crossings(draft: Draft, cycles: Sequence[Finding], layering: Sequence[Findi
         for include in graph.of(path):
             header = include.header
             if header and ((path, include.spelled) in flagged or _closes_cycle(draft, path, include, cyclic)):
-                seen = graph.reached(header)
-                named = [i for i in intents.in_file(path) if any(target.path == header for target in i.targets)]
-                named = named or [i for i in intents.in_file(path) if any(t.path in seen for t in i.targets)]
-                uses = tuple(intent.before for intent in named if intent.before and intent.before.symbols)
-                had = {posixpath.dirname(file) for use in uses for file in needed_files(use)}
-                yield Crossing(path, header, uses, posixpath.dirname(header) not in had)
+                uses = [intent.use for intent in intents.in_file(path) if header in needed_files(intent.use)]
+                uses = uses or names_from(draft.project, path, header)
+                yield Crossing(path, header, tuple(uses), any(_has_moved(draft, use.symbols[0]) for use in uses))
+
+
+def _has_moved(draft: Draft, symbol: Symbol) -> bool:
+    if symbol.declaration is None:
+        return symbol.qualified in draft.renamed_symbols.values() or _is_of_moved_record(draft, symbol)
+    origin = draft.text(symbol.path).origin_of(symbol.declaration.name_offset)
+    return origin is None or origin.path != symbol.path
+
+
+def _is_of_moved_record(draft: Draft, symbol: Symbol) -> bool:
+    """A pass that moves within one namespace renames nothing."""
+    record = pass_index(draft.project).by_factory(symbol.qualified)
+    before = pass_index(draft.base).by_factory(symbol.qualified)
+    return record is not None and (before is None or before.component != record.component)
 
 
 def _closes_cycle(draft: Draft, path: str, include: Include, cyclic: set[str]) -> bool:
@@ -82,9 +100,12 @@ def _closes_cycle(draft: Draft, path: str, include: Include, cyclic: set[str]) -
 
 
 def _described(draft: Draft, crossing: Crossing) -> Iterator[str]:
-    short = draft.base.profile.short
+    short, text = draft.base.profile.short, draft.text(crossing.path)
+    would = f"{short(crossing.path)} would include {short(crossing.header)}"
     first_uses = {use.symbols[0].name: use for use in reversed(crossing.uses)}
-    for name, use in sorted(first_uses.items())[:4]:
-        yield f"{use.path}:{use.reference.line}: uses {name}, so {short(crossing.path)} would include {short(crossing.header)}"
+    for name, use in sorted(first_uses.items())[:_MOST_EXAMPLES]:
+        origin = text.origin_of(use.reference.offsets[-1]) or Origin(crossing.path, 0)
+        line = Lines(draft.base.read(origin.path)).at(origin.offset) if origin.offset else use.reference.line
+        yield f"{origin.path}:{line}: uses {name}, so {would}"
     if not first_uses:
-        yield f"{short(crossing.path)} would include {short(crossing.header)}"
+        yield would

@@ -51,6 +51,11 @@ def move_pass(project: Project, request: MovePass, with_prerequisites: bool = Fa
         if refusal.kind == RefusalKind.BARRIER and (placed := _placed(project, request)):
             route = _find_route(project, placed, None)
             refusal.next_steps = tuple(_commands(request, route, refusal, with_prerequisites))
+        elif refusal.kind == RefusalKind.CALL:
+            unplaced = replace(request, relocate=False, pipeline=None, before=None, after=None)
+            route = _find_route(project, unplaced, None)
+            others = (step for step in refusal.next_steps if step != unplaced.command())
+            refusal.next_steps = tuple(_commands(request, route, refusal, with_prerequisites)) or tuple(others)
         raise
 
 

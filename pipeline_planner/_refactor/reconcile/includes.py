@@ -98,6 +98,8 @@ class _FileIncludes:
         origin = self._draft.text(self.path).origin_of(include.span.start)
         if origin is None or any(header in need for _, need in self._needs) or self._serves_generated_code(header):
             return None
+        if reason := self._draft.unwanted_includes.get((self.path, header)):
+            return reason
         if violation := forbidden(self._project, self.path, header):
             has_moved = posixpath.dirname(origin.path) != posixpath.dirname(self.path)
             if has_moved or self._was_used(origin.path, header):

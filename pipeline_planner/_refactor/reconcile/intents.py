@@ -42,7 +42,8 @@ class Intents:
         """The C++ files that were edited, or that name something that moved."""
         edited = [p for p in self._changed if p in self._after and p.endswith(CPP_SUFFIXES)]
         naming = files_mentioning(self._after, *self._displaced_names)
-        return sorted(path for path in {*edited, *naming, *self._in_records} if self._after.is_modelled(path))
+        pruned = (path for path, _ in self.draft.unwanted_includes)
+        return sorted(path for path in {*edited, *naming, *pruned, *self._in_records} if self._after.is_modelled(path))
 
     def in_file(self, path: str) -> list[Intent]:
         """Those of the names that `path` compiles, its pass records' included."""

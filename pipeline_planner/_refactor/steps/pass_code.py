@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
@@ -40,6 +40,18 @@ def move_pass_code(
     """Returns the new source of each pass. `passes` are those of the draft's base, all from one component."""
     mover = _Mover(draft, passes, to, belongings(draft.project, passes, carry_exports))
     return mover.move(names)
+
+
+def without_pass_macros(draft: Draft, source: str, macros: Collection[str]) -> Iterator[Edit]:
+    """Drops these GEN_PASS macros, and each include of generated code that they alone select from."""
+    scan, data = scans(draft.project)[source], draft.text(source)
+    for include in scan.includes:
+        above = (d for d in scan.defines if d.name in include.macros and d.span.end <= include.span.start)
+        selecting = [define for define in above if define.name.startswith("GEN_PASS_")]
+        if selecting and all(define.name in macros for define in selecting):
+            yield Edit(*with_blank_line(data, include.span._replace(start=selecting[0].span.start)))
+        else:
+            yield from (Edit(*define.span) for define in selecting if define.name in macros)
 
 
 class _Mover:
@@ -120,28 +132,15 @@ class _Mover:
         def without(leaving: Sequence[Declaration], names: set[str]) -> list[Edit]:
             return [
                 *(Edit(*s) for s in code_edits.removal_spans(data, found, leaving)),
-                *self._without_macros(source, names),
+                *without_pass_macros(draft, source, names),
             ]
 
         copy = data.edited(without(staying, all_macros - macros))
         draft.edit(source, without(going, macros))
         return copy
 
-    def _without_macros(self, source: str, macros: set[str]) -> Iterable[Edit]:
-        scan, data = scans(self._draft.project)[source], self._draft.text(source)
-        for include in scan.includes:
-            selecting = [
-                d
-                for d in scan.defines
-                if d.name in include.macros and d.name.startswith("GEN_PASS_") and d.span.end <= include.span.start
-            ]
-            if selecting and all(define.name in macros for define in selecting):
-                yield Edit(*with_blank_line(data, include.span._replace(start=selecting[0].span.start)))
-            else:
-                yield from (Edit(*define.span) for define in selecting if define.name in macros)
-
     def _move_declarations(self, declared: Sequence[Entity]) -> None:
-        """Moves what headers that stay declare for the passes. Definitions outside the sources go beside their header."""
+        """Moves what headers that stay declare for the passes. Other definitions go beside their header."""
         by_header = defaultdict(list)
         for entity in declared:
             by_header[self._to.header if entity.home in self._pass_headers else self._beside(entity.home)].append(
