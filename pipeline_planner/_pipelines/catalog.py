@@ -150,7 +150,7 @@ class Catalog:
 
     @cached_property
     def submodule(self) -> dict[str, KnownPass]:
-        """The passes of the checked-out submodules, by factory."""
+        """The passes of the checked-out submodules and vendored directories, by factory."""
         if base := self._project.base:
             return base.memo("submodule passes", lambda: Catalog(library(base)).submodule)
         source, patterns = self._project.source, self._library.conventions.submodules
@@ -158,8 +158,11 @@ class Catalog:
         paths = sorted(file.relative_to(root).as_posix() for p in patterns if _is_inside(p) for file in root.glob(p))
         files = {path: data for path in paths if (data := source.read_upstream(path))}
         blobs = {path: blob_id(data) for path, data in files.items()}
+        read = self._project.store.facts(_read_upstream_passes, (), blobs, files.__getitem__)
+        directories = tuple(posixpath.join(directory, "") for directory in self._library.conventions.vendored)
+        vendored = (path for path in source.paths if path.endswith("/Passes.td") and path.startswith(directories))
         passes: dict[str, KnownPass] = {}
-        for records in self._project.store.facts(_read_upstream_passes, (), blobs, files.__getitem__).values():
+        for records in (read | self._project.facts_of(_read_upstream_passes, vendored)).values():
             for record in records:
                 called = re.search(r"(\w+)\s*\(", record.constructor)
                 factory = called[1] if called else f"create{record.name}"

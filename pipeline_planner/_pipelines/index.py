@@ -76,7 +76,7 @@ class Pipelines:
         return self._filled_in(evaluation, self.given(evaluation, flags or {}, options or {}))
 
     def evaluate_behind(self, step: Step, pipeline: Pipeline, flags: Mapping[str, str]) -> Evaluation:
-        """One of `behind(step)`, under those of the flags that it reads and the options that the step gives its pass."""
+        """One of `behind(step)`, under these flags and the options that the step gives its pass."""
         evaluation = self.symbolic(pipeline)
         read = (s for s in evaluation.settings if s.ref.kind == "flag" and s.ref.name in flags)
         given = {setting.ref: parse_value(setting, flags[setting.ref.name]) for setting in read}
@@ -138,7 +138,8 @@ class Pipelines:
     def _runtime_by_file(self) -> dict[str, list[Pipeline]]:
         by_file: dict[str, list[Pipeline]] = {}
         for pipeline in self.all:
-            if pipeline.kind == "runtime":
+            # That method builds a pipeline only to ask which dialects it needs.
+            if pipeline.kind == "runtime" and last_name(pipeline.builder) != "getDependentDialects":
                 by_file.setdefault(pipeline.location.path, []).append(pipeline)
         return by_file
 

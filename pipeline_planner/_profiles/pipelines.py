@@ -30,3 +30,5 @@ class PipelineConventions:
     """Patterns of paths whose functions are not listed as pipelines."""
     submodules: tuple[str, ...] = ()
     """Glob patterns, from the repository root, of upstream pass files to read when they are checked out."""
+    vendored: tuple[str, ...] = ()
+    """Directories of the repository, outside the roots, whose `Passes.td` files count as upstream's."""

@@ -229,3 +229,9 @@ def test_a_damaged_file_gives_a_located_warning_and_the_rest(text):
     found = project(TREE, {SOURCE: text})
     assert next(flatten(evaluated(found).steps)).step.name == "a"
     assert {location.path for location, _ in found.warnings} == {path(SOURCE)}
+
+
+def test_a_pass_manager_handed_to_a_factory_is_the_body_whatever_the_factory_does():
+    before = "std::unique_ptr<Pass> createLoop(OpPassManager body) { print(body); return createFixPass(); }"
+    body = 'if (clOff) return; OpPassManager b("x.y"); b.addPass(createAPass()); pm.addPass(createLoop(std::move(b)));'
+    assert printed(tree(body, before)) == "fix{pipeline=x.y(a)}"

@@ -184,7 +184,10 @@ def _call_function(m: Machine, name: Node, values: list[Value], site: Node, is_f
     callee = functions.overload(m, candidates, values)
     if callee and _is_worth_following(callee, values):
         result = functions.invoke(m, callee, values, site, this if inherited else None, name.children)
-        if not known or any(isinstance(one, PassValue) for _, one in alternatives(result)):
+        made = [one for _, one in alternatives(result) if isinstance(one, PassValue)]
+        for each in made:
+            objects.give_body(each, values)
+        if made or not known:
             return _simplified(result)
     if known:
         return objects.from_factory(m, known, values, site)

@@ -25,19 +25,8 @@ from pipeline_planner._syntax.cpp_bodies.convert import TOO_DEEP
 from pipeline_planner._syntax.cpp_bodies.nodes import Node
 
 _IDENTITIES = ("getValue", "value", "get", "str", "c_str", "data", "begin", "end")
-_QUERIES = {
-    "empty": "empty",
-    "size": "size",
-    "length": "size",
-    "contains": "contains",
-    "equals": "==",
-    "at": "at",
-    "find": "find",
-    "starts_with": "starts_with",
-    "startswith": "starts_with",
-    "ends_with": "ends_with",
-    "endswith": "ends_with",
-}
+_QUERIES = {name: name for name in (*terms.FUNCTIONS, "at") if name != "list"}
+_QUERIES |= {"length": "size", "equals": "==", "startswith": "starts_with", "endswith": "ends_with"}
 
 
 def evaluate(m: Machine, node: Node) -> Value:

@@ -86,11 +86,16 @@ def new_pass(known: KnownPass, options: Record, arguments: list[Value]) -> PassV
     if not options.struct:
         listed += (PassOption("", name, value, None) for name, value in given.items())
     made = PassValue(known, tuple(listed))
+    give_body(made, arguments)
+    return made
+
+
+def give_body(made: PassValue, arguments: list[Value]) -> None:
+    """A pass manager that is handed to a factory is the pass's body, however the factory passes it on."""
     for body in arguments:
-        if isinstance(body, Manager):
+        if isinstance(body, Manager) and not made.body_anchor:
             body.is_used = True
             made.body, made.body_anchor = body.steps(), body.anchor
-    return made
 
 
 def _manager(m: Machine, held: Type, values: list[Value]) -> Value:
