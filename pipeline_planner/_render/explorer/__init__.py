@@ -1,0 +1,1 @@
+"""The explorer: one HTML file that holds its data, styles and scripts."""

@@ -1,0 +1,132 @@
+// The component graph, and the panel that tells what is selected in it.
+
+const ROLE_NAMES = { stage: "Stage", driver: "Driver", backend: "Back end", dialect: "Shared dialect", library: "Shared library", other: "Component" };
+
+function graphView([from, to]) {
+  const area = DATA.graph.nodes.find((node) => node.id === from);
+  const edge = findEdge(DATA.graph, from, to);
+  const panel = edge ? edgePanel(edge) : area ? areaPanel(area) : overviewPanel();
+  const stage = h("div.canvas", picture(DATA.graph, edge ?? area), legend(), matrix(DATA.graph, edge));
+  return h("div.split", stage, h("aside.panel", { "aria-live": "polite" }, panel));
+}
+
+function findEdge(graph, from, to) {
+  return graph.edges.find((edge) => edge.from === from && edge.to === to);
+}
+
+function picture(graph, selected) {
+  if (!graph.svg) return h("p.faint", "Graphviz was not available when this report was written.");
+  const svg = new DOMParser().parseFromString(graph.svg, "image/svg+xml").documentElement;
+  svg.style.maxWidth = `${1.5 * parseFloat(svg.getAttribute("width"))}px`;
+  ["width", "height"].forEach((name) => svg.removeAttribute(name));
+  svg.querySelectorAll("title, .graph > polygon").forEach((element) => element.remove());
+  const isArea = graph.nodes.includes(selected);
+  for (const group of svg.querySelectorAll("g[id]")) {
+    const [, kind, number] = group.id.match(/^([ne])(\d+)$/) ?? [];
+    group.removeAttribute("id");
+    if (!kind) continue;
+    const thing = (kind === "n" ? graph.nodes : graph.edges)[number];
+    const ends = kind === "n" ? [thing.id] : [thing.from, thing.to];
+    if (kind === "e") widenForPointer(group);
+    group.classList.toggle("selected", thing === selected);
+    group.classList.toggle("faded", kind === "e" && Boolean(selected) && thing !== selected && !(isArea && ends.includes(selected.id)));
+    wrapInLink(group, address(["graph", ...ends]), ends.join(" depends on "));
+  }
+  return svg;
+}
+
+function widenForPointer(group) {
+  const target = group.querySelector("path").cloneNode();
+  target.setAttribute("class", "target");
+  group.append(target);
+}
+
+function wrapInLink(group, href, label) {
+  const [link, title] = ["a", "title"].map((tag) => document.createElementNS(group.namespaceURI, tag));
+  title.textContent = label;
+  link.setAttribute("href", href);
+  link.setAttribute("aria-label", label);
+  group.replaceWith(link);
+  link.append(title, group);
+}
+
+function legend() {
+  const entry = (kind, text) => h("span", h(`i.line.${kind}`), text);
+  return h("p.legend", entry("", "depends on"), entry("error", "forbidden"), entry("warning", "discouraged"),
+    h("span", "Arrows of drivers, and those that a longer path implies, are only in the table."));
+}
+
+/** Every edge, drawn or not. The keyboard reaches the same links through an area's panel. */
+function matrix(graph, selected) {
+  const cell = (from, to) => {
+    const edge = findEdge(graph, from.id, to.id);
+    const link = edge && h("a", { href: address(["graph", from.id, to.id]), title: `${from.label} → ${to.label}`, tabindex: -1 }, String(edge.uses.length));
+    return h(`td.${edge ? (edge.severity ?? "stage") : from === to ? "other" : ""}`, { "aria-current": Boolean(edge) && edge === selected && "true" }, link);
+  };
+  const heading = (area, scope) => h("th", { scope }, h("a", { href: address(["graph", area.id]), tabindex: -1 }, area.label));
+  return h("table.matrix",
+    h("caption", "Includes and deps of each row on each column"),
+    h("tr", h("th"), graph.nodes.map((area) => heading(area, "col"))),
+    graph.nodes.map((from) => h("tr", heading(from, "row"), graph.nodes.map((to) => cell(from, to)))));
+}
+
+function edgeRow(edge, text = `${edge.from} → ${edge.to}`) {
+  const broken = edge.uses.filter((use) => use.severity).length;
+  return h("div.spread", h("a", { href: address(["graph", edge.from, edge.to]) }, text),
+    edge.severity ? badge(edge.severity, `${broken} of ${edge.uses.length}`) : h("span.faint", String(edge.uses.length)));
+}
+
+function overviewPanel() {
+  const figure = (count, text, view) => h("a.figure", { href: address([view]) }, h("b", String(count)), text);
+  const breaking = (severity) => DATA.graph.edges.filter((edge) => edge.severity === severity).map((edge) => edgeRow(edge));
+  const areaRow = (area) => h("div.spread", h("a", { href: address(["graph", area.id]) }, area.label),
+    area.passes > 0 && h("span.faint", counted(area.passes, "pass", "passes")));
+  return [
+    h("h1", "Components"),
+    h("p.faint", "Select a box for its passes and targets, or an arrow for the includes behind it."),
+    h("div.figures", figure(DATA.passes.length, "passes", "passes"), figure(PIPELINES.size, "pipelines", "pipelines"),
+      figure(DATA.findings.filter((finding) => finding.severity === "error").length, "errors", "findings")),
+    section("Forbidden edges", breaking("error")),
+    section("Discouraged edges", breaking("warning")),
+    section("Areas", DATA.graph.nodes.map(areaRow)),
+  ];
+}
+
+function areaPanel(area) {
+  const isInside = (thing) => area.components.includes(thing.component);
+  const heaviestFirst = (edges) => edges.sort((a, b) => b.uses.length - a.uses.length);
+  const byComponent = (passes) => [...groupBy(passes, (pass) => pass.component)].map(([component, members]) =>
+    [h("h3", component), h("div.chips", members.map((pass) => passChip(pass.step)))]);
+  const targetRow = (target) => h("div.spread", sourceLink(DATA.files[target.at[0]], target.at[1], shortPath(target.label.slice(2))),
+    h("span.faint", counted(target.deps, "dep")));
+  return [
+    backToOverview(),
+    h("h1", area.label),
+    h("p.faint", `${ROLE_NAMES[area.role]}${area.stage ? ` ${area.stage}` : ""} · ${counted(area.components.length, "directory", "directories")}`),
+    section("Passes", DATA.passes.filter(isInside), byComponent),
+    section("Targets", DATA.targets.filter(isInside).map(targetRow)),
+    section("Depends on", heaviestFirst(DATA.graph.edges.filter((edge) => edge.from === area.id)).map((edge) => edgeRow(edge, edge.to))),
+    section("Used by", heaviestFirst(DATA.graph.edges.filter((edge) => edge.to === area.id)).map((edge) => edgeRow(edge, edge.from))),
+  ];
+}
+
+function edgePanel(edge) {
+  const areaLink = (id) => h("a", { href: address(["graph", id]) }, id);
+  const rows = (kind) => edge.uses.filter((use) => use.kind === kind)
+    .sort((a, b) => !a.severity - !b.severity)
+    .map((use) => [h("div.spread", place(use.at), use.severity && badge(use.severity)), h("code.faint", use.text)]);
+  const reasons = new Map(edge.uses.filter((use) => use.severity).map((use) => [use.reason, use.severity]));
+  const back = findEdge(DATA.graph, edge.to, edge.from);
+  return [
+    backToOverview(),
+    h("h1", areaLink(edge.from), " → ", areaLink(edge.to)),
+    [...reasons].map(([reason, severity]) => h(`p.callout.${severity}`, reason)),
+    back && edgeRow(back, `And the other way: ${back.from} → ${back.to}`),
+    section("Includes", rows("include")),
+    section("Build deps", rows("dep")),
+  ];
+}
+
+function backToOverview() {
+  return h("a.back", { href: address(["graph"]) }, "← All components");
+}

@@ -1,0 +1,60 @@
+"""The explorer's data on what differs between two commits, or what a plan would change."""
+
+from collections.abc import Mapping
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from pipeline_planner._compare.comparison import Comparison
+from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.steps import Pipeline, flatten
+from pipeline_planner._pipelines.terms import describe
+from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._render.diff import notable_sections
+from pipeline_planner._render.explorer.structure import Data, Files, graph_data
+from pipeline_planner._render.findings import finding_record
+
+_CONTEXT_STEPS = 2
+
+_Line = tuple[str, str, str]  # a step's name, its nests and its guard
+
+
+def changes_data(comparison: Comparison, title: str, plan: Plan | None, files: Files) -> Data:
+    findings = comparison.findings()
+    renamed = comparison.passes.renamed_flags
+    lanes = (
+        (change.pipeline, _lines(comparison.before, change.before), _lines(comparison.after, change.after))
+        for change in sorted(comparison.pipelines, key=lambda change: change.pipeline.kind != "registered")
+        if change.steps
+    )
+    return {
+        "title": title,
+        "steps": plan.steps if plan else (),
+        "warnings": plan.warnings if plan else (),
+        "sections": notable_sections(comparison),
+        "graphBefore": graph_data(comparison.before, files),
+        "pipelines": [{"name": pipeline.name, "hunks": _hunks(old, new, renamed)} for pipeline, old, new in lanes],
+        "newFindings": [finding_record(finding) for finding in findings.new],
+        "fixedFindings": [finding_record(finding) for finding in findings.fixed],
+    }
+
+
+def _lines(project: Project, pipeline: Pipeline | None) -> list[_Line]:
+    placed = flatten(pipelines(project).symbolic(pipeline).steps) if pipeline else ()
+    return [
+        (step.name, " / ".join(" | ".join(ops) for ops in nests), "" if step.guard is True else describe(step.guard))
+        for step, nests, _ in placed
+    ]
+
+
+def _hunks(old: list[_Line], new: list[_Line], renamed: Mapping[str, str]) -> list[list[Data]]:
+    """Rows of a side-by-side diff. A pass that was only renamed stands beside itself, unmarked."""
+    followed = [(renamed.get(name, name), nests, guard) for name, nests, guard in old]
+    return [
+        [
+            {"changed": tag != "equal", "before": left, "after": right}
+            for tag, old_start, old_end, new_start, new_end in group
+            for left, right in zip_longest(old[old_start:old_end], new[new_start:new_end])
+        ]
+        for group in SequenceMatcher(None, followed, new, autojunk=False).get_grouped_opcodes(_CONTEXT_STEPS)
+    ]

@@ -1,0 +1,69 @@
+"""Puts the explorer's data, styles and scripts into one HTML file."""
+
+import base64
+import hashlib
+import html
+import json
+from collections.abc import Iterable
+from importlib.resources import files as package_files
+from string import Template
+from typing import NamedTuple
+
+from pipeline_planner._advice.suggestions import Suggestion
+from pipeline_planner._compare.comparison import Comparison
+from pipeline_planner._model.project import Project
+from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._render.documents import plain
+from pipeline_planner._render.explorer.changes import changes_data
+from pipeline_planner._render.explorer.lanes import pipelines_data
+from pipeline_planner._render.explorer.origin import Origin
+from pipeline_planner._render.explorer.structure import Files, graph_data, passes_data, targets_data
+from pipeline_planner._render.findings import finding_record
+from pipeline_planner._render.suggestions import gain_text
+from pipeline_planner._rules.baseline import Outcome
+
+_SCRIPTS = ("model", "dom", "terms", "graph", "pipelines", "passes", "findings", "changes", "main")
+
+
+class Change(NamedTuple):
+    title: str
+    comparison: Comparison
+    plan: Plan | None = None
+
+
+def explorer_page(
+    project: Project, origin: Origin, outcome: Outcome, suggestions: Iterable[Suggestion] | None, change: Change | None
+) -> bytes:
+    """`suggestions` is None when they were not looked for. With a change, `project` is the tree after it."""
+    files = Files()
+    data = {
+        "origin": origin,
+        "graph": graph_data(project, files),
+        "targets": targets_data(project, files),
+        "passes": passes_data(project, files),
+        "pipelines": pipelines_data(project, files),
+        "findings": [finding_record(finding) for finding in outcome.findings],
+        "accepted": len(outcome.accepted),
+        "suggestions": None if suggestions is None else list(map(_suggestion, suggestions)),
+        "changes": change and changes_data(change.comparison, change.title, change.plan, files),
+        "files": list(files.numbers),
+    }
+    script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
+    page = Template(_asset("page.html")).substitute(
+        title=html.escape(plain(origin.name)),
+        style=_asset("explorer.css"),
+        # No `<` is left, so nothing from the tree can end the element or open a comment in it.
+        data=json.dumps(plain(data), separators=(",", ":")).replace("<", "\\u003c"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return page.encode()
+
+
+def _suggestion(suggestion: Suggestion) -> dict[str, str]:
+    candidate = suggestion.candidate
+    return {"command": candidate.action.command(), "why": candidate.why, "gain": gain_text(suggestion.gain)}
+
+
+def _asset(name: str) -> str:
+    return (package_files("pipeline_planner._render.explorer") / "assets" / name).read_text(encoding="utf-8")
