@@ -25,7 +25,7 @@ class RecordUse(NamedTuple):
 
 
 def record_uses(project: Project, pass_: Pass) -> list[RecordUse]:
-    """The pass's source sees every name. Its header sees only the types and defaults of options, and the constructor."""
+    """The source sees every name; the header only the options' types and defaults, and the constructor."""
     if pass_.hand_written:
         return []
     in_header = " ".join([pass_.constructor, *(f"{option.type} {option.default}" for option in pass_.options)])

@@ -14,6 +14,7 @@ from pipeline_planner._refactor.reconcile.formatting import format_edited_files
 from pipeline_planner._refactor.reconcile.generated_uses import reconcile_generated_uses
 from pipeline_planner._refactor.reconcile.includes import follow_moved_headers, reconcile_includes
 from pipeline_planner._refactor.reconcile.names import reconcile_names
+from pipeline_planner._refactor.reconcile.pass_declarations import reconcile_pass_declarations
 from pipeline_planner._refactor.reconcile_builds import reconcile_builds
 from pipeline_planner._rules.catalog import RULES
 from pipeline_planner._rules.finding import Finding
@@ -47,6 +48,7 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
 
 
 def reconcile(draft: Draft) -> None:
+    reconcile_pass_declarations(draft)
     follow_moved_headers(draft)
     reconcile_generated_uses(draft)
     reconcile_names(draft, reconcile_includes(draft))

@@ -71,7 +71,7 @@ def _include(draft: Draft, paths: list[str], symbol: Symbol, td_file: str) -> No
 
 
 def _compiled_in(project: Project, td_file: str, symbol: Symbol) -> list[str]:
-    """The files that include the code generated from `td_file` and could see `symbol`, those with least in sight first."""
+    """The files that include the code generated from `td_file` and could see `symbol`, the lowest first."""
     graph = include_graph(project)
     users = (
         path for path in {symbol.path, *graph.dependents(symbol.path)} if td_file in _tablegen_behind(project, path)

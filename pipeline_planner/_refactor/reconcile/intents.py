@@ -41,7 +41,7 @@ class Intents:
     def affected_files(self) -> list[str]:
         """The C++ files that were edited, or that name something that moved."""
         edited = [p for p in self._changed if p in self._after and p.endswith(CPP_SUFFIXES)]
-        naming = files_mentioning(self._after, *self._displaced_names)
+        naming = files_mentioning(self._after, *self._displaced_names, *(symbol.name for symbol in self.tracer.arrived))
         pruned = (path for path, _ in self.draft.unwanted_includes)
         return sorted(path for path in {*edited, *naming, *pruned, *self._in_records} if self._after.is_modelled(path))
 

@@ -7,7 +7,6 @@ from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
-from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.symbols import symbols
 from pipeline_planner._refactor.draft import Draft
@@ -21,24 +20,24 @@ _GLOBAL = ""
 
 def reconcile_names(draft: Draft, paths: Iterable[str]) -> None:
     """The includes must be in place already, since what a spelling means depends on them."""
-    intents, project = Intents(draft), draft.project
+    intents = Intents(draft)
     respelled: dict[str, dict[int, tuple[Intent, Scope]]] = defaultdict(dict)
     for path in paths:
         found = intents.in_file(path)
         habits = _habits(found)
         for intent in found:
-            if spelling := _respelling(project, intent, habits):
+            if spelling := _respelling(draft, intent, habits):
                 respelled[intent.path].setdefault(intent.reference.start, (intent, spelling))
     for path, changes in respelled.items():
         draft.edit(path, [edit for intent, spelling in changes.values() for edit in _edits(intent, spelling)])
         _explain(draft, path, [(intent, spelling) for intent, spelling in changes.values() if intent.before])
 
 
-def _respelling(project: Project, intent: Intent, habits: dict[Scope, Counter[Scope]]) -> Scope | None:
+def _respelling(draft: Draft, intent: Intent, habits: dict[Scope, Counter[Scope]]) -> Scope | None:
     """What should stand for the intent's first parts, if not what does."""
-    reference = intent.reference
+    reference, project = intent.reference, draft.project
     if intent.qualified is None:
-        return (_UPSTREAM_NAMESPACE, reference.parts[0]) if _is_captured(project, intent) else None
+        return (_UPSTREAM_NAMESPACE, reference.parts[0]) if _is_captured(draft, intent) else None
     current = (_GLOBAL,) * reference.absolute + reference.parts[: intent.length]
     is_new_and_long = intent.before is None and reference.absolute and not intent.path.endswith(".td")
     if not is_new_and_long and _means(project, intent, current):
@@ -53,17 +52,17 @@ def _respelling(project: Project, intent: Intent, habits: dict[Scope, Counter[Sc
     raise Refusal(RefusalKind.BINDING, reason, evidence)
 
 
-def _is_captured(project: Project, intent: Intent) -> bool:
+def _is_captured(draft: Draft, intent: Intent) -> bool:
     """Whether a name from upstream is now hidden by one of the tree's, which the old place could not have meant."""
     binding = intent.use.binding
     if intent.before is None or binding is None or intent.reference.absolute or intent.targets:
         return False
-    root = project.profile.tree.root_namespace
+    root = draft.base.profile.tree.root_namespace
     if intent.reference.parts[0] in root.split("::") or not binding.qualified.startswith(f"{root}::"):
         return False
     # What the old place could see too was found there in a way that lookup does not model, such as a local `using`.
-    seen = include_graph(project.base or project).reached(intent.before.path)
-    return not any(symbol.path in seen and symbol.path != intent.use.path for symbol in binding.symbols)
+    seen = symbols(draft.base).scope_of(intent.before.path).declarations(binding.qualified)
+    return not any(symbol.path != intent.before.path for symbol in seen)
 
 
 def _spellings(project: Project, intent: Intent, habits: dict[Scope, Counter[Scope]]) -> Iterator[Scope]:
@@ -90,9 +89,9 @@ def _habits(intents: Iterable[Intent]) -> dict[Scope, Counter[Scope]]:
     habits: dict[Scope, Counter[Scope]] = defaultdict(Counter)
     for intent in intents:
         binding, before = intent.use.binding, intent.before
-        if binding and before and binding.qualified == intent.qualified and intent.path == intent.use.path:
-            if not any(target.path == intent.path for target in intent.targets):
-                habits[split_name(binding.qualified)[:-1]][intent.reference.parts[: intent.length - 1]] += 1
+        is_foreign = intent.path == intent.use.path and all(target.path != intent.path for target in intent.targets)
+        if binding and before and binding.qualified == intent.qualified and is_foreign:
+            habits[split_name(binding.qualified)[:-1]][intent.reference.parts[: intent.length - 1]] += 1
     return habits
 
 

@@ -42,13 +42,22 @@ class Tracer:
     @cached_property
     def displaced(self) -> list[Symbol]:
         """The declarations of the base that other files could see, and that are no longer what or where they were."""
-        base = self._draft.base
-        paths = {path for path in self._changed if path in base and path.endswith(HEADER_SUFFIXES)}
-        paths.update(path for path in self._around_edited_records(base) if path.endswith(HEADER_SUFFIXES))
-        now = declared_in(self._after, [path for path in paths if path in self._after])
-        kept = {_likeness(symbol) for declared in now.values() for symbol in declared.symbols}
-        before = (symbol for declared in declared_in(base, sorted(paths)).values() for symbol in declared.symbols)
-        return [symbol for symbol in before if _likeness(symbol) not in kept and not is_forward(symbol)]
+        return self._only_in(self._draft.base, self._after)
+
+    @cached_property
+    def arrived(self) -> list[Symbol]:
+        """The reverse of `displaced`. Each may hide an outer name that is spelled the same."""
+        return self._only_in(self._after, self._draft.base)
+
+    def _only_in(self, project: Project, other: Project) -> list[Symbol]:
+        paths = {*self._changed, *self._around_edited_records(project)}
+
+        def declared(where: Project) -> list[Symbol]:
+            headers = sorted(path for path in paths if path.endswith(HEADER_SUFFIXES) and path in where)
+            return [symbol for file in declared_in(where, headers).values() for symbol in file.symbols]
+
+        shared = set(map(_likeness, declared(other)))
+        return [symbol for symbol in declared(project) if _likeness(symbol) not in shared and not is_forward(symbol)]
 
     def _follow(self, symbol: Symbol) -> Iterable[Symbol]:
         if symbol.declaration and symbol.path not in self._changed:

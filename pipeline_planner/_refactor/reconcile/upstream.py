@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import cpp_files, files_mentioning
+from pipeline_planner._model.sources import cpp_files, files_mentioning, scans
 from pipeline_planner._syntax.cpp.references import Reference
 
 _CONVINCING = 0.5
@@ -33,17 +33,20 @@ def upstream_needs(
     """
     had = include_graph(project).upstream(origin) if origin else frozenset()
     present = implied_by(has)
-    lost = had - present
+    lost, implied = had - present, implied_by(had)
     if origin and not lost:
         return {}
     # One of MLIR's headers may have brought any other with it.
     may_have_lost_any = origin is None or any(header.startswith("mlir/") for header in lost)
+    own_macros = {define.name for define in scans(project)[origin].defines} if origin else set()
     needs: dict[str, list[str]] = defaultdict(list)
     for parts in dict.fromkeys(_significant(name) for name in names if name.called or _may_be_a_type(name)):
-        headers = [known] if (known := known_header(parts)) else _likely_headers(project, parts, had)
-        for header in headers:
-            if header not in present and (header in lost or may_have_lost_any):
-                needs[header].append("::".join(parts))
+        if parts[0] not in own_macros:
+            for header in [known] if (known := known_header(parts)) else _likely_headers(project, parts, had):
+                # A header that the tree never includes may not exist in its version of upstream.
+                suspect = may_have_lost_any and (header in implied or bool(_reaching(project, header)))
+                if header not in present and (header in lost or suspect):
+                    needs[header].append("::".join(parts))
     return {
         header: found for header, found in sorted(needs.items()) if header not in implied_by(needs.keys() - {header})
     }

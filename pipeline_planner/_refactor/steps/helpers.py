@@ -141,10 +141,10 @@ def _as_private(
             continue
         later = (i for i, p in enumerate(order) if i > index and known.of(p) == entity and p.declaration.defines)
         defined = next((i for i in later if order[i].declaration.signature == found.signature), None)
-        if not found.defines and defined and found.arity[0] == found.arity[1]:
-            if entity not in known.needed_by(p for p in order[:defined] if known.of(p) != entity):
-                comments[entity, found.signature] = transplant.comment_of(part)
-                continue
+        is_used_early = entity in known.needed_by(p for p in order[:defined] if known.of(p) != entity)
+        if not found.defines and defined and found.arity[0] == found.arity[1] and not is_used_early:
+            comments[entity, found.signature] = transplant.comment_of(part)
+            continue
         edits = [] if found.is_static else [insertion(code_edits.specifier_place(data, found), b"static ")]
         if found.qualifier:
             edits.append(Edit(data.rindex(found.qualifier[0].encode(), 0, found.name_offset), found.name_offset))

@@ -1,8 +1,9 @@
 """Adds includes where a person would. clang-format then sorts the block."""
 
-import os
 import re
 from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
 
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, encode, line_end
 from pipeline_planner._edits.edit import Edit, insertion
@@ -43,7 +44,7 @@ def _place_among(peers: list[IncludeLine], header: str) -> int:
     """Beside the include that is most alike, on the side that keeps them sorted."""
 
     def likeness(peer: IncludeLine) -> tuple[int, bool]:
-        return len(os.path.commonprefix([peer.spelled, header])), peer.spelled < header
+        return len(list(takewhile(bool, map(eq, peer.spelled, header)))), peer.spelled < header
 
     best = max(map(likeness, peers))
     alike = [peer for peer in peers if likeness(peer) == best]
