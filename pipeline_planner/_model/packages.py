@@ -1,8 +1,8 @@
 """The targets of one directory, whichever build system declares them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
@@ -108,11 +108,16 @@ class Package(NamedTuple):
 
 
 def glob_matches(glob: Glob, relative_path: str) -> bool:
+    parts = relative_path.split("/")
+
     def matches(pattern: str) -> bool:
-        parts = re.split(r"(\*\*/|\*+)", pattern)
-        wildcards = {"**/": "(?:.*/)?", "**": ".*"}
-        regex = "".join(wildcards.get(p, "[^/]*") if p.startswith("*") else re.escape(p) for p in parts)
-        return re.fullmatch(regex, relative_path) is not None
+        consumed = {0}
+        for piece in pattern.split("/"):
+            if piece == "**":
+                consumed = set(range(min(consumed, default=len(parts) + 1), len(parts) + 1))
+            else:
+                consumed = {count + 1 for count in consumed if count < len(parts) and fnmatchcase(parts[count], piece)}
+        return len(parts) in consumed
 
     return any(map(matches, glob.include)) and not any(map(matches, glob.exclude))
 

@@ -62,10 +62,9 @@ class BuildGraph:
 
     def header_spelled(self, spelled: str) -> str | None:
         """The one listed header whose path ends this way: a generated one, or one behind a target's `includes`."""
-        found = [
-            path for path in self._headers.get(spelled.rpartition("/")[2], ()) if f"/{path}".endswith(f"/{spelled}")
-        ]
-        return found[0] if len(found) == 1 and "/" in spelled else None
+        named = self._headers.get(spelled.rpartition("/")[2])
+        found = [path for path in named if f"/{path}".endswith(f"/{spelled}")] if named and "/" in spelled else ()
+        return found[0] if len(found) == 1 else None
 
     def package_of(self, path: str) -> Package | None:
         """The nearest directory at or above a file that has a build file."""

@@ -45,6 +45,8 @@ def test_globs_list_the_files_that_match():
     suite = 'iree_lit_test_suite(name = "lit", srcs = glob(["*.mlir"], exclude = ["no.mlir"]))'
     tree = project({"~/t/BUILD": suite, "~/t/a.mlir": "", "~/t/no.mlir": "", "~/t/sub/b.mlir": ""})
     assert build_graph(tree).targets[label("~/t:lit")].files == (path("~/t/a.mlir"),)
+    deep = project({"~/t/BUILD": suite.replace("*.mlir", "**/b.*"), "~/t/a.mlir": "", "~/t/sub/b.mlir": ""})
+    assert build_graph(deep).targets[label("~/t:lit")].files == (path("~/t/sub/b.mlir"),)
 
 
 def test_a_directory_with_only_cmake_joins_the_graph():

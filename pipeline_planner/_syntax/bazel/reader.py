@@ -8,6 +8,7 @@ from pipeline_planner._base.locations import Problem
 from pipeline_planner._syntax.bazel.evaluation import Call, Evaluator, Glob, Literal, Select, TooComplexError
 from pipeline_planner._syntax.bazel.parsing import Parsed
 
+_MAX_PROBLEMS = 10
 _MAX_NESTING = 4
 _MAX_ELEMENTS = 100_000
 
@@ -85,7 +86,7 @@ def _evaluate(data: bytes, afterwards: Callable[[Evaluator], None]) -> BuildFile
     except (TooComplexError, RecursionError):
         parsed.problems.append(Problem(line, "too complex to work out; no rule of this file was read"))
         rules = ()
-    return BuildFile(rules, evaluator.loads, tuple(parsed.problems))
+    return BuildFile(rules, evaluator.loads, tuple(parsed.problems[:_MAX_PROBLEMS]))
 
 
 def _rule(call: Call) -> Rule:

@@ -14,6 +14,7 @@ from pipeline_planner._syntax.cmake.lexer import Argument, Command, lex
 MAX_EXPANSION = 1_000_000
 """Characters that one file's variables may expand to."""
 
+_MAX_PROBLEMS = 10
 _VARIABLE = re.compile(r"\$\{([\w.+-]+)\}")
 _KEYWORD = re.compile(r"[A-Z][A-Z_]+")
 _PLAIN_KEYWORDS = frozenset(
@@ -73,7 +74,7 @@ def read_cmake_file(data: bytes) -> CMakeFile:
             break
         variables.follow(command.name, words, conditional=conditions > 0)
         calls.append(Call(command.name, command.line, tuple(words), conditions > 0))
-    return CMakeFile(tuple(calls), _generator_line(data), tuple(problems))
+    return CMakeFile(tuple(calls), _generator_line(data), tuple(problems[:_MAX_PROBLEMS]))
 
 
 def _generator_line(data: bytes) -> str:
@@ -112,7 +113,7 @@ class _Variables:
         texts = [text for text, _ in words]
         match command, texts:
             case "set", [name, *_]:
-                kept = self._values.get(name, []) if conditional else []
+                kept = self._use(name) if conditional and name in self._values else []
                 given = words[1 : texts.index("CACHE")] if "CACHE" in texts else words[1:]
                 self._values[name] = list(dict.fromkeys(kept + [word for word in given if word[0]]))
             case "list", ["APPEND", name, *_]:
