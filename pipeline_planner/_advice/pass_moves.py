@@ -6,7 +6,7 @@ from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.reach import may_depend_on, needed_symbols
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.components import Component, components
-from pipeline_planner._model.dialect_use import works_on_dialect
+from pipeline_planner._model.dialect_use import DialectUse
 from pipeline_planner._model.layers import forbidden, layer_of, stage_of
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
@@ -48,7 +48,8 @@ def moves_to_the_scheduling_stage(project: Project) -> Iterator[Candidate]:
         if stage_of(project, home.directory) in (None, stage) or not passes.tablegen_file(home):
             continue
         dialect = layer_of(project, found.component.directory, dialects)
-        if not (dialect and works_on_dialect(project, found, dialect)) and _could_live_in(project, found, home):
+        is_at_home = dialect and DialectUse(project, dialect).is_worked_on_by(found)
+        if not is_at_home and _could_live_in(project, found, home):
             why = f"{found.name} sits in {found.component}, but {home} is the only stage that schedules it."
             yield Candidate(MovePass((found.label,), home.name), why, is_remedy=False)
 

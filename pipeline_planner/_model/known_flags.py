@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from pipeline_planner._model.components import CODE_SUFFIXES, Component
-from pipeline_planner._model.flag_mentions import flag_words_by_file
+from pipeline_planner._model.flag_mentions import flag_words_by_file, stems_of
 from pipeline_planner._model.passes import PassIndex, pass_index
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._profiles.passes import Passes
@@ -36,7 +36,11 @@ class KnownFlags:
 @per_project_of(*_DEFINING_SUFFIXES)
 def known_flags(project: Project) -> KnownFlags:
     stem = project.profile.table(Passes).flag_stem
-    paths = [path for path in flag_words_by_file(project, (stem,)) if path.endswith(_DEFINING_SUFFIXES)]
+    paths = [
+        path
+        for path, words in flag_words_by_file(project, own_stems(project)).items()
+        if path.endswith(_DEFINING_SUFFIXES) and any("-" in word for word in words)
+    ]
     literals = project.facts_of(read_flag_literals, paths, stem).values()
     passes = pass_index(project)
     return KnownFlags(
@@ -44,6 +48,12 @@ def known_flags(project: Project) -> KnownFlags:
         (flag for found in literals for flag in found.debug_types),
         (prefix for prefix in distinctive_prefixes(passes).values() if prefix.startswith(f"{stem}-")),
     )
+
+
+def own_stems(project: Project) -> tuple[str, ...]:
+    """What to search for to find the tree's own flags. Empty if the profile does not say."""
+    stem = project.profile.table(Passes).flag_stem
+    return stems_of([f"{stem}-flag"] if stem else [])
 
 
 def distinctive_prefixes(passes: PassIndex) -> dict[Component, str]:

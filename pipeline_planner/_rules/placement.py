@@ -7,7 +7,8 @@ from functools import partial
 from itertools import pairwise
 
 from pipeline_planner._model.components import CODE_SUFFIXES, Component, components
-from pipeline_planner._model.layers import is_within, layer_of, stage_of
+from pipeline_planner._model.dialect_use import DialectUse
+from pipeline_planner._model.layers import directories_matching, is_within, layer_of, stage_of
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.schedulers import is_test_pass, schedulers, scheduling_components
@@ -25,23 +26,25 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
     by_dialect: dict[str, list[Pass]] = defaultdict(list)
     for found in pass_index(project).all:
         dialect = layer_of(project, found.component.directory, layers.dialects)
-        shared_home = layer_of(project, found.component.directory, layers.shared_passes)
-        if dialect and scope.touches_subtree(dialect) and not shared_home and not is_test_pass(found):
+        if dialect and scope.touches_subtree(dialect) and not _is_exempt(project, found):
             by_dialect[dialect].append(found)
     for dialect, passes in by_dialect.items():
         files = [path for path in project.files(*CODE_SUFFIXES) if is_within(path, dialect)]
-        strangers = project.remember(f"placement {dialect}", files, partial(_strangers, project, passes, dialect))
-        for found in passes:
-            # A pass that several others schedule, as a canonicalizer is, has no one better home.
-            is_shared = len(scheduling_components(project, found) - {found.component}) > 1
-            if found.label in strangers and not is_shared and not _follows_barrier(project, found):
-                yield _finding(project, found, dialect)
+        name = f"placement {dialect} {[found.label for found in passes]}"
+        strangers = project.remember(name, files, partial(_strangers, project, passes, dialect))
+        yield from (_finding(project, found, dialect) for found in passes if found.label in strangers)
 
 
 def _strangers(project: Project, passes: list[Pass], dialect: str) -> list[str]:
-    from pipeline_planner._model.dialect_use import works_on_dialect
+    use = DialectUse(project, dialect)
+    return [found.label for found in passes if not use.is_worked_on_by(found)]
 
-    return [found.label for found in passes if not works_on_dialect(project, found, dialect)]
+
+def _is_exempt(project: Project, found: Pass) -> bool:
+    """A pass that several other components schedule, as a canonicalizer is, has no one better home."""
+    in_shared_home = layer_of(project, found.component.directory, project.profile.table(Layers).shared_passes)
+    serves_many = len(scheduling_components(project, found) - {found.component}) > 1
+    return bool(in_shared_home) or serves_many or is_test_pass(found) or _follows_barrier(project, found)
 
 
 def _follows_barrier(project: Project, found: Pass) -> bool:
@@ -79,7 +82,9 @@ def _better_home(project: Project, found: Pass) -> tuple[Component, str, tuple[s
         return component if passes.tablegen_file(component) else None
 
     own_stage = stage_of(project, found.component.directory)
-    for earlier, stage in pairwise(project.profile.tree.stages):
+    # An older revision may lack some of the profile's stages.
+    present = [stage for stage in project.profile.tree.stages if directories_matching(project, stage.directory)]
+    for earlier, stage in pairwise(present):
         home = with_passes(earlier.directory) if stage.name == own_stage else None
         if home and not layer_of(project, home.directory, layers.dialects):
             return home, f"the stage that runs just before {stage.name}", ("--relocate",) if users else ()

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from pipeline_planner._base.locations import line_start
 from pipeline_planner._model.components import CODE_SUFFIXES
 from pipeline_planner._model.flag_mentions import Mention, flag_words_by_file, mentions_in
-from pipeline_planner._model.known_flags import KnownFlags, known_flags
+from pipeline_planner._model.known_flags import KnownFlags, known_flags, own_stems
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.lifecycle import Lifecycle
-from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
 from pipeline_planner._rules.scope import Scope
@@ -27,17 +26,17 @@ _EXPECTED_TO_FAIL = re.compile(r"(?:^|[|;&] )not ")
 
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
-    if not (stem := project.profile.table(Passes).flag_stem):
+    if not (stems := own_stems(project)):
         return
     known = known_flags(project)
     dated = tuple(f"{directory}/" for directory in project.profile.table(Lifecycle).history)
     definitions_changed = scope.touches(*CODE_SUFFIXES)
-    for path, words in flag_words_by_file(project, (stem,)).items():
+    for path, words in flag_words_by_file(project, stems).items():
         if path == BASELINE_FILE or path.startswith(dated) or not (definitions_changed or scope.covers(path)):
             continue
         suspects = {word for word in words if word not in known.all and _could_be_stale(word, path, known)}
         if suspects:
-            mentions = [mention for mention in mentions_in(project, path, (stem,)) if mention.flag in suspects]
+            mentions = [mention for mention in mentions_in(project, path, stems) if mention.flag in suspects]
             yield from _judged(project, path, mentions, known)
 
 
