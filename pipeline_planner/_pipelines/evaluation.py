@@ -206,6 +206,7 @@ def _result(m: Machine, pipeline: Pipeline, anchor: str, steps: tuple[Step, ...]
         settings=m.settings_of(*dict.fromkeys(_terms_in(steps))),
         gaps=tuple(dict.fromkeys(m.gaps)),
         lost=tuple({lost.location: lost for lost in _lost(m)}.values()),
+        hands_on_a_copy=any(p.step.kind == "slot" for copy in m.copies for p in flatten(copy.manager.steps())),
         sites=tuple({(site.span, site.flag): site for site in reversed(m.sites)}.values())[::-1],
         assignments=tuple(dict.fromkeys(m.assignments)),
         helpers=tuple(dict.fromkeys(m.helpers)),

@@ -44,16 +44,6 @@ class Pipelines:
 
         return self._project.remember("pipelines", files, compute)
 
-    def in_file(self, path: str) -> list[Pipeline]:
-        """Those of one file, without reading the others; so a function's name may not be unique."""
-
-        def compute() -> list[Pipeline]:
-            from pipeline_planner._pipelines.entries import pipelines_in
-
-            return list(pipelines_in(self.library, self.catalog, path))
-
-        return self._project.remember(f"pipelines in {path}", self.library.builder_files, compute)
-
     def find(self, name: str) -> Pipeline:
         """The pipeline that a user named by its registered name or its C++ builder, qualified or not."""
         name = name.removeprefix("--")

@@ -47,7 +47,9 @@ class Found(NamedTuple):
 
 
 class Library:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, paths: list[str] | None = None) -> None:
+        """With `paths`, all other files are out of sight."""
+        self._paths = paths
         self.project = project
         self.conventions = project.profile.table(PipelineConventions)
         self.queries: set[Query] = set()  # those asked since the caller last cleared it
@@ -162,7 +164,7 @@ class Library:
 
     @cached_property
     def glances(self) -> dict[str, Glance]:
-        return self.project.facts_of(read_glance, cpp_files(self.project), BUILDS_PIPELINES)
+        return self.project.facts_of(read_glance, self._paths or cpp_files(self.project), BUILDS_PIPELINES)
 
     @cached_property
     def _files_by_name(self) -> dict[str, list[tuple[str, str]]]:

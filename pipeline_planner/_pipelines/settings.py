@@ -34,7 +34,7 @@ def filled_in(evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
     values = {setting.ref: given.get(setting.ref, setting.default) for setting in evaluation.settings}
     # A parameter without a default stays as it is, so that it can still be named.
     values = {ref: value for ref, value in values.items() if not isinstance(value, Unknown)}
-    return evaluation._replace(steps=_substitute(evaluation.steps, values))
+    return evaluation._replace(steps=_substitute(evaluation.steps, values), values=tuple(values.items()))
 
 
 def _substitute(steps: Iterable[Step], values: Mapping[Ref, Term]) -> tuple[Step, ...]:

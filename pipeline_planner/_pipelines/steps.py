@@ -135,12 +135,14 @@ class Evaluation(NamedTuple):
     settings: tuple[Setting, ...] = ()  # those that a guard or a pass option depends on
     gaps: tuple[Gap, ...] = ()
     lost: tuple[LostPasses, ...] = ()
+    hands_on_a_copy: bool = False  # to code that was not seen, which may fill it
     files: frozenset[str] = frozenset()  # every file that was read
     sites: tuple[CallSite, ...] = ()  # in the function itself, not in its helpers
     assignments: tuple[Assignment, ...] = ()
     helpers: tuple[str, ...] = ()  # the qualified functions that were handed a pass manager
     options: tuple[str, ...] = ()  # the names of all the options of a registered pipeline
     places: tuple[tuple[str, int, bool], ...] = ()  # each add that ran: path, offset, and whether it is LLVM's own
+    values: tuple[tuple[Ref, Term], ...] = ()  # of the settings, once they are filled in
     exceeded: Gap | None = None  # the limit at which evaluation stopped
 
     @property

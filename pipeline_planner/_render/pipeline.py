@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pipeline_planner._base.locations import Location
@@ -58,10 +58,18 @@ class ShownOption:
 
 
 @dataclass(frozen=True)
+class ShownCondition:
+    text: str
+    holds: bool | None
+
+
+@dataclass(frozen=True)
 class ShownGuard:
     text: str
     term: Any
     """A constant, `{"setting", "kind"}`, `{"unknown"}` or `{"op", "args"}`."""
+    conditions: list[ShownCondition]
+    """The parts that must all hold."""
 
 
 @dataclass(frozen=True)
@@ -142,7 +150,7 @@ def pipeline_answer(
         _listed(index.symbolic(pipeline)),
         evaluation.anchor,
         [_setting(setting, given) for setting in evaluation.settings],
-        _Tree(index, flags, expand, [pipeline]).steps(evaluation.steps, True),
+        _Tree(index, flags, expand, [pipeline], dict(evaluation.values)).steps(evaluation.steps, True),
         [ShownGap(*location, message) for location, message in evaluation.warnings],
     )
 
@@ -192,6 +200,7 @@ class _Tree:
     expand: bool
     expanded: list[Pipeline]
     """Each pipeline is expanded where it first occurs, which also ends any recursion."""
+    values: Mapping[Ref, Term]
 
     def steps(self, steps: Iterable[Step], outer: Term) -> list[ShownStep]:
         return [self._step(step, terms.without(step.condition, outer)) for step in steps]
@@ -201,7 +210,7 @@ class _Tree:
             step.kind,
             step.name,
             step.runs,
-            None if guard is True else ShownGuard(terms.describe(guard), terms.to_data(guard)),
+            None if guard is True else self._guard(guard),
             step.repeats,
             *step.location,
             list(step.ops),
@@ -213,9 +222,18 @@ class _Tree:
             self.steps(step.children, step.condition),
         )
 
+    def _guard(self, guard: Term) -> ShownGuard:
+        parts = [
+            ShownCondition(terms.describe(c), terms.truth(terms.substitute(c, self.values)))
+            for c in terms.conjuncts(guard)
+        ]
+        return ShownGuard(terms.describe(guard), terms.to_data(guard), parts)
+
     def _inner(self, step: Step, pipeline: Pipeline) -> RunTimePipeline:
         if not self.expand or step.runs is False or pipeline in self.expanded:
             return RunTimePipeline(pipeline.name, None)
         self.expanded.append(pipeline)
         evaluation = self.index.evaluate_behind(step, pipeline, self.flags)
-        return RunTimePipeline(pipeline.name, self.steps(evaluation.steps, True))
+        return RunTimePipeline(
+            pipeline.name, replace(self, values=dict(evaluation.values)).steps(evaluation.steps, True)
+        )

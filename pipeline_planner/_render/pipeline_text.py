@@ -5,10 +5,19 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from pipeline_planner._base.naming import counted
-from pipeline_planner._render.pipeline import Coverage, PipelineAnswer, PipelineList, ShownSetting, ShownStep
+from pipeline_planner._render.pipeline import (
+    Coverage,
+    PipelineAnswer,
+    PipelineList,
+    ShownCondition,
+    ShownSetting,
+    ShownStep,
+)
 from pipeline_planner._render.terminal import style, table, unstyled
 
 Shorten = Callable[[str], str]
+_Line = tuple[str, ShownStep | None]  # with the step whose place it shows
+_Mark = str | ShownCondition  # the header of a loop, or a condition
 
 _PLACE_COLUMN = 72
 _HEADINGS = {
@@ -83,30 +92,53 @@ def _all(steps: list[ShownStep]) -> Iterator[ShownStep]:
         yield from _all(step.steps)
 
 
-def _tree(steps: list[ShownStep], indent: str, outer_loop: str) -> Iterator[tuple[str, ShownStep | None]]:
-    """Each line, with the step whose place it shows. Neighbours under one condition share a line that states it."""
-    groups = [(header, list(group)) for header, group in groupby(steps, key=lambda step: _header(step, outer_loop))]
-    rows = [(header, group) for header, same in groups for group in ([same] if header else [[step] for step in same])]
-    for position, (header, group) in enumerate(rows):
-        branch, inner = ("└─ ", "   ") if position == len(rows) - 1 else ("├─ ", "│  ")
-        if not header:
-            yield from _step(group[0], indent + branch, indent + inner)
+def _tree(steps: list[ShownStep], indent: str, outer_loop: str) -> Iterator[_Line]:
+    def marks(step: ShownStep) -> list[_Mark]:
+        return [*([step.repeats] if step.repeats != outer_loop else []), *(step.guard.conditions if step.guard else [])]
+
+    return _grouped([(marks(step), step) for step in steps], indent)
+
+
+def _grouped(rows: list[tuple[list[_Mark], ShownStep]], indent: str) -> Iterator[_Line]:
+    """Neighbours that share a loop or the first of their conditions go below one line that states it."""
+    runs = [(first, list(same)) for first, same in groupby(rows, key=lambda row: row[0][:1])]
+    groups = [group for first, same in runs for group in ([same] if first else [[row] for row in same])]
+    for group in groups:
+        branch, inner = ("└─ ", "   ") if group is groups[-1] else ("├─ ", "│  ")
+        marks, step = group[0]
+        if not marks:
+            yield from _step(step, indent + branch, indent + inner)
             continue
-        yield indent + branch + header, None
-        for step in group:
-            branch, below = ("└─ ", "   ") if step is group[-1] else ("├─ ", "│  ")
-            yield from _step(step, indent + inner + branch, indent + inner + below)
+        shared = 1
+        while (
+            shared < len(marks)
+            and not isinstance(marks[0], str)
+            and all(m[: shared + 1] == marks[: shared + 1] for m, _ in group)
+        ):
+            shared += 1
+        yield indent + branch + _header(marks[:shared]), None
+        yield from _grouped([(rest[shared:], each) for rest, each in group], indent + inner)
 
 
-def _header(step: ShownStep, outer_loop: str) -> str:
-    parts = [style(step.repeats, "yellow")] if step.repeats != outer_loop else []
-    if step.guard:
-        state = {True: style("on", "green"), False: style("off", "red"), None: style("not known", "yellow")}[step.runs]
-        parts.append(f"{style(f'if {step.guard.text}', 'yellow')}  [{state}]")
-    return ", ".join(parts)
+def _header(marks: list[_Mark]) -> str:
+    conditions = [mark for mark in marks if isinstance(mark, ShownCondition)]
+    if not conditions:
+        return style(str(marks[0]), "yellow")
+    texts = [
+        f"({c.text})" if len(conditions) > 1 and (" || " in c.text or " ? " in c.text) else c.text for c in conditions
+    ]
+    holds = {condition.holds for condition in conditions}
+    state = (
+        style("off", "red")
+        if False in holds
+        else style("not known", "yellow")
+        if None in holds
+        else style("on", "green")
+    )
+    return f"{style('if ' + ' && '.join(texts), 'yellow')}  [{state}]"
 
 
-def _step(step: ShownStep, lead: str, indent: str) -> Iterator[tuple[str, ShownStep | None]]:
+def _step(step: ShownStep, lead: str, indent: str) -> Iterator[_Line]:
     label = _label(step)
     if step.runs is False:
         label = style(unstyled(label) + " (off)" * (step.kind == "pass"), "dim")

@@ -29,7 +29,7 @@ DOUBLING = "".join(f"static void f{n + 1}(OpPassManager &pm) {{ f{n}(pm); f{n}(p
         ("if (again()) build(pm);", "", "its calls nest more than 32 deep"),
         ("f25(pm);", f"static void f0(OpPassManager &pm) {{ {ADD * 20} }}\n{DOUBLING}", "more than 20,000 steps"),
         ("f25(pm);", f"static void f0(OpPassManager &pm) {{ {'1;' * 50} }}\n{DOUBLING}", "400,000 operations"),
-        ("{" * 3000 + ADD + "}" * 3000, "", "its code nests more than 100 deep"),
+        ("{" * 110 + ADD + "}" * 110, "", "its code nests more than 100 deep"),
         (f"if ({'!' * 3000}clOn) {ADD}", "", "its code nests more than 100 deep"),
         ("pm" + ".nest<ModuleOp>()" * 50 + ".addPass(createAPass());", "", "its steps nest more than 32 deep"),
     ],

@@ -41,3 +41,9 @@ def test_reported(body, before):
 )
 def test_not_reported(body):
     assert not lost(body)
+
+
+def test_a_copy_that_a_helper_of_another_file_fills():
+    helper = {"~/Common/Fill.cpp": "namespace mlir {\nvoid fill(OpPassManager &pm) { pm.addPass(createCSEPass()); }\n}"}
+    (finding,) = check(tree("auto inner = pm.nestAny(); fill(inner);", "", helper), ["lost-passes"])
+    assert finding.evidence[0].path.endswith("Fill.cpp")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.cpp_bodies.definitions import UNREAD, read_body, read_definitions
-from pipeline_planner._syntax.cpp_bodies.glance import read_flag_names, read_glance, read_may_copy_manager
+from pipeline_planner._syntax.cpp_bodies.glance import read_flag_names, read_glance, read_possible_copies
 from pipeline_planner._syntax.cpp_bodies.nodes import spell, walk
 
 CODE = b"""namespace a::b {
@@ -74,4 +74,9 @@ def test_damaged_code_is_read_with_spans_inside_it(start, length, inserted):
     values = (d.value for same in definitions(data).by_name.values() for d in same if d.value)
     assert all(0 <= node.start <= node.end <= len(data) + data.count(b"{") for value in values for node in walk(value))
     assert not read_glance(data, "Pass").is_interesting
-    assert not read_may_copy_manager(data)
+    assert not read_possible_copies(data)
+
+
+def test_a_parse_error_does_not_lose_the_namespace():
+    data = b"namespace a {\nvoid f() { ODD_MACRO(x) else [ ; }\nnamespace b {\nvoid g() {}\n}\n}\n"
+    assert definitions(data).by_name["g"][0].scope == "a::b"

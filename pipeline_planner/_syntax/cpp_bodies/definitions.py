@@ -6,9 +6,11 @@ from typing import Any, Literal, NamedTuple
 from tree_sitter import Node as Parsed
 
 from pipeline_planner._base.locations import Problem
+from pipeline_planner._syntax.cpp.namespaces import Namespace, innermost, read_braces
 from pipeline_planner._syntax.cpp.parsing import mask, parse_cpp, parse_masked
 from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.settings import CppSettings
+from pipeline_planner._syntax.cpp.text import blank
 from pipeline_planner._syntax.cpp_bodies.conditionals import Conditional, find_conditionals
 from pipeline_planner._syntax.cpp_bodies.convert import MAX_NESTING, Converter, inner_declarator, parts
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
@@ -17,7 +19,7 @@ UNREAD = "unread"
 
 _ADDS_PASS = re.compile(rb"[.>]add\w*Pass")
 _CONSEQUENCE = ", so a pipeline may lack some passes"
-_TRANSPARENT = frozenset({"template_declaration", "linkage_specification", "declaration_list", "ERROR"})
+_TRANSPARENT = frozenset({"template_declaration", "ERROR"})
 
 
 class Definition(NamedTuple):
@@ -63,18 +65,18 @@ class _Place(NamedTuple):
 def read_definitions(data: bytes, settings: CppSettings, interesting: str) -> Definitions:
     """Only the functions that the regular expression `interesting` matches get their bodies."""
     masked = mask(data, settings)
+    braces = read_braces(masked.code)
+    # Namespaces are found by their braces and hidden from the parser, which loses a whole one to a single error.
+    text, code = (blank(each, braces.wrappers) for each in masked)
     # Without its last braces, all of a half-written function would be lost.
-    closing = b"}" * min(masked.code.count(b"{") - masked.code.count(b"}"), MAX_NESTING)
-    reader = _Reader(data, re.compile(interesting.encode()))
-    reader.read_all(parse_masked(masked.text + closing).root_node, _Place())
-    if closing and _ADDS_PASS.search(masked.code):
-        reader.problems.append(Problem(data.rstrip().count(b"\n") + 1, f"a closing brace is missing{_CONSEQUENCE}"))
-    return Definitions(
-        reader.by_name,
-        tuple(dict.fromkeys(reader.used_namespaces)),
-        find_conditionals(data),
-        (*reader.problems, *read_directives(data).problems),
-    )
+    closing = b"}" * min(code.count(b"{") - code.count(b"}"), MAX_NESTING)
+    reader = _Reader(data, re.compile(interesting.encode()), braces.namespaces)
+    reader.read_all(parse_masked(text + closing).root_node, _Place())
+    if braces.fault and _ADDS_PASS.search(code):
+        offset, cause = braces.fault
+        reader.problems.append(Problem(data.count(b"\n", 0, offset) + 1, cause + _CONSEQUENCE))
+    problems = (*reader.problems, *read_directives(data).problems)
+    return Definitions(reader.by_name, tuple(dict.fromkeys(reader.used_namespaces)), find_conditionals(data), problems)
 
 
 def read_body(data: bytes, settings: CppSettings, start: int, end: int) -> Node:
@@ -85,7 +87,8 @@ def read_body(data: bytes, settings: CppSettings, start: int, end: int) -> Node:
 
 
 class _Reader:
-    def __init__(self, data: bytes, interesting: re.Pattern[bytes]) -> None:
+    def __init__(self, data: bytes, interesting: re.Pattern[bytes], namespaces: tuple[Namespace, ...]) -> None:
+        self._namespaces = namespaces
         self.by_name: dict[str, list[Definition]] = {}
         self.used_namespaces: list[str] = []
         self.problems: list[Problem] = []
@@ -97,6 +100,11 @@ class _Reader:
     def read_all(self, parent: Parsed | None, place: _Place) -> None:
         if place.depth < MAX_NESTING:
             for parsed in parts(parent):
+                if not place.in_class:
+                    around = innermost(self._namespaces, parsed.start_byte)
+                    place = place._replace(
+                        scope="::".join(around.scope) if around else "", is_private=bool(around and around.anonymous)
+                    )
                 self._read(parsed, place._replace(depth=place.depth + 1))
 
     def _read_local_type(self, parsed: Parsed) -> None:
@@ -108,10 +116,6 @@ class _Reader:
         self._place = place
         name = parsed.child_by_field_name("name")
         match parsed.type:
-            case "namespace_definition":
-                spelled = "".join(self._convert.text(name).split()) if name else ""
-                inner = place._replace(scope=place.inside(spelled), is_private=place.is_private or not name)
-                self.read_all(parsed.child_by_field_name("body"), inner)
             case "function_definition" | "declaration" | "field_declaration":
                 self._read_declaration(parsed, place)
             case "struct_specifier" | "class_specifier" if name and parsed.child_by_field_name("body"):

@@ -40,10 +40,10 @@ def read_flag_names(data: bytes) -> tuple[str, ...]:
     return tuple(name.decode() for name in _FLAG.findall(data)) if b"cl::" in data else ()
 
 
-def read_may_copy_manager(data: bytes) -> bool:
-    """Whether a variable that is no reference may be initialised from a pass manager."""
+def read_possible_copies(data: bytes) -> tuple[int, ...]:
+    """The offsets of the variables and parameters that may be copies of a pass manager."""
     if b"PassManager" not in data:
-        return False
+        return ()
     managers = {*_MANAGER_REFERENCE.findall(data)}
-    sources = _INITIALISED_FROM.findall(data)
-    return bool(_MANAGER_BY_VALUE.search(data)) or any(is_nest or name in managers for name, is_nest in sources)
+    variables = (match for match in _INITIALISED_FROM.finditer(data) if match[2] or match[1] in managers)
+    return tuple(match.start() for match in (*variables, *_MANAGER_BY_VALUE.finditer(data)))
