@@ -1,6 +1,7 @@
 """Explains a new error by the uses that cause it."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -55,12 +56,12 @@ def refusal_for(draft: Draft, errors: Sequence[Finding]) -> Refusal:
 
 
 def _cause(draft: Draft, crossings: Sequence[Crossing]) -> str:
-    def clause(crossing: Crossing) -> str:
-        user, used = (draft.base.profile.short(posixpath.dirname(p)) for p in (crossing.path, crossing.header))
-        names = listed(use.symbols[0].name for use in crossing.uses) or posixpath.basename(crossing.header)
-        return f"{user} would need {names} from {used}"
-
-    return listed(map(clause, crossings), most=2) or "it would add a dep"
+    needs: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for crossing in crossings:
+        edge = tuple(draft.base.profile.short(posixpath.dirname(path)) for path in (crossing.path, crossing.header))
+        needs[edge] += [use.symbols[0].name for use in crossing.uses] or [posixpath.basename(crossing.header)]
+    clauses = (f"{user} would need {listed(names)} from {used}" for (user, used), names in needs.items())
+    return listed(clauses, most=2) or "it would add a dep"
 
 
 def _crossings(draft: Draft, cycles: Sequence[Finding], layering: Sequence[Finding]) -> Iterator[Crossing]:

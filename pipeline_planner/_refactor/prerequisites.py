@@ -102,8 +102,8 @@ def _rehoused(project: Project, request: MovePass, helpers: Sequence[Entity]) ->
     return second_best
 
 
-def _homes(project: Project, request: MovePass, helpers: Sequence[Entity]) -> Iterator[str]:
-    """The tree's places for shared helpers, and then the destination itself."""
+def _homes(project: Project, request: MovePass, helpers: Sequence[Entity]) -> list[str]:
+    """The tree's places for shared helpers, and then the destination itself; headers that exist come first."""
     known = entities(project)
     uses = [use for entity in helpers for part in known.parts(entity) for use in known.uses_in(part)]
     words = {word for use in uses for word in use.reference.parts}
@@ -113,7 +113,8 @@ def _homes(project: Project, request: MovePass, helpers: Sequence[Entity]) -> It
     beside = [path for path in cpp_files(project) if posixpath.dirname(path) == directory]
     utilities = [path for path in beside if path.endswith(HEADER_SUFFIXES) and "Utils" in posixpath.basename(path)]
     homes.append(utilities[0] if utilities else f"{directory}/Utils.h")
-    return (home for home in dict.fromkeys(homes) if posixpath.dirname(home) != posixpath.dirname(helpers[0].home))
+    elsewhere = (home for home in homes if posixpath.dirname(home) != posixpath.dirname(helpers[0].home))
+    return sorted(dict.fromkeys(elsewhere), key=lambda home: home not in project)
 
 
 def _placed(project: Project, request: MovePass) -> MovePass | None:

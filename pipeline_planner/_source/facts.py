@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pipeline_planner._base.progress import progress
 from pipeline_planner._source.cache import Cache
+from pipeline_planner._source.workers import run_reader
 
 Facts = TypeVar("Facts")
 Reader = Callable[..., Facts]
@@ -36,8 +37,10 @@ class FactStore:
         if missing := {blob: path for path, blob in blob_ids.items() if blob not in known}:
             stored = self.cache.get_many([prefix + blob for blob in missing])
             known.update((key[len(prefix) :], facts) for key, facts in stored.items())
-            for blob in progress([blob for blob in missing if blob not in known], "Reading files"):
-                known[blob] = reader(read(missing[blob]), *settings)
+            fresh = [blob for blob in missing if blob not in known]
+            answers = run_reader(reader, settings, (read(missing[blob]) for blob in fresh), len(fresh))
+            for blob, facts in zip(progress(fresh, "Reading files"), answers, strict=True):
+                known[blob] = facts
                 # A file that could not be read is tried, and reported, again by the next run.
                 if not blob.startswith("unreadable:"):
                     self.cache.put(prefix + blob, known[blob])

@@ -1,5 +1,6 @@
 """Respells each name that would otherwise mean something else, or nothing."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -13,6 +14,7 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.intents import Intent, Intents
 from pipeline_planner._syntax.cpp.namespaces import Scope, split_name
 
+_USING = re.compile(rb"\busing\s+$")
 _UPSTREAM_NAMESPACE = "mlir"
 # As the first part of a spelling, it stands for a leading `::`.
 _GLOBAL = ""
@@ -42,8 +44,9 @@ def _respelling(draft: Draft, intent: Intent, habits: dict[Scope, Counter[Scope]
     is_new_and_long = intent.before is None and reference.absolute and not intent.path.endswith(".td")
     if not is_new_and_long and _means(project, intent, current):
         return None
+    shortest = 2 if _USING.search(draft.text(intent.path)[max(reference.start - 20, 0) : reference.start]) else 1
     for spelling in _spellings(project, intent, habits):
-        if _means(project, intent, spelling):
+        if len(spelling) >= shortest and _means(project, intent, spelling):
             return None if spelling == current else spelling
     if not intent.targets:  # a namespace, or an unknown member of one: only its full name is certain
         return split_name(intent.qualified)
@@ -79,8 +82,9 @@ def _spellings(project: Project, intent: Intent, habits: dict[Scope, Counter[Sco
     shared = next((i for i, (a, b) in enumerate(zip(home, intent.use.scope, strict=False)) if a != b), None)
     if shared is None:
         yield (*home[len(intent.use.scope) :], name)
-    for start in range(len(root) if home[: len(root)] == root else 0, -1, -1):
-        yield (*home[start:], name)
+    if home[: len(root)] == root:
+        yield (*home[len(root) :], name)
+    yield (*home, name)
     yield (_GLOBAL, *home, name)
 
 

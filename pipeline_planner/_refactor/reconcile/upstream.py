@@ -17,6 +17,8 @@ from pipeline_planner._model.sources import cpp_files, files_mentioning, scans
 from pipeline_planner._syntax.cpp.references import Reference
 
 _CONVINCING = 0.5
+# With fewer users, only a header that the file named itself is believed to declare a name.
+_ENOUGH_USERS = 8
 
 
 class KnownHeader(NamedTuple):
@@ -42,7 +44,7 @@ def upstream_needs(
     needs: dict[str, list[str]] = defaultdict(list)
     for parts in dict.fromkeys(_significant(name) for name in names if name.called or _may_be_a_type(name)):
         if parts[0] not in own_macros:
-            for header in [known] if (known := known_header(parts)) else _likely_headers(project, parts, had):
+            for header in [known] if (known := known_header(parts)) else _likely_headers(project, parts, origin):
                 # A header that the tree never includes may not exist in its version of upstream.
                 suspect = may_have_lost_any and (header in implied or bool(_reaching(project, header)))
                 if header not in present and (header in lost or suspect):
@@ -87,27 +89,29 @@ def _may_be_a_type(name: Reference) -> bool:
     return len(name.parts) > 1 or name.parts[0][0].isupper() or "_" in name.parts[0]
 
 
-def _likely_headers(project: Project, parts: tuple[str, ...], had: frozenset[str]) -> list[str]:
-    """The headers, of those that the code had, that most likely declare the name."""
+def _likely_headers(project: Project, parts: tuple[str, ...], origin: str | None) -> list[str]:
+    """The headers, of those that the file `origin` had, that most likely declare the name."""
+    graph = include_graph(project)
+    had = graph.upstream(origin) if origin else frozenset()
+    direct = had.intersection(include.spelled for include in graph.of(origin or ""))
     is_namespaced = len(parts) > 1 and parts[0].islower()
     name = parts[1] if is_namespaced else parts[0]
     if named := [header for header in had if Path(header).stem == name]:
         return named
-    directory = f"/{parts[0].replace('_', '')}/" if is_namespaced else None
-    of_dialect = [header for header in had if directory and header.startswith("mlir/") and directory in header.lower()]
-    users = set(files_mentioning(project, name))
-    everyone = len(cpp_files(project))
+    users, everyone = set(files_mentioning(project, name)), len(cpp_files(project))
 
-    def evidence(header: str) -> float:
+    def evidence(header: str) -> tuple[float, str]:
         """How much more often the name's users reach the header than files in general do."""
         reaching = _reaching(project, header)
-        return len(users & reaching) / max(len(users), 1) - len(reaching) / everyone
+        return len(users & reaching) / max(len(users), 1) - len(reaching) / everyone, header
 
-    ranked = sorted(of_dialect or had, key=lambda header: (-evidence(header), header))
-    if of_dialect:
+    directory = f"/{parts[0].replace('_', '')}/"
+    of_dialect = {h for h in had if is_namespaced and h.startswith("mlir/Dialect/") and directory in h.lower()}
+    if candidates := of_dialect & direct or of_dialect:
         # Few users are thin evidence, so every header of the dialect that all of them reach stays.
-        return list(dict.fromkeys([ranked[0], *(header for header in ranked if users <= _reaching(project, header))]))
-    return [header for header in ranked[:1] if evidence(header) > _CONVINCING]
+        return [max(candidates, key=evidence), *(h for h in sorted(candidates) if users <= _reaching(project, h))]
+    best = max(had if len(users) >= _ENOUGH_USERS else direct, key=evidence, default=None)
+    return [best] if best and evidence(best)[0] > _CONVINCING else []
 
 
 def _reaching(project: Project, header: str) -> set[str]:

@@ -54,6 +54,13 @@ def without_pass_macros(draft: Draft, source: str, macros: Collection[str]) -> I
             yield from (Edit(*define.span) for define in selecting if define.name in macros)
 
 
+def _debug_type(data: bytes, absent: Sequence[str], present: Sequence[str]) -> Iterator[Edit]:
+    """Each half of a split source is named after a pass that it still has."""
+    found = re.search(rb'#\s*define\s+DEBUG_TYPE\s+"([\w-]+)"', data)
+    if found and present and found[1].decode() in absent:
+        yield Edit(*found.span(1), encode(present[0]))
+
+
 class _Mover:
     """Gathers the code into files that hold nothing else, while all names still resolve, and then moves those."""
 
@@ -135,8 +142,10 @@ class _Mover:
                 *without_pass_macros(draft, source, names),
             ]
 
-        copy = data.edited(without(staying, all_macros - macros))
-        draft.edit(source, without(going, macros))
+        flags = [pass_.flag for pass_ in self._passes if pass_.source == source]
+        others = [pass_.flag for pass_ in pass_index(draft.base).in_source(source) if pass_.flag not in flags]
+        copy = data.edited([*without(staying, all_macros - macros), *_debug_type(data, others, flags)])
+        draft.edit(source, [*without(going, macros), *_debug_type(data, flags, others)])
         return copy
 
     def _move_declarations(self, declared: Sequence[Entity]) -> None:

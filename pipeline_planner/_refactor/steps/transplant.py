@@ -8,10 +8,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Span, decode, encode, line_start
 from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.declared import declared_in
 from pipeline_planner._model.entities import Entity, Part, entities
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files, outline, outlines, scans
+from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files, outline, scans
+from pipeline_planner._model.symbols import is_forward
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text, joined
 from pipeline_planner._refactor.steps.neighbours import in_namespace, include_guard, licence_header
@@ -197,9 +199,12 @@ def names_of(found: Iterable[Entity]) -> list[str]:
 def _usual_namespace(project: Project, paths: Sequence[str]) -> Scope:
     root = split_name(project.profile.tree.root_namespace)
     votes: Counter[Scope] = Counter()
-    for found in outlines(project, paths).values():
-        scopes = [d.scope for d in found.declarations if d.name and (d.defines or d.kind != "class")]
-        scopes = scopes or sorted((block.scope for block in found.namespaces), key=len)[-1:]
+    for path, declared in declared_in(project, paths).items():
+        written = [s.declaration.scope for s in declared.symbols if s.declaration and not is_forward(s)]
+        generated = [split_name(s.qualified)[:-1] for s in declared.symbols if s.generated_from]
+        blocks = sorted((block.scope for block in outline(project, path).namespaces), key=len)
+        # What is written says where to write more; what is generated says what a directory is about.
+        scopes = (written or generated if len(paths) == 1 else written + generated) or blocks[-1:]
         own = Counter(scope for scope in scopes if scope[: len(root)] == root)
         votes.update(scope for scope, _ in own.most_common(1))
     return next((scope for scope, _ in votes.most_common(1)), ())
