@@ -4,6 +4,7 @@ A helper is misplaced when it needs nothing of its own component but other such 
 siblings: the public functions that share a private callee with it.
 """
 
+import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -73,7 +74,7 @@ def _bundle(project: Project, helpers: Sequence[Entity | None], must_come: Calla
     """None if the helpers are tied to their place, by generated code or by too much else."""
     known, bundle = entities(project), _Bundle()
     todo = list(dict.fromkeys(helpers))
-    for entity in todo:
+    for entity in todo:  # which grows
         if entity is None or _is_part_of_a_dialect(project, entity):
             return None
         found: list[Entity | None] = []
@@ -83,7 +84,7 @@ def _bundle(project: Project, helpers: Sequence[Entity | None], must_come: Calla
             return None
         else:
             bundle.public.append(entity)
-        for use in (use for part in known.parts(entity) for use in known.uses_in(part)):
+        for use in (use for part in _parts(project, entity) for use in known.uses_in(part)):
             bundle.words.update(use.reference.parts)
             for symbol in needed_symbols(project, use):
                 if symbol.path.endswith(HEADER_SUFFIXES) and not must_come(symbol.path):
@@ -92,6 +93,16 @@ def _bundle(project: Project, helpers: Sequence[Entity | None], must_come: Calla
                     found.append(known.of_symbol(symbol))
         todo += [other for other in dict.fromkeys(found) if other not in todo]
     return bundle if bundle.public else None
+
+
+def _parts(project: Project, entity: Entity) -> list[Part]:
+    """Most helpers are defined in their header or the source beside it, which spares parsing all that mention them."""
+    known = entities(project)
+    nearby = dict.fromkeys((entity.home, f"{posixpath.splitext(entity.home)[0]}.cpp"))
+    declared = (part for path in nearby if path in project for part in known.in_file(path))
+    named = (part for part in declared if entity.name in (part.declaration.name, *part.declaration.qualifier))
+    parts = [part for part in named if known.of(part) == entity]
+    return parts if any(part.declaration.defines for part in parts) else known.parts(entity)
 
 
 def _owner(project: Project, use: Use) -> Entity | None:

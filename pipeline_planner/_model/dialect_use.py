@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from pipeline_planner._base.locations import decode, encode
+from pipeline_planner._base.locations import decode, encode, line_start
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.layers import is_within
 from pipeline_planner._model.passes import Pass
@@ -54,9 +54,7 @@ class DialectUse:
     def _says_so(self, source: str) -> bool:
         """Settles most passes by one search."""
         data = self._project.read(source)
-        lines = (
-            data[data.rfind(b"\n", 0, found.start()) + 1 : found.end()] for found in self._qualified.finditer(data)
-        )
+        lines = (data[line_start(data, found.start()) : found.end()] for found in self._qualified.finditer(data))
         return any(self._qualified.search(blank_comments_and_strings(line)) for line in lines)
 
     def _names_in(self, code: bytes) -> set[str]:
@@ -85,7 +83,6 @@ class DialectUse:
         for path in (file, *beside):
             data = self._project.read(path)
             if path == file or (encode(name) in data and defining.search(data)):
-                declarations = outline(self._project, path).declarations
-                yield from (
-                    (path, found.span.of(data)) for found in declarations if name in (found.name, *found.qualifier)
-                )
+                for found in outline(self._project, path).declarations:
+                    if name in (found.name, *found.qualifier):
+                        yield path, found.span.of(data)
