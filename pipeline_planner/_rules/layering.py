@@ -29,7 +29,7 @@ class _Include(NamedTuple):
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
     for path in project.files(*CPP_SUFFIXES, ".td"):
-        if scope.covers(path) and is_constrained(project, path) and not _is_test(project, path):
+        if scope.covers(path) and is_constrained(project, path):
             yield from _forbidden_includes(project, path)
     for target in build_graph(project).targets.values():
         if scope.covers(target.build_file) and not target.is_test and is_constrained(project, target.directory):
@@ -38,7 +38,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
 
 def _forbidden_includes(project: Project, path: str) -> Iterator[Finding]:
     for include in _includes(project, path):
-        if violation := forbidden(project, path, include.header):
+        if (violation := forbidden(project, path, include.header)) and not _is_test(project, path):
             yield Finding(
                 RULE,
                 violation.rule.severity,
