@@ -1,0 +1,75 @@
+import pytest
+
+from pipeline_planner._base.errors import Refusal
+from pipeline_planner._refactor.remove_pass import remove_pass
+from tests.refactor.planned import Planned, sample_with
+from tests.sample_tree import sample_project
+
+GLOBAL = "~/GlobalOptimization/Passes.cpp"
+
+
+def removed(*names, base=None):
+    base = base or sample_project()
+    return Planned(base, remove_pass(base, names))
+
+
+def test_the_guard_and_option_go_too_wherever_they_are_named():
+    script = 'FLAGS = [\n    "--iree-global-opt-enable-transpose-folding=false",\n    "--other",\n]\n'
+    after = removed(
+        "FoldTransposes", base=sample_project({"run.py": script, "a.md": "Try iree-global-opt-fold-transposes."})
+    )
+    assert not [word for word in ("FoldTransposes", "fold_transposes", "transpose-folding") if after.naming(word)]
+    assert after["run.py"] == 'FLAGS = [ "--other", ]'
+    assert "a.md:1 still speaks of iree-global-opt-fold-transposes" in after.plan.warnings
+
+
+@pytest.mark.parametrize(
+    ("names", "gone"),
+    [
+        (["DecomposeConcat"], "createDecomposeConcatPass"),
+        (["DemoteMatmulInputs"], "NarrowType"),
+        (["SinkTransposes", "SwapMatmulOperands"], "GlobalOptimization/Utils.h"),
+        (["FormDispatchRegions"], "needsDispatch"),
+        (["OptimizeExecutables"], "addExecutablePasses"),
+        (["VerifyOutlined"], "VerifyOutlined"),
+    ],
+)
+def test_what_only_the_passes_used_goes(names, gone):
+    base = sample_project()
+    assert any(gone.encode() in base.read(name) for name in base.source.paths)
+    assert not removed(*names).naming(gone)
+
+
+def test_what_another_pass_shares_stays():
+    after = removed("FoldUnitExtentDims")
+    source, test = (
+        after["~/DispatchCreation/FoldUnitExtentDims.cpp"],
+        after["~/DispatchCreation/test/fold_unit_dims.mlir"],
+    )
+    assert "foldUnitTransposes" in source and "DIMSPASS" not in source and "struct FoldUnitExtentDimsPass" not in source
+    assert test.count("RUN:") == 1 and "-for-func" in test
+    assert "~/GlobalOptimization/Utils.h" in removed("SinkTransposes")
+
+
+def test_a_test_of_other_passes_stays_without_the_flag():
+    run = '// RUN: iree-opt --pass-pipeline="builtin.module(func.func({}iree-global-opt-sink-transposes))" %s\n'
+    test = "~/GlobalOptimization/test/sink_transposes.mlir"
+    after = removed("FoldTransposes", base=sample_project({test: run.format("iree-global-opt-fold-transposes,")}))
+    assert after[test] == run.format("").strip()
+    assert "check what they expect" in after.said
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            ".addPass(createSinkTransposesPass)",
+            ".addPass([] { return clEnableTransposeFolding ? createSinkTransposesPass() : createCSEPass(); })",
+            "chooses between",
+        ),
+        ("  registerPasses();", "  registerPasses();\n  auto kept = createSinkTransposesPass();", "still used"),
+    ],
+)
+def test_a_use_that_is_not_a_plain_call_is_refused(old, new, message):
+    with pytest.raises(Refusal, match=message):
+        removed("SinkTransposes", base=sample_with(GLOBAL, (old, new)))
