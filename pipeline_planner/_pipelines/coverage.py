@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Lines, Location
 from pipeline_planner._model.project import Project
-from pipeline_planner._pipelines.entries import is_test
 from pipeline_planner._pipelines.evaluator.adding import add_methods
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.library import Library
@@ -44,7 +43,7 @@ def _places_in(
     excused = list(_excused(library, path, code))
     for call in re.finditer(rb"(?:\.|->)\s*+(?:template\s++)?(%s)\s*+[<(]" % names, code):
         location = Location(path, lines.at(call.start(1)))
-        if is_test(library, path):
+        if library.is_test(path):
             yield AddingPlace(location, "test")
         elif status := next((status for start, end, status in excused if start <= call.start() < end), None):
             yield AddingPlace(location, status)

@@ -1,16 +1,13 @@
 """Finds the pipelines of a tree: registrations, and the functions that fill a pass manager."""
 
-import posixpath
-from collections import Counter
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines.catalog import Catalog
 from pipeline_planner._pipelines.evaluator.adding import add_methods
 from pipeline_planner._pipelines.evaluator.types import MANAGERS, resolve
-from pipeline_planner._pipelines.library import Found, Library, Place
+from pipeline_planner._pipelines.library import Found, Library
 from pipeline_planner._pipelines.steps import Pipeline
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, spell, walk
 
@@ -32,28 +29,11 @@ def registrations(root: Node) -> Iterator[Registration]:
                 yield Registration(written, *brackets.children)
 
 
-def find_pipelines(library: Library, catalog: Catalog) -> list[Pipeline]:
-    """Registered pipelines by name, then functions in the order of their files."""
-    found = [
-        pipeline
-        for path in library.builder_files
-        if not is_test(library, path)
-        for pipeline in pipelines_in(library, catalog, path)
-    ]
-    named = _with_unique_names(library, found)
-    return sorted(named, key=lambda p: (p.kind != "registered", p.name if p.kind == "registered" else ""))
-
-
-def is_test(library: Library, path: str) -> bool:
-    return any(fnmatchcase(path, pattern) for pattern in library.conventions.tests)
-
-
 def pipelines_in(library: Library, catalog: Catalog, path: str) -> Iterator[Pipeline]:
     """Those of one file. A function's name is not yet made unique."""
     bodies = [found.definition.value for found in library.in_file(path) if found.definition.value]
     calls = (n for body in bodies for n in walk(body) if n.kind == "chain" and "Registration" not in n.children[0].text)
     handed_on = {a.text for call in calls for link in call.children[1:] for a in link.children if a.kind == "name"}
-    nest_names = _nest_names(library)
     for found in library.in_file(path):
         definition = found.definition
         if definition.value is None or last_name(definition.scope) in library.conventions.nests:
@@ -68,32 +48,23 @@ def pipelines_in(library: Library, catalog: Catalog, path: str) -> Iterator[Pipe
                 registration.type.start,
                 " ".join(_string(library, found, registration.description).split()),
             )
-        if definition.kind == "function":
-            if _is_builder(library, catalog, found, nest_names):
-                yield Pipeline(
-                    definition.name,
-                    "builder",
-                    definition.qualified,
-                    found.location,
-                    definition.start,
-                    "",
-                    definition.name in handed_on,
-                )
-            elif _makes_manager(library, definition.value, registered):
-                yield Pipeline(definition.name, "runtime", definition.qualified, found.location, definition.start)
+        is_builder = definition.kind == "function" and _is_builder(library, catalog, found)
+        if is_builder or (definition.kind == "function" and _makes_manager(library, definition.value, registered)):
+            yield Pipeline(
+                _own_name(library, found),
+                "builder" if is_builder else "runtime",
+                definition.qualified,
+                found.location,
+                definition.start,
+                is_callback=is_builder and definition.name in handed_on,
+            )
 
 
-def _nest_names(library: Library) -> set[str]:
-    """What a nest may be called. Looking up the type of every parameter would parse most headers."""
-    nests = library.conventions.nests
-    return {*nests, *(alias for each in library.glances.values() for alias, target in each.aliases if target in nests)}
-
-
-def _is_builder(library: Library, catalog: Catalog, function: Found, nest_names: set[str]) -> bool:
+def _is_builder(library: Library, catalog: Catalog, function: Found) -> bool:
     def is_target(parameter: Node) -> bool:
         written = parameter.children[0]
         if last_name(written.text) not in MANAGERS and (
-            parameter.kind != "bind" or last_name(written.text) not in nest_names
+            parameter.kind != "bind" or last_name(written.text) not in library.nest_names()
         ):
             return False
         return resolve(library, catalog, written, function.place).sort in ("manager", "nest")
@@ -130,28 +101,8 @@ def _builder_of(library: Library, around: Found, function: Node) -> str:
     return builders.pop() if len(builders) == 1 else around.definition.qualified
 
 
-def suffixes(qualified: str) -> list[str]:
-    """`c`, `b::c` and `a::b::c`."""
-    words = qualified.split("::")
-    return ["::".join(words[start:]) for start in range(len(words) - 1, -1, -1)]
-
-
-def _is_method(library: Library, pipeline: Pipeline) -> bool:
-    owners = library.lookup(f"::{pipeline.builder.rpartition('::')[0]}", Place(pipeline.location.path, ""))
-    return any(found.definition.kind == "struct" for found in owners)
-
-
-def _with_unique_names(library: Library, pipelines: list[Pipeline]) -> list[Pipeline]:
-    functions = {(p.builder, p.location.path) for p in pipelines if p.kind != "registered"}
-    users = Counter(suffix for builder, _ in functions for suffix in suffixes(builder))
-    taken: Counter[str] = Counter()
-    named = []
-    for pipeline in pipelines:
-        name = pipeline.name
-        if pipeline.kind != "registered":
-            directory = library.project.profile.short(posixpath.dirname(pipeline.location.path))
-            options = suffixes(pipeline.builder)[_is_method(library, pipeline) :]
-            name = next((suffix for suffix in options if users[suffix] == 1), f"{directory}:{name}")
-        taken[name] += 1
-        named.append(pipeline._replace(name=name if taken[name] == 1 else f"{name}#{taken[name]}"))
-    return named
+def _own_name(library: Library, function: Found) -> str:
+    """A method's name says little without its class."""
+    scope, name = function.definition.scope, function.definition.name
+    is_method = any(found.definition.kind == "struct" for found in library.lookup(f"::{scope}", function.place))
+    return f"{last_name(scope)}::{name}" if is_method else name

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import choose, did_you_mean
@@ -12,7 +12,8 @@ from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._pipelines.catalog import Catalog
 from pipeline_planner._pipelines.library import library
-from pipeline_planner._pipelines.memory import Memory, Shared
+from pipeline_planner._pipelines.memory import Memory
+from pipeline_planner._pipelines.names import names_of, with_unique_names
 from pipeline_planner._pipelines.settings import filled_in, parse_value
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, Step, flatten
 from pipeline_planner._pipelines.terms import Ref, Term
@@ -26,34 +27,28 @@ class Pipelines:
         self._project = project
         self.library = library(project)
         self.catalog = Catalog(self.library)
-        self._shared: Shared = pipelines(project.base)._shared if project.base else Shared({}, {})
-        self._memory = Memory(self.library, self.catalog, self._shared)
+        self._memory: Memory = Memory(self.library, self.catalog, project.base and pipelines(project.base)._memory)
         self._symbolic: dict[Pipeline, Evaluation] = {}
 
     @cached_property
     def all(self) -> list[Pipeline]:
-        """Registered pipelines, builders with their helpers, and functions that run a pipeline of their own."""
-        base, files = self._project.base, self.library.builder_files
-        if base and library(base).builder_files == files and not any(path in self._project.changed for path in files):
-            return pipelines(base).all
-
-        def compute() -> list[Pipeline]:
-            from pipeline_planner._pipelines.entries import find_pipelines
-
-            return find_pipelines(self.library, self.catalog)
-
-        return self._project.remember("pipelines", files, compute)
+        """Registered pipelines by name; then, in the order of the files, builders with their helpers and functions
+        that run a pipeline of their own."""
+        paths = (path for path in self.library.builder_files if not self.library.is_test(path))
+        found = [p for path in paths for p in self._memory.recall(path, "pipelines", partial(self._find_in, path))]
+        named = with_unique_names(found, self._project.profile.short)
+        return sorted(named, key=lambda p: (p.kind != "registered", p.name if p.kind == "registered" else ""))
 
     def find(self, name: str) -> Pipeline:
         """The pipeline that a user named by its registered name or its C++ builder, qualified or not."""
         name = name.removeprefix("--")
         exact = [pipeline for pipeline in self.all if pipeline.name == name]
-        return choose("pipeline", name, exact or self.all, _names, lambda pipeline: pipeline.name)
+        return choose("pipeline", name, exact or self.all, names_of, lambda pipeline: pipeline.name)
 
     def symbolic(self, pipeline: Pipeline) -> Evaluation:
         """The steps under any settings. Only a branch that a constant rules out is missing."""
         if pipeline not in self._symbolic:
-            self._symbolic[pipeline] = self._memory.recall(pipeline, lambda: self._evaluate(pipeline, None))
+            self._symbolic[pipeline] = self._recall(pipeline, None)
         return self._symbolic[pipeline]
 
     def evaluate(
@@ -76,7 +71,7 @@ class Pipelines:
     def _filled_in(self, evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
         pipeline = evaluation.pipeline
         if any(placed.step.repeats for placed in flatten(evaluation.steps)):
-            unrolled = self._memory.recall(pipeline, lambda: self._evaluate(pipeline, given), sorted(given.items()))
+            unrolled = self._recall(pipeline, given)
             if unrolled.exceeded:
                 raise InputError(f"{unrolled.exceeded.location}: {unrolled.exceeded.message}")
             settings = tuple(dict.fromkeys((*evaluation.settings, *unrolled.settings)))
@@ -102,7 +97,10 @@ class Pipelines:
 
     def affected_by(self, paths: Collection[str]) -> list[Pipeline]:
         """The pipelines whose evaluation read one of these files."""
-        return [evaluation.pipeline for evaluation in self.everything() if not evaluation.files.isdisjoint(paths)]
+        return [p for p in progress(self.all, "Evaluating pipelines") if not self._files(p).isdisjoint(paths)]
+
+    def _files(self, pipeline: Pipeline) -> frozenset[str]:
+        return self._memory.files(pipeline.location.path, _question(pipeline, None)) or self.symbolic(pipeline).files
 
     def main_builder(self, directory: str) -> Pipeline | None:
         """The builder directly in `directory` that runs the most passes, and that no other one there calls."""
@@ -156,10 +154,22 @@ class Pipelines:
         paths = [*cpp_files(self._project), *self._project.files(".td")]
         return self._project.remember(name, paths, lambda: summarise(self.everything(), self.behind))
 
+    def _find_in(self, path: str) -> list[Pipeline]:
+        from pipeline_planner._pipelines.entries import pipelines_in
+
+        return list(pipelines_in(self.library, self.catalog, path))
+
+    def _recall(self, pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> Evaluation:
+        compute = partial(self._evaluate, pipeline, given)
+        return self._memory.recall(pipeline.location.path, _question(pipeline, given), compute)._replace(
+            pipeline=pipeline
+        )
+
     def _evaluate(self, pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> Evaluation:
         from pipeline_planner._pipelines.evaluation import evaluate
 
-        return evaluate(self.library, self.catalog, pipeline, given)
+        evaluation = evaluate(self.library, self.catalog, pipeline, given)
+        return evaluation._replace(files=frozenset(self._memory.files_read()))
 
     def _check_unused(self, evaluation: Evaluation, name: str, is_flag: bool, known: Collection[str]) -> None:
         from pipeline_planner._pipelines.flags import is_compiler_flag
@@ -176,13 +186,10 @@ class Pipelines:
             raise InputError(f"{pipeline.name} has no option {name!r}{hint}")
 
 
+def _question(pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> object:
+    return pipeline.kind, pipeline.offset, given if given is None else sorted(given.items())
+
+
 @per_project
 def pipelines(project: Project) -> Pipelines:
     return Pipelines(project)
-
-
-def _names(pipeline: Pipeline) -> list[str]:
-    if pipeline.kind == "registered":
-        return [pipeline.name]
-    words = pipeline.builder.split("::")
-    return [pipeline.name, *("::".join(words[start:]) for start in range(len(words)))]

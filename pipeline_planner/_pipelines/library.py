@@ -1,6 +1,7 @@
 """Finds definitions by C++ scope, parsing only the files that may hold them, and notes what each answer rests on."""
 
 from collections.abc import Callable, Hashable, Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -8,6 +9,7 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files, cpp_settings
 from pipeline_planner._profiles.pipelines import PipelineConventions
+from pipeline_planner._source.facts import digest
 from pipeline_planner._syntax.cpp_bodies.definitions import UNREAD, Definition, Definitions, read_body, read_definitions
 from pipeline_planner._syntax.cpp_bodies.glance import Glance, read_glance
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name
@@ -60,6 +62,9 @@ class Library:
     def builder_files(self) -> list[str]:
         return [path for path, glance in self.glances.items() if glance.is_interesting]
 
+    def is_test(self, path: str) -> bool:
+        return any(fnmatchcase(path, pattern) for pattern in self.conventions.tests)
+
     def files_declaring(self, name: str) -> list[tuple[str, str]]:
         """Each file that seems to, with the qualifier that it writes before the name."""
         self.queries.add(("name", name))
@@ -67,10 +72,20 @@ class Library:
 
     def definitions(self, path: str) -> Definitions:
         self.queries.add(("file", path))
-        if path not in self._parsed:
-            settings = cpp_settings(self.project)
-            self._parsed[path] = self.project.facts(read_definitions, path, settings, _READ_AT_ONCE)
-        return self._parsed[path]
+        return self._definitions(path)
+
+    def outline(self, path: str) -> dict[str, str]:
+        """For each name that a file declares, all that decides whether a lookup from another file finds it."""
+        file = self._definitions(path)
+        used = file.used_namespaces
+        return {
+            name: digest([(d.kind, d.scope, d.is_private) for d in same], used) for name, same in file.by_name.items()
+        }
+
+    def nest_names(self) -> set[str]:
+        """What a nest may be called. Looking up the type of every parameter would parse most headers."""
+        self.queries.add(("nests", ""))
+        return self._nest_names
 
     def is_near(self, name: str, path: str) -> bool:
         """Whether this file, or one that builds pipelines, declares `name`."""
@@ -138,15 +153,29 @@ class Library:
         if any(found.definition.is_private for found in nearest):
             return nearest
         owners = {"", *(last_name(qualified.rpartition("::")[0]) for qualified in spellings)}
+        paths = dict.fromkeys(p for p, owner in self.files_declaring(name) if owner in owners and p != place.path)
+        # Files that declare the name out of sight matter only for as long as it stays there.
+        self.queries |= {("declares", f"{name} {path}") for path in paths}
         others = (
             Found(path, definition)
-            for path in dict.fromkeys(path for path, owner in self.files_declaring(name) if owner in owners)
-            if path != place.path
-            for definition in self.definitions(path).by_name.get(name, ())
+            for path in paths
+            for definition in self._definitions(path).by_name.get(name, ())
             if path.endswith(HEADER_SUFFIXES)
             or (definition.kind in ("function", "variable") and not definition.is_private)
         )
-        return self._nearest([*own, *others], spellings)
+        nearest = self._nearest([*own, *others], spellings)
+        self.queries |= {("file", found.path) for found in nearest}
+        return nearest
+
+    def _definitions(self, path: str) -> Definitions:
+        if path not in self._parsed:
+            self._parsed[path] = self.project.facts(read_definitions, path, cpp_settings(self.project), _READ_AT_ONCE)
+        return self._parsed[path]
+
+    @cached_property
+    def _nest_names(self) -> set[str]:
+        nests = self.conventions.nests
+        return {*nests, *(alias for each in self.glances.values() for alias, target in each.aliases if target in nests)}
 
     def _nearest(self, candidates: list[Found], spellings: list[str]) -> list[Found]:
         for qualified in spellings if candidates else ():

@@ -1,41 +1,38 @@
-"""Keeps evaluations, on disk too, for as long as everything that they asked of the tree has the same answer.
+"""Keeps results, on disk too, for as long as everything that they asked of the tree has the same answer.
 
-A pipeline's key leads to the lists of queries that its recent evaluations made. A list together with today's answers
-is the key of an evaluation, so a revision or an overlay re-evaluates only the pipelines that its changes reach.
+A question's key leads to the lists of queries that its recent computations made. A list together with today's answers
+is the key of a result, so a revision or an overlay computes only what its changes reach.
 """
 
 import hashlib
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, TypeVar
 
 from pipeline_planner._base.locations import encode
 from pipeline_planner._pipelines.catalog import Catalog
-from pipeline_planner._pipelines.library import Library, Query
-from pipeline_planner._pipelines.steps import Evaluation, Pipeline
+from pipeline_planner._pipelines.library import Library
 from pipeline_planner._source.facts import code_version, digest
 
+T = TypeVar("T")
+
 _LISTS_KEPT = 6
-
-
-class Shared(NamedTuple):
-    """What a project and its overlays have evaluated in this process."""
-
-    lists: dict[str, tuple[str, ...]]
-    evaluations: dict[str, Evaluation]
 
 
 class _Answers(dict[str, str]):
     """A short digest of the answer to each query, which is spelled `kind subject`."""
 
-    def __init__(self, library: Library, catalog: Catalog) -> None:
-        self._project = library.project
+    def __init__(self, library: Library, catalog: Catalog, outline: Callable[[str], dict[str, str]]) -> None:
+        project = library.project
         self._askers: dict[str, Callable[[str], object]] = {
-            "file": lambda path: self._project.source.blob_ids([path]) if path in self._project else None,
+            "file": lambda path: project.source.blob_ids([path]) if path in project else None,
             "name": lambda name: [(*at, library.glances[at[0]].is_interesting) for at in library.files_declaring(name)],
+            "declares": lambda at: outline(at.partition(" ")[2]).get(at.partition(" ")[0]),
+            "nests": lambda _: sorted(library.nest_names()),
             "pass": catalog.named,
             "upstream": catalog.upstream,
             "op": catalog.tree_ops,
-            "includes": lambda path: sorted(catalog.headers_of(path)) if path in self._project else None,
+            "includes": lambda path: sorted(catalog.headers_of(path)) if path in project else None,
         }
 
     def __missing__(self, query: str) -> str:
@@ -46,44 +43,68 @@ class _Answers(dict[str, str]):
 
 
 class Memory:
-    def __init__(self, library: Library, catalog: Catalog, shared: Shared) -> None:
+    def __init__(self, library: Library, catalog: Catalog, base: "Memory | None") -> None:
+        """An overlay shares what its `base` has in this process, and writes nothing to the disk."""
         self._library = library
         self._catalog = catalog
         self._project = library.project
-        self._shared = shared
-        self._answers = _Answers(library, catalog)
-        self._version = digest(code_version(), self._project.profile.fingerprint)
+        self._known: dict[str, Any] = base._known if base else {}
+        self._answers = _Answers(library, catalog, self._outline)
+        package = Path(__file__).parent
+        versions = (code_version(directory) for directory in (package, package.with_name("_syntax")))
+        self._version = digest(*versions, self._project.profile.fingerprint)
 
-    def recall(self, pipeline: Pipeline, compute: Callable[[], Evaluation], variant: object = None) -> Evaluation:
-        """`variant` tells apart the evaluations of one pipeline."""
-        cache, path = self._project.store.cache, pipeline.location.path
-        entry = digest(
-            "pipeline", self._version, path, self._answers[f"file {path}"], pipeline.kind, pipeline.offset, variant
-        )
-        lists = self._shared.lists[entry] = self._shared.lists.get(entry) or cache.get(entry) or ()
-        for listed in lists:
-            key = self._key(entry, listed)
-            if found := self._shared.evaluations.get(key) or cache.get(key):
-                self._shared.evaluations[key] = found
-                return found._replace(pipeline=pipeline)
-        self._library.queries = set()
-        evaluation = compute()
-        queries = sorted(self._library.queries)
-        listed = "\0".join(f"{kind} {subject}" for kind, subject in queries)
-        key = self._key(entry, listed)
-        self._shared.evaluations[key] = evaluation = evaluation._replace(files=frozenset(self._files(queries)))
-        self._shared.lists[entry] = tuple(dict.fromkeys((listed, *lists)))[:_LISTS_KEPT]
-        if self._project.base is None:
-            cache.put(entry, self._shared.lists[entry])
-            cache.put(key, evaluation)
-        return evaluation
+    def recall(self, path: str, question: object, compute: Callable[[], T]) -> T:
+        """`compute()`, the answer to a question about the file `path`."""
+        entry = self._entry(path, question)
+        for key in self._keys(entry):
+            if (found := self._get(key)) is not None:
+                return found  # type: ignore[no-any-return]
+        self._library.queries = {("file", path)}
+        value = compute()
+        listed = "\0".join(f"{kind} {subject}" for kind, subject in sorted(self._library.queries))
+        files = frozenset(self.files_read())
+        self._put(entry, tuple(dict.fromkeys((listed, *(self._get(entry) or ()))))[:_LISTS_KEPT])
+        self._put(key := self._key(entry, listed), value)
+        self._put(f"{key} files", files)
+        return value
+
+    def files(self, path: str, question: object) -> frozenset[str] | None:
+        """The files that a remembered answer rests on, without loading that answer."""
+        found = (self._get(f"{key} files") for key in self._keys(self._entry(path, question)))
+        return next((files for files in found if files is not None), None)
+
+    def _entry(self, path: str, question: object) -> str:
+        return digest(self._version, self._answers[f"file {path}"], question)
+
+    def _keys(self, entry: str) -> Iterator[str]:
+        return (self._key(entry, listed) for listed in self._get(entry) or ())
 
     def _key(self, entry: str, listed: str) -> str:
         answers = " ".join(map(self._answers.__getitem__, listed.split("\0")))
         return hashlib.sha256(encode(f"{entry} {listed} {answers}")).hexdigest()
 
-    def _files(self, queries: list[Query]) -> Iterator[str]:
-        for kind, subject in queries:
+    def _get(self, key: str) -> Any:
+        if key not in self._known:
+            self._known[key] = self._project.store.cache.get(key)
+        return self._known[key]
+
+    def _put(self, key: str, value: object) -> None:
+        self._known[key] = value
+        if self._project.base is None:
+            self._project.store.cache.put(key, value)
+
+    def _outline(self, path: str) -> dict[str, str]:
+        """Kept apart from the file's definitions, which take much longer to load."""
+        key = self._entry(path, "outline")
+        if self._get(key) is None:
+            self._put(key, self._library.outline(path) if path in self._project else {})
+        outline: dict[str, str] = self._get(key)
+        return outline
+
+    def files_read(self) -> Iterator[str]:
+        """By the computation that is under way."""
+        for kind, subject in list(self._library.queries):
             if kind == "file":
                 yield subject
             elif kind == "pass":

@@ -235,3 +235,8 @@ def test_a_pass_manager_handed_to_a_factory_is_the_body_whatever_the_factory_doe
     before = "std::unique_ptr<Pass> createLoop(OpPassManager body) { print(body); return createFixPass(); }"
     body = 'if (clOff) return; OpPassManager b("x.y"); b.addPass(createAPass()); pm.addPass(createLoop(std::move(b)));'
     assert printed(tree(body, before)) == "fix{pipeline=x.y(a)}"
+
+
+def test_an_object_that_unseen_code_may_fill_is_not_known():
+    body = f"Features seen; op.walk([&](Operation *op) {{ note(op, seen); }}); if (seen.hasLoops) {A}"
+    assert guards(tree(body, "struct Features { bool hasLoops = false; };")) == [("a", "hasLoops")]

@@ -135,3 +135,12 @@ def test_a_checked_out_submodule_names_upstream_passes(tmp_path):
     def NewThing : Pass<"upstream-thing"> { let options = [Option<"maxDepth", "depth", "int", "1", "">]; }
     """
     assert printed(open_project(write_tree(tmp_path, upstream))) == "upstream-thing{depth=3}"
+
+
+def test_a_name_that_another_file_keeps_to_itself_is_no_dependency():
+    other = {"~/Other/P.cpp": "namespace mlir {\nstatic void addHelp(OpPassManager &pm) {}\n}\n"}
+    base = tree(CALLS_HELPER, "", other)
+    name, data = path("~/Other/P.cpp"), other["~/Other/P.cpp"].encode()
+    assert [pipeline.name for pipeline in pipelines(base).affected_by([name])] == ["addHelp"]
+    shared = data.replace(b"static ", b"").replace(b"{}", b"{ pm.addPass(createCSEPass()); }")
+    assert printed(base.with_changes(ChangeSet([FileChange(name, name, data, shared)]))) == "a,cse"

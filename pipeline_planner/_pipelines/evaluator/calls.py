@@ -91,6 +91,11 @@ def opaque(m: Machine, name: str, values: list[Value], site: Node) -> Value:
     for variable in _maybe_written(site, values):
         if (cell := m.frame.cell(variable)) and is_term(cell.value):
             cell.value = Unknown(variable)
+    captured = (c.value for v in values if isinstance(v, Closure) for n in walk(v.node) if (c := m.frame.cell(n.text)))
+    for record in (*values, *captured):
+        # Options are only read; any other object may be one that collects results.
+        if isinstance(record, Record) and record.origin == "default" and not record.type_name.endswith("Options"):
+            record.origin, record.fields = "this", {}
     return UNKNOWN
 
 

@@ -30,7 +30,7 @@ def construct(m: Machine, held: Type, arguments: Arguments, site: Node) -> Value
         case "struct" | "pass-options":
             return _record(m, held, arguments, site)
         case "builtin" if literals.kind_of_type(held.node.text) == "list":
-            return _list(values)
+            return _list(values, is_braced=site.kind == "name" or (site.children or (site,))[-1].kind != "call")
         case "holder" if held.node.children and len(values) != 1 and values:
             return construct(m, type_of(m, held.node.children[0], held.place), arguments, site)
         case "builtin" | "enum" | "holder" | "callable":
@@ -108,12 +108,12 @@ def _manager(m: Machine, held: Type, values: list[Value]) -> Value:
     return manager
 
 
-def _list(values: list[Value]) -> Value:
+def _list(values: list[Value], is_braced: bool) -> Value:
     first = values[0] if values else None
-    is_range = isinstance(first, terms.Ref | Braces) or (isinstance(first, Apply) and first.operator == "list")
+    is_range = isinstance(first, terms.Ref | Braces) or (isinstance(first, Apply) and first.operator in ("list", "?:"))
     if is_range and (len(values) == 1 or values == [first, first]):
         return first
-    if any(isinstance(value, Unknown) for value in values):
+    if values and (not is_braced or any(isinstance(value, Unknown) for value in values)):
         return UNKNOWN
     return (
         terms.apply("list", *map(as_term, values)) if all(map(is_term, values)) else Braces([("", v) for v in values])
