@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from pipeline_planner._base.locations import Location
 from pipeline_planner._compare.code import tokens
 from pipeline_planner._compare.definitions import DefinitionChange, compare_definitions
 from pipeline_planner._compare.dependencies import DependencyChanges, compare_dependencies
@@ -70,6 +71,11 @@ class Comparison:
         chosen = None if rules is None else tuple(rules)
         old, new = (check(project, chosen, self.changed) for project in (self.before, self.after))
         return match_findings(old, new, {**self.moves, **self.passes.renamed_flags})
+
+    def new_warnings(self) -> list[tuple[Location, str]]:
+        """What the parts asked for so far did not understand in a changed file, and did before."""
+        known = {(self.moves.get(path, path), message) for (path, _), message in self.before.warnings}
+        return [w for w in self.after.warnings if w[0].path in self.changed and (w[0].path, w[1]) not in known]
 
     def _is_edited(self, pair: PassPair) -> bool:
         old, new = pair.before.source, pair.after.source

@@ -19,7 +19,8 @@ from pipeline_planner._review.remark import Remark
 
 MOST_INLINE_COMMENTS = 30
 _WORKFLOW_LOGIN = "github-actions[bot]"
-_BACKOFF_SECONDS = (1, 4, 9)
+# Long enough for a write that timed out at GitHub's front end to show in the listings.
+_BACKOFF_SECONDS = (10, 20, 40)
 _SUMMARY_MARKER = "<!-- pipeline-planner summary -->\n"
 _FINDING_MARKER = re.compile(r"<!-- pipeline-planner finding (\w+) -->\n")
 

@@ -154,7 +154,9 @@ def notable_sections(comparison: Comparison) -> list[Section]:
 
 
 def unanalysed_sections(comparison: RevisionComparison) -> list[Section]:
-    return _sections({"Not analysed": map(sentences.submodule_sentence, comparison.submodules)})
+    short = comparison.after.profile.short
+    unread = (f"`{short(path)}:{line}`: {message}" for (path, line), message in comparison.new_warnings())
+    return _sections({"Not analysed": [*map(sentences.submodule_sentence, comparison.submodules), *unread]})
 
 
 def _sections(items_by_title: dict[str, Iterable[str]]) -> list[Section]:

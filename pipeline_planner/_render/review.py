@@ -29,6 +29,7 @@ _COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "note": "blue
 @dataclass(frozen=True, kw_only=True)
 class Comment(Remark):
     body: str
+    """If it holds a suggestion, it belongs on the lines of `suggestion`, which include `line`."""
 
 
 @document("review")
@@ -59,7 +60,8 @@ def review_document(review: Review, pull_request: int | None = None) -> ReviewDo
     changes = notable_sections(comparison)
     if CONFIG_FILE in comparison.changed:
         changes.append(Section("Rules", (f"`{CONFIG_FILE}` changes. This review used the rules of the base.",)))
-    if changes or review.inline or review.elsewhere:
+    # A moved submodule alone is no news to the one who moved it.
+    if changes or review.inline or review.elsewhere or comparison.new_warnings():
         changes += unanalysed_sections(comparison)
     saved = ReviewDocument(
         merge_base=comparison.base,

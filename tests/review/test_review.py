@@ -172,3 +172,8 @@ def test_drift_in_the_diff_is_mended_by_a_suggestion(repository):
     )
     comment = comment_of(reviewed(repository)[1], "cmake-drift")
     assert comment["suggestion"] == {"first_line": comment["line"], "last_line": comment["line"], "text": ""}
+
+
+def test_a_file_that_is_no_longer_understood_is_not_called_harmless(repository):
+    edit(repository, "~/Dialect/Flow/IR/FlowOps.td", "def Flow_ReturnOp", "<<<<<<< HEAD\ndef Flow_ReturnOp")
+    assert "#### Not analysed\n\n- `Dialect/Flow/IR/FlowOps.td:" in reviewed(repository)[1]["summary"]

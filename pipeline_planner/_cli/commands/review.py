@@ -1,6 +1,6 @@
 from typing import Literal
 
-from pipeline_planner._cli.options import WORKING_TREE, WorkingTree, answer, print_warnings
+from pipeline_planner._cli.options import WORKING_TREE, WorkingTree, answer
 from pipeline_planner._cli.revisions import open_commit
 from pipeline_planner._render.review import review_document, review_markdown, review_text
 from pipeline_planner._review.review import review
@@ -34,5 +34,4 @@ def command(
         result = review(project, base, head)
         saved = review_document(result, pull_request)
         answer(format, saved, lambda: review_markdown(saved) if format == "markdown" else review_text(saved))
-        print_warnings(result.comparison.after)
     return int(result.has_errors)
