@@ -51,8 +51,8 @@ def flag_words_by_file(project: Project, stems: tuple[str, ...]) -> dict[str, tu
 
 
 def stems_of(flags: Iterable[str]) -> tuple[str, ...]:
-    """The first words of the flags."""
-    return tuple(sorted({flag.partition("-")[0] for flag in flags} - {""}))
+    """The first words of the flags, each with the hyphen after it."""
+    return tuple(sorted({"".join(flag.partition("-")[:2]) for flag in flags} - {""}))
 
 
 @per_project

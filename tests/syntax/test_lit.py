@@ -27,8 +27,9 @@ def test_flags_of_a_command(command, flags):
 
 def test_flag_words_are_whole_words():
     text = b'--my-a-b, "my-c" other-my-d army-e my-f.mlir "\\nmy-g" my-prefix-{x} mystery'
-    assert read_flag_words(text, ("my",)) == ("my-a-b", "my-c", "my-f", "my-g", "my-prefix-")
-    assert read_flag_words(b"\0" + text, ("my",)) == ()
+    assert read_flag_words(text, ("my-",)) == ("my-a-b", "my-c", "my-f", "my-g", "my-prefix-")
+    assert read_flag_words(b"--cse cse-more my-cse", ("cse",)) == ("cse",)
+    assert read_flag_words(b"\0" + text, ("my-",)) == ()
 
 
 @given(st.lists(st.sampled_from([*b"RUN: --pass-pipeline= -a a-b ( ) { } \" ' \\ | = % \xff".split(), b" ", b"\n"])))

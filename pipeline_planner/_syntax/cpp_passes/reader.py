@@ -4,10 +4,10 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import Lines, Span, decode
+from pipeline_planner._base.locations import Span, decode
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
-_MAY_HOLD_PASS = re.compile(rb"GEN_PASS_|PassWrapper\s*<|runOnOperation")
-_COMMENT_OR_LITERAL = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)'""", re.DOTALL)
+_SIGNS_OF_A_PASS = (b"GEN_PASS_", b"runOnOperation", b"PassWrapper")
 _BRACE = re.compile(rb"namespace\s*+([\w:]*+)\s*+\{|[{}]")
 _DIRECTIVE = re.compile(rb'#[ \t]*(?:define[ \t]+(GEN_PASS_\w+)|include[ \t]*["<]([^">\n]+\.inc)[">])')
 _CLASS = re.compile(rb"(?:class|struct)\s++(\w++)\s*+(?:final\s*+)?:([^;{}()]{1,400}+)\{")
@@ -19,6 +19,7 @@ _RETURNED = rb"\s*\(\s*\)[\w\s]{0,40}\{\s*return" + _LITERALS
 _OPTION = re.compile(rb"\b(List)?Option\s*<([^;{}]{1,200}?)>\s*(\w+)\s*\{\s*\*this\s*," + _LITERALS)
 _INITIAL = re.compile(rb"\binit\s*\(((?:[^()]|\([^()]*\))*+)\)")
 _INSERTED = re.compile(rb"getDependentDialects[^{};]{0,200}\{([^{}]*)")
+_LONGEST_NAMESPACE = 1000
 
 
 class Section(NamedTuple):
@@ -52,7 +53,7 @@ class PassClass(NamedTuple):
     name: str
     namespace: str
     line: int
-    span: Span
+    span: Span  # of the whole class if it is written by hand, else of its head
     generated_bases: tuple[str, ...]  # `Foo` for a base `impl::FooBase<…>`
     hand_written: HandWritten | None
 
@@ -64,39 +65,54 @@ class PassCode(NamedTuple):
 
 
 def read_pass_code(data: bytes) -> PassCode | None:
-    if not _MAY_HOLD_PASS.search(data):
+    if not any(sign in data for sign in _SIGNS_OF_A_PASS):
         return None
-    code = _COMMENT_OR_LITERAL.sub(lambda match: b" " * len(match[0]), data)
+    code = blank_comments_and_strings(data)
     scopes = _Scopes(code)
     factories = tuple(
         (f"{scopes.namespace_at(match.start())}::{decode(match[1])}".lstrip(":"), decode(match[2]))
-        for match in _FACTORY.finditer(code)
+        for match in (_FACTORY.finditer(code) if b"make_unique" in code else ())
     )
     return PassCode(_sections(data, code, scopes), _classes(data, code, scopes), factories)
 
 
 class _Scopes:
-    """Matches the braces of code whose comments and literals are blank."""
+    """Matches the braces of code whose comments and literals are blank, only as far as it is asked about."""
 
     def __init__(self, code: bytes) -> None:
-        self.closers: dict[int, int] = {}
+        self._braces = _BRACE.finditer(code)
+        self._position = 0
+        self._opened: list[tuple[int, str | None]] = []  # with the namespace to go back to, if it opens one
+        self._closers: dict[int, int] = {}
         self._offsets, self._namespaces = [0], [""]
-        opened: list[tuple[int, str | None]] = []
-        for match in _BRACE.finditer(code):
-            if match[0] == b"{":
-                opened.append((match.start(), None))
-            elif match[0] != b"}":
-                outer = self._namespaces[-1]
-                opened.append((match.end() - 1, outer))
-                self._enter(match.end(), f"{outer}::{decode(match[1])}".strip(":")[:1000])
-            elif opened:
-                start, restored = opened.pop()
-                self.closers[start] = match.end()
-                if restored is not None:
-                    self._enter(match.end(), restored)
 
     def namespace_at(self, offset: int) -> str:
+        while self._position <= offset and self._advance():
+            pass
         return self._namespaces[bisect_right(self._offsets, offset) - 1]
+
+    def end_of(self, brace: int) -> int:
+        while brace not in self._closers and self._advance():
+            pass
+        return self._closers.get(brace, brace + 1)
+
+    def _advance(self) -> bool:
+        match = next(self._braces, None)
+        if match is None:
+            return False
+        self._position = match.end()
+        if match[0] == b"{":
+            self._opened.append((match.start(), None))
+        elif match[0] != b"}":
+            outer = self._namespaces[-1]
+            self._opened.append((match.end() - 1, outer))
+            self._enter(match.end(), f"{outer}::{decode(match[1])}".strip(":")[:_LONGEST_NAMESPACE])
+        elif self._opened:
+            start, restored = self._opened.pop()
+            self._closers[start] = match.end()
+            if restored is not None:
+                self._enter(match.end(), restored)
+        return True
 
     def _enter(self, offset: int, namespace: str) -> None:
         self._offsets.append(offset)
@@ -119,16 +135,15 @@ def _sections(data: bytes, code: bytes, scopes: _Scopes) -> tuple[Section, ...]:
 
 def _classes(data: bytes, code: bytes, scopes: _Scopes) -> tuple[PassClass, ...]:
     classes = []
-    lines = None
+    line, counted_to = 1, 0
     for match in _CLASS.finditer(code):
         generated = tuple(decode(name) for name in _GENERATED_BASE.findall(match[2]))
         bases = [] if generated else list(_PASS_BASE.finditer(match[2]))
         if generated or bases:
-            lines = lines or Lines(data)
-            span = Span(match.start(), scopes.closers.get(match.end() - 1, match.end()))
+            line, counted_to = line + code.count(b"\n", counted_to, match.start()), match.start()
+            span = Span(match.start(), scopes.end_of(match.end() - 1) if bases else match.end())
             written = _hand_written(span.of(data), span.of(code), bases[-1]) if bases else None
-            namespace = scopes.namespace_at(span.start)
-            classes.append(PassClass(decode(match[1]), namespace, lines.at(span.start), span, generated, written))
+            classes.append(PassClass(decode(match[1]), scopes.namespace_at(span.start), line, span, generated, written))
     return tuple(classes)
 
 
