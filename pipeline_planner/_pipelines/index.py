@@ -76,7 +76,7 @@ class Pipelines:
                 raise InputError(f"{unrolled.exceeded.location}: {unrolled.exceeded.message}")
             settings = tuple(dict.fromkeys((*evaluation.settings, *unrolled.settings)))
             evaluation = evaluation._replace(steps=unrolled.steps, settings=settings)
-        for gap in evaluation.warnings:
+        for gap in evaluation.gaps:
             self._project.warn(*gap)
         return filled_in(evaluation, given)
 

@@ -65,6 +65,8 @@ def command(
         if pipeline is not None:
             index = pipelines(project)
             asked = index.find(pipeline), assignments(flags or ()), assignments(options or ())
+            for gap in index.symbolic(asked[0]).warnings:
+                project.warn(*gap)
             if format == "mlir":
                 emit(_textual(project, index.evaluate(*asked), runnable))
             else:
