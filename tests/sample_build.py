@@ -48,8 +48,9 @@ class BuiltSample:
     def dump(self, pipeline, *flags):
         """A textual pipeline as the built tool expands it, with every option of every pass."""
         command = [self.opt, *flags, f"--pass-pipeline={pipeline}", "--dump-pass-pipeline"]
-        text = subprocess.run(command, input="", capture_output=True, text=True, check=True).stderr
-        return text[text.index("builtin.module(") :]
+        done = subprocess.run(command, input="", capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return done.stderr[done.stderr.index("builtin.module(") :]
 
     def restore(self):
         """Takes the work tree back to the sample as shipped. The next build does only what that needs."""
