@@ -6,16 +6,16 @@ Every finding is printed, so that each can be read against its commit. Exits 1 i
 """
 
 import argparse
-import statistics
+import gc
 import sys
-import time
 import traceback
 from collections import Counter
 from pathlib import Path
 
 from pipeline_planner._base.locations import decode
+from pipeline_planner._base.progress import progress
 from pipeline_planner._model.project import open_project
-from pipeline_planner._render.review import review_document, review_markdown
+from pipeline_planner._render.review import ReviewDocument, review_document, review_markdown
 from pipeline_planner._review.review import review
 from pipeline_planner._source.git import git
 
@@ -32,26 +32,27 @@ def main() -> int:
     selection = ("--first-parent", "--min-parents=1", f"--max-count={options.commits}", options.rev)
     commits = decode(git(options.tree, "rev-list", "--reverse", *selection, "--", options.under)).split()
     counts: Counter[str] = Counter()
-    seconds = []
-    for commit in commits:
-        start = time.process_time()
+    gc.set_threshold(200_000, 20, 20)  # as the program does
+    # Each commit's project serves as the base of the next, so the profile is that of the oldest.
+    project = open_project(options.tree, f"{commits[0]}^")
+    for commit in progress(commits, "Reviewing"):
         try:
-            counts.update(survey(options.tree, commit, options.save))
+            found = review(project, f"{commit}^", commit)
+            counts.update(report(review_document(found), options.save))
+            project = found.comparison.after
         except Exception:
             print(f"{commit[:10]} crashed:\n{traceback.format_exc()}", flush=True)
             counts["crashes"] += 1
-        seconds.append(time.process_time() - start)
 
     crashes = counts.pop("crashes", 0)
     print(f"\n{len(commits)} commits, {crashes} crashes")
     print(*(f"{count:5} {what}" for what, count in sorted(counts.items())), sep="\n")
-    print(f"CPU seconds a review: median {statistics.median(seconds):.2f}, most {max(seconds):.2f}")
     return int(crashes > 0)
 
 
-def survey(tree: Path, commit: str, save: Path | None) -> list[str]:
-    """What to count for this commit."""
-    found = review_document(review(open_project(tree, f"{commit}^"), f"{commit}^", commit))
+def report(found: ReviewDocument, save: Path | None) -> list[str]:
+    """Prints the findings, and returns what to count."""
+    commit = found.head
     remarks = (*found.comments, *found.other_findings)
     for remark in remarks:
         print(f"{commit[:10]} {remark.severity} {remark.rule} {remark.path}:{remark.line} {remark.message}", flush=True)

@@ -95,11 +95,10 @@ class PipelineComparer:
         return tuple(dict.fromkeys(reach.pipeline.name for reach in self._new.reaching(flag)))
 
     def _defaults(self, old: Evaluation, new: Evaluation) -> Iterable[DefaultChange]:
-        earlier = {self._settings.get(setting.ref, setting.ref): describe(setting.default) for setting in old.settings}
+        earlier = {self._settings.get(setting.ref, setting.ref): setting.default for setting in old.settings}
         for setting in new.settings:
-            default = describe(setting.default)
-            if earlier.get(setting.ref, default) != default:
-                yield DefaultChange(describe(setting.ref), earlier[setting.ref], default)
+            if earlier.get(setting.ref, setting.default) != setting.default:
+                yield DefaultChange(*map(describe, (setting.ref, earlier[setting.ref], setting.default)))
 
 
 def _identity(pipeline: Pipeline) -> tuple[bool, str]:

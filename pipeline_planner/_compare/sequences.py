@@ -45,6 +45,8 @@ def compare_steps(
     before: Sequence[Step], after: Sequence[Step], passes: Mapping[str, str], settings: Mapping[Ref, Term]
 ) -> list[StepChange]:
     """`passes` and `settings` give the new names of what was renamed, which is not a change."""
+    if _are_alike(before, after, passes):
+        return []
     old, new = _entries(before, passes, settings), _entries(after, {}, {})
     kept, gone, come = _align(old, new)
     changes = [change for pair in kept for change in _altered(*pair)]
@@ -65,6 +67,18 @@ def common_start(left: Sequence[object], right: Sequence[object]) -> int:
     """How many items both start with."""
     differing = (index for index, (one, other) in enumerate(zip(left, right, strict=False)) if one != other)
     return next(differing, min(len(left), len(right)))
+
+
+def _are_alike(before: Sequence[Step], after: Sequence[Step], passes: Mapping[str, str]) -> bool:
+    """A quick test that needs no text: most steps differ at most in their line numbers."""
+    return before is after or (
+        len(before) == len(after)
+        and all(
+            (passes.get(a.name, a.name), a.guard, a.ops, a.options) == (b.name, b.guard, b.ops, b.options)
+            and _are_alike(a.children, b.children, passes)
+            for a, b in zip(before, after, strict=True)
+        )
+    )
 
 
 def _entries(steps: Sequence[Step], passes: Mapping[str, str], settings: Mapping[Ref, Term]) -> list[_Entry]:
