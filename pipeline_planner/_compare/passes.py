@@ -25,7 +25,7 @@ class PassPair(NamedTuple):
     def redefinitions(self) -> Iterator["Redefinition"]:
         old, new = (_traits(found) for found in self)
         for trait in old | new:
-            if old.get(trait) != new.get(trait):
+            if _unqualified(old.get(trait)) != _unqualified(new.get(trait)):
                 yield Redefinition(self.after.label, trait, old.get(trait), new.get(trait))
 
 
@@ -55,7 +55,7 @@ class PassChanges:
 
     @property
     def redefined(self) -> tuple[Redefinition, ...]:
-        return tuple(change for pair in self.kept for change in pair.redefinitions())
+        return tuple(change for pair in self.kept if pair.before != pair.after for change in pair.redefinitions())
 
 
 def compare_passes(before: Project, after: Project, moves: Mapping[str, str]) -> PassChanges:
@@ -95,10 +95,9 @@ def _is_alone(index: PassIndex, found: Pass) -> bool:
 
 
 def _traits(found: Pass) -> dict[str, str]:
-    """Names are left unqualified, since a move changes only how they are spelled."""
-    options = {f"option {option.argument}": _unqualified(option.default) for option in found.options}
-    return {"anchor": _unqualified(found.anchor), **options}
+    return {"anchor": found.anchor, **{f"option {option.argument}": option.default for option in found.options}}
 
 
-def _unqualified(text: str) -> str:
-    return re.sub(r"\w*::", "", text)
+def _unqualified(text: str | None) -> str | None:
+    """A move changes how names are spelled, and not what they mean."""
+    return text and re.sub(r"\w*::|\s", "", text)

@@ -1,7 +1,7 @@
 """What differs between two lists of pipeline steps."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
@@ -82,18 +82,22 @@ def _are_alike(before: Sequence[Step], after: Sequence[Step], passes: Mapping[st
 
 
 def _entries(steps: Sequence[Step], passes: Mapping[str, str], settings: Mapping[Ref, Term]) -> list[_Entry]:
+    texts: dict[int, str] = {}  # by identity: the steps under one `if` share their guard, which is slow to hash
+
+    def text(term: Term) -> str:
+        if id(term) not in texts:
+            texts[id(term)] = describe(substitute(term, settings) if settings else term)
+        return texts[id(term)]
+
     entries: list[_Entry] = []
     for placed in flatten(steps):
         if placed.step.runs is not False:
             follows = entries[-1].signature.name if entries else ""
-            entries.append(_Entry(_signature(placed, passes, settings), placed.step, follows))
+            entries.append(_Entry(_signature(placed, passes, text), placed.step, follows))
     return entries
 
 
-def _signature(placed: PlacedStep, passes: Mapping[str, str], settings: Mapping[Ref, Term]) -> _Signature:
-    def text(term: Term) -> str:
-        return describe(substitute(term, settings) if settings else term)
-
+def _signature(placed: PlacedStep, passes: Mapping[str, str], text: Callable[[Term], str]) -> _Signature:
     step = placed.step
     options = (f"{o.name or o.field}={text(o.value)}" for o in step.options if o.value != o.default)
     around = (*(passes.get(flag, flag) for flag in placed.inside), *("|".join(ops) for ops in placed.nests))
