@@ -46,6 +46,12 @@ def test_the_call_goes_beside_its_anchor_once(to, placement, neighbours):
     assert order[index - 1].endswith(neighbours[0]) and order[index + 1].endswith(neighbours[1])
 
 
+def test_a_call_after_the_end_of_a_helper_stays_out_of_it():
+    after = added("Probe", "GlobalOpt", placement=Placement(after="cse"))
+    expected = "addCleanupPatterns(mainPassManager); mainPassManager.addPass(createProbePass());"
+    assert expected in after["~/GlobalOptimization/Passes.cpp"]
+
+
 def test_a_call_beside_a_guarded_one_shares_the_guard_and_says_so():
     after = added("Probe", "GlobalOpt", placement=Placement(after="FoldTransposes"))
     assert "depends on (clEnableTransposeFolding)" in after.said

@@ -51,6 +51,14 @@ def test_what_another_pass_shares_stays():
     assert "~/GlobalOptimization/Utils.h" in removed("SinkTransposes")
 
 
+def test_the_passs_own_test_goes_even_if_it_chains_other_passes():
+    test = "~/GlobalOptimization/test/fold_transposes.mlir"
+    base = sample_project(
+        {test: "// RUN: iree-opt --iree-global-opt-fold-transposes --iree-global-opt-decompose-concat\n"}
+    )
+    assert test not in removed("FoldTransposes", base=base)
+
+
 def test_a_test_of_other_passes_stays_without_the_flag():
     run = '// RUN: iree-opt --pass-pipeline="builtin.module(func.func({}iree-global-opt-sink-transposes))" %s\n'
     test = "~/GlobalOptimization/test/sink_transposes.mlir"

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pipeline_planner._base.locations import Span, line_start, whole_lines
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
+from pipeline_planner._model.components import components
 from pipeline_planner._model.lit_tests import lit_tests, tests_running
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
@@ -14,7 +15,7 @@ from pipeline_planner._pipelines.catalog import upstream_flags
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.flags import current_mentions
-from pipeline_planner._refactor.steps.lit_tests import is_pipeline, unshared_data
+from pipeline_planner._refactor.steps.lit_tests import is_about, is_pipeline, unshared_data
 from pipeline_planner._syntax.lit.run_lines import Command
 from pipeline_planner._syntax.pass_calls.flag_text import argument_span, pipeline_entry_span
 
@@ -24,19 +25,15 @@ _EMPTY_LINE = re.compile(rb"\s*(?://\s*RUN:\s*\\|\\)?\s*")
 
 
 def remove_tests(draft: Draft, flags: Collection[str]) -> None:
-    """Deletes the tests that run only these passes and cleanup passes, and such commands in the other tests."""
+    """Deletes the tests that are only there for these passes, and in the others the commands that run only them."""
     base = draft.base
     running = sorted({test for flag in flags for test in tests_running(base, flag)})
     spent = {test: [c for c in lit_tests(base)[test].commands if _runs_only(base, c, flags)] for test in running}
-    kept = {
-        test
-        for test in running
-        if any(_passes_run(base, c) for c in lit_tests(base)[test].commands if c not in spent[test])
-    }
-    gone = [test for test in running if test not in kept]
+    gone = [test for test in running if _is_spent(base, test, flags, spent[test])]
+    kept = set(running).difference(gone)
     for path in [*gone, *sorted(unshared_data(base, gone))]:
         draft.delete(path)
-        draft.step(f"Delete {base.profile.short(path)}", "it tests only what is removed")
+        draft.step(f"Delete {base.profile.short(path)}", "it is there to test what is removed")
     for test in sorted(kept):
         draft.edit(test, [Edit(*command.span) for command in spent[test]])
     if kept:
@@ -70,6 +67,14 @@ def _next_removal(data: bytes, flags: Collection[str]) -> Edit | None:
             is_continued = data[line_start(data, max(lines.start - 1, 0)) : lines.start].rstrip().endswith(b"\\")
             return Edit(*lines) if _EMPTY_LINE.fullmatch(rest) and (rest.strip() or not is_continued) else Edit(*span)
     return None
+
+
+def _is_spent(project: Project, test: str, flags: Collection[str], spent: Collection[Command]) -> bool:
+    """It runs nothing else; or it is the pass's own test, whose other passes only prepare or digest the IR."""
+    others = [c for c in lit_tests(project)[test].commands if c not in spent and _passes_run(project, c)]
+    homes = {pass_index(project).by_flag[flag].component for flag in flags}
+    is_own = components(project).of(test) in homes and is_about(project, test, flags)
+    return not others or (is_own and all(_passes_run(project, command) & set(flags) for command in others))
 
 
 def _passes_run(project: Project, command: Command) -> set[str]:

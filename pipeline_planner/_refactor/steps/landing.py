@@ -25,10 +25,25 @@ from pipeline_planner._refactor.steps.schedule import (
     named_run,
     stage_run,
 )
-from pipeline_planner._syntax.pass_calls.chains import AddCall, CallFile, body_of, call_at, parts, statement_at
+from pipeline_planner._syntax.pass_calls.chains import (
+    AddCall,
+    CallFile,
+    body_of,
+    call_at,
+    function_at,
+    parts,
+    span_of,
+    statement_at,
+)
 from pipeline_planner._syntax.pass_calls.pasting import Place, beside, edge_of, offset_of, outside_guards
 from pipeline_planner._syntax.pass_calls.selection import conditions_around, is_early_return
-from pipeline_planner._syntax.pass_calls.variables import declared_names, manager_parameter, type_of, use_of
+from pipeline_planner._syntax.pass_calls.variables import (
+    declared_names,
+    manager_parameter,
+    parameters_of,
+    type_of,
+    use_of,
+)
 
 
 class Placement(NamedTuple):
@@ -63,6 +78,7 @@ class Landing(NamedTuple):
     prefix: tuple[Frame, ...]  # the calls that lead to `function`
     described: str
     anchor: tuple[Entry, AddCall] | None = None  # when the place is right beside it
+    handed: Manager | None = None  # what the helper right beside the place is given
 
     @property
     def neighbours(self) -> list[Entry]:
@@ -82,7 +98,9 @@ class Landing(NamedTuple):
         return [" ".join(decode(self.file.text(node)).split()) for node in conditions_around(self.place.statement)]
 
     def managers(self) -> Iterator[Manager]:
-        """The anchor's own first, then the function's parameter."""
+        """The neighbour's own first, then the function's parameter."""
+        if self.handed:
+            yield self.handed
         if self.anchor and (manager := manager_of(self.file, *self.anchor)):
             yield manager
         if parameter := manager_parameter(self.function):
@@ -130,7 +148,7 @@ def named_landing(draft: Draft, placement: Placement, home: Component, *, unguar
 
 
 def landing_beside(draft: Draft, run: Run, entry: Entry, *, after: bool, unguarded: bool) -> Landing:
-    depth = _editable_depth(draft, run, entry, unguarded)
+    depth = _editable_depth(draft, run, entry, after, unguarded)
     frame = entry.frames[depth]
     file = call_file(draft, frame.path)
     call = required_call(file, frame.offset) if frame == entry.site else None
@@ -140,7 +158,8 @@ def landing_beside(draft: Draft, run: Run, entry: Entry, *, after: bool, unguard
     around = "" if call and place == exact else "the block that adds " if place != exact else "the helper that adds "
     described = f"{'after' if after else 'before'} {around}{entry.step.name} in {run.name}"
     anchor = (entry, call) if call and place == exact else None
-    return Landing(run, file, function, place, entry.frames[:depth], described, anchor)
+    handed = _handed(draft, run, entry.frames[: depth + 2], file) if place == exact and not call else None
+    return Landing(run, file, function, place, entry.frames[:depth], described, anchor, handed)
 
 
 def edge_landing(draft: Draft, run: Run, *, at_end: bool) -> Landing:
@@ -169,16 +188,31 @@ def _run_holding(project: Project, anchor: str, home: Component) -> Run:
     raise InputError(f"several pipelines add {flag}; name one:{choices}" if found else f"no pipeline adds {anchor}")
 
 
-def _editable_depth(draft: Draft, run: Run, entry: Entry, unguarded: bool) -> int:
-    """Stops at the call of a helper that runs more than once, belongs elsewhere, or may not run."""
+def _editable_depth(draft: Draft, run: Run, entry: Entry, after: bool, unguarded: bool) -> int:
+    """Other pipelines may share a helper, so the call goes into one only if the place is in its middle, and not if it
+    runs more than once, belongs to another component, or may not run."""
     component_of = components(draft.project).of
     start = len(run.prefix)
     for depth in range(start, len(entry.frames) - 1):
         frame, inner = entry.frames[depth], entry.frames[depth + 1]
+        is_edge = entry == run._replace(prefix=entry.frames[: depth + 1]).entries[-1 if after else 0]
         ways = {each.frames[: each.frames.index(inner)] for each in run.entries if inner in each.frames}
         statement = statement_at(call_file(draft, frame.path), frame.offset)
         is_guarded = unguarded and statement is not None and any(conditions_around(statement))
         is_foreign = component_of(inner.path) != component_of(entry.frames[start].path)
-        if statement and (len(ways) > 1 or is_guarded or is_foreign):
+        if statement and (is_edge or len(ways) > 1 or is_guarded or is_foreign):
             return depth
     return len(entry.frames) - 1
+
+
+def _handed(draft: Draft, run: Run, frames: tuple[Frame, ...], caller: CallFile) -> Manager | None:
+    """The argument of the helper call `frames[-2]` that is its pass manager."""
+    file, statement = call_file(draft, frames[-1].path), statement_at(caller, frames[-2].offset)
+    helper = function_at(file, frames[-1].offset)
+    given = statement and parts(statement)[0].child_by_field_name("arguments")
+    if not (helper and given):
+        return None
+    own = next(Landing(run, file, helper, Place(helper, False), frames[:-1], "").managers(), None)
+    pairs = zip(parameters_of(helper), parts(given), strict=False)
+    argument = next((node for parameter, node in pairs if parameter == manager_parameter(helper)), None)
+    return own._replace(name=caller.quote(span_of(argument))) if own and argument else None

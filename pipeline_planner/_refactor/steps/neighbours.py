@@ -5,7 +5,7 @@ import re
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode
 from pipeline_planner._model.project import Project
 
-_OPENING_COMMENT = re.compile(rb"(?://[^\n]*\n)+|/\*.*?\*/[ \t\r]*\n", re.DOTALL)
+_OPENING_COMMENT = re.compile(rb"(?://(?!\s*[=-]{3})[^\n]*\n)+|/\*.*?\*/[ \t\r]*\n", re.DOTALL)
 _LEGAL = re.compile(rb"copyright|licen[cs]e|spdx", re.IGNORECASE)
 
 
@@ -14,7 +14,7 @@ def licence_header(project: Project, *paths: str | None) -> str:
     for path in filter(None, paths):
         found = _OPENING_COMMENT.match(project.read(path).removeprefix(BYTE_ORDER_MARK))
         if found and _LEGAL.search(found[0]):
-            return decode(found[0]).replace("\r\n", "\n") + "\n"
+            return decode(found[0]).replace("\r\n", "\n").removesuffix("//\n") + "\n"
     return ""
 
 

@@ -12,7 +12,7 @@ LICENCE = b"// Copyright The Sample's Authors\n// Licensed to all.\n\n"
 
 def test_a_component_is_written_like_its_neighbour_and_registered_beside_it():
     header = path("~/DispatchCreation/Passes.h")
-    base = sample_project({header: LICENCE + sample_project().read(header)})
+    base = sample_project({header: LICENCE.strip() + b"\n//===---===//\n// About.\n" + sample_project().read(header)})
     draft = Draft(base)
     new = create_component(draft, component_named(base, "FooBar"), components(base).find("DispatchCreation"))
     assert all(draft.text(file).startswith(LICENCE + b"#") for file in (new.tablegen, new.header, new.source))
