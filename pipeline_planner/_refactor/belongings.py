@@ -37,6 +37,7 @@ def belongings(project: Project, passes: Sequence[Pass], carry_exports: bool = F
     defined = {known.of(part): None for path in sources if path not in crowded for part in known.in_file(path)}
     public = [entity for entity in defined if entity and not entity.is_private and entity not in own]
     exports = [entity for entity in public if any(use.path not in sources for use in known.users(entity))]
+    exports += known.reachable((p for e in exports for p in known.parts(e)), lambda e: e in public and e not in exports)
     own |= dict.fromkeys(entity for entity in public if carry_exports or entity not in exports)
     split = crowded | {part.path for entity in exports if entity not in own for part in known.parts(entity)}
     whole = [path for path in sources if path not in split]

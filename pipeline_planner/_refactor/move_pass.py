@@ -5,7 +5,6 @@ A/Foo.cpp, A/test/foo.mlir                   ->   B/Foo.cpp, B/test/foo.mlir
 A/Passes.cpp: addPass(createFooPass())       ->   A/Passes.cpp: addPass(B::createFooPass())
 """
 
-import shlex
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,6 +21,7 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.obstacles import Obstructed
 from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.requests import MovePass
 from pipeline_planner._refactor.steps.components import component_named, create_component
 from pipeline_planner._refactor.steps.flags import rename_debug_type, rename_flags, with_prefix
 from pipeline_planner._refactor.steps.landing import Placement
@@ -32,38 +32,8 @@ from pipeline_planner._refactor.steps.relocation import relocate_calls
 from pipeline_planner._refactor.steps.renaming import pass_name, rename_generated, rename_in_cpp
 
 
-@dataclass(frozen=True)
-class MovePass:
-    """The command's arguments, as the user gave them."""
-
-    passes: tuple[str, ...]
-    to: str
-    renames: tuple[str, ...] = ()  # PASS=NAME
-    flags: tuple[str, ...] = ()  # PASS=FLAG
-    keep_flag: bool = False
-    relocate: bool = False
-    pipeline: str | None = None
-    before: str | None = None
-    after: str | None = None
-    create: bool = False
-    namespace: str = ""
-    allow: tuple[str, ...] = ()
-
-    @property
-    def moves_calls(self) -> bool:
-        return bool(self.relocate or self.before or self.after)
-
-    def words(self, placement: bool = True) -> list[str]:
-        options = {"--to": [self.to], "--rename": self.renames, "--flag": self.flags, "--allow": self.allow}
-        options |= {"--namespace": [self.namespace]}
-        switches = {"--keep-flag": self.keep_flag, "--create": self.create, "--relocate": placement and self.relocate}
-        if placement:
-            options |= {"--in": [self.pipeline or ""], "--before": [self.before or ""], "--after": [self.after or ""]}
-        valued = (word for option, values in options.items() for value in values if value for word in (option, value))
-        return ["planner", "move-pass", *self.passes, *valued, *(switch for switch, on in switches.items() if on)]
-
-    def command(self) -> str:
-        return shlex.join(self.words())
+class NoPassesThere(Refusal):
+    """The destination exists, and needs --create to take passes."""
 
 
 @dataclass(frozen=True)
@@ -159,8 +129,7 @@ def _destination(draft: Draft, request: MovePass, component: Component, like: Co
             raise InputError(f"--namespace is for a new component, and the passes of {component} are in {namespace}")
         return Destination(component, index.namespace(component), tablegen, header)
     if not request.create:
-        next_step = shlex.join([*request.words(), "--create"])
-        raise Refusal(RefusalKind.UNSUPPORTED, f"{component} has no passes yet, and so no Passes.td", (), [next_step])
+        raise NoPassesThere(RefusalKind.UNSUPPORTED, f"{component} has no passes yet, and so no Passes.td")
     new = create_component(draft, component, like, request.namespace)
     return Destination(component, new.namespace, new.tablegen, new.header)
 

@@ -8,9 +8,8 @@ A::f();                      ->   B::f();
 """
 
 import posixpath
-import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.naming import did_you_mean, listed
@@ -18,32 +17,16 @@ from pipeline_planner._model.declared import declared_in
 from pipeline_planner._model.entities import Entity, entities
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import CPP_SUFFIXES, HEADER_SUFFIXES, cpp_files
-from pipeline_planner._model.symbols import is_forward, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.obstacles import Obstructed
 from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.requests import MoveSymbol, entities_named, request_for
 from pipeline_planner._refactor.steps.helpers import move_to_header, move_to_source
 from pipeline_planner._refactor.steps.transplant import names_of
 
 # How often a move is widened by the helpers that it turns out to need.
 _MAX_WIDENINGS = 4
-
-
-@dataclass(frozen=True)
-class MoveSymbol:
-    names: tuple[str, ...]
-    to: str
-    origin: str | None = None
-    create: bool = False
-    allow: tuple[str, ...] = ()
-
-    def command(self) -> str:
-        origin = ["--from", self.origin] if self.origin else []
-        allow = [word for rule in self.allow for word in ("--allow", rule)]
-        return shlex.join(
-            ["planner", "move-symbol", *self.names, *origin, "--to", self.to, *["--create"] * self.create, *allow]
-        )
 
 
 def move_symbol(project: Project, request: MoveSymbol) -> Plan:
@@ -90,16 +73,6 @@ def helpers_left_behind(project: Project, refusal: Obstructed) -> list[Entity]:
     return list(dict.fromkeys(entity for need in needs for entity in need)) if all(needs) else []
 
 
-def request_for(project: Project, moving: list[Entity], to: str, allow: tuple[str, ...] = ()) -> MoveSymbol:
-    """The shortest command that names exactly these."""
-    short, homes = project.profile.short, {entity.home for entity in moving}
-    create = to not in project and project.profile.from_source_root(to) not in project
-    if len(homes) == 1:
-        return MoveSymbol(tuple(names_of(moving)), short(to), short(min(homes)), create, allow)
-    names = (e.name if len(_candidates(project, e.name)) == 1 else e.qualified for e in dict.fromkeys(moving))
-    return MoveSymbol(tuple(names), short(to), None, create, allow)
-
-
 def _ways_forward(project: Project, request: MoveSymbol, refusal: Obstructed) -> Iterator[str]:
     if helpers_left_behind(project, refusal) and (found := widened(project, request)):
         yield found[0].command()
@@ -116,7 +89,7 @@ def _find_all(project: Project, request: MoveSymbol) -> list[Entity]:
 
 def _find(project: Project, name: str, origin: str | None) -> Entity:
     known, short = entities(project), project.profile.short
-    everywhere = _candidates(project, name)
+    everywhere = entities_named(project, name)
     found = [e for e in everywhere if origin is None or any(part.path == origin for part in known.parts(e))]
     if len(found) > 1 and origin is None:
         found = [entity for entity in found if not entity.is_private] or found
@@ -133,12 +106,6 @@ def _find(project: Project, name: str, origin: str | None) -> Entity:
         raise Refusal(RefusalKind.UNSUPPORTED, f"TableGen generates {name}", [str(generated.location)])
     nearest = did_you_mean(name, {symbol.name for symbol in declared if symbol.declaration})
     raise InputError(f"no function, type or constant is named {name!r}{nearest}")
-
-
-def _candidates(project: Project, name: str) -> list[Entity]:
-    declared = (s for s in symbols(project).named(name) if not is_forward(s) and s.kind != "using")
-    found = filter(None, map(entities(project).of_symbol, declared))
-    return sorted({entity for entity in found if entity.name == name.rpartition("::")[2]})
 
 
 def _destination(project: Project, request: MoveSymbol) -> str:

@@ -12,16 +12,11 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files
 from pipeline_planner._model.symbols import needed_files
 from pipeline_planner._refactor.homes import shared_homes
-from pipeline_planner._refactor.move_pass import MovePass, find_destination, find_passes, plan_pass_move
-from pipeline_planner._refactor.move_symbol import (
-    MoveSymbol,
-    helpers_left_behind,
-    plan_symbol_move,
-    request_for,
-    widened,
-)
+from pipeline_planner._refactor.move_pass import NoPassesThere, find_destination, find_passes, plan_pass_move
+from pipeline_planner._refactor.move_symbol import helpers_left_behind, plan_symbol_move, widened
 from pipeline_planner._refactor.obstacles import Obstructed
 from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.requests import MovePass, MoveSymbol, request_for
 from pipeline_planner._refactor.series import Series
 from pipeline_planner._refactor.steps.relocation import placement_options
 
@@ -47,16 +42,20 @@ def move_pass(project: Project, request: MovePass, with_prerequisites: bool = Fa
         refusal.next_steps = tuple(_commands(request, route, refusal, with_prerequisites))
         raise
     except Refusal as refusal:
-        # A place for the call that is offered may itself need helpers to move first.
-        if refusal.kind == RefusalKind.BARRIER and (placed := _placed(project, request)):
-            route = _find_route(project, placed, None)
-            refusal.next_steps = tuple(_commands(request, route, refusal, with_prerequisites))
-        elif refusal.kind == RefusalKind.CALL:
-            unplaced = replace(request, relocate=False, pipeline=None, before=None, after=None)
-            route = _find_route(project, unplaced, None)
-            others = (step for step in refusal.next_steps if step != unplaced.command())
-            refusal.next_steps = tuple(_commands(request, route, refusal, with_prerequisites)) or tuple(others)
+        # What is offered instead may itself need helpers to move first, or not work at all.
+        if other := _amended(project, request, refusal):
+            commands = tuple(_commands(request, _find_route(project, other, None), refusal, with_prerequisites))
+            refusal.next_steps = commands or tuple(step for step in refusal.next_steps if "move-pass" not in step)
         raise
+
+
+def _amended(project: Project, request: MovePass, refusal: Refusal) -> MovePass | None:
+    """The request without what it was refused for."""
+    if refusal.kind == RefusalKind.BARRIER:
+        return _placed(project, request)
+    if refusal.kind == RefusalKind.CALL:
+        return replace(request, relocate=False, pipeline=None, before=None, after=None)
+    return replace(request, create=True) if isinstance(refusal, NoPassesThere) else None
 
 
 def _find_route(project: Project, request: MovePass, refusal: Obstructed | None) -> _Route | None:

@@ -1,0 +1,131 @@
+"""Whole-process wall times of the commands on a tree, as ratios to a bare tree-sitter parse of its C++ in the same run.
+
+    python benchmarks/speed.py TREE --pass PASS --to COMPONENT --pipeline PIPELINE
+
+The tree is cloned into a temporary directory, so it is neither edited nor disturbed.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.project import open_project
+from pipeline_planner._model.sources import cpp_files
+
+PLANNER = (sys.executable, "-m", "pipeline_planner")
+BARE_PARSE = """
+import sys, tree_sitter, tree_sitter_cpp
+parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))
+for path in open(sys.argv[1]).read().splitlines():
+    parser.parse(open(path, "rb").read())
+"""
+CONVERTER = "build_tools/bazel_to_cmake/bazel_to_cmake.py"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+class Case(NamedTuple):
+    name: str
+    command: Sequence[str]
+    limit: float | None = None
+    before_each: Callable[[], object] = lambda: None
+
+
+def measure(command: Sequence[str], tree: Path) -> Cost:
+    start = time.perf_counter()
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(command, cwd=tree, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        errors.seek(0)
+        if (text := errors.read().decode(errors="replace")) and (process.returncode > 1 or "Traceback" in text):
+            sys.exit(f"{' '.join(command)} failed:\n{text}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def median_cost(case: Case, tree: Path, runs: int) -> Cost:
+    """The first run only warms what it can."""
+    costs = []
+    for _ in range(runs + 1):
+        case.before_each()
+        costs.append(measure(case.command, tree))
+    return Cost(statistics.median(cost.seconds for cost in costs[1:]), max(cost.megabytes for cost in costs[1:]))
+
+
+def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case]:
+    project = open_project(tree)
+    moved = pass_index(project).find(asked.moved)
+    edits = count()
+
+    def edit_one_file() -> None:
+        with open(tree / str(moved.source), "a") as source:
+            source.write(f"static int edit{next(edits)};\n")
+
+    (listing := scratch / "sources").write_text("\n".join(cpp_files(project)))
+    yield Case("bare tree-sitter parse", [sys.executable, "-c", BARE_PARSE, str(listing)])
+    if shutil.which("ctags"):
+        yield Case(
+            "`ctags -R`", ["ctags", "-R", "-f", str(scratch / "tags"), *(r or "." for r in project.profile.tree.roots)]
+        )
+    if CONVERTER in project:
+        yield Case("bazel_to_cmake", [sys.executable, "-B", CONVERTER, "--preview"])
+    yield Case(
+        "`check`, cold cache", [*PLANNER, "check"], 2, lambda: shutil.rmtree(scratch / "cache", ignore_errors=True)
+    )
+    yield Case("`check`, after editing one file", [*PLANNER, "check"], 0.5, edit_one_file)
+    subprocess.run(["git", "checkout", "--quiet", "."], cwd=tree, check=True)
+    yield Case("`show`, warm", [*PLANNER, "show", asked.moved], 0.25)
+    yield Case("`why`, warm", [*PLANNER, "why", moved.component.name, asked.to], 0.25)
+    yield Case("`passes`, warm", [*PLANNER, "passes"], 0.25)
+    yield Case("`pipeline`, warm", [*PLANNER, "pipeline", asked.pipeline], 0.5)
+    yield Case("`move-pass`, warm", [*PLANNER, "move-pass", asked.moved, "--to", asked.to], 1)
+    yield Case("`graph --render`, warm", [*PLANNER, "graph", "--render", "-o", str(scratch / "graph.svg")], 0.5)
+    if asked.review:
+        yield Case("`review`, warm", [*PLANNER, "review", f"{asked.review}~", asked.review], 1)
+    yield Case("`report`, warm", [*PLANNER, "report", "-o", str(scratch / "report.html")], 5)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tree", type=Path, help="a git repository; its HEAD is measured")
+    parser.add_argument("--pass", dest="moved", required=True, help="the pass to show and to move")
+    parser.add_argument("--to", required=True, help="a component that the pass can move to")
+    parser.add_argument("--pipeline", required=True)
+    parser.add_argument("--review", metavar="COMMIT", help="a commit to review")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", default="", help="measure the rows whose name holds this")
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="planner-speed-") as directory:
+        scratch, baseline = Path(directory), None
+        subprocess.run(["git", "clone", "--quiet", "--shared", asked.tree, tree := scratch / "tree"], check=True)
+        os.environ["PLANNER_CACHE_DIR"] = str(scratch / "own-cache")
+        print("| command | seconds | ratio | at most | peak MB |\n|---|---|---|---|---|")
+        for case in cases(tree, scratch, asked):
+            os.environ["PLANNER_CACHE_DIR"] = str(scratch / "cache")
+            if baseline is None or asked.only in case.name:
+                cost = median_cost(case, tree, asked.runs)
+                baseline = baseline or cost.seconds
+                cells = (
+                    f"{cost.seconds:.2f}",
+                    f"{cost.seconds / baseline:.2f}",
+                    case.limit or "",
+                    f"{cost.megabytes:.0f}",
+                )
+                print(f"| {case.name} | {' | '.join(map(str, cells))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""The public Python API. Everything else in this package is private, and may change in any release.
+
+    from pipeline_planner._refactor.requests import MovePass, MoveSymbol
+from pipeline_planner.api import Tree
+
+    tree = Tree("path/to/checkout")
+    errors = [found for found in tree.check()["findings"] if found["severity"] == "error"]
+    tree.move_pass("RemoveZeroExtentTensorsPass", to="DispatchCreation").apply()
+
+Each answer is the JSON document that the command of the same name prints, as plain data; schemas/ describes them.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pipeline_planner._advice.checking import advised, checked
+from pipeline_planner._advice.suggestions import suggest
+from pipeline_planner._base.errors import InputError, Refusal
+from pipeline_planner._compare.revisions import RevisionComparison
+from pipeline_planner._edits.patch import git_patch
+from pipeline_planner._model.components import components
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.project import open_project
+from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._refactor.move_symbol import move_symbol
+from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.plan_file import save_plan
+from pipeline_planner._refactor.prerequisites import move_pass
+from pipeline_planner._refactor.requests import MovePass
+from pipeline_planner._render.diff import diff_document
+from pipeline_planner._render.documents import to_data
+from pipeline_planner._render.findings import check_document
+from pipeline_planner._render.passes import passes_document
+from pipeline_planner._render.pipeline import pipeline_answer
+from pipeline_planner._render.plan import plan_document
+from pipeline_planner._render.show import show_document
+from pipeline_planner._render.suggestions import suggest_document
+from pipeline_planner._render.why import why_document
+from pipeline_planner._rules.catalog import find_rule
+from pipeline_planner._source.journal import apply_changes
+
+__all__ = ["Change", "Document", "InputError", "Refusal", "Tree"]
+
+Document = dict[str, Any]
+
+
+class Change:
+    """A planned refactoring. Get one from a `Tree`."""
+
+    _root: Path
+    _plan: Plan
+
+    def describe(self) -> Document:
+        """Its steps, warnings, effects and files."""
+        return to_data(plan_document(self._plan))
+
+    def patch(self) -> bytes:
+        """For `git apply`."""
+        return git_patch(self._plan.changes)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """For `planner apply` and `planner verify`."""
+        save_plan(self._plan, Path(path))
+
+    def apply(self) -> None:
+        """All or nothing; `planner undo` takes it back. Raises `Refusal` if a file has changed since the planning."""
+        apply_changes(self._root, self._plan.changes, self._plan.title)
+
+
+class Tree:
+    """The tree that holds `directory`: its work tree, or the git revision `rev`.
+
+    It remembers what it has read, so make a new one after files change. Bad input raises `InputError`, and a
+    refactoring that cannot be done raises `Refusal`.
+    """
+
+    def __init__(self, directory: str | os.PathLike[str] = ".", *, rev: str | None = None) -> None:
+        self._project = open_project(Path(directory), rev)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was not understood in the files read so far, each as `path:line: message`."""
+        return [f"{location}: {message}" for location, message in self._project.warnings]
+
+    def passes(self, component: str | None = None) -> Document:
+        index = pass_index(self._project)
+        chosen = index.in_component(components(self._project).find(component)) if component else index.all
+        return to_data(passes_document(chosen))
+
+    def show(self, name: str) -> Document:
+        return to_data(show_document(self._project, pass_index(self._project).find(name)))
+
+    def why(self, dependent: str, dependency: str) -> Document:
+        return to_data(why_document(self._project, dependent, dependency))
+
+    def pipeline(
+        self, name: str, *, flags: Mapping[str, str] | None = None, options: Mapping[str, str] | None = None
+    ) -> Document:
+        """`flags` are compiler flags without their dashes, and `options` those of the registered pipeline."""
+        index = pipelines(self._project)
+        return to_data(pipeline_answer(index, index.find(name), dict(flags or {}), dict(options or {}), False))
+
+    def check(self, *, rules: Iterable[str] | None = None, baseline: bool = True) -> Document:
+        names = None if rules is None else [find_rule(name).name for name in rules]
+        return to_data(check_document(advised(self._project, checked(self._project, names, None, baseline=baseline))))
+
+    def suggest(self) -> Document:
+        return to_data(suggest_document(suggest(self._project)))
+
+    def diff(self, base: str, head: str) -> Document:
+        return to_data(diff_document(RevisionComparison(self._project, base, head)))
+
+    def move_pass(
+        self,
+        *passes: str,
+        to: str,
+        relocate: bool = False,
+        before: str | None = None,
+        after: str | None = None,
+        with_prerequisites: bool = False,
+    ) -> Change:
+        request = MovePass(passes, to, relocate=relocate, before=before, after=after)
+        return self._change(move_pass(self._project, request, with_prerequisites))
+
+    def move_symbol(self, *names: str, to: str, origin: str | None = None, create: bool = False) -> Change:
+        return self._change(move_symbol(self._project, MoveSymbol(names, to, origin, create)))
+
+    def _change(self, plan: Plan) -> Change:
+        change = Change()
+        change._root, change._plan = self._project.source.root, plan
+        return change

@@ -1,0 +1,222 @@
+import shlex
+
+import pytest
+
+from pipeline_planner._base.errors import InputError, Refusal
+from pipeline_planner._refactor.move_symbol import move_symbol
+from pipeline_planner._refactor.requests import MoveSymbol
+from tests.refactor.planned import Planned
+from tests.sample_tree import sample_project, sample_repository
+from tests.trees import path, planner, write_tree
+
+ORIGIN = "~/Dialect/Flow/Transforms/RegionOpUtils"
+HOME = "~/Dialect/LinalgExt/Utils/Utils"
+USER = "~/DispatchCreation/FormDispatchRegions.cpp"
+
+
+def with_code(**code):
+    """Files of the sample with code added at the end of their namespace: `h` and `cpp` of the origin, a `user`, and
+    `home_h` and `home_cpp` of the destination."""
+    names = {"h": f"{ORIGIN}.h", "cpp": f"{ORIGIN}.cpp", "user": USER, "home_h": f"{HOME}.h", "home_cpp": f"{HOME}.cpp"}
+    files = {}
+    for key, text in code.items():
+        head, closer, tail = sample_project().read(path(names[key])).decode().rpartition("} // namespace")
+        files[names[key]] = f"{head}{text}\n\n{closer}{tail}"
+    return files
+
+
+def moved(*names, to=f"{HOME}.h", origin=None, create=False, **code):
+    base = sample_project(with_code(**code))
+    return Planned(base, move_symbol(base, MoveSymbol(names, path(to), origin and path(origin), create)))
+
+
+def refusal(*names, **options):
+    with pytest.raises(Refusal) as caught:
+        moved(*names, **options)
+    return caught.value
+
+
+def test_the_last_use_takes_the_forbidden_include_and_dep_with_it():
+    after = moved("isBitExtendOp")
+    assert (
+        "/// Returns true if `op` only widens the elements of its one input. bool isBitExtendOp(" in after[f"{HOME}.h"]
+    )
+    assert "bool isBitExtendOp(Operation *op) {" in after[f"{HOME}.cpp"]
+    assert "isBitExtendOp" not in after[f"{ORIGIN}.h"]
+    assert "Flow/" not in after["~/Dialect/LinalgExt/Transforms/FoldExtendsIntoMatmul.cpp"]
+    assert "Flow" not in after["~/Dialect/LinalgExt/Transforms/BUILD.bazel"]
+    assert "Removes the error" in after.said
+
+
+def test_when_one_of_two_used_symbols_moves_the_old_include_stays():
+    after = moved("one", h="int one();\nint two();", user="int sum = IREE::Flow::one() + IREE::Flow::two();")
+    assert "IREE::LinalgExt::one() + IREE::Flow::two()" in after[USER]
+    assert "Flow/Transforms/RegionOpUtils.h" in after[USER]
+    assert "LinalgExt/Utils/Utils.h" in after[USER]
+
+
+@pytest.mark.parametrize(
+    ("user", "expected"),
+    [
+        ("using IREE::Flow::one;\nint n = one();", "using IREE::LinalgExt::one; int n = one();"),
+        ("int f() {\n  using IREE::Flow::one;\n  return one();\n}", "using IREE::LinalgExt::one; return one();"),
+        ("using namespace IREE::Flow;\nint n = one();", "int n = IREE::LinalgExt::one();"),
+        ("namespace F = IREE::Flow;\nint n = F::one();", "int n = IREE::LinalgExt::one();"),
+        ("int n = ::mlir::iree_compiler::IREE::Flow::one();", "= ::mlir::iree_compiler::IREE::LinalgExt::one();"),
+        ("#define ONE IREE::Flow::one()", "#define ONE IREE::LinalgExt::one()"),
+        ("void f() { LLVM_DEBUG(IREE::Flow::one()); }", "LLVM_DEBUG(IREE::LinalgExt::one());"),
+        ("using namespace IREE::Flow;\nint f(int one) { return one; }", "int f(int one) { return one; }"),
+        ("using namespace IREE::Flow;\nint f(Box box) { return box.one(); }", "return box.one();"),
+        ('const char *text = "IREE::Flow::one()"; // IREE::Flow::one', '"IREE::Flow::one()"; // IREE::Flow::one'),
+    ],
+)
+def test_each_way_of_naming_it_keeps_its_meaning(user, expected):
+    assert expected in moved("one", h="int one();", user=user)[USER]
+
+
+def test_a_using_declaration_stays_qualified_when_the_name_comes_into_its_scope():
+    after = moved("one", to="~/Utils/PassUtils.h", h="int one();", user="using IREE::Flow::one;")
+    assert "using mlir::iree_compiler::one;" in after[USER]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "source"),
+    [
+        ("twice", "int twice(int n);\n\nfloat twice(float n);", "int twice(int n) { return 2 * n; }"),
+        ("Box", "/// Holds one.\nstruct Box {\n  int get() const;\n};", "int Box::get() const { return 1; }"),
+        ("Side", "enum class Side { Left, Right };", ""),
+        ("kLimit", "constexpr int kLimit = 4;", ""),
+        ("Sizes", "using Sizes = SmallVector<int64_t>;", ""),
+        (
+            "same",
+            "template <typename T>\nT same(T t);",
+            "template <typename T>\nT same(T t) {\n  return t;\n}\n\ntemplate int same<int>(int t);",
+        ),
+    ],
+)
+def test_each_kind_of_thing_moves_whole(name, header, source):
+    after = moved(name, h=header, cpp=source)
+    assert " ".join(header.split()) in after[f"{HOME}.h"]
+    assert " ".join(source.split()) in after[f"{HOME}.cpp"]
+    assert name not in after[f"{ORIGIN}.h"] + after[f"{ORIGIN}.cpp"]
+
+
+def test_the_enumerators_of_a_plain_enum_follow_it():
+    after = moved("Side", h="enum Side { Left, Right };", user="int side = IREE::Flow::Left;")
+    assert "int side = IREE::LinalgExt::Left;" in after[USER]
+
+
+def test_private_helpers_and_their_macros_come_along_and_shared_ones_are_copied():
+    source = """#define BASE 3
+namespace {
+int own() { return BASE; }
+} // namespace
+static int shared() { return 2; }
+int one() { return own() + shared(); }
+int two() { return shared(); }"""
+    after = moved("one", h="int one();\nint two();", cpp=source)
+    assert "#define BASE 3" in after[f"{HOME}.cpp"]
+    assert "namespace { int own() { return BASE; } } // namespace static int shared()" in after[f"{HOME}.cpp"]
+    assert "own()" not in after[f"{ORIGIN}.cpp"]
+    assert "static int shared()" in after[f"{ORIGIN}.cpp"]
+    assert "shared: copied" in after.said
+
+
+def test_shared_state_is_not_copied():
+    source = "static int calls = 0;\nint one() { return ++calls; }\nint two() { return calls; }"
+    assert "the variable calls is shared" in refusal("one", h="int one();\nint two();", cpp=source).reason
+
+
+def test_a_private_function_becomes_public():
+    after = moved("pad", cpp="/// Rounds up.\nstatic int pad(int n, int to = 4) { return n + to; }\nint x = pad(1);")
+    assert "/// Rounds up. int pad(int n, int to = 4);" in after[f"{HOME}.h"]
+    assert "} int pad(int n, int to) { return n + to; }" in after[f"{HOME}.cpp"]
+    assert "int x = IREE::LinalgExt::pad(1);" in after[f"{ORIGIN}.cpp"]
+
+
+def test_a_helper_can_move_into_its_only_user():
+    after = moved(
+        "one", to=USER, h="/// One.\nint one();", cpp="int one() { return 1; }", user="int n = IREE::Flow::one();"
+    )
+    assert "/// One. static int one() { return 1; }" in after[USER]
+    assert "int n = one();" in after[USER]
+
+
+def test_an_upstream_name_is_not_captured_by_the_new_namespace():
+    after = moved("one", h="int one();", cpp="int one() { return getRowCount({}); }", home_h="")
+    assert "return mlir::getRowCount({});" in after[f"{HOME}.cpp"]
+
+
+def test_moved_code_gets_the_upstream_includes_that_its_names_need():
+    source = sample_project().read(path(f"{ORIGIN}.cpp")).decode()
+    code = with_code(h="bool one(Value v);", cpp="bool one(Value v) { return matchPattern(v, m_One()); }")
+    first = source.splitlines()[0]
+    code[f"{ORIGIN}.cpp"] = code[f"{ORIGIN}.cpp"].replace(
+        first, f'{first}\n#include "mlir/IR/Matchers.h"\n#include "mlir/IR/Dominance.h"'
+    )
+    base = sample_project(code)
+    after = Planned(base, move_symbol(base, MoveSymbol(("one",), path(f"{HOME}.h"))))
+    assert "mlir/IR/Matchers.h" in after[f"{HOME}.cpp"]
+    assert "Dominance.h" not in after[f"{HOME}.cpp"]
+    assert "mlir/IR/Matchers.h" in after[f"{ORIGIN}.cpp"]
+
+
+def test_a_new_header_gets_a_guard_its_neighbours_namespace_and_a_build_entry():
+    after = moved("isBitExtendOp", to="~/Dialect/LinalgExt/Utils/Widths.h", create=True)
+    header = after["~/Dialect/LinalgExt/Utils/Widths.h"]
+    assert header.startswith("#ifndef IREE_COMPILER_DIALECT_LINALGEXT_UTILS_WIDTHS_H_")
+    assert "namespace mlir::iree_compiler::IREE::LinalgExt {" in header
+    assert '"Widths.cpp"' in after["~/Dialect/LinalgExt/Utils/CMakeLists.txt"]
+
+
+def test_a_header_left_empty_goes_with_its_source_and_includes():
+    after = moved("getTransposedType", "createTranspose", to="~/DispatchCreation/FusionUtils.h")
+    assert "~/GlobalOptimization/Utils.h" not in after
+    assert "~/GlobalOptimization/Utils.cpp" not in after
+    assert after.naming("GlobalOptimization/Utils.h") == []
+
+
+def test_a_public_helper_that_cannot_stay_behind_is_named_in_a_command_that_works(tmp_path):
+    code = with_code(h="struct Width {};\nWidth widthOf(Value v);\ninline bool isWide(Value v) { return widthOf(v); }")
+    root = write_tree(sample_repository(tmp_path), code)
+    code, _, error = planner("move-symbol", "isWide", "--to", "Dialect/LinalgExt/Utils/Utils.h", cwd=root)
+    [command] = [line for line in error.splitlines() if "planner move-symbol" in line]
+    assert code == 3
+    assert "isWide widthOf Width" in command
+    assert planner(*shlex.split(command)[1:], cwd=root).code == 0
+
+
+def test_a_helper_that_names_its_dialects_ops_cannot_go_below_them():
+    refused = refusal("wrapOpInDispatchRegion", to="~/Dialect/Util/IR/UtilOps.h")
+    assert refused.kind in ("cycle", "layering")
+    assert "DispatchRegionOp" in refused.reason
+
+
+def test_a_name_that_the_destination_has_is_a_conflict():
+    code = {
+        "h": "int one();",
+        "cpp": "int one() { return 1; }",
+        "home_h": "int one();",
+        "home_cpp": "int one() { return 2; }",
+    }
+    assert refusal("one", origin=f"{ORIGIN}.h", **code).kind == "conflict"
+
+
+@pytest.mark.parametrize("header", ["#ifdef FAST\nint one();\n#endif", "int one();\nvoid broken() {"])
+def test_what_was_not_understood_is_not_edited(header):
+    assert refusal("one", h=header).kind == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("isBitExtendOps", {}, "did you mean isBitExtendOp"),
+        ("isBitExtendOp", {"to": "~/Utils/New.h"}, "--create"),
+        ("isBitExtendOp", {"to": "../Out.h", "create": True}, "inside the tree"),
+        ("isBitExtendOp", {"to": f"{ORIGIN}.h"}, "already"),
+        ("one", {"h": "int one();", "home_h": "int one();"}, "ambiguous"),
+    ],
+)
+def test_bad_input_names_its_cause(name, options, message):
+    with pytest.raises(InputError, match=message):
+        moved(name, **options)

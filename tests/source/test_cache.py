@@ -1,0 +1,74 @@
+import os
+import pickle
+import sqlite3
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+
+from pipeline_planner._base.locations import Span
+from pipeline_planner._source.cache import Cache
+from pipeline_planner._source.facts import FactStore
+from pipeline_planner._source.workers import run_reader
+from pipeline_planner._syntax.cpp.scan import read_directives
+
+
+def stored(directory, key, value, **options):
+    cache = Cache(directory, **options)
+    cache.put(key, value)
+    cache.flush()
+
+
+def test_a_later_run_gets_the_value(tmp_path):
+    stored(tmp_path, "key", {"span": Span(1, 2)})
+    assert Cache(tmp_path).get("key") == {"span": Span(1, 2)}
+
+
+def test_a_damaged_file_is_started_anew(tmp_path):
+    (tmp_path / "cache-1.sqlite3").write_bytes(b"not a database" * 100)
+    assert Cache(tmp_path).get("key") is None
+    stored(tmp_path, "key", 1)
+    assert Cache(tmp_path).get("key") == 1
+
+
+def test_a_place_that_cannot_be_written_costs_only_time(tmp_path):
+    (tmp_path / "file").touch()
+    stored(tmp_path / "file" / "cache", "key", 1)
+    assert Cache(tmp_path / "file" / "cache").get("key") is None
+
+
+def test_an_entry_that_is_damaged_or_would_run_code_is_a_miss(tmp_path):
+    stored(tmp_path, "damaged", "value")
+    call = pickle.dumps(os.getcwd)
+    with sqlite3.connect(tmp_path / "cache-1.sqlite3") as database:
+        database.execute("UPDATE entries SET value = ?", [pickle.dumps("other")])
+        database.execute("INSERT INTO entries VALUES (?, ?, ?, 0)", [b"code", call, zlib.crc32(call)])
+    assert Cache(tmp_path).get_many(["damaged", "code"]) == {}
+
+
+def test_the_oldest_entries_go_when_it_is_full(tmp_path):
+    for number in range(30):
+        stored(tmp_path, str(number), b"x" * 50_000, max_bytes=400_000)
+    kept = Cache(tmp_path).get_many([str(number) for number in range(30)])
+    assert "29" in kept
+    assert len(kept) <= 8
+
+
+def test_concurrent_writers_never_give_a_wrong_value(tmp_path):
+    stored(tmp_path, "0", 0)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda number: stored(tmp_path, str(number), number), range(40)))
+    assert Cache(tmp_path).get_many([str(number) for number in range(40)]) == {str(n): n for n in range(40)}
+
+
+def test_facts_are_read_once_for_each_content(tmp_path):
+    reads = []
+    for path in ("first.h", "second.h"):
+        store = FactStore(Cache(tmp_path))
+        store.facts(read_directives, (), {path: "same blob"}, lambda name: reads.append(name) or b"")
+        store.cache.flush()
+    assert reads == ["first.h"]
+
+
+def test_many_files_are_read_in_order():
+    contents = [b'#include "%d.h"' % number for number in range(500)]
+    found = run_reader(read_directives, (), contents, len(contents))
+    assert [scan.includes[0].spelled for scan in found] == [f"{number}.h" for number in range(500)]

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+from pipeline_planner.api import InputError, Refusal, Tree
+from tests.sample_tree import sample_repository
+from tests.trees import commit, git, planner
+
+DRIVER = "iree-transformation-pipeline"
+
+
+@pytest.fixture
+def root(tmp_path):
+    return sample_repository(tmp_path / "sample")
+
+
+@pytest.mark.parametrize(
+    ("ask", "command"),
+    [
+        (lambda tree: tree.passes("Flow"), ["passes", "--in", "Flow"]),
+        (lambda tree: tree.show("DecomposeConcat"), ["show", "DecomposeConcat"]),
+        (lambda tree: tree.why("GlobalOpt", "Flow"), ["why", "GlobalOpt", "Flow"]),
+        (lambda tree: tree.pipeline(DRIVER), ["pipeline", DRIVER]),
+        (lambda tree: tree.check(rules=["layering"]), ["check", "--rule", "layering"]),
+        (lambda tree: tree.suggest(), ["suggest"]),
+        (
+            lambda tree: tree.move_symbol("isBitExtendOp", to="Dialect/LinalgExt/Utils/Utils.h").describe(),
+            ["move-symbol", "isBitExtendOp", "--to", "Dialect/LinalgExt/Utils/Utils.h"],
+        ),
+    ],
+)
+def test_an_answer_is_what_the_command_prints(root, ask, command):
+    assert ask(Tree(root)) == json.loads(planner(*command, "--format", "json", cwd=root).out)
+
+
+def test_a_change_can_be_patched_saved_applied_and_compared(root):
+    change = Tree(root).move_pass("RemoveZeroExtentTensors", to="DispatchCreation")
+    (root.parent / "patch").write_bytes(change.patch())
+    git(root, "apply", "--check", "../patch")
+    change.save(root.parent / "plan.json")
+    change.apply()
+    commit(root)
+    assert len(Tree(root).diff("HEAD~", "HEAD")["passes"]["moved"]) == 1
+    assert Tree(root, rev="HEAD~").show("RemoveZeroExtentTensors") != Tree(root).show("RemoveZeroExtentTensors")
+    assert planner("apply", "../plan.json", cwd=root).code == 3
+
+
+def test_failures_are_exceptions(root):
+    with pytest.raises(InputError):
+        Tree(root).show("Nothing")
+    with pytest.raises(Refusal) as caught:
+        Tree(root).move_pass("SinkTransposes", to="DispatchCreation")
+    assert caught.value.next_steps
