@@ -1,10 +1,9 @@
 """The ways in which a target can need one of its deps, from the plain to the remote."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.needs import Need, available_to, compilers_of, implementers, needs_of
+from pipeline_planner._model.needs import available_to, compilers_of, needs_of, suppliers_of
 from pipeline_planner._model.packages import Target
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.targets import build_graph
@@ -19,14 +18,14 @@ class DepUses:
     @cached_property
     def direct(self) -> set[str]:
         """The targets of the headers that its own files include, and those with the code behind them."""
-        return self._suppliers(self._needs)
+        return suppliers_of(self._project, self._target.files)
 
     @cached_property
     def indirect(self) -> set[str]:
         """Likewise for every header that its files reach. Generated code has no includes, and may use any of them."""
         includes = include_graph(self._project)
         reached = frozenset().union(*(includes.reached(path) for path in self._target.files))
-        return self._suppliers(needs_of(self._project, reached))
+        return suppliers_of(self._project, reached)
 
     def may_need(self, library: Target) -> bool:
         return library.label in self.direct or library.label in self.indirect or self.is_only_way(library)
@@ -42,19 +41,11 @@ class DepUses:
             return True
         return library.label in only and (self._may_implement(library) or self._dependents_rely_on(library))
 
-    @cached_property
-    def _needs(self) -> list[Need]:
-        return list(needs_of(self._project, self._target.files))
-
-    def _suppliers(self, needs: Iterable[Need]) -> set[str]:
-        groups = {need.header: need.providers for need in needs}.values()
-        return {target.label for group in groups for target in (*group, *implementers(self._graph, group))}
-
     def _may_implement(self, library: Target) -> bool:
         """An API whose headers are a target of their own is implemented by some library that includes them too."""
         bare = {
             need.header
-            for need in self._needs
+            for need in needs_of(self._project, self._target.files)
             if all(provider.kind == "library" and not provider.sources for provider in need.providers)
         }
         return any(need.header in bare for need in needs_of(self._project, library.sources))
@@ -64,5 +55,6 @@ class DepUses:
             library in need.providers
             and library.label not in available_to(self._graph, compilers_of(self._graph, need.path))
             for dependent in self._graph.dependents(self._target.label)
+            if all(dep.label != library.label for dep in dependent.deps)
             for need in needs_of(self._project, dependent.files)
         )

@@ -10,7 +10,7 @@ from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._syntax.bazel.cmake_mapping import read_cmake_mapping
 from pipeline_planner._syntax.bazel.reader import read_build_file
 
-_WORKSPACE_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
+WORKSPACE_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ def short_name(project: Project, label: str) -> str:
     return project.profile.short(short_label(label).removeprefix("//"))
 
 
-@per_project_of(*_WORKSPACE_FILES)
+@per_project_of(*WORKSPACE_FILES)
 def labels(project: Project) -> Labels:
     settings = project.profile.table(BuildSettings)
     declared = [
         rule.text(attribute)
-        for path in _WORKSPACE_FILES
+        for path in WORKSPACE_FILES
         if path in project
         for rule in project.facts(read_build_file, path).rules
         if rule.function in ("module", "workspace")
@@ -90,7 +90,7 @@ class CMakeNames:
         return None if prefix is None else (settings.cmake_names[prefix] + _scoped(written[len(prefix) :]),)
 
 
-@per_project_of(".py", *_WORKSPACE_FILES)
+@per_project_of(".py", *WORKSPACE_FILES)
 def cmake_names(project: Project) -> CMakeNames:
     tree = labels(project)
     listed = {

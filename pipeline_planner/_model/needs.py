@@ -1,11 +1,13 @@
 """What each target needs of the others, going by the includes of its files."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from pipeline_planner._model.includes import Include, include_graph
 from pipeline_planner._model.packages import CODE_KINDS, Target
-from pipeline_planner._model.project import Project
+from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.targets import BuildGraph, build_graph
 
 
@@ -23,12 +25,45 @@ def compilers_of(graph: BuildGraph, path: str) -> list[Target]:
 
 
 def needs_of(project: Project, paths: Iterable[str]) -> Iterator[Need]:
-    graph, includes = build_graph(project), include_graph(project)
-    for path in paths:
-        for include in includes.of(path):
-            header = include.header or graph.header_spelled(include.spelled)
-            if header and (providers := graph.providers(header)):
-                yield Need(path, include, header, providers)
+    return chain.from_iterable(map(_index(project).needs, paths))
+
+
+def suppliers_of(project: Project, paths: Iterable[str]) -> set[str]:
+    """The labels of the targets whose headers these files include, and of those with the code behind the headers."""
+    return set().union(*map(_index(project).suppliers, paths))
+
+
+class _Index:
+    """Each answer is worked out once: a header is included by hundreds of files, and reached by more."""
+
+    def __init__(self, project: Project) -> None:
+        self._graph = build_graph(project)
+        self._includes = include_graph(project)
+        self._providers = cache(self._graph.providers)
+        self._header_spelled = cache(self._graph.header_spelled)
+        self._header_suppliers = cache(self._find_header_suppliers)
+        self.needs = cache(self._find_needs)
+        self.suppliers = cache(self._find_suppliers)
+
+    def _find_needs(self, path: str) -> list[Need]:
+        return [
+            Need(path, include, header, providers)
+            for include in self._includes.of(path)
+            if (header := include.header or self._header_spelled(include.spelled))
+            and (providers := self._providers(header))
+        ]
+
+    def _find_suppliers(self, path: str) -> set[str]:
+        return {label for need in self.needs(path) for label in self._header_suppliers(need.header)}
+
+    def _find_header_suppliers(self, header: str) -> list[str]:
+        providers = self._providers(header)
+        return [target.label for target in (*providers, *implementers(self._graph, providers))]
+
+
+@per_project
+def _index(project: Project) -> _Index:
+    return _Index(project)
 
 
 def available_to(graph: BuildGraph, targets: Sequence[Target]) -> set[str]:

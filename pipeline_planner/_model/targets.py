@@ -10,7 +10,7 @@ from functools import cached_property
 from pipeline_planner._model.bazel_packages import BazelPackages
 from pipeline_planner._model.cmake_packages import cmake_package
 from pipeline_planner._model.cmake_resolver import CMakeResolver
-from pipeline_planner._model.labels import cmake_names
+from pipeline_planner._model.labels import WORKSPACE_FILES, cmake_names
 from pipeline_planner._model.packages import (
     CODE_KINDS,
     Dep,
@@ -30,6 +30,9 @@ from pipeline_planner._syntax.cmake.reader import read_cmake_file
 BAZEL_FILES = ("BUILD.bazel", "BUILD")
 CMAKE_FILE = "CMakeLists.txt"
 BUILD_FILES = (*BAZEL_FILES, CMAKE_FILE)
+_SHARED_INPUTS = (".bzl", *WORKSPACE_FILES)
+BUILD_INPUTS = (*BUILD_FILES, *_SHARED_INPUTS)
+"""The endings of the files that targets are read from."""
 
 
 class BuildGraph:
@@ -159,7 +162,7 @@ class BuildGraph:
         return [target for target in keepers if any(f.endswith(f"/{stem}.cpp") for f in target.files)] or keepers
 
 
-@per_project_of(*BUILD_FILES, ".bzl", "MODULE.bazel")
+@per_project_of(*BUILD_INPUTS)
 def packages(project: Project) -> dict[str, Package]:
     """Each directory's build file, read on its own. An overlay reads only those that it changes."""
     chosen: dict[str, str] = {}
@@ -169,7 +172,7 @@ def packages(project: Project) -> dict[str, Package]:
             if base_name == name:
                 chosen[directory] = path
     known = {}
-    if project.base and not any(path.endswith((".bzl", "MODULE.bazel")) for path in project.changed):
+    if project.base and not any(path.endswith(_SHARED_INPUTS) for path in project.changed):
         known = {p.build_file: p for p in packages(project.base).values() if p.build_file not in project.changed}
     fresh = [path for path in chosen.values() if path not in known]
     bazel, settings = BazelPackages(project), project.profile.table(BuildSettings)
@@ -180,7 +183,7 @@ def packages(project: Project) -> dict[str, Package]:
     return {directory: known[chosen[directory]] for directory in sorted(chosen)}
 
 
-@per_project_of(*BUILD_FILES, ".bzl", "MODULE.bazel")
+@per_project_of(*BUILD_INPUTS)
 def tablegen_outputs(project: Project) -> dict[str, TablegenOutput]:
     """How each generated file is made, by the path that it would have in the source tree."""
     return {path: made for package in packages(project).values() for path, made in package.tablegen_outputs.items()}

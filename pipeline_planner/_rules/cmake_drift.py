@@ -1,11 +1,11 @@
 """`cmake-drift`: a CMakeLists.txt that disagrees with the BUILD file beside it."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pipeline_planner._model.cmake_mirror import Drift, cmake_file_beside, drift
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import build_graph
+from pipeline_planner._model.targets import BUILD_INPUTS, build_graph
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._rules.build_scope import touched_packages
 from pipeline_planner._rules.finding import Evidence, Finding
@@ -13,7 +13,16 @@ from pipeline_planner._rules.scope import Scope
 from pipeline_planner._syntax.cmake.reader import read_cmake_file
 
 
-def find(project: Project, scope: Scope) -> Iterator[Finding]:
+def find(project: Project, scope: Scope) -> Iterable[Finding]:
+    if not scope.is_whole:
+        return _compared(project, scope)
+    # Loading every CMake file's facts is most of the cost, and build files change less often than sources.
+    mapping_files = project.profile.table(BuildSettings).cmake_mapping_files
+    inputs = [path for path in project.source.paths if path.endswith((*BUILD_INPUTS, *mapping_files))]
+    return project.remember("cmake-drift", inputs, lambda: list(_compared(project, scope)))
+
+
+def _compared(project: Project, scope: Scope) -> Iterator[Finding]:
     packages = touched_packages(build_graph(project), scope, *project.profile.table(BuildSettings).cmake_mapping_files)
     paths = {cmake_file_beside(package.build_file): package for package in packages}
     for path, cmake in project.facts_of(read_cmake_file, [path for path in paths if path in project]).items():
