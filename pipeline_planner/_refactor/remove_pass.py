@@ -17,6 +17,7 @@ from pipeline_planner._model.entities import entities
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import files_mentioning
+from pipeline_planner._pipelines.sites import call_sites
 from pipeline_planner._refactor.belongings import belongings
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish, require_refactorable
@@ -26,6 +27,7 @@ from pipeline_planner._refactor.steps.calls import remove_calls
 from pipeline_planner._refactor.steps.flag_removal import remove_flags, remove_tests
 from pipeline_planner._refactor.steps.pass_code import without_pass_macros
 from pipeline_planner._refactor.steps.pass_records import remove_record
+from pipeline_planner._refactor.steps.stage_options import remove_unread_options
 from pipeline_planner._refactor.steps.transplant import Transplant, names_of
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 from pipeline_planner._syntax.pass_calls.cutting import tidied
@@ -47,6 +49,7 @@ def remove_pass(project: Project, names: Sequence[str], allow: Collection[str] =
     flags = {pass_.flag for pass_ in passes if pass_.flag}
     remove_tests(draft, flags)
     remove_flags(draft, flags | options)
+    remove_unread_options(draft, (s for pass_ in passes for site in call_sites(project, pass_) for s in site.reads))
     if options:
         draft.warn(f"users can no longer pass {listed((f'--{flag}' for flag in sorted(options)), most=12)}")
     _warn_of_comments(draft, passes)

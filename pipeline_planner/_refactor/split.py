@@ -23,6 +23,7 @@ from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.move_pass import PassMove, move_passes
+from pipeline_planner._refactor.obstacles import Obstructed
 from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._refactor.steps.components import component_named, create_component, short_name
 from pipeline_planner._refactor.steps.flags import rename_flags, require_free_flag, with_prefix
@@ -54,6 +55,24 @@ class Split:
 
 def split(project: Project, request: Split, allow: Collection[str] = ()) -> Plan:
     require_refactorable(project)
+    try:
+        return _plan(project, request, allow)
+    except Obstructed as refusal:
+        # A pass that the old stage still calls makes that depend on the new one.
+        fewer = (replace(request, also=tuple(n for n in request.also if n != name)) for name in request.also)
+        attempts = dict.fromkeys([*fewer, replace(request, also=())]) if request.also else ()
+        refusal.next_steps = next(((each.command(),) for each in attempts if _is_possible(project, each, allow)), ())
+        raise
+
+
+def _is_possible(project: Project, request: Split, allow: Collection[str]) -> bool:
+    try:
+        return bool(_plan(project, request, allow))
+    except Refusal:
+        return False
+
+
+def _plan(project: Project, request: Split, allow: Collection[str]) -> Plan:
     index, component = pass_index(project), component_named(project, request.into)
     if index.in_component(component):
         raise InputError(f"{component} has passes already: split makes a new component, and move-pass fills one")

@@ -29,6 +29,7 @@ def test_the_guard_and_option_go_too_wherever_they_are_named():
         (["DecomposeConcat"], "createDecomposeConcatPass"),
         (["DemoteMatmulInputs"], "NarrowType"),
         (["SinkTransposes", "SwapMatmulOperands"], "GlobalOptimization/Utils.h"),
+        (["SwapMatmulOperands"], "swapMatmuls"),
         (["FormDispatchRegions"], "needsDispatch"),
         (["OptimizeExecutables"], "addExecutablePasses"),
         (["VerifyOutlined"], "VerifyOutlined"),
@@ -38,6 +39,11 @@ def test_what_only_the_passes_used_goes(names, gone):
     base = sample_project()
     assert any(gone.encode() in base.read(name) for name in base.source.paths)
     assert not removed(*names).naming(gone)
+
+
+def test_a_stage_option_that_another_call_reads_stays():
+    base = sample_with(GLOBAL, ("if (clEnableTransposeFolding)", "if (transformOptions.swapMatmuls)"))
+    assert "globalOptions.swapMatmuls =" in removed("SwapMatmulOperands", base=base)["~/Pipelines/Pipelines.cpp"]
 
 
 def test_what_another_pass_shares_stays():

@@ -82,6 +82,25 @@ def test_also_adds_a_pass_and_keep_leaves_one_behind_the_cut():
     assert "in the same order, apart from" in after.plan.effects[0]
 
 
+def test_a_pass_that_the_old_stage_still_calls_cannot_come_along_into_a_cycle():
+    with pytest.raises(Refusal, match="makes a cycle") as refused:
+        after_split(DISPATCH_PIPELINE, "FormDispatchRegions", also=("CloneProducersIntoDispatchRegions",))
+    assert refused.value.next_steps == (Split(DISPATCH_PIPELINE, "FormDispatchRegions", "EarlyWork").command(),)
+
+
+def test_a_stage_with_no_pass_of_its_own_still_gets_a_test():
+    base = sample_with(
+        DISPATCH,
+        (
+            "  passManager.addPass(DispatchCreation::createFold",
+            "  passManager.addPass(mlir::createSCCPPass());\n  passManager.addPass(createFold",
+        ),
+    )
+    after = after_split(DISPATCH_PIPELINE, "sccp", base)
+    assert "--iree-early-work-pipeline" in after["~/EarlyWork/test/pipeline_tests.mlir"]
+    assert "Passes.td" in after["~/EarlyWork/BUILD.bazel"] and not new_passes(after)
+
+
 def test_a_cut_inside_a_block_is_refused_with_the_nearest_that_works():
     with pytest.raises(Refusal, match="middle of a block") as refused:
         after_split(GLOBAL_PIPELINE, "FoldExtendsIntoMatmul")
