@@ -75,7 +75,7 @@ def test_a_component_opens_its_passes_and_targets(visit):
     page = visit("graph")
     page.get_by_label("DispatchCreation", exact=True).click()
     expect(page.locator("aside")).to_contain_text("DispatchCreation:PassHeaders")
-    page.get_by_role("link", name=CLONING).click()
+    page.get_by_role("link", name="CloneProducersIntoDispatchRegionsPass").click()
     expect(page.locator("h1")).to_have_text(CLONING)
     page.go_back()
     expect(page.locator("h1")).to_have_text("DispatchCreation")

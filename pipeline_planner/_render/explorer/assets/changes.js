@@ -6,13 +6,13 @@ function changesView([side = "after"]) {
   const choice = (name) => h("a.filter", { href: address(["changes", name]), "aria-current": name === side && "page" }, name);
   const asIs = (items) => items;
   const differences = [
-    section("Steps", changes.steps.map(({ what, why }) => [h("div", sentence(what)), h("div.faint", sentence(why))])),
     section("Warnings", changes.warnings.map(sentence)),
     changes.sections.map(({ title, items }) => section(title, items.map(sentence))),
     section("New findings", changes.newFindings.map(findingCard), asIs),
     section("Fixed findings", changes.fixedFindings.map(fixedRow)),
     section("Includes and deps between areas", edgeChanges(changes.graphBefore, DATA.graph)),
     section("Pipelines, before and after", changes.pipelines.map(pipelineDiff), asIs),
+    section("Steps", changes.steps.map(({ what, why }) => [h("div", sentence(what)), h("div.faint", sentence(why))])),
   ].flat().filter(Boolean);
   return h("div.page", h("h1", changes.title),
     h("nav.chips", { "aria-label": "Which graph" }, choice("before"), choice("after")),

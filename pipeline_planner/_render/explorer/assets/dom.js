@@ -44,10 +44,10 @@ function briefPlace([file, line]) {
   return sourceLink(DATA.files[file], line, `${DATA.files[file].split("/").slice(-2).join("/")}:${line}`);
 }
 
-function passChip(step) {
+function passChip(step, text = step) {
   const pass = PASSES_BY_STEP.get(step);
   if (!pass) return h("span.chip.upstream", step);
-  return h(`a.chip.${roleOf(pass)}`, { href: address(["passes", pass.id]), title: pass.summary }, step);
+  return h(`a.chip.${roleOf(pass)}`, { href: address(["passes", pass.id]), title: pass.summary }, text);
 }
 
 function pipelineLink(name) {

@@ -17,7 +17,7 @@ function findEdge(graph, from, to) {
 function picture(graph, selected) {
   if (!graph.svg) return h("p.faint", "Graphviz was not available when this report was written.");
   const svg = new DOMParser().parseFromString(graph.svg, "image/svg+xml").documentElement;
-  svg.style.maxWidth = `${1.5 * parseFloat(svg.getAttribute("width"))}px`;
+  svg.style.maxWidth = `${1.25 * parseFloat(svg.getAttribute("width"))}px`;
   ["width", "height"].forEach((name) => svg.removeAttribute(name));
   svg.querySelectorAll("title, .graph > polygon").forEach((element) => element.remove());
   const isArea = graph.nodes.includes(selected);
@@ -60,7 +60,7 @@ function legend() {
 function matrix(graph, selected) {
   const cell = (from, to) => {
     const edge = findEdge(graph, from.id, to.id);
-    const link = edge && h("a", { href: address(["graph", from.id, to.id]), title: `${from.label} → ${to.label}`, tabindex: -1 }, String(edge.uses.length));
+    const link = edge && h("a", { href: address(["graph", from.id, to.id]), title: `${from.label} → ${to.label}`, tabindex: -1 }, share(edge, "/"));
     return h(`td.${edge ? (edge.severity ?? "stage") : from === to ? "other" : ""}`, { "aria-current": Boolean(edge) && edge === selected && "true" }, link);
   };
   const heading = (area, scope) => h("th", { scope }, h("a", { href: address(["graph", area.id]), tabindex: -1 }, area.label));
@@ -70,10 +70,15 @@ function matrix(graph, selected) {
     graph.nodes.map((from) => h("tr", heading(from, "row"), graph.nodes.map((to) => cell(from, to)))));
 }
 
-function edgeRow(edge, text = `${edge.from} → ${edge.to}`) {
+/** How many includes and deps are behind an edge, after how many of them break a rule if some do. */
+function share(edge, separator) {
   const broken = edge.uses.filter((use) => use.severity).length;
+  return (broken ? broken + separator : "") + edge.uses.length;
+}
+
+function edgeRow(edge, text = `${edge.from} → ${edge.to}`) {
   return h("div.spread", h("a", { href: address(["graph", edge.from, edge.to]) }, text),
-    edge.severity ? badge(edge.severity, `${broken} of ${edge.uses.length}`) : h("span.faint", String(edge.uses.length)));
+    edge.severity ? badge(edge.severity, share(edge, " of ")) : h("span.faint", share(edge)));
 }
 
 function overviewPanel() {
@@ -96,7 +101,7 @@ function areaPanel(area) {
   const isInside = (thing) => area.components.includes(thing.component);
   const heaviestFirst = (edges) => edges.sort((a, b) => b.uses.length - a.uses.length);
   const byComponent = (passes) => [...groupBy(passes, (pass) => pass.component)].map(([component, members]) =>
-    [h("h3", component), h("div.chips", members.map((pass) => passChip(pass.step)))]);
+    [h("h3", component), h("div.chips", members.sort((a, b) => a.name.localeCompare(b.name)).map((pass) => passChip(pass.step, pass.name)))]);
   const targetRow = (target) => h("div.spread", sourceLink(DATA.files[target.at[0]], target.at[1], shortPath(target.label.slice(2))),
     h("span.faint", counted(target.deps, "dep")));
   return [

@@ -21,14 +21,22 @@ function currentRoute() {
 function drawRoute() {
   const { name, parts, query } = currentRoute();
   const focused = document.activeElement;
-  const listScroll = view.querySelector(".list")?.scrollTop;
+  const scrolled = [".list", ".split > .canvas"].map((pane) => [pane, view.querySelector(pane)?.scrollTop ?? 0]);
   view.replaceChildren(VIEWS.get(name).draw(parts, query));
   view.scrollTop = 0;
-  view.querySelector(".list")?.scrollTo(0, listScroll ?? 0);
+  for (const [pane, top] of scrolled) view.querySelector(pane)?.scrollTo(0, top);
+  revealCurrentPipeline();
   for (const tab of document.querySelectorAll("#tabs a")) tab.setAttribute("aria-current", tab.hash === address([name]) ? "page" : "false");
   document.title = `${parts.join(" → ") || VIEWS.get(name).title} · ${DATA.origin.name}`;
   if (focused !== search) search.value = name === "passes" ? (query.get("q") ?? "") : "";
   if (!focused.isConnected) restoreFocus(focused);
+}
+
+/** Not with scrollIntoView, which would also move the place from which Tab starts. */
+function revealCurrentPipeline() {
+  const list = view.querySelector(".list");
+  const offset = list && list.querySelector("[aria-current]").getBoundingClientRect().top - list.getBoundingClientRect().top;
+  if (offset < 0 || offset > list?.clientHeight - 40) list.scrollTop += offset - list.clientHeight / 2;
 }
 
 /** A link that was followed has been drawn anew, or is gone with its view. */

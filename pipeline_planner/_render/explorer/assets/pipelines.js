@@ -1,6 +1,7 @@
 // A pipeline as a lane of passes, with a switch for each setting that guards one.
 
 const PIPELINE_KINDS = { registered: "Registered", runtime: "Built at run time", builder: "Builder functions" };
+const SETTING_KINDS = { option: "Pipeline options", flag: "Compiler flags", parameter: "Arguments in C++" };
 
 function pipelinesView([name], query) {
   if (!PIPELINES.size) return notice("Pipelines", "This tree has none that could be read.");
@@ -28,11 +29,13 @@ function pipelinesView([name], query) {
   }
 
   draw();
-  const switches = settings.filter((setting) => setting.guards).map((setting) => switchFor(setting, given, set));
+  const guarding = settings.filter((setting) => setting.guards);
+  const switches = Object.entries(SETTING_KINDS).map(([kind, title]) =>
+    section(title, guarding.filter((setting) => setting.kind === kind).map((setting) => switchFor(setting, given, set))));
   return h("div.split.three",
     pipelineList(pipeline),
     h("div.page", h("h1.code", pipeline.name), h("p", pipeline.description, " ", place(pipeline.at)), tally, lane),
-    h("aside.panel", section("Switches", switches) || h("p.faint", "No flag or option guards a pass of this pipeline."),
+    h("aside.panel", switches, !guarding.length && h("p.faint", "No flag or option guards a pass of this pipeline."),
       h("h2", "In a terminal"), invocation));
 }
 
@@ -64,7 +67,8 @@ function valueOf(setting, given) {
 }
 
 function defaultText(setting) {
-  return spellValue(setting, valueOf(setting, new Map()));
+  const value = valueOf(setting, new Map());
+  return spellValue(setting, setting.type === "bool" ? truth(value) : value);
 }
 
 function switchFor(setting, given, set) {
