@@ -42,7 +42,7 @@ def FoldPass : Pass<"iree-old-fold"> { let constructor = "my::Old::createFolding
 #define GEN_PASS_CLASSES
 #include "iree/compiler/Old/Passes.h.inc"
 //- ~/Old/Fold.cpp
-namespace my::Old { class Fold : public FoldPassBase<Fold> { void runOnOperation() override {} }; }
+namespace my::Old { class Fold : public Interpreter<Fold, FoldPassBase> { void runOnOperation() override {} }; }
 //- ~/Old/ByHand.cpp
 namespace my { namespace {
 // struct Commented : PassWrapper<Commented, OperationPass<>> {};

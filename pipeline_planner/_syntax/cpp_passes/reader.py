@@ -11,7 +11,7 @@ _SIGNS_OF_A_PASS = (b"GEN_PASS_", b"runOnOperation", b"PassWrapper")
 _BRACE = re.compile(rb"namespace\s*+([\w:]*+)\s*+\{|[{}]")
 _DIRECTIVE = re.compile(rb'#[ \t]*(?:define[ \t]+(GEN_PASS_\w+)|include[ \t]*["<]([^">\n]+\.inc)[">])')
 _CLASS = re.compile(rb"(?:class|struct)\s++(\w++)\s*+(?:final\s*+)?:([^;{}()]{1,400}+)\{")
-_GENERATED_BASE = re.compile(rb"\b(\w+)Base\s*<")
+_GENERATED_BASE = re.compile(rb"\b(\w+)Base\b")
 _PASS_BASE = re.compile(rb"\b(Operation|Interface)Pass\s*<\s*([\w:]*)|\bPassWrapper\s*<")
 _FACTORY = re.compile(rb"(create\w++)\s*+\([^{};]{0,600}+\{[^{}]{0,600}?make_unique\s*<\s*(?:\w*+::)*+(\w+)")
 _LITERALS = rb'((?:\s*+"(?:[^"\\\n]|\\.)*+")++)'
@@ -54,7 +54,7 @@ class PassClass(NamedTuple):
     namespace: str
     line: int
     span: Span  # of the whole class if it is written by hand, else of its head
-    generated_bases: tuple[str, ...]  # `Foo` for a base `impl::FooBase<…>`
+    generated_bases: tuple[str, ...]  # `Foo` for a base `impl::FooBase<…>`, or one that is given `FooBase`
     hand_written: HandWritten | None
 
 
@@ -138,7 +138,7 @@ def _classes(data: bytes, code: bytes, scopes: _Scopes) -> tuple[PassClass, ...]
     line, counted_to = 1, 0
     for match in _CLASS.finditer(code):
         generated = tuple(decode(name) for name in _GENERATED_BASE.findall(match[2]))
-        bases = [] if generated else list(_PASS_BASE.finditer(match[2]))
+        bases = [] if b"Base<" in match[2] else list(_PASS_BASE.finditer(match[2]))
         if generated or bases:
             line, counted_to = line + code.count(b"\n", counted_to, match.start()), match.start()
             span = Span(match.start(), scopes.end_of(match.end() - 1) if bases else match.end())
