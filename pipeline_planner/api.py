@@ -28,7 +28,7 @@ from pipeline_planner._refactor.move_symbol import move_symbol
 from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._refactor.plan_file import save_plan
 from pipeline_planner._refactor.prerequisites import move_pass
-from pipeline_planner._refactor.requests import MovePass
+from pipeline_planner._refactor.requests import MovePass, MoveSymbol
 from pipeline_planner._render.diff import diff_document
 from pipeline_planner._render.documents import to_data
 from pipeline_planner._render.findings import check_document

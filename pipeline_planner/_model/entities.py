@@ -50,7 +50,7 @@ class Entities:
         return [Part(path, declaration) for declaration in outline(self._project, path).declarations]
 
     def of(self, part: Part) -> Entity | None:
-        """None for what has no name, such as `using namespace`."""
+        """None for what has no name, such as `using namespace`, and for announcing another file's class."""
         if part not in self._of:
             self._of[part] = self._identify(part)
         return self._of[part]
@@ -70,6 +70,11 @@ class Entities:
             )
             self._parts[entity] = [part for part in named if self.of(part) == entity]
         return self._parts[entity]
+
+    def announcements(self, entity: Entity) -> list[Part]:
+        """The forward declarations of a class in other files."""
+        named = self._symbols.named(f"::{entity.qualified}") if not entity.is_private else ()
+        return [Part(s.path, s.declaration) for s in named if s.declaration and is_forward(s) and s.path != entity.home]
 
     def uses_in(self, part: Part) -> list[Use]:
         if part.path not in self._uses_within:
@@ -131,6 +136,11 @@ class Entities:
         path, declaration = part
         if not declaration.name:
             return self._instantiated(part)
+        if declaration.kind in ("class", "enum") and not declaration.defines:
+            defined = (
+                d for _, d in self.in_file(path) if d.defines and qualified_name(d) == qualified_name(declaration)
+            )
+            return Entity(qualified_name(declaration), path) if any(defined) else None
         if declaration.internal and not declaration.qualifier:
             return Entity(qualified_name(declaration), path)
         if path.endswith(HEADER_SUFFIXES) and not declaration.qualifier and declaration.kind != "function":

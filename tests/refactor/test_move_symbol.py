@@ -101,6 +101,17 @@ def test_each_kind_of_thing_moves_whole(name, header, source):
     assert name not in after[f"{ORIGIN}.h"] + after[f"{ORIGIN}.cpp"]
 
 
+def test_a_forward_declaration_in_the_old_namespace_gives_way_to_the_include():
+    header = "namespace mlir::iree_compiler::IREE::Flow {\nstruct Box;\nint sizeOf(Box &box);\n}\n"
+    base = sample_project(with_code(h="struct Box {};"), {"~/DispatchCreation/FusionUtils.h": header})
+    after = Planned(base, move_symbol(base, MoveSymbol(("Box",), path(f"{HOME}.h"))))[
+        "~/DispatchCreation/FusionUtils.h"
+    ]
+    assert "struct Box;" not in after
+    assert "sizeOf(IREE::LinalgExt::Box &box)" in after
+    assert "LinalgExt/Utils/Utils.h" in after
+
+
 def test_the_enumerators_of_a_plain_enum_follow_it():
     after = moved("Side", h="enum Side { Left, Right };", user="int side = IREE::Flow::Left;")
     assert "int side = IREE::LinalgExt::Left;" in after[USER]

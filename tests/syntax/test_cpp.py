@@ -105,9 +105,8 @@ def test_adding_an_include(before, header, after):
 
 
 FRAGMENTS = b"""namespace|a::b|{|}|(|)|;|struct S|template <|>|::|using|enum|operator|"|'|R"(|/*|*/|//|\n|\r\n|\\|#if 0
-|#endif\n|#include "|#define X|LLVM_DEBUG(|= {}|,|\xe9|\xef\xbb\xbf|<<<<<<< x\n|typedef|int| |*|~|[|]|extern "C"|\0""".split(
-    b"|"
-)
+|#endif\n|#include "|#define X|LLVM_DEBUG(|= {}|,
+|\xe9|\xef\xbb\xbf|<<<<<<< x\n|typedef|int| |*|~|[|]|extern "C"|\0""".split(b"|")
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=40).map(b" ".join))

@@ -33,6 +33,8 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
 
     known, transplant = entities(draft.project), Transplant(draft)
     transplant.remove(part for part in (*parts, *private) if part.path not in (header, source) or part in exposed)
+    renamed = (entity for entity in moving if entity.qualified != "::".join((*scope, entity.name)))
+    transplant.remove(part for entity in renamed for part in known.announcements(entity))
     in_header: _Texts = []
     in_source: _Texts = []
     for part in sorted((*parts, *private, *copied), key=lambda p: (p.path, p.declaration.span)):
