@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from pipeline_planner._refactor.drop_dep import DropDep
-from pipeline_planner._refactor.drop_include import DropInclude
-from pipeline_planner._refactor.move_pass import MovePass
-from pipeline_planner._refactor.move_symbol import MoveSymbol
+from pipeline_planner._refactor.requests import DropDep, DropInclude, MovePass, MoveSymbol
 
 Action = DropInclude | DropDep | MoveSymbol | MovePass
 

@@ -6,8 +6,9 @@ from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.helper_moves import moves_down, moves_up
 from pipeline_planner._advice.pass_moves import moves_within_reach
 from pipeline_planner._advice.reach import needed_symbols
-from pipeline_planner._model.declared import Symbol
+from pipeline_planner._model.declared import Symbol, declared_in
 from pipeline_planner._model.dep_uses import DepUses
+from pipeline_planner._model.includes import GENERATED_SUFFIX, include_graph
 from pipeline_planner._model.labels import short_name
 from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.passes import pass_index
@@ -15,8 +16,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import CPP_SUFFIXES
 from pipeline_planner._model.symbols import Use, names_from
 from pipeline_planner._model.targets import build_graph
-from pipeline_planner._refactor.drop_dep import DropDep
-from pipeline_planner._refactor.drop_include import DropInclude
+from pipeline_planner._refactor.requests import DropDep, DropInclude
 from pipeline_planner._rules.finding import Finding
 
 
@@ -43,8 +43,9 @@ def _for_include(project: Project, path: str, header: str) -> Iterator[Candidate
     behind, short = symbols_behind(project, path, header), project.profile.short
     passes = [pass_index(project).by_factory(symbol.qualified) for symbol in behind]
     if not behind:
-        why = f"The include of {short(header)} is forbidden, and the code does not need it."
-        yield Candidate(DropInclude(short(header), (short(path),)), why)
+        if _can_be_dropped(project, path, header):
+            why = f"The include of {short(header)} is forbidden, and the code does not need it."
+            yield Candidate(DropInclude(short(header), (short(path),)), why)
     elif any(passes):
         moved = sorted({found.label: found for found in passes if found}.items())
         options = {f"{found.namespace}::{found.name}Options" for _, found in moved}
@@ -53,6 +54,20 @@ def _for_include(project: Project, path: str, header: str) -> Iterator[Candidate
     else:
         yield from moves_down(project, path, sorted(behind, key=lambda symbol: (symbol.path, symbol.offset)))
         yield from moves_up(project, _uses_behind(project, path, header))
+
+
+def _can_be_dropped(project: Project, path: str, header: str) -> bool:
+    """For an include whose names the file does not use. Code under an `#if`, or generated code, may."""
+    includes = include_graph(project).of(path)
+    if any(include.conditional for include in includes if include.header == header):
+        return False
+    generated = [include for include in includes if include.spelled.endswith(GENERATED_SUFFIX)]
+    if all(any(macro.startswith("GEN_PASS") for macro in include.macros) for include in generated):
+        return True
+    from pipeline_planner._refactor.reconcile.generated_uses import generated_words
+
+    words = generated_words(project, path)
+    return not any(symbol.name in words for symbol in declared_in(project, [header])[header].symbols)
 
 
 def _uses_behind(project: Project, path: str, header: str) -> list[Use]:

@@ -16,11 +16,12 @@ from pipeline_planner._model.declared import Symbol
 from pipeline_planner._model.entities import Entity, Part, entities
 from pipeline_planner._model.includes import GENERATED_SUFFIX, include_graph
 from pipeline_planner._model.layers import forbidden
+from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import HEADER_SUFFIXES
 from pipeline_planner._model.symbols import Use
 from pipeline_planner._refactor.homes import shared_homes
-from pipeline_planner._refactor.move_symbol import request_for
+from pipeline_planner._refactor.requests import request_for
 
 # More than this is a library, whose place is for a person to decide.
 _MAX_PUBLIC_NAMES = 6
@@ -55,6 +56,8 @@ def moves_down(project: Project, user: str, used: Sequence[Symbol]) -> Iterator[
 
 def moves_up(project: Project, uses: Sequence[Use]) -> Iterator[Candidate]:
     """The move of the helpers that make these forbidden `uses` into the one source that calls them, if there is one."""
+    if pass_index(project).in_source(uses[0].path):
+        return
     bundle = _bundle(project, [_owner(project, use) for use in uses], must_come=lambda _: False)
     if bundle is None:
         return

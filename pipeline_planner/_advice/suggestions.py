@@ -10,10 +10,10 @@ from pipeline_planner._advice.pass_moves import moves_to_the_scheduling_stage
 from pipeline_planner._advice.trials import Gain, Trial, gain_of, try_out
 from pipeline_planner._base.naming import counted
 from pipeline_planner._base.progress import progress
+from pipeline_planner._model.flag_mentions import own_files
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.drop_dep import DropDep
-from pipeline_planner._refactor.drop_include import DropInclude
 from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.requests import DropDep, DropInclude
 from pipeline_planner._refactor.series import Series
 from pipeline_planner._rules.run import check
 
@@ -48,37 +48,51 @@ class Stack:
 
 
 def suggest(project: Project) -> Advice:
-    findings = check(project, ["layering"])
-    choices = [tuple(candidates_for(project, finding)) for finding in findings]
-    choices += [(candidate,) for candidate in moves_to_the_scheduling_stage(project)]
-    trials: dict[Action, Trial] = {}
-    suggestions: dict[Action, Suggestion] = {}
+    return project.remember("suggestions", own_files(project), lambda: _Search(project).advice())
 
-    def first_that_works(candidates: Iterable[Candidate]) -> bool:
+
+class _Search:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._trials: dict[Action, Trial] = {}
+
+    def advice(self) -> Advice:
+        findings = check(self._project, ["layering"])
+        choices = [tuple(candidates_for(self._project, finding)) for finding in findings]
+        choices += [(candidate,) for candidate in moves_to_the_scheduling_stage(self._project)]
+        groups = progress(_grouped(choices), "Trying moves")
+        found = {each.candidate.action: each for group in groups for each in self._best(group)}
+        singly = {choice.action for alternatives in choices for choice in alternatives}
+        refusals = ((action, trial.refusal) for action, trial in self._trials.items() if action in singly)
+        return Advice(
+            tuple(sorted(found.values(), key=_rank)),
+            tuple(Rejection(action, refusal) for action, refusal in refusals if refusal),
+            sum(finding.severity == "error" for finding in findings),
+        )
+
+    def _best(self, group: Sequence[tuple[Candidate, ...]]) -> list[Suggestion]:
+        """One suggestion for the whole group if that works, or else for as much of it as does."""
+        if len(group) > 1 and (whole := self._first_that_works([_joined([choice[0] for choice in group])])):
+            return [whole]
+        working = list(filter(None, map(self._first_that_works, group)))
+        if len(working) > 1 and (most := self._first_that_works([_joined([found.candidate for found in working])])):
+            return [most]
+        return working
+
+    def _first_that_works(self, candidates: Iterable[Candidate]) -> Suggestion | None:
         for candidate in candidates:
-            if candidate.action not in trials:
-                trials[candidate.action] = try_out(project, candidate)
-            if gain := trials[candidate.action].gain:
-                suggestions.setdefault(candidate.action, Suggestion(candidate, gain))
-                return True
-        return False
-
-    for group in progress(_grouped(choices), "Trying moves"):
-        if len(group) == 1 or not first_that_works([_joined([choice[0] for choice in group])]):
-            for choice in group:
-                first_that_works(choice)
-    return Advice(
-        tuple(sorted(suggestions.values(), key=_rank)),
-        tuple(Rejection(action, trial.refusal) for action, trial in trials.items() if trial.refusal),
-        sum(finding.severity == "error" for finding in findings),
-    )
+            if candidate.action not in self._trials:
+                self._trials[candidate.action] = try_out(self._project, candidate)
+            if gain := self._trials[candidate.action].gain:
+                return Suggestion(candidate, gain)
+        return None
 
 
 def stack(project: Project, suggestions: Sequence[Suggestion]) -> Stack:
     """Plans each on the tree that the ones before it leave, and passes over any that no longer helps there."""
     series, taken, skipped = Series(project), [], []
     for suggestion in progress(suggestions, "Stacking"):
-        trial = try_out(series.project, suggestion.candidate)
+        trial = try_out(series.project, suggestion.candidate, in_full=True)
         if trial.plan:
             series = series.then(trial.plan)
             taken.append(suggestion.candidate.action)

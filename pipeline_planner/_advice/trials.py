@@ -7,11 +7,12 @@ from pipeline_planner._advice.candidate import Action, Candidate
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._compare.comparison import compare
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.drop_dep import DropDep, drop_dep
-from pipeline_planner._refactor.drop_include import DropInclude, drop_include
-from pipeline_planner._refactor.move_pass import MovePass, plan_pass_move
-from pipeline_planner._refactor.move_symbol import MoveSymbol, plan_symbol_move
+from pipeline_planner._refactor.drop_dep import drop_dep
+from pipeline_planner._refactor.drop_include import drop_include
+from pipeline_planner._refactor.move_pass import plan_pass_move
+from pipeline_planner._refactor.move_symbol import plan_symbol_move
 from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.requests import DropDep, DropInclude, MovePass, MoveSymbol
 from pipeline_planner._rules.catalog import RULES
 from pipeline_planner._rules.finding import Finding
 
@@ -53,12 +54,15 @@ class Trial:
     refusal: str = ""
 
 
-def try_out(project: Project, candidate: Candidate) -> Trial:
+def try_out(project: Project, candidate: Candidate, in_full: bool = False) -> Trial:
+    """Unless `in_full`, the plan is not formatted and does not describe its effects. It is checked all the same."""
     try:
-        plan = _planned(project, candidate.action)
+        plan = _planned(project, candidate.action, trial=not in_full)
     except (Refusal, InputError) as error:
         return Trial(refusal=f"It is refused: {error}")
     gain = gain_of(project, plan)
+    if added := next((finding for finding in gain.added if finding.severity == "error"), None):
+        return Trial(refusal=f"It adds an error in {added.path}: {added.message}")
     if candidate.is_remedy and not gain.removed:
         return Trial(refusal="It removes no finding.")
     if gain.score <= 0:
@@ -82,14 +86,13 @@ def gain_of(project: Project, plan: Plan) -> Gain:
     )
 
 
-def _planned(project: Project, action: Action) -> Plan:
-    """In full, as the command would: only then is it certain that pasting the command works."""
+def _planned(project: Project, action: Action, trial: bool) -> Plan:
     match action:
         case DropInclude():
-            return drop_include(project, action)
+            return drop_include(project, action, trial)
         case DropDep():
-            return drop_dep(project, action)
+            return drop_dep(project, action, trial)
         case MoveSymbol():
-            return plan_symbol_move(project, action)
+            return plan_symbol_move(project, action, trial)
         case MovePass():
-            return plan_pass_move(project, action)
+            return plan_pass_move(project, action, trial)

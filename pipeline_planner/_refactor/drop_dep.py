@@ -1,7 +1,6 @@
 """`drop-dep`: removes a dep that its target does not need, from the Bazel and the CMake file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.naming import choose, listed
@@ -15,19 +14,10 @@ from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish
 from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._rules.finding import command_line
+from pipeline_planner._refactor.requests import DropDep
 
 
-@dataclass(frozen=True)
-class DropDep:
-    dep: str
-    places: tuple[str, ...]  # the targets that have it
-
-    def command(self) -> str:
-        return command_line("drop-dep", self.dep, *(word for target in self.places for word in ("--from", target)))
-
-
-def drop_dep(project: Project, request: DropDep, allow: tuple[str, ...] = ()) -> Plan:
+def drop_dep(project: Project, request: DropDep, trial: bool = False) -> Plan:
     draft = Draft(project)
     editor = BuildEditor(draft)
     for label in dict.fromkeys(_find_label(project, name, build_graph(project).targets) for name in request.places):
@@ -38,7 +28,7 @@ def drop_dep(project: Project, request: DropDep, allow: tuple[str, ...] = ()) ->
         _require_unneeded(draft.project, target, dep)
         editor.remove_dep(target, dep)
         draft.step(f"Drop the dep {editor.name(dep.label)} from {editor.name(label)}", "no file there needs it")
-    return finish(draft, f"Drop the dep {request.dep} from {listed(request.places)}", allow)
+    return finish(draft, f"Drop the dep {request.dep} from {listed(request.places)}", request.allow, trial)
 
 
 def _find_label(project: Project, name: str, labels: Iterable[str], kind: str = "target") -> str:

@@ -5,8 +5,6 @@ Before                          After
 Util::GlobalOp global;          Util::GlobalOp global;
 """
 
-from dataclasses import dataclass
-
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.includes import include_graph
@@ -15,25 +13,16 @@ from pipeline_planner._model.symbols import needed_files, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._rules.finding import command_line
+from pipeline_planner._refactor.requests import DropInclude
 
 
-@dataclass(frozen=True)
-class DropInclude:
-    header: str
-    places: tuple[str, ...]  # the files that include it
-
-    def command(self) -> str:
-        return command_line("drop-include", self.header, *(word for file in self.places for word in ("--from", file)))
-
-
-def drop_include(project: Project, request: DropInclude, allow: tuple[str, ...] = ()) -> Plan:
+def drop_include(project: Project, request: DropInclude, trial: bool = False) -> Plan:
     require_refactorable(project)
     paths = [project.find_file(name) for name in request.places]
     header, short = _included_header(project, request.header, paths), project.profile.short
     draft = Draft(project)
     draft.unwanted_includes = {(path, header): "nothing here uses it" for path in paths}
-    plan = finish(draft, f"Drop the include of {short(header)} from {listed(map(short, paths))}", allow)
+    plan = finish(draft, f"Drop the include of {short(header)} from {listed(map(short, paths))}", request.allow, trial)
     for path in paths:
         if any(include.header == header for include in include_graph(draft.project).of(path)):
             raise _still_needed(project, path, header)

@@ -58,6 +58,26 @@ class MoveSymbol:
         )
 
 
+@dataclass(frozen=True)
+class DropInclude:
+    header: str
+    places: tuple[str, ...]  # the files that include it
+    allow: tuple[str, ...] = ()
+
+    def command(self) -> str:
+        return _drop_command("drop-include", self.header, self.places, self.allow)
+
+
+@dataclass(frozen=True)
+class DropDep:
+    dep: str
+    places: tuple[str, ...]  # the targets that have it
+    allow: tuple[str, ...] = ()
+
+    def command(self) -> str:
+        return _drop_command("drop-dep", self.dep, self.places, self.allow)
+
+
 def request_for(project: Project, moving: list[Entity], to: str, allow: tuple[str, ...] = ()) -> MoveSymbol:
     """The shortest command that names exactly these."""
     short, homes = project.profile.short, {entity.home for entity in moving}
@@ -74,3 +94,8 @@ def entities_named(project: Project, name: str) -> list[Entity]:
     declared = (s for s in symbols(project).named(name) if not is_forward(s) and s.kind != "using")
     found = filter(None, map(entities(project).of_symbol, declared))
     return sorted({entity for entity in found if entity.name == name.rpartition("::")[2]})
+
+
+def _drop_command(name: str, dropped: str, places: tuple[str, ...], allow: tuple[str, ...]) -> str:
+    options = [*(("--from", place) for place in places), *(("--allow", rule) for rule in allow)]
+    return shlex.join(["planner", name, dropped, *(word for option in options for word in option)])

@@ -3,8 +3,9 @@
 import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
-from pipeline_planner._refactor.drop_dep import DropDep, drop_dep
-from pipeline_planner._refactor.drop_include import DropInclude, drop_include
+from pipeline_planner._refactor.drop_dep import drop_dep
+from pipeline_planner._refactor.drop_include import drop_include
+from pipeline_planner._refactor.requests import DropDep, DropInclude
 from tests.trees import ROOT, project
 
 TREE = f"""

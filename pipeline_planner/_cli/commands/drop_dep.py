@@ -6,7 +6,8 @@ from cyclopts import Parameter
 
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree
 from pipeline_planner._cli.refactoring import REFACTORING, RefactoringOptions, run_refactoring
-from pipeline_planner._refactor.drop_dep import DropDep, drop_dep
+from pipeline_planner._refactor.drop_dep import drop_dep
+from pipeline_planner._refactor.requests import DropDep
 
 
 def command(
@@ -28,5 +29,5 @@ def command(
     targets
         A target that has the dep; may be repeated.
     """
-    request = DropDep(dep, targets)
-    return run_refactoring(options, tree, lambda project: drop_dep(project, request, options.allow))
+    request = DropDep(dep, targets, options.allow)
+    return run_refactoring(options, tree, lambda project: drop_dep(project, request))

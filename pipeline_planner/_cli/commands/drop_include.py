@@ -6,7 +6,8 @@ from cyclopts import Parameter
 
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree
 from pipeline_planner._cli.refactoring import REFACTORING, RefactoringOptions, run_refactoring
-from pipeline_planner._refactor.drop_include import DropInclude, drop_include
+from pipeline_planner._refactor.drop_include import drop_include
+from pipeline_planner._refactor.requests import DropInclude
 
 
 def command(
@@ -28,5 +29,5 @@ def command(
     files
         A file that includes it; may be repeated.
     """
-    request = DropInclude(header, files)
-    return run_refactoring(options, tree, lambda project: drop_include(project, request, options.allow))
+    request = DropInclude(header, files, options.allow)
+    return run_refactoring(options, tree, lambda project: drop_include(project, request))
