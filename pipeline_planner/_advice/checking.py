@@ -24,8 +24,10 @@ def checked(
     return against_baseline(project, findings, complete_for=enabled_rules(project, rules) if paths is None else ())
 
 
-def advised(project: Project, outcome: Outcome) -> Outcome:
-    return outcome._replace(findings=tuple(with_remedies(project, outcome.findings)))
+def advised(project: Project, outcome: Outcome, baseline: bool = True) -> Outcome:
+    """With a remedy for each finding. `baseline` is as it was for `checked`."""
+    options = ["--no-baseline"] if not baseline and BASELINE_FILE in project else []
+    return outcome._replace(findings=tuple(with_remedies(project, outcome.findings, options)))
 
 
 def write_baseline(project: Project, rules: Sequence[str] | None = None) -> Outcome:

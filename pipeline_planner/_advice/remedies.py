@@ -1,27 +1,40 @@
 """What causes each finding, and the command that removes it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.finding import Evidence, Finding, command_line
 
-_FIXED_BY_CHECK = ("missing-dep", "unused-dep", "cmake-drift", "unlisted-file")
+
+def with_remedies(project: Project, findings: Iterable[Finding], fix_options: Sequence[str] = ()) -> list[Finding]:
+    """The findings with their `symbols` and `remedy`. A remedy has passed quick tests; `suggest` plans it in full.
+
+    `fix_options` are what `check --fix` needs to see these findings.
+    """
+    return [_with_remedy(project, finding, fix_options) for finding in findings]
 
 
-def with_remedies(project: Project, findings: Iterable[Finding]) -> list[Finding]:
-    """The findings with their `symbols` and `remedy`. A remedy has passed quick tests; `suggest` plans it in full."""
-    return [_with_remedy(project, finding) for finding in findings]
-
-
-def _with_remedy(project: Project, finding: Finding) -> Finding:
+def _with_remedy(project: Project, finding: Finding, fix_options: Sequence[str]) -> Finding:
     if finding.rule == "layering":
         return _explained_layering(project, finding)
-    if finding.remedy is None and (finding.rule in _FIXED_BY_CHECK or finding.replacement):
+    if finding.remedy is None and _is_fixed_by_check(project, finding):
         path = project.profile.short(finding.path)
-        return replace(finding, remedy=command_line("check", "--fix", "--rule", finding.rule, path))
+        return replace(finding, remedy=command_line("check", "--fix", *fix_options, "--rule", finding.rule, path))
     return finding
+
+
+def _is_fixed_by_check(project: Project, finding: Finding) -> bool:
+    if finding.rule == "missing-dep":
+        # Where the dep would be forbidden or make a cycle, it is the include that has to go.
+        from pipeline_planner._advice.reach import may_depend_on
+
+        path, header = finding.identity
+        return may_depend_on(project, path, [header])
+    if finding.rule == "stale-flag":
+        return finding.replacement is not None
+    return finding.rule in ("unused-dep", "cmake-drift", "unlisted-file")
 
 
 def _explained_layering(project: Project, finding: Finding) -> Finding:

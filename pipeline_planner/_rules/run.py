@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from importlib import import_module
-from importlib.util import find_spec
 
 from pipeline_planner._base.progress import progress
 from pipeline_planner._model.project import Project
@@ -37,9 +36,7 @@ def enabled_rules(project: Project, rules: Iterable[str] | None = None) -> list[
 
 
 def _run(rule: str, project: Project, scope: Scope, settings: RuleSettings) -> Iterator[Finding]:
-    name = f"pipeline_planner._rules.{rule.replace('-', '_')}"
-    if find_spec(name) is None:
-        return
+    module = import_module(f"pipeline_planner._rules.{rule.replace('-', '_')}")
     chosen = next((severity for severity in SEVERITIES if severity == settings.severity.get(rule)), None)
-    for finding in import_module(name).find(project, scope):
+    for finding in module.find(project, scope):
         yield replace(finding, severity=chosen) if chosen else finding

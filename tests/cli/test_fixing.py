@@ -64,3 +64,14 @@ def test_an_unused_dep_goes_only_when_asked_for(root):
     assert "Dialect/Flow/IR" in source.with_name("BUILD.bazel").read_text()
     planner("check", "--fix", "--rule", "unused-dep", cwd=root)
     assert "Dialect/Flow/IR" not in source.with_name("BUILD.bazel").read_text()
+
+
+def test_every_offered_fix_does_something(root):
+    """The sample has a lost pass, which has a replacement and no fix. The new include's dep would be forbidden."""
+    include = '#include "iree/compiler/DispatchCreation/Passes.h"\n'
+    source = root / ROOT / "Dialect/Util/Transforms/Passes.cpp"
+    source.write_text(include + source.read_text())
+    findings = json.loads(planner("check", "--no-baseline", "--format", "json", cwd=root).out)["findings"]
+    assert {"lost-passes", "missing-dep"} <= {finding["rule"] for finding in findings}
+    for remedy in {finding["remedy"] for finding in findings if "--fix" in (finding["remedy"] or "")}:
+        assert "diff --git" in planner(*shlex.split(remedy)[1:], "--dry-run", cwd=root).out, remedy

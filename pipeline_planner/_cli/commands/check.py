@@ -86,7 +86,8 @@ def command(
             )
             outcome = run_fix(options, project, outcome, asked_for=rules or ())
         else:
-            _report(advised(project, outcome), format, notes or any(RULES[r].severity == "note" for r in rules or ()))
+            with_notes = notes or any(RULES[name].severity == "note" for name in rules or ())
+            _report(advised(project, outcome, baseline=not no_baseline), format, with_notes)
         return int(any(finding.severity == "error" for finding in outcome.findings))
 
 
