@@ -1,6 +1,6 @@
 """Whole-process wall times of the commands on a tree, as ratios to a bare tree-sitter parse of its C++ in the same run.
 
-    python benchmarks/speed.py TREE --pass PASS --to COMPONENT --pipeline PIPELINE
+    python benchmarks/speed.py TREE --pass FLAG --to COMPONENT --pipeline PIPELINE
 
 The tree is cloned into a temporary directory, so it is neither edited nor disturbed.
 """
@@ -19,8 +19,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline_planner._model.passes import pass_index
-from pipeline_planner._model.project import open_project
+from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import cpp_files
+from pipeline_planner._profiles.profile import profile_of
+from pipeline_planner._source.cache import Cache
+from pipeline_planner._source.worktree import WorkTree
 
 PLANNER = (sys.executable, "-m", "pipeline_planner")
 BARE_PARSE = """
@@ -42,6 +45,11 @@ class Case(NamedTuple):
     command: Sequence[str]
     limit: float | None = None
     before_each: Callable[[], object] = lambda: None
+
+    @property
+    def scales(self) -> bool:
+        """Whether it is one of the everyday commands, whose growth is measured too."""
+        return self.limit is not None and self.command[len(PLANNER)] not in ("review", "report")
 
 
 def measure(command: Sequence[str], tree: Path) -> Cost:
@@ -66,7 +74,8 @@ def median_cost(case: Case, tree: Path, runs: int) -> Cost:
 
 
 def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case]:
-    project = open_project(tree)
+    source = WorkTree(tree, Cache(None))
+    project = Project(source, profile_of(source))
     moved = pass_index(project).find(asked.moved)
     edits = count()
 
@@ -98,23 +107,26 @@ def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case
     yield Case("`report`, warm", [*PLANNER, "report", "-o", str(scratch / "report.html")], 5)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tree", type=Path, help="a git repository; its HEAD is measured")
-    parser.add_argument("--pass", dest="moved", required=True, help="the pass to show and to move")
+    parser.add_argument("--pass", dest="moved", required=True, help="the flag of the pass to show and to move")
     parser.add_argument("--to", required=True, help="a component that the pass can move to")
     parser.add_argument("--pipeline", required=True)
     parser.add_argument("--review", metavar="COMMIT", help="a commit to review")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", default="", help="measure the rows whose name holds this")
-    asked = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> None:
+    asked = arguments(__doc__)
     with tempfile.TemporaryDirectory(prefix="planner-speed-") as directory:
         scratch, baseline = Path(directory), None
         subprocess.run(["git", "clone", "--quiet", "--shared", asked.tree, tree := scratch / "tree"], check=True)
-        os.environ["PLANNER_CACHE_DIR"] = str(scratch / "own-cache")
+        os.environ["PLANNER_CACHE_DIR"] = str(scratch / "cache")
         print("| command | seconds | ratio | at most | peak MB |\n|---|---|---|---|---|")
         for case in cases(tree, scratch, asked):
-            os.environ["PLANNER_CACHE_DIR"] = str(scratch / "cache")
             if baseline is None or asked.only in case.name:
                 cost = median_cost(case, tree, asked.runs)
                 baseline = baseline or cost.seconds

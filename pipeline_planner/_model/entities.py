@@ -78,7 +78,7 @@ class Entities:
 
     def uses_in(self, part: Part) -> list[Use]:
         if part.path not in self._uses_within:
-            self._uses_within[part.path] = within = defaultdict(list)
+            within = self._uses_within.setdefault(part.path, defaultdict(list))
             for use in self._symbols.bindings(part.path):
                 within[use.owner.span.start if use.owner else -1].append(use)
         return self._uses_within[part.path][part.declaration.span.start]

@@ -82,9 +82,11 @@ def outline_of(data: bytes, root: "Node", braces: Braces) -> Outline:
         understood = node.type != "ERROR" and namespace == innermost(braces.namespaces, span.end)
         scope, anonymous = (namespace.scope, namespace.anonymous) if namespace else ((), False)
         for name, kind, defines, details in list(_declared(node)) or [_nameless(node)]:
-            place = (scope, span, extent, name.offset, lines.at(name.offset))
-            common = {"anonymous": anonymous, "understood": understood, "qualifier": name.qualifier}
-            declarations.append(Declaration(name.name, kind, *place, defines, **common, **details))
+            details |= {"anonymous": anonymous, "understood": understood, "qualifier": name.qualifier}
+            line = lines.at(name.offset)
+            declarations.append(
+                Declaration(name.name, kind, scope, span, extent, name.offset, line, defines, **details)
+            )
     problems = (Problem(lines.at(braces.fault[0]), braces.fault[1]),) if braces.fault else ()
     return Outline(braces.namespaces, tuple(declarations), problems)
 
