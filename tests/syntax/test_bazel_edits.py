@@ -111,6 +111,12 @@ def test_offsets_hold_after_a_byte_order_mark_and_other_encodings():
     assert apply_edits(data, edits.remove_entry(data, "r", "deps", ":a")) == data.replace(b'":a", ', b"")
 
 
+def test_an_emptied_rule_keeps_its_glob_and_the_attributes_asked_for():
+    model = b'suite(name = "a", srcs = enforce_glob(["a.x"], include = ["*.x"]), cfg = "c", tags = ["t"])'
+    expected = 'srcs = enforce_glob(\n    [],\n    include = ["*.x"],\n),\ncfg = "c",\n'
+    assert edits.emptied(model, "r", ["cfg"]) + b"\n" == rule(expected).replace(b"cc_library", b"suite")
+
+
 def test_loads_come_and_go():
     bare = b"# Licence\n\npackage()\n"
     data = bare

@@ -21,7 +21,8 @@ Listings = Sequence[tuple[Target, Listing]]
 
 def list_files(editor: BuildEditor, scaffold: Scaffold, paths: Iterable[str]) -> None:
     lister = _Lister(editor, scaffold)
-    for path in sorted(paths, key=lambda path: (not path.endswith(".td"), path)):
+    # Code before tests: a new package takes its visibility from the model of its first target.
+    for path in sorted(paths, key=lambda path: (not path.endswith(".td"), not path.endswith(CPP_SUFFIXES), path)):
         if not path.endswith(BUILD_FILES) and editor.draft.base.is_modelled(path):
             lister.add(path)
     lister.add_generated_headers()
@@ -41,7 +42,8 @@ class _Lister:
     def add(self, path: str) -> None:
         old_path = self._draft.old_path(path)
         old_path = None if old_path == path else old_path
-        before = self._before.listings_of(old_path) if old_path else []
+        listings = self._before.listings_of(old_path) if old_path else []
+        before = [(target, listing) for target, listing in listings if not listing.written.startswith(("//", "@"))]
         if build_graph(self._project).listings_of(path) or (old_path and self._was_left_out(old_path)):
             return
         if path.endswith(".td"):

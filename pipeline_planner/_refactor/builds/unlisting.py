@@ -27,6 +27,11 @@ def unlist_files(editor: BuildEditor, scaffold: Scaffold, paths: Collection[str]
             if listing.attribute != "td_file":
                 editor.remove_file(target, listing)
                 draft.step(f"Unlist {listing.written} from {editor.name(target.label)}", why)
+            if new_path and listing.written.startswith(("//", "@")):
+                draft.warn(
+                    f"{editor.name(target.label)} took {listing.written} from another package. If it still needs that"
+                    f" file, export {draft.base.profile.short(new_path)} and list it there."
+                )
         for target in graph.excluders(path):
             editor.remove_file(target, Listing(path, target.relative(path), target.line, EXCLUDE))
     _remove_empty_targets(editor, scaffold, shrunk)

@@ -80,6 +80,7 @@ def emptied(rule: bytes, name: str, kept: Sequence[str]) -> bytes:
                 glob, "include"
             ):
                 opening = rule[file.span(keyword).start : file.span(listed).start]
+                opening += b"" if b"\n" in opening else b"\n" + 2 * _INDENT
                 lines.append(b"%s[],\n%s,\n%s)" % (opening, 2 * _INDENT + file.span(include).of(rule), _INDENT))
             case ast.keyword(arg=attribute) if attribute in kept:
                 lines.append(file.span(keyword).of(rule))

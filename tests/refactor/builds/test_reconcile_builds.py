@@ -240,6 +240,14 @@ def test_a_copy_of_test_data_is_listed_as_data():
     assert text(draft, "~/B/test/BUILD.bazel") == suite("b.mlir c.mlir", "spec.mlir", "spec.mlir")
 
 
+def test_moving_data_that_another_package_lists_by_label_is_pointed_out():
+    borrower = {"~/B/test/BUILD.bazel": suite("b.mlir", data="~/A/test:spec.mlir")}
+    draft = reconciled(project(TREE, TESTS, borrower), {"~/A/test/spec.mlir": "~/A/test/renamed.mlir"})
+    assert text(draft, "~/A/test/BUILD.bazel").count("renamed.mlir") == 2
+    assert text(draft, "~/B/test/BUILD.bazel") == suite("b.mlir")
+    assert "export A/test/renamed.mlir" in draft.warnings[0]
+
+
 def test_a_suite_that_globs_needs_no_entry():
     globbing = "file(GLOB T *.mlir)\n" + call("lit", "iree_lit_test_suite", SRCS="${T}")
     draft = reconciled(project(TREE, {"~/C/CMakeLists.txt": globbing}), write={"~/C/c.mlir": "// RUN: true"})
