@@ -1,12 +1,12 @@
 """Tries many moves on a tree, and verifies the plans with the toolchain of its build.
 
-    python benchmarks/move_sweep.py path/to/iree path/to/build passes
     python benchmarks/move_sweep.py path/to/iree path/to/build passes --with-prerequisites
     python benchmarks/move_sweep.py path/to/iree path/to/build functions
 
 `passes` takes each pass of the stages to each other stage. Where its call cannot stay, the call goes to the nearest
-place, across barriers too. `functions` takes a seeded sample of the functions in utility headers, each to the first of
-a few other such headers, drawn at random, that accepts it.
+place, across barriers too; a move that is still refused is tried --with-prerequisites.
+`functions` takes a seeded sample of the functions in utility headers, each to the first of a few other such headers,
+drawn at random, that accepts it.
 
 Every refusal is printed, so that each can be read against the tree. Exits 1 if a move crashed or failed to verify.
 """
@@ -20,7 +20,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from itertools import permutations
+from itertools import pairwise, permutations
 from pathlib import Path
 from textwrap import indent
 
@@ -120,25 +120,25 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def pass_moves(project: Project, options: argparse.Namespace) -> Iterator[Move]:
-    extra = ["--with-prerequisites"] if options.with_prerequisites else []
     for origin, destination in permutations(options.stages, 2):
         for found in pass_index(project).in_component(components(project).find(origin)):
             move = Move(f"{origin}:{found.name} to {destination}")
             if options.only in move.name:
-                command = ["move-pass", found.label, "--to", destination, *extra]
-                if not move.attempt(project, command) and not move.attempt(project, [*command, "--relocate"]):
-                    attempt_across_barriers(project, move, command)
+                command = ["move-pass", found.label, "--to", destination]
+                if not attempt_each_place(project, move, command) and options.with_prerequisites:
+                    attempt_each_place(project, move, [*command, "--with-prerequisites"])
                 yield move
 
 
-def attempt_across_barriers(project: Project, move: Move, command: list[str]) -> None:
-    """The refusal to cross a barrier offers the command that does."""
-    _, refusal = move.refusals[-1]
-    for words in map(shlex.split, refusal.next_steps):
-        if start := next((n for n, word in enumerate(words) if word in ("--in", "--before", "--after")), None):
-            place = [word for word in words[start:] if word not in command]
-            if move.attempt(project, [*command, *place]):
-                return
+def attempt_each_place(project: Project, move: Move, command: list[str]) -> bool:
+    """The call stays, or goes to the nearest place, or else to the one that the refusal to cross a barrier offers."""
+    if move.attempt(project, command) or move.attempt(project, [*command, "--relocate"]):
+        return True
+    for words in map(shlex.split, move.refusals[-1][1].next_steps):
+        place = [word for pair in pairwise(words) if pair[0] in ("--in", "--before", "--after") for word in pair]
+        if place and move.attempt(project, [*command, *place]):
+            return True
+    return False
 
 
 def function_moves(project: Project, options: argparse.Namespace) -> Iterator[Move]:
@@ -175,15 +175,14 @@ def report(move: Move, save: Path | None) -> Iterator[str]:
         yield "moves planned"
         if move.plan.changes_order:
             yield "moves planned that change a pipeline's order"
-        if move.plan.parts:
-            yield "moves planned with prerequisites"
+        yield f"moves planned {'only with' if move.plan.parts else 'without'} prerequisites"
     elif move.crashed:
         emit(f"CRASHED  {move.name}: {shlex.join(move.command)}")
         yield "moves crashed"
     else:
         emit(f"refused  {move.name}\n{indent(refusals, '    ')}")
         yield "moves refused"
-        yield f"moves refused: {move.refusals[-1][1].kind}"
+        yield f"moves refused, as first asked for: {move.refusals[0][1].kind}"
     if save and move.plan:
         save.mkdir(parents=True, exist_ok=True)
         text = unstyled(f"{refusals}\n{shlex.join(move.command)}\n{plan_text(move.plan)}\n")
