@@ -1,5 +1,6 @@
 """Walks a range of commits from the newest, and ranks those that touch what is being watched."""
 
+import gc
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -10,6 +11,9 @@ from pipeline_planner._base.progress import progress
 from pipeline_planner._compare.revisions import RevisionComparison, merge_base, require_commits
 from pipeline_planner._model.project import Project
 from pipeline_planner._source.git import git
+
+# A project and its indexes refer to each other, and the program seldom collects such cycles by itself.
+_COMMITS_A_COLLECTION = 8
 
 
 class Reason(NamedTuple):
@@ -39,11 +43,13 @@ def search(project: Project, good: str, bad: str, watch: Watch) -> Search:
     """`project` is the commit `bad`."""
     commits = _commits(project.source.root, good, bad)
     suspects = []
-    for commit, parent, title in progress(commits, "Comparing commits"):
+    for done, (commit, parent, title) in enumerate(progress(commits, "Comparing commits"), 1):
         comparison = RevisionComparison(project, parent, commit)
         if reasons := sorted(dict.fromkeys(watch.step_back(comparison)), key=lambda reason: -reason.weight):
             suspects.append(Suspect(commit, title, tuple(reasons)))
         project = comparison.before
+        if done % _COMMITS_A_COLLECTION == 0:
+            gc.collect()
     # One grave change outweighs any number of slight ones.
     suspects.sort(key=lambda suspect: [reason.weight for reason in suspect.reasons], reverse=True)
     return Search(len(commits), tuple(suspects))
