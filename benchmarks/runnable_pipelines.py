@@ -62,7 +62,7 @@ def runnable_form(project, name, tool):
 
 
 def compare_stages(project, tool, forms, prepare, source):
-    effect_words = project.profile.table(Experiments).effect_words
+    settings = project.profile.table(Experiments)
     with tempfile.TemporaryDirectory() as scratch:
         if prepare and not (source := output_of(tool, prepare, source, Path(scratch, "prepared.mlir"))):
             return
@@ -70,7 +70,7 @@ def compare_stages(project, tool, forms, prepare, source):
             registered = ours.with_passes([ScheduledPass(name)])
             if not (result := output_of(tool, registered, source, Path(scratch, f"{number}.mlir"))):
                 return
-            yield name, compare_outputs(tool, registered, ours, source, effect_words)
+            yield name, compare_outputs(tool, registered, ours, source, settings)
             source = result
 
 

@@ -1,7 +1,6 @@
 """Runs two pipelines on one input and says whether the compiler's output differs."""
 
 import difflib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,6 +8,7 @@ from typing import Literal
 from pipeline_planner._experiments.equivalence import GENERIC_FORM, fingerprint
 from pipeline_planner._experiments.opt_tool import OptTool, Run
 from pipeline_planner._experiments.schedule import Schedule
+from pipeline_planner._profiles.experiments import Experiments
 
 Verdict = Literal["same", "different", "fails", "unstable"]
 
@@ -24,13 +24,13 @@ class Trial:
     diff: str = ""
 
 
-def compare_outputs(tool: OptTool, old: Schedule, new: Schedule, source: Path, effect_words: Sequence[str]) -> Trial:
+def compare_outputs(tool: OptTool, old: Schedule, new: Schedule, source: Path, settings: Experiments) -> Trial:
     sides = {"old": old, "new": new}
     first = {side: tool.run(schedule, source) for side, schedule in sides.items()}
     if first["old"].succeeded and first["new"].succeeded and first["old"].stdout == first["new"].stdout:
         return Trial(str(source), "same")
 
-    outcomes = {side: _outcomes(tool, sides[side], source, first[side], effect_words) for side in sides}
+    outcomes = {side: _outcomes(tool, sides[side], source, first[side], settings) for side in sides}
     if varying := [side for side in sides if len(outcomes[side]) > 1]:
         return Trial(str(source), "unstable", f"runs of the {' and of the '.join(varying)} order disagree")
     if failures := {side: run.failure for side, run in first.items() if not run.succeeded}:
@@ -42,14 +42,12 @@ def compare_outputs(tool: OptTool, old: Schedule, new: Schedule, source: Path, e
     return Trial(str(source), "different", diff="\n".join(diff))
 
 
-def _outcomes(
-    tool: OptTool, schedule: Schedule, source: Path, first: Run, effect_words: Sequence[str]
-) -> set[str | None]:
+def _outcomes(tool: OptTool, schedule: Schedule, source: Path, first: Run, settings: Experiments) -> set[str | None]:
     """The distinct programs that repeated runs give; None stands for a failure."""
     if first.status is None:
         return {None}  # Waiting for it again would only take as long again.
     runs = (tool.run(schedule, source, *GENERIC_FORM) for _ in range(REPEATS))
-    found = {fingerprint(run.stdout, effect_words) if run.succeeded else None for run in runs}
+    found = {fingerprint(run.stdout, settings) if run.succeeded else None for run in runs}
     if not first.succeeded:
         return found | {None}
     return found | {first.stdout} if found == {None} else found

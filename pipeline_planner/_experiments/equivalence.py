@@ -3,6 +3,7 @@
 The IR must be printed with `GENERIC_FORM`: one op a line, with no aliases, whose numbers would depend on the order.
 A value stands for the op that makes it and all that op's inputs, so a block can be compared as a bag of ops, apart
 from those that may have effects: ops with no result, ops named by an effect word, and ops that hold either.
+Ops that only read may swap with each other, but not with those.
 """
 
 import hashlib
@@ -10,6 +11,8 @@ import re
 from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+from pipeline_planner._profiles.experiments import Experiments
 
 GENERIC_FORM = ("--mlir-print-op-generic", "--mlir-print-local-scope")
 
@@ -23,6 +26,7 @@ class _Block:
     label: str = ""
     ordered: list[str] = field(default_factory=list)
     unordered: list[str] = field(default_factory=list)
+    reads: bool = False
 
 
 @dataclass
@@ -34,7 +38,7 @@ class _OpenOp:
     blocks: list[_Block] = field(default_factory=lambda: [_Block()])
 
 
-def fingerprint(generic_ir: str, effect_words: Sequence[str]) -> str:
+def fingerprint(generic_ir: str, settings: Experiments) -> str:
     """Equal for two texts that hold the same program."""
     stack = [_OpenOp("", ChainMap())]
     for line in filter(None, map(str.strip, generic_ir.splitlines())):
@@ -46,11 +50,11 @@ def fingerprint(generic_ir: str, effect_words: Sequence[str]) -> str:
             inside.values.maps[0].clear()
         elif line.startswith("})") and len(stack) > 1:
             stack.pop()
-            _add_op(stack[-1], inside.head + line, inside.blocks, effect_words)
+            _add_op(stack[-1], inside.head + line, inside.blocks, settings)
         elif line.startswith("^"):
             _start_block(inside, line, len(stack))
         else:
-            _add_op(inside, line, [], effect_words)
+            _add_op(inside, line, [], settings)
     return _digest([_contents(op.blocks) for op in stack])
 
 
@@ -61,21 +65,27 @@ def _start_block(op: _OpenOp, header: str, depth: int) -> None:
     op.blocks.append(_Block(_with_values(header, op)))
 
 
-def _add_op(parent: _OpenOp, text: str, body: list[_Block], effect_words: Sequence[str]) -> None:
+def _add_op(parent: _OpenOp, text: str, body: list[_Block], settings: Experiments) -> None:
     start = _OP_START.match(text)
     results, name = (start[1] or "", start[2] or "") if start else ("", "")
     identity = _digest([_with_values(text.removeprefix(results), parent), _contents(body)])
-    # The last ordered op of a block is its terminator, which is no effect.
-    holds_effects = any(len(block.ordered) > 1 for block in body)
-    has_effects = not results or holds_effects or any(word in name for word in effect_words)
     block = parent.blocks[-1]
-    if has_effects and not _SYMBOL.search(text):
+    if _SYMBOL.search(text):
+        block.unordered.append(identity)
+    elif not results or _holds_effects(body) or any(word in name for word in settings.effect_words):
         identity = _digest([identity, len(block.ordered)])
         block.ordered.append(identity)
     else:
+        if any(inner.reads for inner in body) or any(word in name for word in settings.read_words):
+            identity, block.reads = _digest([identity, len(block.ordered)]), True
         block.unordered.append(identity)
     for position, result in enumerate(_value_names(results)):
         parent.values[result] = f"{identity}.{position}"
+
+
+def _holds_effects(body: list[_Block]) -> bool:
+    # The last ordered op of a block is its terminator, which is no effect.
+    return any(len(block.ordered) > 1 for block in body)
 
 
 def _value_names(text: str) -> list[str]:

@@ -59,9 +59,9 @@ def try_plan(
         if plan.changes_order:
             warnings.append("the plan does change an order, but in other pipelines or under other flags than these")
     else:
-        effect_words = project.profile.table(Experiments).effect_words
+        settings = project.profile.table(Experiments)
         trials = [
-            compare_outputs(tool, before.schedule, after.schedule, source, effect_words)
+            compare_outputs(tool, before.schedule, after.schedule, source, settings)
             for source in progress(sources, "Running both orders")
         ]
     return Experiment(

@@ -11,5 +11,6 @@ class Experiments:
     # Passes that repeat a pipeline but take none from text. Their body is written out `rounds` times instead.
     unrolled_passes: tuple[str, ...] = ()
     rounds: int = 2
-    # An op with results whose name holds one of these words may touch memory, so its place matters.
-    effect_words: tuple[str, ...] = ("alloc", "atomic", "await", "call", "invoke", "load", "read", "store", "write")
+    # Words in the names of ops that have results and may yet touch memory, so that their place matters.
+    effect_words: tuple[str, ...] = ("alloc", "atomic", "await", "call", "invoke", "store", "write")
+    read_words: tuple[str, ...] = ("load", "read")

@@ -124,11 +124,17 @@ def test_add_rename_and_remove(sample):
 def test_a_split_runs_the_same_passes_in_the_same_order(sample):
     sample.make()
     before = passes_run(sample, WHOLE)
-    refactor(sample, "split iree-dispatch-creation-pipeline --through DropIdentityConvertsPass --into EarlyFolding")
-    assert "EarlyFolding/test/drop_identity_converts.mlir" in sample.check()
+    refactor(
+        sample,
+        "split iree-dispatch-creation-pipeline --through FormDispatchRegionsPass --into Fusion",
+        "split buildGlobalOptimizationPassPipeline --through FoldTransposesPass --into Early",
+    )
+    assert sample.check() >= {"Fusion/test/form_dispatch_regions.mlir", "Early/test/fold_transposes.mlir"}
     after = passes_run(sample, WHOLE)
-    assert "iree-early-folding-drop-identity-converts" in after
-    assert [flag.replace("early-folding", "dispatch-creation") for flag in after] == before
+    assert {"iree-fusion-form-dispatch-regions", "iree-early-fold-transposes"} < set(after)
+    assert [
+        flag.replace("-fusion-", "-dispatch-creation-").replace("-early-", "-global-opt-") for flag in after
+    ] == before
 
 
 def test_a_move_with_its_prerequisites_and_one_to_a_new_component(sample):

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_planner._experiments.equivalence import fingerprint
+from pipeline_planner._profiles.experiments import Experiments
 
 
 def function(*lines, name="f"):
@@ -11,13 +12,13 @@ def function(*lines, name="f"):
 
 
 def same(left, right):
-    return fingerprint(left, ["load"]) == fingerprint(right, ["load"])
+    return fingerprint(left, Experiments()) == fingerprint(right, Experiments())
 
 
 def test_independent_ops_may_swap_and_be_renumbered():
     assert same(
-        function('%0 = "t.neg"(%a)', '%1 = "t.abs"(%b)', '"t.return"(%0, %1)'),
-        function('%0 = "t.abs"(%b)', '%1 = "t.neg"(%a)', '"t.return"(%1, %0)'),
+        function('%0 = "t.load"(%a)', '%1 = "t.read"(%b)', '"t.return"(%0, %1)'),
+        function('%0 = "t.read"(%b)', '%1 = "t.load"(%a)', '"t.return"(%1, %0)'),
     )
 
 
@@ -34,7 +35,15 @@ def test_symbols_may_swap():
         pytest.param(['%0 = "t.c"() {s = "%a"}'], ['%0 = "t.c"() {s = "%b"}'], id="strings"),
         pytest.param(['%0 = "t.neg"(%a)'], ['%0 = "t.neg"(%a)', '%1 = "t.neg"(%a)'], id="duplicates"),
         pytest.param(['"t.put"(%a)', '"t.put"(%b)'], ['"t.put"(%b)', '"t.put"(%a)'], id="effects"),
-        pytest.param(['%0 = "t.load"()', '"t.put"(%a)'], ['"t.put"(%a)', '%0 = "t.load"()'], id="effect words"),
+        pytest.param(['%0 = "t.load"()', '"t.put"(%a)'], ['"t.put"(%a)', '%0 = "t.load"()'], id="read and effect"),
+        pytest.param(
+            ['%0 = "t.call"(%a)', '%1 = "t.call"(%b)'], ['%0 = "t.call"(%b)', '%1 = "t.call"(%a)'], id="calls"
+        ),
+        pytest.param(
+            ['%0 = "t.loop"() ({', '%1 = "t.load"()', '"t.yield"(%1)', "})", '"t.put"(%b)'],
+            ['"t.put"(%b)', '%0 = "t.loop"() ({', '%1 = "t.load"()', '"t.yield"(%1)', "})"],
+            id="reads in regions",
+        ),
         pytest.param(
             ['%0 = "t.loop"() ({', '"t.put"(%a)', '"t.yield"()', "})", '"t.put"(%b)'],
             ['"t.put"(%b)', '%0 = "t.loop"() ({', '"t.put"(%a)', '"t.yield"()', "})"],
