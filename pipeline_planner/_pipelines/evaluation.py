@@ -1,5 +1,6 @@
 """Evaluates one pipeline, with every flag, option and parameter left symbolic."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 
 from pipeline_planner._pipelines import terms
@@ -45,15 +46,14 @@ def evaluate(
 
 
 def _source_of(library: Library, pipeline: Pipeline) -> tuple[Found, Registration | None]:
-    for found in library.in_file(pipeline.location.path):
-        value = found.definition.value or NOTHING
-        if pipeline.kind != "registered":
-            if found.definition.kind == "function" and found.definition.start == pipeline.offset:
-                return found, None
-        elif found.definition.start <= pipeline.offset < value.end:
-            for registration in registrations(value):
-                if registration.type.start == pipeline.offset:
-                    return found, registration
+    definitions = library.in_file(pipeline.location.path)
+    for position in reversed(range(bisect_right(definitions, pipeline.offset, key=lambda f: f.definition.start))):
+        found = definitions[position]
+        if pipeline.kind != "registered" and found.definition.kind == "function":
+            return found, None
+        for registration in registrations(found.definition.value or NOTHING):
+            if registration.type.start == pipeline.offset:
+                return found, registration
     raise LookupError(f"{pipeline.name} is a pipeline of another project")
 
 

@@ -27,7 +27,9 @@ class Pipelines:
         self._project = project
         self.library = library(project)
         self.catalog = Catalog(self.library)
-        self._memory: Memory = Memory(self.library, self.catalog, project.base and pipelines(project.base)._memory)
+        self._memory: Memory = Memory(
+            self.library, self.catalog, pipelines(project.base)._memory if project.base else None
+        )
         self._symbolic: dict[Pipeline, Evaluation] = {}
 
     @cached_property

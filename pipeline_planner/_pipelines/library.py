@@ -1,6 +1,6 @@
 """Finds definitions by C++ scope, parsing only the files that may hold them, and notes what each answer rests on."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -99,10 +99,10 @@ class Library:
             return value
         return self.project.facts(read_body, function.path, cpp_settings(self.project), value.start, value.end)
 
-    def in_file(self, path: str) -> Iterator[Found]:
+    def in_file(self, path: str) -> list[Found]:
         """Everything that a file defines, in order."""
-        named = self.definitions(path).by_name.values()
-        return (Found(path, d) for d in sorted((d for same in named for d in same), key=lambda d: d.start))
+        definitions = (d for same in self.definitions(path).by_name.values() for d in same)
+        return self.remembered(path, lambda: [Found(path, d) for d in sorted(definitions, key=lambda d: d.start)])
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()` once; every caller is charged with the queries behind it."""

@@ -125,21 +125,21 @@ def all_of(terms: Iterable[Term]) -> Term:
 
 
 def any_of(terms: Iterable[Term]) -> Term:
-    parts = tuple(
-        dict.fromkeys(part for term in terms for part in _operands_of("||", term) if truth(part) is not False)
-    )
-    if any(truth(part) or negation(part) in parts for part in parts):
+    found = dict.fromkeys(part for term in terms for part in _operands_of("||", term) if truth(part) is not False)
+    if any(truth(part) or negation(part) in found for part in found):
         return True
+    parts = tuple(found)
     if len(parts) > 1:
-        shared = [c for c in conjuncts(parts[0]) if all(c in conjuncts(part) for part in parts[1:])]
+        others = [set(conjuncts(part)) for part in parts[1:]]
+        shared = [condition for condition in conjuncts(parts[0]) if all(condition in other for other in others)]
         if shared:
-            return all_of([*shared, any_of(without(part, all_of(shared)) for part in parts)])
+            return all_of([*shared, any_of(without(part, Apply("&&", tuple(shared))) for part in parts)])
     return _joined("||", parts, False)
 
 
 def without(guard: Term, known: Term) -> Term:
     """What is left of `guard` once `known` is taken for granted."""
-    granted = conjuncts(known)
+    granted = set(conjuncts(known))
     return _joined("&&", tuple(part for part in conjuncts(guard) if part not in granted), True)
 
 
@@ -194,6 +194,10 @@ def leaves(term: Term) -> Iterator[Term]:
             yield from leaves(operand)
     else:
         yield term
+
+
+def size(term: Term) -> int:
+    return 1 + sum(map(size, term.operands)) if isinstance(term, Apply) else 1
 
 
 def refs(term: Term) -> tuple[Ref, ...]:

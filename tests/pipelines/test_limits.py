@@ -27,13 +27,14 @@ DOUBLING = "".join(f"static void f{n + 1}(OpPassManager &pm) {{ f{n}(pm); f{n}(p
     ("body", "before", "cause"),
     [
         ("if (again()) build(pm);", "", "its calls nest more than 32 deep"),
-        ("f25(pm);", f"static void f0(OpPassManager &pm) {{ {ADD * 20} }}\n{DOUBLING}", "more than 20,000 steps"),
-        ("f25(pm);", f"static void f0(OpPassManager &pm) {{ {'1;' * 50} }}\n{DOUBLING}", "400,000 operations"),
+        ("f25(pm);", f"static void f0(OpPassManager &pm) {{ {ADD * 20} }}\n{DOUBLING}", "more than 10,000 steps"),
+        ("f25(pm);", f"static void f0(OpPassManager &pm) {{ {'1;' * 50} }}\n{DOUBLING}", "200,000 operations"),
         ("{" * 110 + ADD + "}" * 110, "", "its code nests more than 100 deep"),
         (f"if ({'!' * 3000}clOn) {ADD}", "", "its code nests more than 100 deep"),
         ("pm" + ".nest<ModuleOp>()" * 50 + ".addPass(createAPass());", "", "its steps nest more than 32 deep"),
+        ("".join(f"if (x{n}()) return; {ADD}" for n in range(3000)), "", "200,000 operations"),
     ],
-    ids=["recursion", "steps", "operations", "blocks", "expression", "nests"],
+    ids=["recursion", "steps", "operations", "blocks", "expression", "nests", "guards"],
 )
 def test_past_a_limit_the_answer_is_a_located_refusal(body, before, cause):
     with pytest.raises(InputError, match=rf"Passes\.cpp:\d+: evaluation of mlir::stage::build stopped: .*{cause}"):
@@ -47,6 +48,11 @@ def test_a_long_chain_is_not_deep():
 def test_a_condition_that_doubles_is_cut_short():
     body = "int n = clCount;" + "n = n * n;" * 60 + f"if (n) {ADD}"
     assert evaluated(tree(body)).steps[0].runs is None
+
+
+def test_a_pass_that_is_one_of_too_many_is_not_understood():
+    body = "auto p = createAPass();" + "".join(f"p = x{n}() ? p : (y() ? p : createBPass());" for n in range(60))
+    assert "unknown" in {step.kind for step in evaluated(tree(f"{body} pm.addPass(std::move(p));")).steps}
 
 
 def ask_everything(text):

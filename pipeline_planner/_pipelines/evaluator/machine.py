@@ -16,8 +16,8 @@ from pipeline_planner._pipelines.terms import Ref, Term, Unknown
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
 
 MAX_CALL_DEPTH = 32
-MAX_STEPS = 20_000
-MAX_OPERATIONS = 400_000
+MAX_STEPS = 10_000
+MAX_OPERATIONS = 200_000
 
 
 class LimitExceeded(Exception):
@@ -108,6 +108,7 @@ class Machine(ABC):
         """The condition of the `#if`s around `node`."""
         if not self.frame.conditionals:
             return True
+        self.spend(len(self.frame.conditionals) // 8)
         return compiled_when(node.start, self.frame.conditionals, self.conventions.macros)
 
     def each(self, value: Value, action: Callable[[Value], Value]) -> Value:

@@ -39,7 +39,7 @@ def methods(m: Machine, struct: Found, name: str) -> list[Found]:
 
 
 def copy(m: Machine, record: Record) -> Record:
-    m.spend(len(record.fields))
+    m.spend(4 * len(record.fields))
     fields = {
         name: replace(
             cell, value=copy(m, v) if isinstance(v := cell.value, Record) else v, guard=m.guard, repeats=m.repeats

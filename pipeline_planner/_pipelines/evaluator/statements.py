@@ -75,6 +75,7 @@ def _if(m: Machine, node: Node) -> None:
 
 
 def _branch(m: Machine, condition: Term, then: Node, otherwise: Node) -> None:
+    m.spend(terms.size(m.guard))
     entry, starts, ends = m.guard, [], []
     for test, branch in ((condition, then), (terms.negation(condition), otherwise)):
         m.guard = terms.all_of([entry, test])
@@ -98,7 +99,7 @@ def _switch(m: Machine, node: Node) -> None:
         entry, outer_breaks, returns, continues = m.guard, m.breaks, len(m.frame.returns), len(m.continues)
         m.guard, m.breaks = False, []
         for label, case in zip(labels, cases, strict=True):
-            m.spend(len(terms.conjuncts(m.guard)))
+            m.spend(terms.size(m.guard))
             m.guard = terms.any_of([m.guard, terms.all_of([entry, matches.get(label, no_match)])])
             _run_all(m, case.children[1:])
         m.breaks = outer_breaks

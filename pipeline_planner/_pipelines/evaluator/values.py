@@ -16,6 +16,7 @@ from pipeline_planner._syntax.cpp_bodies.nodes import Node, spell
 UNKNOWN = Unknown("")
 
 _LONGEST_TEXT = 100
+_MOST_ALTERNATIVES = 64
 
 
 @dataclass(eq=False, slots=True)
@@ -111,6 +112,7 @@ class Either:
     condition: Term
     then: "Value"
     otherwise: "Value"
+    count: int  # of the values that it may be
 
 
 Value: TypeAlias = (
@@ -161,7 +163,8 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
         return then
     if is_term(then) and is_term(otherwise):
         return terms.choice(condition, then, otherwise)
-    return Either(condition, then, otherwise)
+    count = sum(value.count if isinstance(value, Either) else 1 for value in (then, otherwise))
+    return Either(condition, then, otherwise, count) if count <= _MOST_ALTERNATIVES else Unknown("one of many values")
 
 
 def alternatives(value: Value, guard: Term = True) -> Iterator[tuple[Term, Value]]:
