@@ -11,11 +11,15 @@ from pipeline_planner._model.packages import CODE_KINDS, Package, Target, glob_m
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from pipeline_planner._model.targets import BuildGraph, build_graph
+from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
 from pipeline_planner._rules.scope import Scope
 from pipeline_planner._syntax.lit.run_lines import read_lit
 
 _TEST_SUFFIX = ".mlir"
+
+_Verdict = tuple[Severity, Target | None, str]
+"""How grave it is, the target that would list the file, and what comes of it."""
 
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
@@ -36,13 +40,15 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
                 1,
                 name,
                 f"No target lists {name}, so {consequence}.",
-                (Evidence(target.build_file, target.line, f"{target.name} lists the files beside it"),),
+                (Evidence(target.build_file, target.line, f"{target.name} lists the files beside it"),)
+                if target
+                else (),
                 identity=(path,),
             )
 
 
-def _verdict(project: Project, graph: BuildGraph, package: Package, path: str) -> tuple[Severity, Target, str] | None:
-    """How grave it is, the target that would list the file, and what comes of it; None if nothing is wrong."""
+def _verdict(project: Project, graph: BuildGraph, package: Package, path: str) -> _Verdict | None:
+    """None if nothing is wrong."""
     relative = path.removeprefix(posixpath.join(posixpath.dirname(package.build_file), ""))
     for target in package.targets:
         for _, glob in target.globs:
@@ -52,6 +58,8 @@ def _verdict(project: Project, graph: BuildGraph, package: Package, path: str) -
                 return None
     kinds = ("lit",) if path.endswith(_TEST_SUFFIX) else () if path.endswith(".td") else CODE_KINDS
     targets = [graph.targets[target.label] for target in package.targets if target.kind in kinds]
+    if not targets and kinds == ("lit",) and _lacks_suite(project, graph, package, path):
+        return "warning", None, "it is never run: its directory has no test suite"
     if not targets or not all(target.complete for target in targets) or _is_named(project, package, path):
         return None
     target = max(targets, key=lambda target: len(target.listings))
@@ -63,6 +71,18 @@ def _verdict(project: Project, graph: BuildGraph, package: Package, path: str) -
     if path.endswith(SOURCE_SUFFIXES):
         return None if included else ("warning" if target.is_cmake else "error", target, "it is never compiled")
     return None if target.is_cmake else ("error" if included else "warning", target, "Bazel cannot include it")
+
+
+def _lacks_suite(project: Project, graph: BuildGraph, package: Package, path: str) -> bool:
+    """In a tree without any suite, lit finds the tests by itself. So may a rule that is not known."""
+    directory = posixpath.dirname(path)
+    return (
+        posixpath.basename(directory) in project.profile.table(Passes).test_directories
+        and not any(target.directory == directory for target in package.targets)
+        and bool(project.facts(read_lit, path).commands)
+        and any(target.kind == "lit" for target in graph.targets.values())
+        and not _is_named(project, package, path)
+    )
 
 
 def _is_named(project: Project, package: Package, path: str) -> bool:

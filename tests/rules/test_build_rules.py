@@ -141,6 +141,14 @@ def test_unlisted_files():
     ]
 
 
+def test_a_test_directory_without_build_files_gets_a_suite():
+    forgotten = {"~/B/test/b.mlir": "// RUN: opt", "~/B/test/input.mlir": ""}
+    assert found(forgotten) == []
+    tests = {"~/A/test/BUILD": SUITE, "~/A/test/a.mlir": "// RUN: opt"}
+    assert found(tests, forgotten) == ["warning unlisted-file B/test/b.mlir:1 b.mlir"]
+    assert found(tests, forgotten, fixed(tests, forgotten)[0]) == []
+
+
 def test_an_unlisted_source_is_listed_with_the_deps_that_it_needs():
     written, _ = fixed(WITHOUT_DEP, {"~/A/a.cpp": "", "~/A/n.cpp": includes("~/B/b.h")})
     assert written == files(
