@@ -1,7 +1,7 @@
 """Lists the files that a draft added."""
 
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._model.includes import GENERATED_SUFFIX, include_graph
@@ -19,13 +19,14 @@ TEST_SUFFIX = ".mlir"
 Listings = Sequence[tuple[Target, Listing]]
 
 
-def list_files(editor: BuildEditor, scaffold: Scaffold, paths: Iterable[str]) -> None:
+def list_files(editor: BuildEditor, scaffold: Scaffold, paths: Collection[str]) -> None:
     lister = _Lister(editor, scaffold)
     # Code before tests: a new package takes its visibility from the model of its first target.
     for path in sorted(paths, key=lambda path: (not path.endswith(".td"), not path.endswith(CPP_SUFFIXES), path)):
         if not path.endswith(BUILD_FILES) and editor.draft.base.is_modelled(path):
             lister.add(path)
     lister.add_generated_headers()
+    lister.account_for_older_files(paths)
 
 
 class _Lister:
@@ -36,6 +37,7 @@ class _Lister:
         self._short = self._draft.base.profile.short
         self._before = build_graph(self._draft.base)
         self._new_generators: list[str] = []
+        self._new_suites: list[Target] = []
         # Read anew only when a target is made: a longer list does not change where the next file goes.
         self._project = self._draft.project
 
@@ -77,6 +79,19 @@ class _Lister:
                         "one of its headers includes that file",
                     )
 
+    def account_for_older_files(self, added: Collection[str]) -> None:
+        """A new suite's list has to match its glob, also for the files that were there before it."""
+        for suite in self._new_suites:
+            for path in self._project.files(TEST_SUFFIX):
+                if posixpath.dirname(path) != suite.directory or path in added:
+                    continue
+                attributes = ["data"] if self._is_test_data(path) else []
+                attributes += [EXCLUDE] if suite.globs_match("srcs", path, enforced=True) else []
+                for attribute in attributes:
+                    self._editor.add_file(suite, attribute, path)
+                    what = f"List {posixpath.basename(path)} in {attribute} of {self._editor.name(suite.label)}"
+                    self._draft.step(what, "it was there before the suite, and did not run")
+
     def _was_left_out(self, old_path: str) -> bool:
         """A file that was kept out of the build stays out."""
         graph = self._before
@@ -113,6 +128,7 @@ class _Lister:
         if not self._candidates(path, kind):
             self._scaffold.add_empty_target(posixpath.dirname(path), kind)
             self._project = self._draft.project
+            self._new_suites += self._candidates(path, kind) if kind == "lit" else []
         if not (candidates := self._candidates(path, kind)):
             raise Refusal(RefusalKind.UNSUPPORTED, f"No target could be made for {path}.")
         return max(candidates, key=lambda target: self._affinity(path, target))
