@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from pipeline_planner._advice.remedies import with_remedies
 from pipeline_planner._base.locations import Location
 from pipeline_planner._compare.revisions import RevisionComparison, merge_base
 from pipeline_planner._model.project import Project
 from pipeline_planner._review.diff_lines import Diff
-from pipeline_planner._review.fixes import suggestion_for, with_commands
 from pipeline_planner._review.remark import Remark
+from pipeline_planner._review.suggestions import suggestion_for
 from pipeline_planner._rules.finding import Finding
 
 
@@ -30,7 +31,7 @@ def review(project: Project, base: str, head: str) -> Review:
     findings = comparison.findings()
     diff = Diff(comparison)
     inline, elsewhere = [], []
-    for finding in with_commands(comparison.after, findings.new):
+    for finding in with_remedies(comparison.after, findings.new):
         if remark := _on_diff(finding, comparison.after, diff):
             inline.append(remark)
         else:

@@ -177,3 +177,11 @@ def test_drift_in_the_diff_is_mended_by_a_suggestion(repository):
 def test_a_file_that_is_no_longer_understood_is_not_called_harmless(repository):
     edit(repository, "~/Dialect/Flow/IR/FlowOps.td", "def Flow_ReturnOp", "<<<<<<< HEAD\ndef Flow_ReturnOp")
     assert "#### Not analysed\n\n- `Dialect/Flow/IR/FlowOps.td:" in reviewed(repository)[1]["summary"]
+
+
+def test_a_copied_pass_manager_gets_the_missing_ampersand(repository):
+    copy = "  auto functions = passManager.nest<func::FuncOp>();\n"
+    anchor = "  if (!transformOptions.deduplicate) {\n"
+    edit(repository, FLOW_PIPELINE, anchor, f"{copy}  functions.addPass(mlir::createCSEPass());\n{anchor}")
+    comment = comment_of(reviewed(repository)[1], "lost-passes")
+    assert comment["suggestion"]["text"] == copy.replace("functions", "&functions")

@@ -1,10 +1,7 @@
-"""The fix for a finding: new text for the lines around it where that is the whole fix, and else a command."""
+"""New text for the lines around a finding, where that is the whole fix."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
 
-from pipeline_planner._advice.remedies import with_remedies
 from pipeline_planner._base.errors import Refusal
 from pipeline_planner._base.locations import decode, encode, printable
 from pipeline_planner._compare.sequences import common_start
@@ -14,15 +11,6 @@ from pipeline_planner._model.symbols import names_from
 from pipeline_planner._refactor.fix import FIXABLE, fix
 from pipeline_planner._review.remark import Suggestion
 from pipeline_planner._rules.finding import Finding
-
-
-def with_commands(project: Project, findings: Sequence[Finding]) -> list[Finding]:
-    """A forbidden include may also lack its dep, and adding that is then no fix."""
-    forbidden = {(f.path, f.line) for f in findings if f.rule == "layering" and f.severity == "error"}
-    return [
-        replace(found, remedy=None) if found.rule == "missing-dep" and (found.path, found.line) in forbidden else found
-        for found in with_remedies(project, findings)
-    ]
 
 
 def suggestion_for(project: Project, finding: Finding) -> Suggestion | None:
