@@ -1,11 +1,14 @@
 """Turns a draft into a plan: mends what its steps broke, reads the result again, and refuses a new error."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
+from pipeline_planner._base.locations import Lines, Location
 from pipeline_planner._compare.comparison import Comparison, compare
 from pipeline_planner._compare.sentences import pipeline_sentences
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.sources import scans
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.obstacles import refusal_for
 from pipeline_planner._refactor.plan import Plan
@@ -16,6 +19,7 @@ from pipeline_planner._refactor.reconcile.includes import follow_moved_headers, 
 from pipeline_planner._refactor.reconcile.names import reconcile_names
 from pipeline_planner._refactor.reconcile.pass_declarations import reconcile_pass_declarations
 from pipeline_planner._refactor.reconcile_builds import reconcile_builds
+from pipeline_planner._refactor.steps.transplant import require_understood
 from pipeline_planner._rules.catalog import RULES
 from pipeline_planner._rules.finding import Finding
 from pipeline_planner._rules.matching import Matching
@@ -30,6 +34,7 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
         if rule not in _ALLOWABLE:
             raise InputError(f"--allow takes only {', '.join(_ALLOWABLE)}, not {rule!r}: other errors break the build")
     reconcile(draft)
+    _require_sound_originals(draft)
     comparison = compare(draft.base, draft.project, draft.changes().moves)
     matchings = [_without_errors(draft, comparison.findings(_DEPENDENCY_RULES), allow)]
     if not trial:
@@ -63,6 +68,16 @@ def require_refactorable(project: Project) -> None:
             "components, so it cannot write this refactoring"
         )
         raise Refusal(RefusalKind.UNSUPPORTED, reason)
+
+
+def _require_sound_originals(draft: Draft) -> None:
+    """Whichever step edited a file, it could not be sure of one that is being merged or is half written."""
+    for change in draft.changes():
+        if change.old_path and (marker := re.search(rb"^<{7} .*^>{7} ", change.before, re.MULTILINE | re.DOTALL)):
+            place = Location(change.old_path, Lines(change.before).at(marker.start()))
+            raise Refusal(RefusalKind.UNSUPPORTED, f"{change.old_path} has a merge conflict", [str(place)])
+        if change.old_path in scans(draft.base):
+            require_understood(draft.base, change.old_path)
 
 
 def _without_errors(draft: Draft, matching: Matching, allow: Collection[str]) -> Matching:

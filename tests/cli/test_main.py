@@ -42,7 +42,7 @@ def test_bad_usage_exits_with_2_and_one_message(arguments, tmp_path):
 
 def test_bash_completes_a_command(tmp_path):
     (tmp_path / "script").write_text(planner("completion", "bash", cwd=tmp_path).out)
-    ask = 'source script; COMP_WORDS=(planner move-p); COMP_CWORD=1; _planner; echo "${COMPREPLY[@]}"'
+    ask = 'source ./script; COMP_WORDS=(planner move-p); COMP_CWORD=1; _planner; echo "${COMPREPLY[@]}"'
     done = subprocess.run([require("bash"), "-c", ask], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.stdout.split() == ["move-pass"]
 

@@ -60,6 +60,21 @@ def read_braces(code: bytes) -> Braces:
     return Braces(tuple(namespaces), wrappers, fault)
 
 
+def imbalance(code: bytes) -> tuple[int, str] | None:
+    """Where a brace or a parenthesis lacks its partner, and what is wrong there."""
+    if code.count(b"{") != code.count(b"}"):
+        return read_braces(code).fault
+    opened = []
+    for parenthesis in re.finditer(rb"[()]", code) if code.count(b"(") != code.count(b")") else ():
+        if parenthesis[0] == b"(":
+            opened.append(parenthesis.start())
+        elif not opened:
+            return parenthesis.start(), "this parenthesis closes nothing"
+        else:
+            opened.pop()
+    return (opened[0], "this parenthesis is never closed") if opened else None
+
+
 def innermost(namespaces: tuple[Namespace, ...], offset: int) -> Namespace | None:
     return next((n for n in reversed(namespaces) if n.opening.end <= offset <= n.closing), None)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Problem, Span, decode, whole_lines
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, directives
+from pipeline_planner._syntax.cpp.namespaces import imbalance
+from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
 
 _HEADER_NAME = re.compile(rb'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
 _FIRST_WORD = re.compile(rb"\s*(\w*)")
@@ -56,7 +57,7 @@ def read_directives(data: bytes) -> Scan:
             spelled = decode(header[1] or header[2])
             includes.append(IncludeLine(spelled, line, span, not header[1], tuple(pending), "open" in conditions))
             pending.clear()
-    return Scan(tuple(includes), tuple(defines), _conflict_markers(data))
+    return Scan(tuple(includes), tuple(defines), _problems(data))
 
 
 def read_words(data: bytes) -> bytes:
@@ -84,6 +85,12 @@ def _word_at(data: bytes, offset: int) -> str:
     return decode(word[1]) if word else ""
 
 
-def _conflict_markers(data: bytes) -> tuple[Problem, ...]:
-    marker = (b"\n" + data).find(b"\n<<<<<<< ")
-    return () if marker < 0 else (Problem(data.count(b"\n", 0, marker) + 1, "unresolved merge conflict"),)
+def _problems(data: bytes) -> tuple[Problem, ...]:
+    """Signs of a file that is being merged or written. Counting is cheap, so only a suspect is read more closely."""
+    fault = None
+    if (marker := (b"\n" + data).find(b"\n<<<<<<< ")) >= 0:
+        fault = marker, "unresolved merge conflict"
+    elif data.count(b"{") != data.count(b"}") or data.count(b"(") != data.count(b")"):
+        code = blank_comments_and_strings(data)
+        fault = imbalance(blank(code, (directive.span() for directive in directives(code))))
+    return (Problem(data.count(b"\n", 0, fault[0]) + 1, fault[1]),) if fault else ()
