@@ -23,7 +23,7 @@ class Part(NamedTuple):
 
 
 class Entity(NamedTuple):
-    """A class with its members' definitions, an enum, a variable, or the overloads that one file declares."""
+    """A class with its operators and its members' definitions, an enum, a variable, or the overloads that one file declares."""
 
     qualified: str
     home: str  # the header that declares it, or the source that it is private to
@@ -66,7 +66,8 @@ class Entities:
             named = (
                 p
                 for p in candidates
-                if entity.name in (p.declaration.name, *p.declaration.qualifier) or not p.declaration.name
+                if entity.name in (p.declaration.name, *p.declaration.qualifier, *p.declaration.signature)
+                or not p.declaration.name
             )
             self._parts[entity] = [part for part in named if self.of(part) == entity]
         return self._parts[entity]
@@ -141,6 +142,8 @@ class Entities:
                 d for _, d in self.in_file(path) if d.defines and qualified_name(d) == qualified_name(declaration)
             )
             return Entity(qualified_name(declaration), path) if any(defined) else None
+        if declaration.name.startswith("operator") and not declaration.qualifier and (operand := self._operand(part)):
+            return operand
         if declaration.internal and not declaration.qualifier:
             return Entity(qualified_name(declaration), path)
         if path.endswith(HEADER_SUFFIXES) and not declaration.qualifier and declaration.kind != "function":
@@ -153,6 +156,13 @@ class Entities:
             homes = _same_overload(homes, declaration)
         paths = sorted({symbol.path for symbol in homes}, key=lambda p: (not p.endswith(HEADER_SUFFIXES), p != path, p))
         return Entity(found.qualified, paths[0] if paths else path)
+
+    def _operand(self, operator: Part) -> Entity | None:
+        """An operator is found through its operands, so it belongs to the type beside which it is declared."""
+        name, signature = operator.declaration.name, operator.declaration.signature
+        types = (entity for entity in self.needed_by([operator]) if entity.name in signature)
+        beside = (t for t in types if any((d.name, d.signature) == (name, signature) for _, d in self.in_file(t.home)))
+        return next(beside, None)
 
     def _instantiated(self, part: Part) -> Entity | None:
         """An explicit instantiation belongs to its template."""

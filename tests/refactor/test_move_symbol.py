@@ -112,6 +112,14 @@ def test_a_forward_declaration_in_the_old_namespace_gives_way_to_the_include():
     assert "LinalgExt/Utils/Utils.h" in after
 
 
+def test_a_class_takes_its_operators_and_leaves_those_of_others():
+    header = "struct Box {};\nstruct Bag {};\nbool operator==(Box a, Box b);\nbool operator==(Bag a, Bag b);"
+    after = moved("Box", h=header, cpp="bool operator==(Box a, Box b) { return true; }")
+    assert "bool operator==(Box a, Box b);" in after[f"{HOME}.h"]
+    assert "bool operator==(Box a, Box b) {" in after[f"{HOME}.cpp"]
+    assert "bool operator==(Bag a, Bag b);" in after[f"{ORIGIN}.h"]
+
+
 def test_the_enumerators_of_a_plain_enum_follow_it():
     after = moved("Side", h="enum Side { Left, Right };", user="int side = IREE::Flow::Left;")
     assert "int side = IREE::LinalgExt::Left;" in after[USER]
