@@ -23,7 +23,7 @@ class Part(NamedTuple):
 
 
 class Entity(NamedTuple):
-    """A class with its operators and its members' definitions, an enum, a variable, or the overloads that one file declares."""
+    """A class with its operators and members, an enum, a variable, or the overloads that one file declares."""
 
     qualified: str
     home: str  # the header that declares it, or the source that it is private to
