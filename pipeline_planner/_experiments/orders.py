@@ -1,16 +1,16 @@
 """The old and the new order of passes that a plan calls for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import did_you_mean
-from pipeline_planner._experiments.runnable import runnable
+from pipeline_planner._experiments.runnable import runnable, schedule_of
 from pipeline_planner._experiments.schedule import Schedule
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._pipelines.steps import Pipeline, flatten
+from pipeline_planner._pipelines.steps import Evaluation, Pipeline, flatten
 
 
 class Order(NamedTuple):
@@ -18,28 +18,26 @@ class Order(NamedTuple):
 
     pipelines: tuple[str, ...]
     schedule: Schedule
+    idle_flags: tuple[str, ...]  # those that were set and that none of these pipelines reads
 
 
-@dataclass
+@dataclass(frozen=True)
 class Side:
-    """The tree before or after a plan. Flags are named as the tool knows them, on both sides."""
+    """The tree before or after a plan. Its passes are named as the tool knows them, on both sides."""
 
     project: Project
     flags: Mapping[str, str]
     options: Mapping[str, str]
     tool_names: Mapping[str, str]  # for each flag that the tool knows by another name
-    _schedules: dict[Pipeline, Schedule] = field(default_factory=dict)
 
-    def schedule(self, pipeline: Pipeline) -> Schedule:
+    def evaluate(self, pipeline: Pipeline) -> Evaluation:
         """Of the settings, each pipeline gets those that it reads."""
-        if pipeline not in self._schedules:
-            index = pipelines(self.project)
-            read = {setting.ref.name for setting in index.symbolic(pipeline).settings}
-            flags, options = ({k: v for k, v in given.items() if k in read} for given in (self.flags, self.options))
-            found = runnable(self.project, index.evaluate(pipeline, flags, options))
-            renamed = (entry._replace(flag=self.tool_names.get(entry.flag, entry.flag)) for entry in found.passes)
-            self._schedules[pipeline] = found.with_passes(renamed)
-        return self._schedules[pipeline]
+        read = self._settings_read([pipeline])
+        flags, options = ({k: v for k, v in given.items() if k in read} for given in (self.flags, self.options))
+        return pipelines(self.project).evaluate(pipeline, flags, options)
+
+    def text(self, pipeline: Pipeline) -> str:
+        return self._renamed(schedule_of(self.project, self.evaluate(pipeline))).text
 
     def option_names(self, chosen: Sequence[Pipeline]) -> set[str]:
         evaluations = [pipelines(self.project).symbolic(pipeline) for pipeline in chosen]
@@ -47,12 +45,13 @@ class Side:
         return read.union(*(each.options for each in evaluations))
 
     def order(self, chosen: Sequence[Pipeline]) -> Order:
-        parts = [self.schedule(pipeline) for pipeline in chosen]
+        parts = [self._renamed(runnable(self.project, self.evaluate(pipeline))) for pipeline in chosen]
         anchors = sorted({part.anchor for part in parts}) or ["builtin.module"]
         if len(anchors) > 1:
             raise InputError(f"these pipelines cannot follow each other: they run on {' and on '.join(anchors)}")
         passes = tuple(entry for part in parts for entry in part.passes)
-        return Order(tuple(pipeline.name for pipeline in chosen), Schedule(anchors[0], passes))
+        idle = tuple(sorted(self.flags.keys() - self._settings_read(chosen)))
+        return Order(tuple(pipeline.name for pipeline in chosen), Schedule(anchors[0], passes), idle)
 
     def registered(self) -> dict[str, Pipeline]:
         return {pipeline.name: pipeline for pipeline in pipelines(self.project).all if pipeline.kind == "registered"}
@@ -60,9 +59,18 @@ class Side:
     def stages(self, driver: Pipeline) -> list[Pipeline]:
         """The outermost registered pipelines that `driver` calls, in order."""
         by_builder = {p.builder: p for p in self.registered().values() if p.builder != driver.builder}
-        chains = (placed.step.chain for placed in flatten(pipelines(self.project).symbolic(driver).steps))
+        steps = (placed.step for placed in flatten(self.evaluate(driver).steps))
+        chains = (step.chain for step in steps if step.runs is not False)
         called = (next((by_builder[c.function] for c in chain if c.function in by_builder), None) for chain in chains)
         return list(dict.fromkeys(filter(None, called)))
+
+    def _settings_read(self, chosen: Sequence[Pipeline]) -> set[str]:
+        index = pipelines(self.project)
+        return {setting.ref.name for pipeline in chosen for setting in index.symbolic(pipeline).settings}
+
+    def _renamed(self, schedule: Schedule) -> Schedule:
+        names = self.tool_names
+        return schedule.with_passes(entry._replace(flag=names.get(entry.flag, entry.flag)) for entry in schedule.passes)
 
 
 def orders(old: Side, new: Side, names: Sequence[str]) -> tuple[Order, Order]:
@@ -93,10 +101,10 @@ def _changed_stretch(old: Side, new: Side) -> tuple[list[Pipeline], list[Pipelin
         successor = successors[driver.name]
         before, after = old.stages(driver), new.stages(successor)
         for end in (0, -1):
-            while before and after and old.schedule(before[end]).text == new.schedule(after[end]).text:
+            while before and after and old.text(before[end]) == new.text(after[end]):
                 del before[end], after[end]
         if before or after:
             return before, after
-        if old.schedule(driver).text != new.schedule(successor).text:
+        if old.text(driver) != new.text(successor):
             return [driver], [successor]
     return [], []

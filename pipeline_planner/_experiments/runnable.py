@@ -5,16 +5,28 @@ from collections.abc import Iterable, Iterator
 from pipeline_planner._experiments.schedule import Schedule, ScheduledPass, read_options
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._pipelines.steps import Evaluation, Step
+from pipeline_planner._pipelines.steps import Evaluation, Step, flatten
 from pipeline_planner._pipelines.textual import omissions, textual_pass
 from pipeline_planner._profiles.experiments import Experiments
 
 
 def runnable(project: Project, evaluation: Evaluation) -> Schedule:
-    """The passes that are not off, with fixed points unrolled. What text cannot say becomes the project's warnings."""
+    """`schedule_of`, and a warning to the project for each thing that text cannot say."""
     for gap in omissions(evaluation.steps):
         project.warn(*gap)
+    for placed in flatten(evaluation.steps):
+        if placed.step.runs is not False and _has_no_flag(project, placed.step):
+            project.warn(placed.step.location, f"{placed.step.name} is left out, since it has no flag")
+    return schedule_of(project, evaluation)
+
+
+def schedule_of(project: Project, evaluation: Evaluation) -> Schedule:
+    """The passes that are not off, with fixed points unrolled."""
     return Schedule(evaluation.anchor, tuple(_passes(project, evaluation.steps, ())))
+
+
+def _has_no_flag(project: Project, step: Step) -> bool:
+    return step.origin == "tree" and step.name not in pass_index(project).by_flag
 
 
 def _passes(project: Project, steps: Iterable[Step], nests: tuple[tuple[str, ...], ...]) -> Iterator[ScheduledPass]:
@@ -26,7 +38,5 @@ def _passes(project: Project, steps: Iterable[Step], nests: tuple[tuple[str, ...
             yield from _passes(project, step.children, (*nests, step.ops))
         elif step.name in settings.unrolled_passes:
             yield from list(_passes(project, step.children, nests)) * settings.rounds
-        elif step.origin == "tree" and step.name not in pass_index(project).by_flag:
-            project.warn(step.location, f"{step.name} is left out, since it has no flag")
-        else:
+        elif not _has_no_flag(project, step):
             yield ScheduledPass(step.name, read_options(textual_pass(step), len(step.name))[0], nests, step.location)

@@ -59,6 +59,10 @@ def try_plan(
         if plan.changes_order:
             warnings.append("the plan does change an order, but in other pipelines or under other flags than these")
     else:
+        warnings += [
+            f"--{flag} decides no step of these pipelines, so only the tool sees it; --option sets a stage's options"
+            for flag in old.idle_flags
+        ]
         settings = project.profile.table(Experiments)
         trials = [
             compare_outputs(tool, before.schedule, after.schedule, source, settings)

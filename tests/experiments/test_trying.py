@@ -55,6 +55,22 @@ def test_flags_decide_the_order_and_pipelines_can_be_named(compiler):
     assert experiment["old_pipeline"] == "builtin.module(func.func(cse),symbol-dce,strip-debuginfo)"
 
 
+def test_a_flag_that_only_the_tool_reads_is_passed_on_with_a_warning(compiler):
+    experiment = tried(compiler, INLINE_LATER, "call.mlir", "--set", "mlir-print-op-generic=true")
+    assert '"arith.muli"' in experiment["trials"][0]["diff"]
+    assert experiment["warnings"][0].startswith("--mlir-print-op-generic decides no step")
+
+
+def test_a_stage_that_is_off_is_not_run_and_what_others_omit_is_not_reported(compiler):
+    driver = compiler / ROOT / "Pipelines/Pipelines.cpp"
+    optional = 'static llvm::cl::opt<bool> clLast("iree-last");\nvoid buildAll'
+    text = driver.read_text().replace("buildLast(pm);", "").replace("void buildAll", optional)
+    driver.write_text(text.replace("buildLate(pm);", "if (clLast) buildLast(pm); buildLate(pm); hook(pm);"))
+    code, out, err = run_try(compiler, CSE_LATER, "plain.mlir")
+    assert (code, err) == (0, "")
+    assert "order of early, then late." in out
+
+
 def test_a_plan_that_keeps_the_order_runs_nothing(compiler):
     [trial] = tried(compiler, {"Late": (DCE, f"{DCE} // Last.")}, "broken.mlir")["trials"]
     assert (trial["verdict"], trial["detail"]) == ("same", "the order is unchanged, so nothing was run")
