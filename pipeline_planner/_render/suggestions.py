@@ -56,9 +56,7 @@ class SuggestDocument:
 
 
 def suggest_document(advice: Advice, stack: Stack | None = None) -> SuggestDocument:
-    series = stack and SeriesRecord(
-        tuple(action.command() for action in stack.taken), _rejections(stack.skipped), _gain_record(stack.gain)
-    )
+    series = _series_record(stack) if stack else None
     suggestions = (
         SuggestionRecord(found.candidate.action.command(), found.candidate.why, _gain_record(found.gain))
         for found in advice.suggestions
@@ -110,6 +108,11 @@ def _stack_text(stack: Stack, errors: int) -> str:
         f"{counted(errors, 'layering error')}, adds {counted(added_errors, 'error')}, "
         f"renames {counted(len(gain.renamed_flags), 'flag')} and touches {counted(gain.files, 'file')}."
     )
+
+
+def _series_record(stack: Stack) -> SeriesRecord:
+    commands = tuple(action.command() for action in stack.taken)
+    return SeriesRecord(commands, _rejections(stack.skipped), _gain_record(stack.gain))
 
 
 def _gain_record(gain: Gain) -> GainRecord:

@@ -116,5 +116,19 @@ def test_a_pass_that_reaches_a_flow_op_is_at_home(body, helper_body):
     assert placement_notes(body, helper_body) == []
 
 
+def test_a_stage_that_the_revision_lacks_is_passed_over():
+    fixture = f"""
+    //- ~/GlobalOptimization/Passes.td
+    def FoldPass : Pass<"iree-global-opt-fold"> {{}}
+    //- {FLOW}/Passes.td
+    def StrayPass : Pass<"iree-flow-stray"> {{}}
+    //- {FLOW}/Stray.cpp
+    #define GEN_PASS_DEF_STRAYPASS
+    #include "iree/compiler/Dialect/Flow/Transforms/Passes.h.inc"
+    """
+    (note,) = check(project(fixture), ["placement"])
+    assert "A better home is GlobalOptimization, the stage that runs just before Flow." in note.message
+
+
 def test_a_pass_that_runs_after_outlining_is_at_home():
     assert placement_notes("", calls="pm.addPass(createOutlinePass()); pm.addPass(createStrayPass());") == []
