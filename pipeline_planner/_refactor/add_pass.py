@@ -61,8 +61,8 @@ class AddPass:
 
 def add_pass(project: Project, request: AddPass, allow: Collection[str] = ()) -> Plan:
     require_refactorable(project)
-    name, draft = pass_name(request.name), Draft(project)
-    component = components(project).find(request.to)
+    component, draft = components(project).find(request.to), Draft(project)
+    name = pass_name(request.name, pass_index(project).in_component(component))
     to = _destination(project, component)
     require_free_name(project, component, to.namespace, name)
     flag = request.flag or _usual_flag(pass_index(project).prefix(component), name)

@@ -32,7 +32,8 @@ from pipeline_planner._refactor.steps.renaming import (
 def rename_pass(project: Project, old: str, name: str, flag: str = "", allow: Collection[str] = ()) -> Plan:
     require_refactorable(project)
     pass_ = pass_index(project).find(old)
-    name, flag = name if name == pass_.name else pass_name(name), flag or pass_.flag
+    name = name if name == pass_.name else pass_name(name, pass_index(project).in_component(pass_.component))
+    flag = flag or pass_.flag
     if (name, flag) == (pass_.name, pass_.flag):
         raise InputError(f"{name} has that name already; give another, or a new --flag")
     if flag and not pass_.flag:

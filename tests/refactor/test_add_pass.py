@@ -4,6 +4,7 @@ from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._refactor.add_pass import AddPass, add_pass
 from pipeline_planner._refactor.steps.landing import Placement
+from pipeline_planner._refactor.steps.renaming import pass_name
 from tests.refactor.planned import Planned, sample_with
 from tests.sample_tree import sample_project
 
@@ -44,6 +45,12 @@ def test_the_call_goes_beside_its_anchor_once(to, placement, neighbours):
     index = order.index("iree-probe")
     assert order.count("iree-probe") == 1
     assert order[index - 1].endswith(neighbours[0]) and order[index + 1].endswith(neighbours[1])
+
+
+def test_a_name_gets_no_suffix_where_the_neighbours_have_none():
+    tablegen = 'include "mlir/Pass/PassBase.td"\ndef Plain : Pass<"iree-plain">;\n'
+    neighbours = pass_index(sample_project({"~/A/Passes.td": tablegen})).find("Plain")
+    assert (pass_name("Probe", [neighbours]), pass_name("Probe")) == ("Probe", "ProbePass")
 
 
 def test_a_call_after_the_end_of_a_helper_stays_out_of_it():

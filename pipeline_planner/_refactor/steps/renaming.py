@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.locations import decode, encode
@@ -21,11 +21,12 @@ _MACROS = ("GEN_PASS_DEF_{}", "GEN_PASS_DECL_{}", "GEN_PASS_REGISTRATION_{}")
 _PROSE_SUFFIXES = (".md", ".mlir", ".td", ".py")
 
 
-def pass_name(name: str) -> str:
-    """The TableGen name that a user asked for, which may leave out the `Pass`."""
+def pass_name(name: str, neighbours: Sequence[Pass] = ()) -> str:
+    """The TableGen name that a user asked for. It gets the suffix `Pass`, unless most `neighbours` go without."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise InputError(f"{name!r} cannot name a pass: use letters and digits, as in FoldReshapesPass")
-    return name if name.endswith("Pass") else f"{name}Pass"
+    is_unusual = 2 * sum(not other.name.endswith("Pass") for other in neighbours) > len(neighbours)
+    return name if name.endswith("Pass") or is_unusual else f"{name}Pass"
 
 
 def require_free_name(project: Project, component: Component, namespace: str, name: str) -> None:
