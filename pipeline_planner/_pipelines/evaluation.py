@@ -209,7 +209,6 @@ def _result(m: Machine, pipeline: Pipeline, anchor: str, steps: tuple[Step, ...]
         hands_on_a_copy=any(p.step.kind == "slot" for copy in m.copies for p in flatten(copy.manager.steps())),
         sites=tuple({(site.span, site.flag): site for site in reversed(m.sites)}.values())[::-1],
         assignments=tuple(dict.fromkeys(m.assignments)),
-        helpers=tuple(dict.fromkeys(m.helpers)),
         options=tuple(ref.name for ref in m.settings if ref.kind == "option"),
         places=tuple(places),
     )

@@ -74,4 +74,7 @@ def _declare_flags(m: Machine, found: Found) -> None:
         return
     for node in walk(definition.value or NOTHING):
         if node.kind in ("declare", "bind") and any(part.text.endswith(("cl::opt", "cl::list")) for part in walk(node)):
-            global_cell(m, [found]) if definition.kind == "variable" else declare(m, node)
+            if definition.kind == "variable":
+                global_cell(m, [found])
+            else:
+                declare(m, node)

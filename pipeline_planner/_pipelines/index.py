@@ -104,18 +104,6 @@ class Pipelines:
     def _files(self, pipeline: Pipeline) -> frozenset[str]:
         return self._memory.files(pipeline.location.path, _question(pipeline, None)) or self.symbolic(pipeline).files
 
-    def main_builder(self, directory: str) -> Pipeline | None:
-        """The builder directly in `directory` that runs the most passes, and that no other one there calls."""
-        own = [
-            self.symbolic(p)
-            for p in self.all
-            if p.kind == "builder" and posixpath.dirname(p.location.path) == directory
-        ]
-        called = {helper for each in own for helper in each.helpers if helper != each.pipeline.builder}
-        outermost = [each for each in own if each.pipeline.builder not in called]
-        longest = max(outermost, key=lambda each: len(list(flatten(each.steps))), default=None)
-        return longest.pipeline if longest else None
-
     def run_by(self, flag: str) -> list[Pipeline]:
         """The pipelines that a pass builds and runs from inside itself."""
         found = pass_index(self._project).by_flag.get(flag)

@@ -114,7 +114,6 @@ class CallSite(NamedTuple):
     location: Location
     function: str  # the qualified function around it
     span: Span  # `.addPass(...)`, from the dot to the closing bracket
-    statement: Span  # the whole statement, with its semicolon; a chain holds several sites
     guard: Term  # within that function
     nests: tuple[tuple[str, ...], ...]  # within that function
     reads: tuple[Setting, ...]  # the settings that the guard and the pass's options depend on
@@ -139,7 +138,6 @@ class Evaluation(NamedTuple):
     files: frozenset[str] = frozenset()  # every file that was read
     sites: tuple[CallSite, ...] = ()  # in the function itself, not in its helpers
     assignments: tuple[Assignment, ...] = ()
-    helpers: tuple[str, ...] = ()  # the qualified functions that were handed a pass manager
     options: tuple[str, ...] = ()  # the names of all the options of a registered pipeline
     places: tuple[tuple[str, int, bool], ...] = ()  # each add that ran: path, offset, and whether it is LLVM's own
     values: tuple[tuple[Ref, Term], ...] = ()  # of the settings, once they are filled in

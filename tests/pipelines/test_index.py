@@ -73,7 +73,6 @@ def test_a_call_site_has_its_spans_guard_and_nests():
     (site,) = call_sites(found, pass_index(found).find("a"))
     data = found.read(path(SOURCE))
     assert site.span.of(data) == b".addPass(createAPass)"
-    assert site.statement.of(data) == b"Nest(pm).addPass(createBPass).addPass(createAPass);"
     assert (site.function, site.nests) == ("mlir::stage::build", (("func.func", "toy.some.kernel"),))
     assert [setting.variable for setting in site.reads] == ["clOff"]
 

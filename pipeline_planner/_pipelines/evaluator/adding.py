@@ -98,7 +98,7 @@ def _nest(m: Machine, target: Target, ops: tuple[str, ...], link: Node) -> Targe
 
 
 def _add(m: Machine, target: Target, link: Node, ops: tuple[str, ...]) -> None:
-    statement, argument = m.statement, link.children[-1]
+    argument = link.children[-1]
     m.understood.add((m.frame.place.path, link.start))
     is_predicated = link.text in m.conventions.predicated_adds and len(link.children) > 2
     with m.under(as_condition(m.evaluate(link.children[1])) if is_predicated else True):
@@ -113,10 +113,10 @@ def _add(m: Machine, target: Target, link: Node, ops: tuple[str, ...]) -> None:
         )
         for condition, value in alternatives(made):
             with m.under(condition):
-                _append(m, target, value, link, statement)
+                _append(m, target, value, link)
 
 
-def _append(m: Machine, target: Target, value: Value, link: Node, statement: Node) -> None:
+def _append(m: Machine, target: Target, value: Value, link: Node) -> None:
     argument = link.children[-1]
     if m.guard is False or value is None:
         return
@@ -139,8 +139,8 @@ def _append(m: Machine, target: Target, value: Value, link: Node, statement: Nod
     m.passes[known.flag] = known
     if m.frame.function == m.root_function:
         reads = m.settings_of(m.guard, *(option.value for option in value.options))
-        spans = Span(link.start, link.end), Span(statement.start, statement.end)
-        m.sites.append(CallSite(known.flag, step.location, m.root_function, *spans, m.guard, target.path, reads))
+        span = Span(link.start, link.end)
+        m.sites.append(CallSite(known.flag, step.location, m.root_function, span, m.guard, target.path, reads))
 
 
 def _is_handed_in(m: Machine, argument: Node) -> bool:

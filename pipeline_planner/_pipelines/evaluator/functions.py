@@ -117,7 +117,6 @@ def invoke(
     outer_chain = m.chain
     if holds_manager(values):
         m.chain = (*m.chain, Call(definition.qualified, m.location(site), site.start))
-        m.helpers.append(definition.qualified)
     with m.inside(frame):
         _bind(m, definition.members, values, site, shared)
         for initialiser in definition.bases if this else ():

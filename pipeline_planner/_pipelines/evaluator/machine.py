@@ -50,7 +50,6 @@ class Machine(ABC):
         self.gaps: list[Gap] = []
         self.sites: list[CallSite] = []
         self.assignments: list[Assignment] = []
-        self.helpers: list[str] = []
         self.understood: set[tuple[str, int]] = set()  # the places that add a pass, by path and offset
         self.foreign: set[tuple[str, int]] = set()  # the same, for LLVM's own pass managers
         self._depth = self._operations = self._steps = 0
