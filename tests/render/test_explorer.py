@@ -6,7 +6,17 @@ from itertools import product
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from pipeline_planner._pipelines.terms import Apply, Ref, Unknown, substitute, to_data, truth
+from pipeline_planner._pipelines.terms import (
+    BINARY_OPERATORS,
+    FUNCTIONS,
+    Apply,
+    Enumerator,
+    Ref,
+    Unknown,
+    substitute,
+    truth,
+)
+from pipeline_planner._render.explorer.lanes import term_data
 from pipeline_planner._render.explorer.origin import web_address
 from tests import trees
 from tests.sample_tree import sample_repository
@@ -64,7 +74,7 @@ def visit(browser, report):
 def test_an_edge_lists_its_includes_with_links_to_the_commit(visit, tree, report):
     page = visit("")
     page.get_by_label("LinalgExt depends on Flow").locator("text").click(force=True)
-    link = page.locator("aside").get_by_role("link", name="Dialect/LinalgExt/Utils/Utils.cpp:3")
+    link = page.locator("aside a", has_text="Dialect/LinalgExt/Utils/Utils.cpp:3")
     commit = trees.git(tree, "rev-parse", "HEAD")
     source = f"https://example.invalid/me/sample/blob/{commit}/{trees.ROOT}/Dialect/LinalgExt/Utils/Utils.cpp#L3"
     expect(link).to_have_attribute("href", source)
@@ -108,12 +118,18 @@ def test_guards_are_decided_as_python_decides_them(visit):
     a, b, unknown = Ref("flag", "a"), Ref("option", "b"), Unknown("x")
     atoms = [a, unknown, Apply("!", (b,)), Apply("==", (Apply("%", (a, 2)), b)), Apply("<", (a, b))]
     atoms += [Apply("contains", (Apply("list", (1, 2)), a)), Apply("?:", (a, b, 0)), Apply("empty", ("",))]
+    start, end = Enumerator("Start"), Enumerator("End")
+    start.number, end.number = 0, 3
+    atoms += [start, Apply("<", (Apply("?:", (b, start, end)), end)), Apply("==", (a, end)), Apply("<", (a, "text"))]
+    atoms += [Apply(name, ("a-b", "a")) for name in ("starts_with", "ends_with", "contains")]
+    atoms += [Apply("==", (Apply(name, ("aab", b)), "ab")) for name in ("drop_front", "drop_back")]
     terms = [Apply(operator, pair) for operator in ("&&", "||") for pair in product(atoms, atoms) if pair[0] != pair[1]]
     page = visit("")
+    assert set(page.evaluate("[...OPERATORS.keys()]")) >= {*BINARY_OPERATORS, *FUNCTIONS}
     for values in product((0, 3), (0, 1)):
         decided = page.evaluate(
             "([terms, a, b]) => terms.map((t) => truth(evaluate(t, new Map([['--a', a], ['b', b]]))))",
-            [[to_data(term) for term in terms], *values],
+            [[term_data(term) for term in terms], *values],
         )
         assert decided == [truth(substitute(term, dict(zip((a, b), values, strict=True)))) for term in terms]
 

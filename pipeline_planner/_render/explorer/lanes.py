@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Evaluation, Setting, Step, flatten
-from pipeline_planner._pipelines.terms import Term, describe, refs, to_data, without
+from pipeline_planner._pipelines.terms import Apply, Enumerator, Term, describe, refs, to_data, without
 from pipeline_planner._render.explorer.structure import Data, Files
 
 
@@ -14,6 +14,15 @@ def pipelines_data(project: Project, files: Files) -> Data:
     tables = _Tables(project, files)
     listed = [tables.pipeline(evaluation) for evaluation in pipelines(project).everything() if evaluation.steps]
     return {"all": listed, "steps": tables.steps, "settings": tables.settings}
+
+
+def term_data(term: Term) -> object:
+    """As `to_data`, but an enumerator keeps its number, by which guards order it."""
+    if isinstance(term, Enumerator):
+        return {"enumerator": str(term), "number": term.number}
+    return (
+        {"op": term.operator, "args": list(map(term_data, term.operands))} if isinstance(term, Apply) else to_data(term)
+    )
 
 
 class _Tables:
@@ -47,11 +56,11 @@ class _Tables:
         if key not in self._behind:
             self._behind[key] = [pipeline.name for pipeline in self._index.behind(step)]
         optional = {
-            "guard": guard is not True and {"text": describe(guard), "term": to_data(guard)},
+            "guard": guard is not True and {"text": describe(guard), "term": term_data(guard)},
             "ops": step.ops,
             "repeats": step.repeats,
             "options": [
-                {"name": option.name or option.field, "text": describe(option.value), "term": to_data(option.value)}
+                {"name": option.name or option.field, "text": describe(option.value), "term": term_data(option.value)}
                 for option in step.options
                 if option.value != option.default
             ],
@@ -66,8 +75,8 @@ class _Tables:
             "kind": setting.ref.kind,
             "name": setting.ref.name,
             "type": setting.type,
-            "default": to_data(setting.default),
-            "choices": [(spelled, to_data(value)) for spelled, value in setting.choices],
+            "default": term_data(setting.default),
+            "choices": [(spelled, term_data(value)) for spelled, value in setting.choices],
             "description": setting.description,
             "guards": is_guarding,
         }

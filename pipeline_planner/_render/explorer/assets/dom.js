@@ -28,6 +28,11 @@ function counted(count, singular, plural = `${singular}s`) {
   return `${count} ${count === 1 ? singular : plural}`;
 }
 
+/** A path that wraps after a slash and not inside a name. */
+function breakable(path) {
+  return path.split(/(?<=\/)/).map((part, index) => [index > 0 && h("wbr"), part]);
+}
+
 function sourceLink(path, line, text = shortPath(path) + (line > 1 ? `:${line}` : "")) {
   if (!DATA.origin.source_url) return h("span.location", { title: path }, text);
   if (EDITED.has(path)) return h("span.location", { title: `${path} differs from the commit` }, text);
@@ -38,6 +43,10 @@ function sourceLink(path, line, text = shortPath(path) + (line > 1 ? `:${line}` 
 
 function place([file, line]) {
   return sourceLink(DATA.files[file], line);
+}
+
+function breakablePlace([file, line]) {
+  return sourceLink(DATA.files[file], line, breakable(`${shortPath(DATA.files[file])}:${line}`));
 }
 
 function briefPlace([file, line]) {

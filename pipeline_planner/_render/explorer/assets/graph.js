@@ -119,7 +119,7 @@ function edgePanel(edge) {
   const areaLink = (id) => h("a", { href: address(["graph", id]) }, id);
   const rows = (kind) => edge.uses.filter((use) => use.kind === kind)
     .sort((a, b) => !a.severity - !b.severity)
-    .map((use) => [h("div.spread", place(use.at), use.severity && badge(use.severity)), h("code.faint", use.text)]);
+    .map((use) => [h("div.spread", breakablePlace(use.at), use.severity && badge(use.severity)), h("code.faint", breakable(use.text))]);
   const reasons = new Map(edge.uses.filter((use) => use.severity).map((use) => [use.reason, use.severity]));
   const back = findEdge(DATA.graph, edge.to, edge.from);
   return [

@@ -1,31 +1,56 @@
 // Decides guards, as _pipelines/terms.py does. `undefined` stands for what only the running compiler knows.
 
+class Enumerator extends String {
+  constructor(name, number) {
+    super(name);
+    this.number = number ?? undefined;
+  }
+}
+
 const OPERATORS = new Map(Object.entries({
-  "==": (a, b) => sameValue(a, b),
-  "!=": (a, b) => !sameValue(a, b),
-  "<": (a, b) => a < b,
-  "<=": (a, b) => a <= b,
-  ">": (a, b) => a > b,
-  ">=": (a, b) => a >= b,
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => (Number.isInteger(a) && Number.isInteger(b) ? Math.trunc(a / b) : a / b),
-  "%": (a, b) => a % b,
+  "==": equals,
+  "!=": (a, b) => negation(equals(a, b)),
+  "<": onNumbers((a, b) => a < b),
+  "<=": onNumbers((a, b) => a <= b),
+  ">": onNumbers((a, b) => a > b),
+  ">=": onNumbers((a, b) => a >= b),
+  "+": (a, b) => (typeof a === "string" && typeof b === "string" ? a + b : onNumbers((x, y) => x + y)(a, b)),
+  "-": onNumbers((a, b) => a - b),
+  "*": onNumbers((a, b) => a * b),
+  "/": onNumbers((a, b) => (Number.isInteger(a) && Number.isInteger(b) ? Math.trunc(a / b) : a / b)),
+  "%": onNumbers((a, b) => a % b),
   "!": (a) => !truth(a),
   list: (...items) => items,
   size: (sequence) => sequence?.length,
   empty: (sequence) => (sequence?.length === undefined ? undefined : sequence.length === 0),
   at: (sequence, index) => sequence?.[index] ?? "",
-  contains: (sequence, item) => sequence?.includes?.(item),
+  contains: (sequence, item) => (Array.isArray(sequence) ? sequence.some((each) => equals(each, item)) : sequence?.includes?.(item)),
+  starts_with: (text, start) => text?.startsWith?.(start),
+  ends_with: (text, end) => text?.endsWith?.(end),
+  find: (text, part) => text?.indexOf?.(part),
+  drop_front: (text, count) => text?.slice?.(count),
+  drop_back: (text, count) => text?.slice?.(0, text.length - count),
 }));
 
-function sameValue(a, b) {
-  const comparable = (value) => JSON.stringify(typeof value === "boolean" ? Number(value) : value);
-  return comparable(a) === comparable(b);
+function onNumbers(operator) {
+  return (...operands) => {
+    const numbers = operands.map((value) => (value instanceof Enumerator ? value.number : value));
+    return numbers.every((value) => ["number", "boolean"].includes(typeof value)) ? operator(...numbers.map(Number)) : undefined;
+  };
+}
+
+function equals(a, b) {
+  const isText = (value) => typeof value === "string" || value instanceof Enumerator;
+  if (isText(a) && isText(b)) return String(a) === String(b);
+  return a === null || b === null ? a === b : onNumbers((x, y) => x === y)(a, b);
+}
+
+function negation(condition) {
+  return condition === undefined ? undefined : !condition;
 }
 
 function truth(value) {
+  if (value instanceof Enumerator) return value.number !== 0;
   return value === undefined ? undefined : typeof value === "string" || Boolean(value);
 }
 
@@ -39,6 +64,7 @@ function junction(conditions, decisive) {
 function evaluate(term, values) {
   if (term === null || typeof term !== "object") return term;
   if ("setting" in term) return values.get(settingKey(term.kind, term.setting));
+  if ("enumerator" in term) return new Enumerator(term.enumerator, term.number);
   if ("unknown" in term) return undefined;
   const operands = term.args.map((operand) => evaluate(operand, values));
   if (term.op === "&&" || term.op === "||") return junction(operands.map(truth), term.op === "||");
@@ -57,7 +83,7 @@ function settingKey(kind, name) {
 function parseValue(setting, text) {
   const scalar = (item) => {
     const choice = setting.choices.find(([spelled]) => spelled === item);
-    if (choice) return choice[1];
+    if (choice) return evaluate(choice[1]);
     if (setting.type === "bool") return item === "true";
     if (setting.type !== "int" && setting.type !== "float") return item;
     return item === "" || Number.isNaN(Number(item)) ? undefined : Number(item);
@@ -67,5 +93,5 @@ function parseValue(setting, text) {
 
 function spellValue(setting, value) {
   if (Array.isArray(value)) return value.map((item) => spellValue(setting, item)).join(",");
-  return setting.choices.find(([, meaning]) => meaning === value)?.[0] ?? String(value ?? "");
+  return setting.choices.find(([, meaning]) => equals(evaluate(meaning), value))?.[0] ?? String(value ?? "");
 }
