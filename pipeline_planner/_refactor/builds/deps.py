@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pipeline_planner._base.errors import Refusal
 from pipeline_planner._model.dep_uses import DepUses
 from pipeline_planner._model.header_labels import header_labels, outside_includes
+from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.needs import Need, available_to, best_provider, compilers_of, implementers, needs_of
 from pipeline_planner._model.packages import Dep, Target
 from pipeline_planner._model.project import Project
@@ -215,4 +216,10 @@ def _unneeded_outside(editor: BuildEditor, project: Project, old: Target, target
     for spelled in headers:
         label = learned.of(spelled)
         freed -= {label} if label in present else set(learned.candidates(spelled))
+    if freed & present:
+        # A header of the tree may bring an upstream one along without its own target linking that.
+        graph, includes = build_graph(project), include_graph(project)
+        reached = frozenset().union(*map(includes.reached, target.files))
+        passed_on = graph.reached(dep.label for dep in target.deps if dep.label in graph.targets)
+        freed -= {learned.of(spelled) for spelled in outside_includes(project, reached)} - passed_on
     yield from (dep for dep in target.deps if dep.label in freed)

@@ -85,6 +85,13 @@ def test_a_dep_that_served_only_what_the_moved_file_reached_goes_too():
     assert deps(reconciled(project(TREE, reaching), MOVE), "~/A:A") == label("mlir:IR")
 
 
+def test_an_upstream_dep_stays_if_a_header_brings_it_in_and_nothing_else_links_it():
+    through_header = {"~/A/a.cpp": includes("~/Idle/idle.h"), "~/Idle/idle.h": includes(LINALG)}
+    assert "LinalgDialect" in deps(reconciled(project(TREE, through_header), MOVE), "~/A:A")
+    linked = {"~/Idle/BUILD.bazel": build(rule("Idle", hdrs="idle.h", deps="mlir:LinalgDialect"))}
+    assert "LinalgDialect" not in deps(reconciled(project(TREE, through_header, linked), MOVE), "~/A:A")
+
+
 def test_a_header_that_only_generated_code_uses_keeps_its_dep():
     draft = reconciled(project(TREE, {"~/A/a.cpp": includes("~/Lib/lib.h", "~/A/Passes.h.inc")}), MOVE)
     assert label("~/Lib") in deps(draft, "~/A:A")
