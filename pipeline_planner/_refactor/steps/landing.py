@@ -86,7 +86,7 @@ class Landing(NamedTuple):
         return self.run._replace(prefix=self.prefix).entries
 
     @property
-    def index(self) -> int:
+    def position(self) -> int:
         """How many entries of the run's order come before the place."""
         depth, limit = len(self.prefix), offset_of(self.place)
         own = [index for index, entry in enumerate(self.run.order) if entry.frames[:depth] == self.prefix]

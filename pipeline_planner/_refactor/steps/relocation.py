@@ -158,7 +158,7 @@ def _crossed(entries: Sequence[Entry], entry: Entry, landing: Landing) -> list[E
     order = landing.run.order
     if entry not in order:
         return None
-    low, high = sorted((order.index(entry), landing.index))
+    low, high = sorted((order.index(entry), landing.position))
     return [other for other in order[low:high] if other not in entries and other.step.kind != "slot"]
 
 
@@ -169,7 +169,7 @@ def _describe(draft: Draft, entries: Sequence[Entry], landing: Landing, levels: 
         if crossed is None:
             why = "that is another pipeline: the old one no longer runs the pass"
         elif crossed:
-            side = "before" if landing.index <= landing.run.order.index(entry) else "after"
+            side = "before" if landing.position <= landing.run.order.index(entry) else "after"
             names = listed((other.step.name for other in crossed), most=12)
             why = f"it crosses {counted(len(crossed), 'pass', 'passes')} and now runs {side} {names}"
         else:
@@ -195,7 +195,7 @@ def _require_no_barrier(
         for other in _crossed(entries, entry, landing) or ():
             if (found := by_flag.get(other.step.name)) and found.name in barriers:
                 nameable = [e.step.name for e in landing.neighbours if e.step.kind == "pass" and not e.in_body]
-                is_earlier = landing.index <= landing.run.order.index(entry)
+                is_earlier = landing.position <= landing.run.order.index(entry)
                 place = ["--after", nameable[-1]] if is_earlier else ["--before", nameable[0]]
                 raise Refusal(
                     RefusalKind.BARRIER,

@@ -91,8 +91,7 @@ class _Copier(NamedTuple):
     def statement(self, statement: Node) -> bytes:
         if self.stand_in and statement == self.stand_in[0]:
             return self.stand_in[1]
-        wanted = [*self.selection.links, *self.selection.feeders, *(self.stand_in or ())[:1]]
-        if not any(holds(statement, part) for part in wanted):
+        if not (self.selection.reaches_into(statement) or (self.stand_in and holds(statement, self.stand_in[0]))):
             return b""
         is_braced = statement.type == "compound_statement"
         if statement in self.selection.feeders or (self.selection.empties(statement) and not is_braced):

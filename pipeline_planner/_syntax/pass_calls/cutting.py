@@ -73,7 +73,7 @@ def deletion(file: CallFile, start: int, end: int) -> Edit:
 
 
 def _cut(file: CallFile, selection: Selection, statement: Node) -> Iterator[Edit]:
-    if not any(holds(statement, part) for part in (*selection.links, *selection.feeders)):
+    if not selection.reaches_into(statement):
         return
     if selection.empties(statement):
         in_block = statement.parent is not None and statement.parent.type in ("compound_statement", "case_statement")

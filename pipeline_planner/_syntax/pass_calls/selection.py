@@ -18,6 +18,7 @@ from pipeline_planner._syntax.pass_calls.chains import (
     holds,
     parts,
     read_chain,
+    span_of,
 )
 from pipeline_planner._syntax.pass_calls.variables import Use, use_of, uses_in
 
@@ -33,6 +34,9 @@ class Selection:
     feeders: set[Node] = field(default_factory=set)  # statements that the links need
     shared: set[Node] = field(default_factory=set)  # the feeders that other code needs too
     uses: list[Use] = field(default_factory=list)  # every name that the links, their guards and feeders read
+
+    def reaches_into(self, statement: Node) -> bool:
+        return any(holds(statement, span) for span in (*self.links, *map(span_of, self.feeders)))
 
     def empties(self, statement: Node) -> bool:
         """Whether nothing of `statement` is left once the selection is cut."""
