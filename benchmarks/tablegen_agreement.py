@@ -71,7 +71,7 @@ def _dumped_fields(dump, record):
                 *(option[key] for key in ("cppName", "argument", "type", "defaultValue")),
                 " ".join(option["description"].split()),
                 "ListOption" in option["!superclasses"],
-                option["additionalOptFlags"],
+                " ".join(option["additionalOptFlags"].split()),
             )
             for option in options
         ],

@@ -21,6 +21,7 @@ class Area(NamedTuple):
 @per_project
 def areas(project: Project) -> list[Area]:
     """The stages in their order, the profile's other areas, then the remaining components by directory."""
+    declared: list[tuple[str, str, tuple[str, ...]]]
     declared = [(stage.name, "stage", (stage.directory,)) for stage in project.profile.tree.stages]
     declared += [(area.name, area.role, area.directories) for area in project.profile.table(GraphSettings).areas]
     owners = {directory: name for name, _, directories in declared for directory in directories}

@@ -75,5 +75,5 @@ def _option(option: Definition) -> PassOption:
         default=option.text("defaultValue"),
         description=" ".join(option.text("description").split()),
         is_list="ListOption" in option.classes,
-        extra=option.text("additionalOptFlags"),
+        extra=" ".join(option.text("additionalOptFlags").split()),
     )

@@ -8,9 +8,10 @@ from pipeline_planner._model.lit_tests import tests_running
 from pipeline_planner._model.named_ops import ops_named_by
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
-from pipeline_planner._pipelines.index import Reach, pipelines
+from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.sites import call_sites
 from pipeline_planner._pipelines.terms import Term, describe
+from pipeline_planner._pipelines.usage import Reach
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.passes import PassEntry, pass_entry
 from pipeline_planner._render.terminal import style, table

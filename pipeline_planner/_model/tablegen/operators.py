@@ -1,7 +1,7 @@
 """TableGen's `!operators` over plain values."""
 
 import math
-from collections.abc import Callable
+import operator
 from functools import reduce
 from typing import Any
 
@@ -30,41 +30,41 @@ def _subst(old: Any, new: Any, text: Any) -> object:
     return text.replace(old, new) if text.count(old) * len(new) <= MAX_LENGTH else None
 
 
-_OPERATORS: dict[str, Callable[..., object]] = {
+_OPERATORS: dict[str, Any] = {
     "#": _paste,
     "!add": lambda *numbers: sum(numbers),
     "!and": lambda *numbers: reduce(int.__and__, numbers),
     "!cast<string>": _as_text,
     "!con": _paste,
-    "!empty": lambda value: not value,
-    "!eq": lambda left, right: left == right,
+    "!empty": operator.not_,
+    "!eq": operator.eq,
     "!find": lambda text, *where: text.find(*where),
-    "!ge": lambda left, right: left >= right,
-    "!gt": lambda left, right: left > right,
+    "!ge": operator.ge,
+    "!gt": operator.gt,
     "!head": lambda values: values[0],
     "!interleave": lambda values, separator: separator.join(map(_as_text, values)),
-    "!le": lambda left, right: left <= right,
+    "!le": operator.le,
     "!listconcat": _paste,
     "!listflatten": lambda values: _paste([], *values),
     "!listremove": lambda values, unwanted: [value for value in values if value not in unwanted],
     "!listsplat": lambda value, count: [value] * min(count, MAX_LENGTH + 1),
-    "!lt": lambda left, right: left < right,
+    "!lt": operator.lt,
     "!mul": lambda *numbers: math.prod(map(int, numbers)) % 2**64,
-    "!ne": lambda left, right: left != right,
-    "!not": lambda value: not value,
+    "!ne": operator.ne,
+    "!not": operator.not_,
     "!or": lambda *numbers: reduce(int.__or__, numbers),
     "!range": _range,
     "!shl": lambda number, places: number << min(places, 64),
     "!size": len,
     "!strconcat": _paste,
-    "!sub": lambda left, right: left - right,
+    "!sub": operator.sub,
     "!subst": _subst,
     "!substr": lambda text, start, length=MAX_LENGTH: text[start : start + length],
     "!tail": lambda values: values[1:],
     "!tolower": str.lower,
     "!toupper": str.upper,
     "!xor": lambda *numbers: reduce(int.__xor__, numbers),
-    "[]": lambda values, index: values[index],
+    "[]": operator.getitem,
 }
 
 

@@ -97,7 +97,7 @@ class _Parser(ValueParser):
     def _bindings(self) -> list[Field]:
         """The head of `let a = 1, b = 2 in` or `foreach a = […] in`."""
         is_loop = self.identifier() == "foreach"
-        bindings = []
+        bindings: list[Field] = []
         while not bindings or self.accept(","):
             start, name = self.start, self.identifier()
             self.expect("=")
