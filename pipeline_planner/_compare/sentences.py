@@ -9,7 +9,7 @@ from pipeline_planner._compare.definitions import DefinitionChange
 from pipeline_planner._compare.passes import PassPair, Redefinition
 from pipeline_planner._compare.pipelines import PipelineChange
 from pipeline_planner._compare.revisions import SubmoduleMove
-from pipeline_planner._compare.sequences import Kind, StepChange
+from pipeline_planner._compare.sequences import Kind, StepChange, common_start
 
 _MOST_NAMES = 10
 _LONGEST_CONDITION = 160
@@ -114,11 +114,21 @@ def _clause(kind: Kind, before: str, after: str, steps: Sequence[str]) -> str:
             old, new = (f"after `{step}`" if step else "first" for step in (before, after))
             return f"runs {names} {new}" + (f" instead of {old}" if old != new else ", but at another place")
         case "guard":
+            before, after = _from_first_difference(before, after)
             return f"runs {names} {_when(after)} instead of {_when(before)}"
         case "options":
-            return f"gives {names} {_or(after, 'no options')} instead of {_or(before, 'none')}"
+            given = f"gives {names} `{after}`" + (f" instead of `{before}`" if before else "")
+            return given if after else f"no longer gives {names} `{before}`"
         case "nest":
             return f"runs {names} on {_or(after, 'the outermost op')} instead of {_or(before, 'the outermost op')}"
+
+
+def _from_first_difference(before: str, after: str) -> tuple[str, str]:
+    """Long guards are cut, and what is left of two must not be only what they share."""
+    start = before.rfind(" ", 0, common_start(before, after))
+    if start < _LONGEST_CONDITION // 2:
+        return before, after
+    return f"…{before[start:]}", f"…{after[start:]}"
 
 
 def _when(guard: str) -> str:

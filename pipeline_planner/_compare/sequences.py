@@ -10,12 +10,11 @@ from pipeline_planner._pipelines.steps import PlacedStep, Step, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, describe, substitute
 
 Kind = Literal["added", "removed", "reordered", "guard", "options", "nest"]
-_ASPECTS: tuple[Kind, ...] = ("guard", "options", "nest")
 
 
 class StepChange(NamedTuple):
-    """`before` and `after` hold the aspect that changed; the guard of a step that came or went; and for a reordered
-    step, the pass that it follows, which is empty at the start."""
+    """`before` and `after` hold the guard or the nest that changed, or the options that differ; the guard of a step
+    that came or went; and for a reordered step, the pass that it follows, which is empty at the start."""
 
     kind: Kind
     step: str
@@ -31,7 +30,7 @@ class StepChange(NamedTuple):
 class _Signature(NamedTuple):
     name: str
     guard: str
-    options: str
+    options: frozenset[str]
     nest: str
 
 
@@ -102,7 +101,7 @@ def _signature(placed: PlacedStep, passes: Mapping[str, str], text: Callable[[Te
     options = (f"{o.name or o.field}={text(o.value)}" for o in step.options if o.value != o.default)
     around = (*(passes.get(flag, flag) for flag in placed.inside), *("|".join(ops) for ops in placed.nests))
     guard = "" if step.guard is True else text(step.guard)
-    return _Signature(passes.get(step.name, step.name), guard, " ".join(sorted(options)), " > ".join(around))
+    return _Signature(passes.get(step.name, step.name), guard, frozenset(options), " > ".join(around))
 
 
 def _align(old: list[_Entry], new: list[_Entry]) -> tuple[list[tuple[_Entry, _Entry]], list[_Entry], list[_Entry]]:
@@ -137,10 +136,14 @@ def _blocks(old: list[_Entry], new: list[_Entry], fields: int) -> Iterator[tuple
 
 
 def _altered(old: _Entry, new: _Entry) -> Iterator[StepChange]:
-    for aspect in _ASPECTS:
-        before, after = getattr(old.signature, aspect), getattr(new.signature, aspect)
-        if before != after:
-            yield _change(aspect, new, before, after)
+    was, now = old.signature, new.signature
+    if was.guard != now.guard:
+        yield _change("guard", new, was.guard, now.guard)
+    if was.options != now.options:
+        dropped, given = (" ".join(sorted(a.options - b.options)) for a, b in ((was, now), (now, was)))
+        yield _change("options", new, dropped, given)
+    if was.nest != now.nest:
+        yield _change("nest", new, was.nest, now.nest)
 
 
 def _change(kind: Kind, entry: _Entry, before: str = "", after: str = "") -> StepChange:

@@ -23,7 +23,13 @@ def said(before, after, moves=()):
         ("+Fold;", "+Fold; if (clFast) { +Sink; }", "gains sink (when --fast)"),
         ("+Fold; +Sink;", "if (!clFast) { +Fold; +Sink; }", "runs fold and sink when !--fast instead of always"),
         ("choose(pm);", "choose(pm, true);", "gains sink; loses tile"),
-        ("+Fold;", "pm.addPass(createFoldPass({3}));", "gives fold limit=3 instead of none"),
+        ("+Fold;", "pm.addPass(createFoldPass({3}));", "gives fold limit=3"),
+        (
+            "pm.addPass(createFoldPass({3}));",
+            "pm.addPass(createFoldPass({4}));",
+            "gives fold limit=4 instead of limit=3",
+        ),
+        ("pm.addPass(createFoldPass({3}));", "pm.addPass(createFoldPass({2}));", "no longer gives fold limit=3"),
         (
             "+Fold;",
             "pm.addNestedPass<func::FuncOp>(createFoldPass());",
@@ -78,3 +84,12 @@ def test_a_caller_of_two_changed_helpers_is_only_named():
     bodies = ("+Fold; +Sink;", "+Tile;"), ("+Sink;", "+Tile; +Fold;")
     before, after = (stage(body="first(pm); second(pm);", above=helpers.format(*each)) for each in bodies)
     assert said(before, after) == ["first loses fold.", "second gains fold.", "These changes also reach buildEarly."]
+
+
+def test_long_guards_are_shown_from_where_they_differ():
+    flags = "\n".join(flag(f"cl{n}", f"a-rather-long-flag-{n}") for n in range(12))
+    shared = " && ".join(f"cl{n}" for n in range(10))
+    before, after = (stage(body=f"if ({shared} && {last}) {{ +Fold; }}", above=flags) for last in ("cl10", "cl11"))
+    assert said(before, after) == [
+        "buildEarly runs fold when … --a-rather-long-flag-11 instead of when … --a-rather-long-flag-10."
+    ]
