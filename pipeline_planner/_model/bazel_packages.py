@@ -24,7 +24,7 @@ class BazelPackages:
     def package(self, path: str, facts: BuildFile) -> Package:
         directory = posixpath.dirname(path)
         targets = []
-        generated = {}
+        generated: dict[str, TablegenOutput] = {}
         written = set(map(id, facts.rules))
         for rule in self._expanded(facts, directory, _MAX_MACRO_DEPTH):
             if rule.name:

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterable
 
+from pipeline_planner._model.sources import CPP_SUFFIXES
 from pipeline_planner._model.targets import BUILD_FILES
 from pipeline_planner._refactor.builds.deps import reconcile_deps
 from pipeline_planner._refactor.builds.editor import BuildEditor
@@ -19,6 +20,7 @@ def reconcile_builds(draft: Draft, unlisted: Iterable[str] = ()) -> None:
     added = {path for path in changes.written if path not in draft.base} | set(unlisted)
     changed = {path for path in changes.paths | added if not path.endswith(BUILD_FILES)}
     editor = BuildEditor(draft)
+    editor.require_understood(added | changes.removed | {path for path in changed if path.endswith(CPP_SUFFIXES)})
     scaffold = Scaffold(editor, map(posixpath.dirname, changes.moves))
     # Listing comes first, so that a list whose only file is renamed is never empty.
     list_files(editor, scaffold, added)

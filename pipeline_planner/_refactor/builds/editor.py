@@ -1,16 +1,17 @@
 """Changes a target's lists: in its BUILD file and the CMake file that mirrors it, or in CMake alone."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.locations import Problem
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.cmake_mirror import FILE_LISTS, cmake_file_beside, mirrored_words
 from pipeline_planner._model.cmake_resolver import CMakeResolver
 from pipeline_planner._model.labels import cmake_names, short_label, short_name
 from pipeline_planner._model.packages import Dep, Listing, Target
-from pipeline_planner._model.targets import build_graph
+from pipeline_planner._model.targets import CMAKE_FILE, build_graph
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._syntax.bazel import edits as bazel
 from pipeline_planner._syntax.bazel.reader import Rule, read_build_file
@@ -117,7 +118,26 @@ class BuildEditor:
             raise _not_editable(target, str(error)) from error
 
     def cmake_calls(self, path: str) -> dict[str, Declaration]:
-        return declarations(bytes(self.draft.text(path)), self.settings.cmake_kind) if path in self.draft else {}
+        if path not in self.draft:
+            return {}
+        data = bytes(self.draft.text(path))
+        calls = declarations(data, self.settings.cmake_kind)
+        if not calls:
+            _require_none(path, read_cmake_file(data).problems)
+        return calls
+
+    def require_understood(self, paths: Iterable[str]) -> None:
+        """In a build file that was only partly read, a file's target may be among what is missing."""
+        base = self.draft.base
+        for package in filter(None, map(build_graph(base).package_of, sorted(paths))):
+            if not package.understood:
+                path = package.build_file
+                facts = (
+                    base.facts(read_cmake_file, path)
+                    if path.endswith(CMAKE_FILE)
+                    else base.facts(read_build_file, path)
+                )
+                _require_none(path, facts.problems)
 
     def rule(self, target: Target) -> Rule:
         """As it stands now."""
@@ -168,6 +188,12 @@ def _spellings(word: str) -> list[str]:
     if not separator or not scope:
         return [word]
     return [word, scope if scope.endswith(f"::{name}") else f"{word}::{name}"]
+
+
+def _require_none(path: str, problems: Sequence[Problem]) -> None:
+    if problems:
+        reason = f"{path} may have to change, and part of it was not understood."
+        raise Refusal(RefusalKind.UNSUPPORTED, reason, [f"{path}:{line}: {message}" for line, message in problems])
 
 
 def _not_editable(target: Target, cause: str) -> Refusal:

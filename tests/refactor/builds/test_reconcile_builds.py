@@ -130,6 +130,13 @@ def test_a_computed_list_is_refused():
         reconciled(project(TREE, {"~/A/BUILD.bazel": bazel}), MOVE)
 
 
+@pytest.mark.parametrize("name", ["~/A/BUILD.bazel", "~/A/CMakeLists.txt", "~/B/BUILD.bazel", "~/B/CMakeLists.txt"])
+def test_a_half_written_build_file_is_refused(name):
+    with pytest.raises(Refusal, match="part of it was not understood") as refusal:
+        reconciled(project(TREE, {name: TREE[name].rpartition(")")[0]}), MOVE)
+    assert refusal.value.evidence[0].startswith(f"{path(name)}:")
+
+
 def test_hand_written_and_lone_cmake_files_follow():
     lone = {"~/C/CMakeLists.txt": call("C", SRCS="c.cpp", DEPS="MLIRIR"), "~/C/c.cpp": ""}
     by_hand = {"~/A/CMakeLists.txt": call("A", SRCS="m.cpp a.cpp", DEPS="iree::compiler::Lib::Lib Extra")}
