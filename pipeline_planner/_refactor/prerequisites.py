@@ -55,6 +55,11 @@ def _amended(project: Project, request: MovePass, refusal: Refusal) -> MovePass 
         return _placed(project, request)
     if refusal.kind == RefusalKind.CALL:
         return replace(request, relocate=False, pipeline=None, before=None, after=None)
+    if refusal.kind == RefusalKind.BINDING:
+        moving = find_passes(project, request)
+        sharing = (other for pass_ in moving for other in pass_index(project).in_source(pass_.source or ""))
+        others = [other.label for other in dict.fromkeys(sharing) if other not in moving]
+        return replace(request, passes=(*request.passes, *others)) if others else None
     return replace(request, create=True) if isinstance(refusal, NoPassesThere) else None
 
 

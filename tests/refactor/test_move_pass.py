@@ -98,6 +98,15 @@ def test_a_file_with_two_passes_is_split():
     assert "FoldUnitExtentDimsPass" not in new
 
 
+def test_passes_that_share_state_are_offered_together():
+    source = "~/DispatchCreation/FoldUnitExtentDims.cpp"
+    text = sample_project().read(path(source)).decode().replace("namespace {\n", "namespace {\nint runs = 0;\n", 1)
+    base = sample_project({source: text.replace("runOnOperation() override {", "runOnOperation() override { ++runs;")})
+    refused = refusal("FoldUnitExtentDimsForFunc", to="Flow", base=base)
+    assert refused.kind == "binding"
+    assert "ForFunc iree-dispatch-creation-fold-unit-extent-dims --to Flow" in refused.next_steps[-1]
+
+
 def test_both_passes_of_a_file_move_it_whole():
     after = moved("FoldUnitExtentDims", "FoldUnitExtentDimsForFunc", to="Flow")
     moves = after.plan.changes.moves

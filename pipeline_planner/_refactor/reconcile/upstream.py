@@ -3,6 +3,7 @@
 Upstream's headers are not read. A table knows the common names; for the rest, the tree's other files are the evidence.
 """
 
+import posixpath
 import re
 import tomllib
 from collections import defaultdict
@@ -111,7 +112,12 @@ def _likely_headers(project: Project, parts: tuple[str, ...], origin: str | None
         # Few users are thin evidence, so every header of the dialect that all of them reach stays.
         return [max(candidates, key=evidence), *(h for h in sorted(candidates) if users <= _reaching(project, h))]
     best = max(had if len(users) >= _ENOUGH_USERS else direct, key=evidence, default=None)
-    return [best] if best and evidence(best)[0] > _CONVINCING else []
+    if best and evidence(best)[0] > _CONVINCING:
+        return [best]
+    # Without evidence, the code keeps every header that its old file, or that file's own header, asked for.
+    own_header = f"{posixpath.splitext(origin or '')[0]}.h"
+    asked = had.intersection(include.spelled for include in graph.of(own_header)) | direct
+    return sorted(header for header in asked if header.startswith("llvm/" if parts[0] == "llvm" else "mlir/"))
 
 
 def _reaching(project: Project, header: str) -> set[str]:

@@ -27,6 +27,7 @@ def needs(had, code, has=(), others=None):
         (["mlir/Dialect/Linalg/IR/Linalg.h"], "tensor::PadOp p;", [], ["mlir/Dialect/Tensor/IR/Tensor.h"]),
         (["mlir/Odd/Gadget.h", "mlir/Odd/Other.h"], "Gadget g;", [], ["mlir/Odd/Gadget.h"]),
         (["mlir/Dialect/Odd/Utils.h", "mlir/IR/IRMapping.h"], "int n = odd::f();", [], ["mlir/Dialect/Odd/Utils.h"]),
+        (["mlir/Odd/A.h", "mlir/Odd/B.h"], "Rare r;", ["mlir/Odd/B.h"], ["mlir/Odd/A.h"]),
         (["mlir/IR/IRMapping.h"], "#define LDBG(x)\nvoid f() { LDBG(1); }", [], []),
     ],
 )
