@@ -96,6 +96,8 @@ def _plan(project: Project, request: Split, allow: Collection[str]) -> Plan:
         run_in_tests(draft, pipeline.name, name, with_options=len(head.parameters) > 1)
 
     passes = list(dict.fromkeys([*_only_called_in(at_cut, project, old, cut.file.path, gone, keep), *also]))
+    if shared := [pass_.name for pass_ in index.in_component(old) if pass_.flag in taken and pass_ not in passes]:
+        draft.step(f"Leave {listed(shared, most=12)} in {old}", "other calls use them too; --also moves such a pass")
     registered = [pipeline.name for pipeline in head.registrations]
     to = Destination(component, new.namespace, new.tablegen, new.header)
     move_passes(draft, PassMove(passes, to, pipelines=registered))
