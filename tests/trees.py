@@ -4,6 +4,7 @@ import contextlib
 import io
 import re
 import subprocess
+from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -11,9 +12,26 @@ from pipeline_planner._cli.main import run
 from pipeline_planner._edits.changes import ChangeSet, FileChange
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.profile import CONFIG_FILE, Profile
-from pipeline_planner._source.overlay import Empty, Overlay
+from pipeline_planner._source.overlay import Overlay
+from pipeline_planner._source.source import Source, UnreadableFile, blob_id
 
 ROOT = "compiler/src/iree/compiler"
+
+
+class Empty(Source):
+    """No files. Under an overlay it makes a tree that exists only in memory."""
+
+    root = Path()
+    paths = ()
+
+    def read(self, path):
+        raise UnreadableFile(path, "no such file")
+
+    def blob_ids(self, paths):
+        return {path: blob_id(self.read(path)) for path in paths}
+
+    def mode(self, path):
+        raise UnreadableFile(path, "no such file")
 
 
 def path(name):

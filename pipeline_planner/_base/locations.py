@@ -36,16 +36,13 @@ class Problem(NamedTuple):
 
 
 class Lines:
-    """Turns byte offsets into line numbers, which count from 1, and back."""
+    """Turns byte offsets into line numbers, which count from 1."""
 
     def __init__(self, data: bytes) -> None:
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", data))]
 
     def at(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
-
-    def start_of(self, line: int) -> int:
-        return self._starts[line - 1]
 
 
 def line_start(data: bytes, offset: int) -> int:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.generated import GeneratedName, generated_declarations, generated_names
+from pipeline_planner._model.generated import generated_declarations, generated_names
 from pipeline_planner._model.includes import GENERATED_SUFFIX, Include, include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import outline, outlines
+from pipeline_planner._model.tablegen.backends import GeneratedName
 from pipeline_planner._model.targets import tablegen_outputs
 from pipeline_planner._syntax.cpp.namespaces import Scope, scope_at
 from pipeline_planner._syntax.cpp.outline import Declaration

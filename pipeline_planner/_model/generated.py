@@ -11,8 +11,6 @@ from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._model.tablegen.units import derived_from, tablegen_includes
 from pipeline_planner._model.targets import tablegen_outputs
 
-__all__ = ["GeneratedName", "Operation", "generated_declarations", "generated_names", "operation_name", "operations"]
-
 _BACKEND = re.compile(r"-gen-([\w-]+)")
 _DIALECT = re.compile(r"-dialect[= ]\"?([\w.]+)")
 _GROUP = re.compile(r"(?<!\w)-name[= ]\"?(\w+)")
@@ -46,12 +44,6 @@ def generated_names(
     if backend == "pass-decls" and "GEN_PASS_REGISTRATION" in defined:
         return [*names.values(), GeneratedName(f"register{group}Passes", "function", None, Location(td_file, 1))]
     return list(names.values())
-
-
-def operation_name(project: Project, qualified_cpp_class: str) -> str | None:
-    """The name in the IR of an op that the tree defines."""
-    found = operations(project).get(qualified_cpp_class.removeprefix("::"))
-    return found.name if found else None
 
 
 @per_project_of(".td")

@@ -79,18 +79,6 @@ class Symbols:
             self._uses[path] = tuple(self._bind_all(path))
         return self._uses[path]
 
-    def users(self, symbol: Symbol) -> list[Use]:
-        """The uses of the name that `symbol` declares."""
-        private = symbol.declaration is not None and symbol.declaration.internal
-        paths = files_mentioning(self._project, symbol.name)
-        return [
-            use
-            for path in paths
-            if not private or symbol.path in include_graph(self._project).reached(path)
-            for use in self.bindings(path)
-            if any(found.qualified == symbol.qualified for found in use.symbols)
-        ]
-
     def bind(self, path: str, reference: Reference, scope: Scope, owner: Declaration | None = None) -> Use:
         here = self.scope_of(path)
         binding = here.lookup(() if reference.absolute else scope, reference.parts, reference.start)

@@ -24,7 +24,6 @@ class Cache:
     """With no directory it stores nothing."""
 
     def __init__(self, directory: Path | None, max_bytes: int = MAX_CACHE_BYTES) -> None:
-        self.directory = directory
         self._file = directory / "cache-1.sqlite3" if directory else None
         self._max_bytes = max_bytes
         self._connection: sqlite3.Connection | None = None
@@ -38,7 +37,7 @@ class Cache:
         for start in range(0, len(keys) if self._file else 0, _BATCH):
             batch = keys[start : start + _BATCH]
             query = f"SELECT key, value, checksum FROM entries WHERE key IN ({','.join('?' * len(batch))})"
-            for key, value, checksum in self._execute(query, [_storable(key) for key in batch]):
+            for key, value, checksum in self._execute(query, [os.fsencode(key) for key in batch]):
                 # A damaged pickle can raise anything; the entry is then a miss, and is written anew.
                 with contextlib.suppress(Exception):
                     if zlib.crc32(value) == checksum:
@@ -58,7 +57,7 @@ class Cache:
             return
         now = time.time()
         pickled = ((key, pickle.dumps(value, pickle.HIGHEST_PROTOCOL)) for key, value in pending.items())
-        rows = ((_storable(key), value, zlib.crc32(value), now) for key, value in pickled)
+        rows = ((os.fsencode(key), value, zlib.crc32(value), now) for key, value in pickled)
         try:
             with self._connect() as connection:
                 connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
@@ -124,10 +123,6 @@ class _OwnTypes(pickle.Unpickler):
             if isinstance(found, type) and found.__module__ == module:
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} does not belong in the cache")
-
-
-def _storable(key: str) -> bytes:
-    return os.fsencode(key)
 
 
 def user_cache() -> Cache:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from pathlib import Path
 
 from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._source.source import Source, UnreadableFile, blob_id
@@ -11,7 +10,6 @@ from pipeline_planner._source.source import Source, UnreadableFile, blob_id
 class Overlay(Source):
     def __init__(self, base: Source, changes: ChangeSet) -> None:
         self.root = base.root
-        self.label = f"{base.label} with planned changes"
         self._base = base
         self._written = changes.written
         self._removed = changes.removed
@@ -46,20 +44,3 @@ class Overlay(Source):
     @cached_property
     def _written_ids(self) -> dict[str, str]:
         return {path: blob_id(change.after) for path, change in self._written.items()}
-
-
-class Empty(Source):
-    """No files. Under an overlay it makes a tree that exists only in memory."""
-
-    root = Path()
-    label = "an empty tree"
-    paths: Collection[str] = ()
-
-    def read(self, path: str) -> bytes:
-        raise UnreadableFile(path, "no such file")
-
-    def blob_ids(self, paths: Iterable[str]) -> dict[str, str]:
-        return {path: blob_id(self.read(path)) for path in paths}
-
-    def mode(self, path: str) -> int:
-        raise UnreadableFile(path, "no such file")

@@ -13,27 +13,20 @@ from pipeline_planner._source.git import GIT_COMMAND, git, git_environment, reso
 from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge, Source, UnreadableFile
 
 _LINK = "120000"
-_SUBMODULE = "160000"
 
 
 class Revision(Source):
     def __init__(self, root: Path, revision: str) -> None:
         self.root = root
         self.commit = resolve_commit(root, revision)
-        self.label = self.commit[:10]
 
     @cached_property
     def paths(self) -> Collection[str]:
         return self._files.keys()
 
-    @cached_property
-    def submodules(self) -> dict[str, str]:
-        """The commit that each submodule is pinned to, by its path."""
-        return {path: entry[14:] for path, entry in self._entries.items() if entry.startswith(_SUBMODULE)}
-
     def read(self, path: str) -> bytes:
         if path not in self._files:
-            raise UnreadableFile(path, f"no such file in {self.label}")
+            raise UnreadableFile(path, f"no such file in {self.commit[:10]}")
         return _objects(self.root).read(self._files[path][12:], path)
 
     def blob_ids(self, paths: Iterable[str]) -> dict[str, str]:
@@ -43,15 +36,12 @@ class Revision(Source):
         return int(self._files[path][:6], 8)
 
     @cached_property
-    def _entries(self) -> dict[str, str]:
-        """`MODE TYPE ID` by path."""
-        listing = decode(git(self.root, "ls-tree", "-r", "-z", "--full-tree", self.commit)).split("\0")[:-1]
-        return {path: entry for entry, _, path in (line.partition("\t") for line in listing)}
-
-    @cached_property
     def _files(self) -> dict[str, str]:
-        files = {path: entry for path, entry in self._entries.items() if entry.startswith("100")}
-        for path, entry in self._entries.items():
+        """`MODE TYPE ID` by path. A link stands for the file that it leads to."""
+        listing = decode(git(self.root, "ls-tree", "-r", "-z", "--full-tree", self.commit)).split("\0")[:-1]
+        entries = {path: entry for entry, _, path in (line.partition("\t") for line in listing)}
+        files = {path: entry for path, entry in entries.items() if entry.startswith("100")}
+        for path, entry in entries.items():
             if entry.startswith(_LINK):
                 link = decode(_objects(self.root).read(entry[12:], path))
                 if target := files.get(posixpath.normpath(posixpath.join(posixpath.dirname(path), link))):

@@ -25,7 +25,6 @@ class Source(ABC):
     """A tree of files. Paths are relative to `root`, with `/`."""
 
     root: Path
-    label: str
 
     @property
     @abstractmethod

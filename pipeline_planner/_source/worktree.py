@@ -24,7 +24,6 @@ _Stamp = tuple[int, int, int, int]
 class WorkTree(Source):
     def __init__(self, root: Path, cache: Cache) -> None:
         self.root = root
-        self.label = "the work tree"
         self._cache = cache
         self._prefix = f"{root}{os.sep}"
         self._ids: dict[str, str] = {}

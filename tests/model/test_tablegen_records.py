@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeline_planner._model.generated import generated_names, operation_name
+from pipeline_planner._model.generated import generated_names, operations
 from pipeline_planner._model.pass_records import pass_records
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
@@ -107,9 +107,10 @@ def test_generated_names_follow_the_options_and_macros(td_file, options, macros,
     assert ", ".join(f"{name.namespace} {name.name}" for name in found) == expected
 
 
-def test_operation_name():
-    project = trees.project(DIALECT)
-    assert [operation_name(project, f"::my::toy::{op}") for op in ("AddOp", "SubOp")] == ["toy.tensor.add", None]
+def test_an_op_is_found_by_its_class():
+    found = operations(trees.project(DIALECT))
+    assert found["my::toy::AddOp"].name == "toy.tensor.add"
+    assert "my::toy::SubOp" not in found
 
 
 @pytest.mark.parametrize(

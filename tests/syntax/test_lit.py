@@ -9,18 +9,18 @@ from pipeline_planner._syntax.lit.run_lines import read_lit
 @pytest.mark.parametrize(
     ("command", "flags"),
     [
-        ("opt --my-a -my-b=1 %s | FileCheck --check-prefix=X %s", "opt:my-a opt:my-b FileCheck:check-prefix"),
-        ("not opt --my-a 2>&1", "opt:my-a"),
-        ('opt --pass-pipeline="builtin.module(func.func(my-a{k=v n=a-b}, cse))"', "opt:pass-pipeline opt:my-a opt:cse"),
-        ("opt --pass-pipeline 'any(my-a)' --my-b", "opt:pass-pipeline opt:my-a opt:my-b"),
-        ("opt -pass-pipeline='m(loop{pipeline=f(my-a)},%{more})'", "opt:pass-pipeline opt:loop opt:my-a"),
-        ("opt \\\r\n// RUN: --pass-pipeline='m(my-a, \\\r\n// RUN: my-b)'", "opt:pass-pipeline opt:my-a opt:my-b"),
+        ("opt --my-a -my-b=1 %s | FileCheck --check-prefix=X %s", "my-a my-b check-prefix"),
+        ("not opt --my-a 2>&1", "my-a"),
+        ('opt --pass-pipeline="builtin.module(func.func(my-a{k=v n=a-b}, cse))"', "pass-pipeline my-a cse"),
+        ("opt --pass-pipeline 'any(my-a)' --my-b", "pass-pipeline my-a my-b"),
+        ("opt -pass-pipeline='m(loop{pipeline=f(my-a)},%{more})'", "pass-pipeline loop my-a"),
+        ("opt \\\r\n// RUN: --pass-pipeline='m(my-a, \\\r\n// RUN: my-b)'", "pass-pipeline my-a my-b"),
     ],
 )
 def test_flags_of_a_command(command, flags):
     data = f"// a note on --my-c\n// RUN: {command}\nbody --my-d".encode()
     (found,) = read_lit(data).commands
-    assert [f"{use.tool}:{use.flag}" for use in found.flags] == flags.split()
+    assert [use.flag for use in found.flags] == flags.split()
     assert all(use.span.of(data) == use.flag.encode() for use in found.flags)
     assert found.span.of(data) == f"// RUN: {command}\n".encode()
 

@@ -25,6 +25,11 @@ FRAGMENTS = [
 ]
 
 
+def strings(record):
+    values = (*record.bases, *(field.value for field in record.fields))
+    return [inner for value in values for inner in value.walk() if inner.kind == "string"]
+
+
 def names(text):
     return [record.name for record in read_tablegen(text.encode()).records]
 
@@ -36,7 +41,7 @@ def test_spans_are_exact_however_the_file_was_saved(data):
     assert (file.problems, file.includes[0].spelled, record.line) == ((), "mlir/Pass/PassBase.td", 4)
     assert record.span.of(data) == data[data.index(b"def Fold") :].rstrip()
     assert record.field("summary").span.of(data) == b'let summary = "Folds " "things";'
-    assert [(value.text, value.span.of(data)) for value in record.strings()] == [
+    assert [(value.text, value.span.of(data)) for value in strings(record)] == [
         ("my-fold", b'"my-fold"'),
         ("ModuleOp", b'"ModuleOp"'),
         ("Folds things", b'"Folds " "things"'),
@@ -52,7 +57,7 @@ def test_records_under_an_undecided_ifdef_keep_their_condition():
 
 def test_inside_a_record_the_first_branch_is_taken():
     (record,) = read_tablegen(b'def A : B<\n#ifdef X\n"x"\n#else\n"y"\n#endif\n>;').records
-    assert [value.text for value in record.strings()] == ["x"]
+    assert [value.text for value in strings(record)] == ["x"]
 
 
 @pytest.mark.parametrize("damage", ["def Half : Pass<", "<<<<<<< HEAD", 'def Half { let a = "open', "}", "def Half {"])

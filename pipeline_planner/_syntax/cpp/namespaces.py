@@ -17,7 +17,6 @@ class Namespace(NamedTuple):
     names: Scope  # as written; empty when anonymous
     opening: Span  # `namespace a::b {`
     closing: int  # the offset of `}`
-    depth: int
     anonymous: bool  # it is, or lies in, an anonymous namespace
 
     @property
@@ -90,5 +89,5 @@ def split_name(spelled: str) -> Scope:
 
 def _opened(brace: re.Match[bytes], parent: Namespace | None, end: int) -> Namespace:
     names = split_name(decode(brace[1]))
-    scope, depth, anonymous = (parent.scope, parent.depth + 1, parent.anonymous) if parent else ((), 0, False)
-    return Namespace(scope + names, names, Span(*brace.span()), end, depth, anonymous or not names)
+    scope, anonymous = (parent.scope, parent.anonymous) if parent else ((), False)
+    return Namespace(scope + names, names, Span(*brace.span()), end, anonymous or not names)

@@ -1,4 +1,4 @@
-"""The commands of a lit test, and the flags that each passes to its tools."""
+"""The commands of a lit test, and the flags in each."""
 
 import re
 from collections.abc import Iterator
@@ -10,16 +10,13 @@ _DIRECTIVE = re.compile(rb"(?:RUN|DEFINE):([^\r\n]*)")
 _SHELL_WORD = re.compile(rb"""[|;&]+|(?:"[^"]*"?|'[^']*'?|[^\s"'|;&])++""")
 _OPTION = re.compile(rb"""["']?--?([A-Za-z][\w-]*)(=)?""")
 _PIPELINE_TOKEN = re.compile(rb"[A-Za-z][\w.-]*\s*[(=]?|[{}()]|%\{[^{}]*\}|%\w+")
-_NOT_THE_TOOL = re.compile(rb"not|env|[-(].*|.*=.*|%\{.*\}")
 
 
 class FlagUse(NamedTuple):
     """A `--flag` argument, or a pass or pipeline named inside a textual pipeline."""
 
     flag: str
-    tool: str
     in_pipeline: bool
-    has_value: bool
     line: int
     span: Span  # of the name, without dashes
 
@@ -67,34 +64,29 @@ def _command(data: bytes, group: list[re.Match[bytes]], lines: Lines) -> Command
         offset = directive.start(1) - base
         text[offset : offset + len(piece)] = piece
     flags = tuple(
-        FlagUse(decode(name), decode(tool), nested, valued, lines.at(base + at), Span(base + at, base + at + len(name)))
-        for name, at, tool, nested, valued in _flags(bytes(text))
+        FlagUse(decode(name), nested, lines.at(base + at), Span(base + at, base + at + len(name)))
+        for name, at, nested in _flags(bytes(text))
     )
     span = Span(data.rfind(b"\n", 0, base) + 1, data.find(b"\n", group[-1].end()) + 1 or len(data))
     return Command(decode(b" ".join(bytes(text).split())), lines.at(base), span, flags)
 
 
-def _flags(command: bytes) -> Iterator[tuple[bytes, int, bytes, bool, bool]]:
-    """Each flag as (name, offset, tool, is inside a pipeline, has a value)."""
-    tool = b""
+def _flags(command: bytes) -> Iterator[tuple[bytes, int, bool]]:
+    """Each flag as (name, offset, is inside a pipeline)."""
     pipeline_follows = False
     for word in _SHELL_WORD.finditer(command):
         pipeline_start = word.start() if pipeline_follows else None
         pipeline_follows = False
-        if word[0][:1] in b"|;&":
-            tool = b""
-        elif option := _OPTION.match(command, word.start(), word.end()):
-            yield option[1], option.start(1), tool, False, bool(option[2])
+        if option := _OPTION.match(command, word.start(), word.end()):
+            yield option[1], option.start(1), False
             if option[1].endswith(b"pass-pipeline"):
                 pipeline_start, pipeline_follows = (option.end(), False) if option[2] else (None, True)
-        elif not tool and not _NOT_THE_TOOL.fullmatch(word[0]):
-            tool = word[0]
         if pipeline_start is not None:
-            for name, offset, has_options in _pipeline_entries(command, pipeline_start, word.end()):
-                yield name, offset, tool, True, has_options
+            for name, offset in _pipeline_entries(command, pipeline_start, word.end()):
+                yield name, offset, True
 
 
-def _pipeline_entries(command: bytes, start: int, end: int) -> Iterator[tuple[bytes, int, bool]]:
+def _pipeline_entries(command: bytes, start: int, end: int) -> Iterator[tuple[bytes, int]]:
     """The names in a textual pipeline, and in the pipelines that are options of its passes."""
     brackets: list[bytes] = []
     option = b""
@@ -109,4 +101,4 @@ def _pipeline_entries(command: bytes, start: int, end: int) -> Iterator[tuple[by
         elif text.endswith(b"="):
             option = text
         elif text[:1] != b"%" and (brackets[-1:] != [b"{"] or option == b"pipeline="):
-            yield text, token.start(), command[token.end() : token.end() + 1] == b"{"
+            yield text, token.start()

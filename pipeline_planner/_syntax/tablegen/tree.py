@@ -73,11 +73,6 @@ class Record(NamedTuple):
         """The last assignment to a field in the record's own body."""
         return next((field for field in reversed(self.fields) if field.name == name), None)
 
-    def strings(self) -> list[Value]:
-        """Every string and code literal in the record. Their spans include the delimiters."""
-        values = (*self.bases, *(field.value for field in self.fields))
-        return [inner for value in values for inner in value.walk() if inner.kind == "string"]
-
 
 class Include(NamedTuple):
     spelled: str
