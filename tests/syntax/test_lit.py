@@ -25,6 +25,11 @@ def test_flags_of_a_command(command, flags):
     assert found.span.of(data) == f"// RUN: {command}\n".encode()
 
 
+def test_deleting_the_first_command_would_keep_a_byte_order_mark():
+    data = b"\xef\xbb\xbf// RUN: opt --my-a\nbody\n"
+    assert read_lit(data).commands[0].span.of(data) == b"// RUN: opt --my-a\n"
+
+
 def test_flag_words_are_whole_words():
     text = b'--my-a-b, "my-c" other-my-d army-e my-f.mlir "\\nmy-g" my-prefix-{x} mystery'
     assert read_flag_words(text, ("my-",)) == ("my-a-b", "my-c", "my-f", "my-g", "my-prefix-")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import Lines, Span, decode
+from pipeline_planner._base.locations import Lines, Span, decode, whole_lines
 
 _DIRECTIVE = re.compile(rb"(?:RUN|DEFINE):([^\r\n]*)")
 _SHELL_WORD = re.compile(rb"""[|;&]+|(?:"[^"]*"?|'[^']*'?|[^\s"'|;&])++""")
@@ -67,7 +67,7 @@ def _command(data: bytes, group: list[re.Match[bytes]], lines: Lines) -> Command
         FlagUse(decode(name), nested, lines.at(base + at), Span(base + at, base + at + len(name)))
         for name, at, nested in _flags(bytes(text))
     )
-    span = Span(data.rfind(b"\n", 0, base) + 1, data.find(b"\n", group[-1].end()) + 1 or len(data))
+    span = whole_lines(data, Span(group[0].start(), group[-1].end()))
     return Command(decode(b" ".join(bytes(text).split())), lines.at(base), span, flags)
 
 
