@@ -1,7 +1,6 @@
 """The public Python API. Everything else in this package is private, and may change in any release.
 
-    from pipeline_planner._refactor.requests import MovePass, MoveSymbol
-from pipeline_planner.api import Tree
+    from pipeline_planner.api import Tree
 
     tree = Tree("path/to/checkout")
     errors = [found for found in tree.check()["findings"] if found["severity"] == "error"]
@@ -39,6 +38,7 @@ from pipeline_planner._render.show import show_document
 from pipeline_planner._render.suggestions import suggest_document
 from pipeline_planner._render.why import why_document
 from pipeline_planner._rules.catalog import find_rule
+from pipeline_planner._rules.settings import require_valid_settings
 from pipeline_planner._source.journal import apply_changes
 
 __all__ = ["Change", "Document", "InputError", "Refusal", "Tree"]
@@ -104,9 +104,11 @@ class Tree:
 
     def check(self, *, rules: Iterable[str] | None = None, baseline: bool = True) -> Document:
         names = None if rules is None else [find_rule(name).name for name in rules]
-        return to_data(check_document(advised(self._project, checked(self._project, names, None, baseline=baseline))))
+        outcome = checked(self._project, names, baseline=baseline)
+        return to_data(check_document(advised(self._project, outcome, baseline)))
 
     def suggest(self) -> Document:
+        require_valid_settings(self._project)
         return to_data(suggest_document(suggest(self._project)))
 
     def diff(self, base: str, head: str) -> Document:

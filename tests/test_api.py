@@ -4,7 +4,7 @@ import pytest
 
 from pipeline_planner.api import InputError, Refusal, Tree
 from tests.sample_tree import sample_repository
-from tests.trees import commit, git, planner
+from tests.trees import commit, git, planner, write_tree
 
 DRIVER = "iree-transformation-pipeline"
 
@@ -31,6 +31,20 @@ def root(tmp_path):
 )
 def test_an_answer_is_what_the_command_prints(root, ask, command):
     assert ask(Tree(root)) == json.loads(planner(*command, "--format", "json", cwd=root).out)
+
+
+def test_a_remedy_reaches_a_finding_that_the_baseline_accepts(root):
+    write_tree(root, {"~/DispatchCreation/Unlisted.cpp": ""})
+    assert planner("check", "--update-baseline", cwd=root).code == 0
+    (finding,) = Tree(root).check(rules=["unlisted-file"], baseline=False)["findings"]
+    assert "--no-baseline" in finding["remedy"]
+
+
+@pytest.mark.parametrize("ask", [Tree.check, Tree.suggest])
+def test_a_layer_rule_that_matches_nothing_is_an_error(root, ask):
+    write_tree(root, {"planner.toml": '[[layers.rules]]\nwithin = ["Typo"]\nforbid = ["Pipelines"]\nreason = "No."'})
+    with pytest.raises(InputError, match="matches no directory"):
+        ask(Tree(root))
 
 
 def test_a_change_can_be_patched_saved_applied_and_compared(root):
