@@ -18,8 +18,7 @@ from pipeline_planner._model.sources import cpp_files, files_mentioning, scans
 from pipeline_planner._syntax.cpp.references import Reference
 
 _CONVINCING = 0.5
-# With fewer users, only a header that the file named itself is believed to declare a name.
-_ENOUGH_USERS = 8
+_ENOUGH_USERS = 5
 
 
 class KnownHeader(NamedTuple):
@@ -111,8 +110,8 @@ def _likely_headers(project: Project, parts: tuple[str, ...], origin: str | None
     if candidates := of_dialect & direct or of_dialect:
         # Few users are thin evidence, so every header of the dialect that all of them reach stays.
         return [max(candidates, key=evidence), *(h for h in sorted(candidates) if users <= _reaching(project, h))]
-    best = max(had if len(users) >= _ENOUGH_USERS else direct, key=evidence, default=None)
-    if best and evidence(best)[0] > _CONVINCING:
+    best = max(had, key=evidence, default=None)
+    if best and len(users) >= _ENOUGH_USERS and evidence(best)[0] > _CONVINCING:
         return [best]
     # Without evidence, the code keeps every header that its old file, or that file's own header, asked for.
     own_header = f"{posixpath.splitext(origin or '')[0]}.h"

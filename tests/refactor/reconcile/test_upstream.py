@@ -36,7 +36,7 @@ def test_only_what_the_names_need_is_added(had, code, has, expected):
 
 
 def test_other_files_are_the_evidence_for_an_unknown_name():
-    others = {"~/C/c.cpp": '#include "mlir/Odd/A.h"\nint n = twiddle();'}
+    others = {f"~/C/{n}.cpp": '#include "mlir/Odd/A.h"\nint n = twiddle();' for n in range(4)}
     assert needs(["mlir/Odd/A.h", "mlir/Odd/B.h"], "int n = twiddle();", others=others) == ["mlir/Odd/A.h"]
 
 
