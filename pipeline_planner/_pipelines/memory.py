@@ -6,7 +6,6 @@ is the key of a result, so a revision or an overlay computes only what its chang
 
 import hashlib
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pipeline_planner._base.locations import encode
@@ -50,9 +49,8 @@ class Memory:
         self._project = library.project
         self._known: dict[str, Any] = base._known if base else {}
         self._answers = _Answers(library, catalog, self._outline)
-        package = Path(__file__).parent
-        versions = (code_version(directory) for directory in (package, package.with_name("_syntax")))
-        self._version = digest(*versions, self._project.profile.fingerprint)
+        version = code_version("_base", "_syntax", "_profiles", "_pipelines")
+        self._version = digest(version, self._project.profile.fingerprint)
 
     def recall(self, path: str, question: object, compute: Callable[[], T]) -> T:
         """`compute()`, the answer to a question about the file `path`."""

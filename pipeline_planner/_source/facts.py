@@ -1,6 +1,8 @@
 """Runs readers over files, once for each content: results are kept by blob id, reader version and settings."""
 
 import hashlib
+import os
+import re
 import sys
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
@@ -53,14 +55,18 @@ def digest(*parts: object) -> str:
 
 
 @cache
-def code_version(directory: Path = _PACKAGE, pattern: str = "**/*.py") -> str:
-    """Changes whenever the code does, so that no one has to remember to raise a version number."""
-    return digest(*(hashlib.sha256(file.read_bytes()).digest() for file in sorted(directory.glob(pattern))))
+def code_version(*packages: str) -> str:
+    """Changes with the code and tables of the packages that match these patterns, by default all, so that no one has
+    to remember to raise a version number."""
+    tops = [top for pattern in packages for top in _PACKAGE.glob(pattern)] or [_PACKAGE]
+    walked = ((directory, name) for top in tops for directory, _, names in os.walk(top) for name in names)
+    files = sorted(os.path.join(directory, name) for directory, name in walked if name.endswith((".py", ".toml")))
+    return digest(*(hashlib.sha256(Path(file).read_bytes()).digest() for file in files))
 
 
 def _key_prefix(reader: Reader[Any], settings: tuple[Hashable, ...]) -> str:
-    home = Path(sys.modules[reader.__module__].__file__ or "").parent
-    # A reader may build on a sibling language whose package name its own extends, as cpp_bodies does on cpp.
-    family = code_version(home.parent, f"{home.name.partition('_')[0] or home.name}*/**/*.py")
-    shared = code_version(_PACKAGE / "_syntax", "*.py"), code_version(_PACKAGE / "_base", "locations.py")
-    return f"{digest(reader.__module__, reader.__qualname__, family, shared, settings, sys.version_info[:2])}:"
+    # A language's reader may build on one whose name its own extends, as cpp_bodies does on cpp. Any other reader
+    # may use the whole program.
+    language = re.search(r"\._syntax\.([a-z]+)", reader.__module__)
+    version = code_version("_base", f"_syntax/{language[1]}*") if language else code_version()
+    return f"{digest(reader.__module__, reader.__qualname__, version, settings, sys.version_info[:2])}:"

@@ -4,11 +4,16 @@ import sqlite3
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from pipeline_planner._base.locations import Span
+from pipeline_planner._source import facts
 from pipeline_planner._source.cache import Cache
 from pipeline_planner._source.facts import FactStore
+from pipeline_planner._source.source import blob_id
 from pipeline_planner._source.workers import run_reader
 from pipeline_planner._syntax.cpp.scan import read_directives
+from tests.trees import write_tree
 
 
 def stored(directory, key, value, **options):
@@ -66,6 +71,29 @@ def test_facts_are_read_once_for_each_content(tmp_path):
         store.facts(read_directives, (), {path: "same blob"}, lambda name: reads.append(name) or b"")
         store.cache.flush()
     assert reads == ["first.h"]
+
+
+@pytest.mark.parametrize(
+    ("reader", "edited", "is_read_again"),
+    [
+        (read_directives, "_syntax/cpp_bodies/nodes.py", True),
+        (read_directives, "_syntax/cmake/lexer.py", False),
+        (blob_id, "_model/tablegen/records.py", True),
+        (blob_id, "_pipelines/upstream.toml", True),
+    ],
+)
+def test_facts_are_read_again_by_a_release_that_could_read_them_otherwise(
+    tmp_path, monkeypatch, reader, edited, is_read_again
+):
+    package, reads = write_tree(tmp_path / "package", {edited: "", "_base/locations.py": ""}), []
+    monkeypatch.setattr(facts, "_PACKAGE", package)
+    monkeypatch.setattr(facts, "code_version", facts.code_version.__wrapped__)
+    for release in ("old", "new"):
+        write_tree(package, {edited: release})
+        store = FactStore(Cache(tmp_path))
+        store.facts(reader, (), {"a.h": "blob"}, lambda name: reads.append(name) or b"")
+        store.cache.flush()
+    assert len(reads) == 1 + is_read_again
 
 
 def test_many_files_are_read_in_order():
