@@ -47,6 +47,11 @@ class Pass(NamedTuple):
         """A name that means only this pass."""
         return self.flag or f"{self.component.name}:{self.name}"
 
+    @property
+    def step_name(self) -> str:
+        """What the steps of a pipeline call it."""
+        return self.flag or self.name
+
 
 class PassIndex:
     def __init__(self, passes: Iterable[Pass], directory: Components, profile: Profile) -> None:

@@ -186,7 +186,7 @@ def _read_upstream_passes(data: bytes) -> list[PassRecord]:
 
 def _known(found: Pass) -> KnownPass:
     return KnownPass(
-        flag=found.flag or found.name,
+        flag=found.step_name,
         factory=found.factory,
         origin="tree",
         options=_specs(found.options),

@@ -8,4 +8,4 @@ from pipeline_planner._pipelines.steps import CallSite
 
 def call_sites(project: Project, wanted: Pass) -> list[CallSite]:
     """Each place that adds the pass, in the order of the files."""
-    return pipelines(project).usage.sites.get(wanted.flag or wanted.name, [])
+    return pipelines(project).usage.sites.get(wanted.step_name, [])

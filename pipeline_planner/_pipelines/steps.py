@@ -46,6 +46,10 @@ class PassOption(NamedTuple):
     default: Term
     choices: tuple[tuple[str, Term], ...] = ()
 
+    @property
+    def is_changed(self) -> bool:
+        return self.value != self.default
+
 
 class Call(NamedTuple):
     """One link of the chain of helpers that leads to a step."""

@@ -221,6 +221,11 @@ def describe(term: Term) -> str:
     return patterns[term.operator].format(*parts) if term.operator in patterns else f" {term.operator} ".join(parts)
 
 
+def describe_guard(guard: Term) -> str:
+    """Empty for one that always holds."""
+    return "" if guard is True else describe(guard)
+
+
 def to_data(term: Term) -> Any:
     """A JSON form: a constant, `{"setting", "kind"}`, `{"unknown"}` or `{"op", "args"}`."""
     if isinstance(term, Ref):

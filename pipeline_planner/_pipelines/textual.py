@@ -15,7 +15,7 @@ def textual(anchor: str, steps: Iterable[Step]) -> str:
 
 def textual_pass(step: Step) -> str:
     """`flag{key=value ...}`, with the options that can be written and differ from their defaults."""
-    options = [f"{o.name}={text}" for o in step.options if is_changed(o) and o.name and (text := option_text(o))]
+    options = [f"{o.name}={text}" for o in step.options if o.is_changed and o.name and (text := option_text(o))]
     if step.ops:
         options.append(f"pipeline={textual(step.ops[0], step.children)}")
     return f"{step.name}{{{' '.join(options)}}}" if options else step.name
@@ -34,12 +34,8 @@ def omissions(steps: Iterable[Step]) -> Iterator[Gap]:
             yield Gap(step.location, f"{step.name} is printed once, but is added {step.repeats}")
         if step.origin == "guessed":
             yield Gap(step.location, f"the flag {step.name} is guessed from {step.factory}")
-        if left_out := [o.name or o.field for o in step.options if is_changed(o) and not (o.name and option_text(o))]:
+        if left_out := [o.name or o.field for o in step.options if o.is_changed and not (o.name and option_text(o))]:
             yield Gap(step.location, f"{step.name} is printed without {', '.join(left_out)}, which cannot be written")
-
-
-def is_changed(option: PassOption) -> bool:
-    return option.value != option.default
 
 
 def option_text(option: PassOption) -> str | None:

@@ -10,7 +10,7 @@ from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.index import Pipelines
 from pipeline_planner._pipelines.steps import Evaluation, PassOption, Pipeline, Setting, Step, flatten
 from pipeline_planner._pipelines.terms import Ref, Term
-from pipeline_planner._pipelines.textual import is_changed, option_text, value_text
+from pipeline_planner._pipelines.textual import option_text, value_text
 from pipeline_planner._render.documents import document
 
 
@@ -190,7 +190,7 @@ def _setting(setting: Setting, given: Mapping[Ref, Term]) -> ShownSetting:
 def _option(option: PassOption) -> ShownOption:
     text = option_text(option)
     value = text or terms.describe(option.value)
-    return ShownOption(option.name, option.field, value, text is not None, not is_changed(option))
+    return ShownOption(option.name, option.field, value, text is not None, not option.is_changed)
 
 
 @dataclass

@@ -10,7 +10,7 @@ from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.sites import call_sites
-from pipeline_planner._pipelines.terms import Term, describe
+from pipeline_planner._pipelines.terms import describe_guard
 from pipeline_planner._pipelines.usage import Reach
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.passes import PassEntry, pass_entry
@@ -74,18 +74,16 @@ def show_document(project: Project, found: Pass) -> ShowDocument:
         dependent_dialects=found.dependent_dialects,
         dialects=ops_named_by(project, found),
         tests=tuple(tests_running(project, found.flag)),
-        call_sites=tuple(CallEntry(*site.location, site.function, _worded(site.guard)) for site in sites),
-        pipelines=tuple(dict.fromkeys(map(_reach_entry, pipelines(project).reaching(found.flag or found.name)))),
+        call_sites=tuple(
+            CallEntry(*site.location, site.function, describe_guard(site.guard) or None) for site in sites
+        ),
+        pipelines=tuple(dict.fromkeys(map(_reach_entry, pipelines(project).reaching(found.step_name)))),
     )
 
 
 def _reach_entry(reach: Reach) -> ReachEntry:
-    pipeline, guard = reach.pipeline, _worded(reach.placed.step.guard)
+    pipeline, guard = reach.pipeline, describe_guard(reach.placed.step.guard) or None
     return ReachEntry(pipeline.name, pipeline.kind, reach.before or None, reach.after or None, guard, reach.via)
-
-
-def _worded(guard: Term) -> str | None:
-    return None if guard is True else describe(guard)
 
 
 def show_text(shown: ShowDocument, short: Callable[[str], str], everything: bool) -> str:

@@ -8,7 +8,7 @@ from pipeline_planner._compare.comparison import Comparison
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline, flatten
-from pipeline_planner._pipelines.terms import describe
+from pipeline_planner._pipelines.terms import describe_guard
 from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._render.diff import notable_sections
 from pipeline_planner._render.explorer.structure import Data, Files, graph_data
@@ -42,7 +42,7 @@ def changes_data(comparison: Comparison, title: str, plan: Plan | None, files: F
 def _lines(project: Project, pipeline: Pipeline | None) -> list[_Line]:
     placed = flatten(pipelines(project).symbolic(pipeline).steps) if pipeline else ()
     return [
-        (step.name, " / ".join(" | ".join(ops) for ops in nests), "" if step.guard is True else describe(step.guard))
+        (step.name, " / ".join(" | ".join(ops) for ops in nests), describe_guard(step.guard))
         for step, nests, _ in placed
     ]
 

@@ -62,7 +62,7 @@ class _Tables:
             "options": [
                 {"name": option.name or option.field, "text": describe(option.value), "term": term_data(option.value)}
                 for option in step.options
-                if option.value != option.default
+                if option.is_changed
             ],
             "behind": self._behind[key],
             "steps": self._steps(step.children, step.guard),

@@ -14,7 +14,7 @@ from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._pipelines.sites import call_sites
-from pipeline_planner._pipelines.terms import describe
+from pipeline_planner._pipelines.terms import describe_guard
 from pipeline_planner._render.graphs.dot import to_dot
 from pipeline_planner._render.graphs.drawing import draw
 from pipeline_planner._render.graphs.views import overview
@@ -76,7 +76,7 @@ def _use(use: Use, files: Files) -> Data:
 def _pass(project: Project, found: Pass, files: Files) -> Data:
     return {
         "id": found.label,
-        "step": found.flag or found.name,
+        "step": found.step_name,
         "name": found.name,
         "component": found.component.name,
         "summary": found.summary,
@@ -92,7 +92,7 @@ def _pass(project: Project, found: Pass, files: Files) -> Data:
             {
                 "at": files.at(*site.location),
                 "function": site.function.rpartition("::")[2],
-                "guard": "" if site.guard is True else describe(site.guard),
+                "guard": describe_guard(site.guard),
             }
             for site in call_sites(project, found)
         ],

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._pipelines.index import Pipelines
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, Step, flatten
-from pipeline_planner._pipelines.terms import Term, describe, without
+from pipeline_planner._pipelines.terms import Term, describe_guard, without
 from pipeline_planner._render.graphs.graph import Edge, Graph, Node
 
 
@@ -34,6 +34,5 @@ def _steps(steps: Iterable[Step], nests: tuple[str, ...], granted: Term) -> Iter
         if step.kind == "nest":
             yield from _steps(step.children, (*nests, " | ".join(step.ops) or "any op"), granted)
             continue
-        own = without(step.condition, granted)
-        yield step, nests, "" if own is True else describe(own)
+        yield step, nests, describe_guard(without(step.condition, granted))
         yield from _steps(step.children, (*nests, f"body of {step.name}"), step.condition)
