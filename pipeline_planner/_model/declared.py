@@ -10,7 +10,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import outline, outlines
 from pipeline_planner._model.tablegen.backends import GeneratedName
 from pipeline_planner._model.targets import tablegen_outputs
-from pipeline_planner._syntax.cpp.namespaces import Scope, scope_at
+from pipeline_planner._syntax.cpp.namespaces import Scope, qualified_scope, scope_at
 from pipeline_planner._syntax.cpp.outline import Declaration
 
 
@@ -53,10 +53,7 @@ def declared_in(project: Project, paths: Iterable[str]) -> dict[str, Declared]:
 
 def home_of(declaration: Declaration) -> Scope:
     """The scope that a declaration's name belongs to, which for `A::name` is not the one it is written in."""
-    scope, qualifier = declaration.scope, declaration.qualifier
-    if qualifier and qualifier[0] in scope:
-        scope = scope[: scope.index(qualifier[0])]
-    return scope + qualifier
+    return qualified_scope(declaration.scope, declaration.qualifier)
 
 
 def qualified_name(declaration: Declaration) -> str:

@@ -1,11 +1,11 @@
 """The ops that a pass's source names, by dialect. Ops that it reaches through helpers or interfaces are not seen."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from pipeline_planner._model.generated import operations
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes
 from pipeline_planner._syntax.cpp_passes.op_names import read_op_names
 
 _BUILTIN_OPS = ("ModuleOp", "UnrealizedConversionCastOp")
@@ -16,23 +16,13 @@ def ops_named_by(project: Project, found: Pass) -> dict[str, list[str]]:
     if found.source is None:
         return {}
     names = project.facts(read_op_names, found.source)
-    scopes = [
-        *_enclosing(found.namespace),
-        *(f"{s}{used}::" for used in names.used_namespaces for s in _enclosing(found.namespace)),
-    ]
+    around = enclosing_prefixes(found.namespace)
+    scopes = [*around, *(f"{scope}{used}::" for used in names.used_namespaces for scope in around)]
     by_dialect = defaultdict(set)
     for spelled in names.spelled:
         if dialect := _dialect_of(project, spelled, scopes):
             by_dialect[dialect].add(spelled.rpartition("::")[2])
     return {dialect: sorted(ops) for dialect, ops in sorted(by_dialect.items())}
-
-
-def _enclosing(namespace: str) -> Iterator[str]:
-    """What lookup puts before a name that is written in the namespace, innermost first."""
-    while namespace:
-        yield f"{namespace}::"
-        namespace = namespace.rpartition("::")[0]
-    yield ""
 
 
 def _dialect_of(project: Project, spelled: str, scopes: list[str]) -> str | None:

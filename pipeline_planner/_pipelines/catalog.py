@@ -12,9 +12,10 @@ from pipeline_planner._model.pass_records import PassRecord, pass_record
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._pipelines import literals
-from pipeline_planner._pipelines.library import Library, Place, enclosing, library
+from pipeline_planner._pipelines.library import Library, Place, library
 from pipeline_planner._pipelines.terms import Enumerator, Term, Unknown
 from pipeline_planner._source.source import blob_id
+from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes
 from pipeline_planner._syntax.cpp_bodies.nodes import last_name
 from pipeline_planner._syntax.cpp_passes.reader import PassOption
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
@@ -93,7 +94,7 @@ class Catalog:
         if not known.anchor.endswith("Op"):
             return ""
         return self._op_name(
-            known.anchor, [scope + known.anchor.removeprefix("::") for scope in enclosing(known.namespace)]
+            known.anchor, [scope + known.anchor.removeprefix("::") for scope in enclosing_prefixes(known.namespace)]
         )
 
     def _in_tree(self, spelled: str, place: Place) -> KnownPass | None:

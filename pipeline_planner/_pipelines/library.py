@@ -10,6 +10,7 @@ from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files, cpp_settings
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._source.facts import digest
+from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes
 from pipeline_planner._syntax.cpp_bodies.definitions import UNREAD, Definition, Definitions, read_body, read_definitions
 from pipeline_planner._syntax.cpp_bodies.glance import Glance, read_glance
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name
@@ -140,7 +141,7 @@ class Library:
         for alias in file.by_name.get(first, ()) if separator else ():
             if alias.kind == "alias":
                 spelled = f"{alias.type.text.removeprefix('::')}::{rest}"
-        scopes = enclosing(place.scope)
+        scopes = enclosing_prefixes(place.scope)
         used = [f"{scope}{name.removeprefix('::')}::" for name in file.used_namespaces for scope in scopes]
         # `using namespace mlir; using namespace torch;` names mlir::torch.
         chained = [f"{outer}::{name}::" for outer in file.used_namespaces for name in file.used_namespaces]
@@ -203,12 +204,6 @@ class Library:
                 owner, _, name = spelled.rpartition("::")
                 found.setdefault(name, []).append((path, owner))
         return found
-
-
-def enclosing(scope: str) -> list[str]:
-    """`a::b::`, `a::` and the empty prefix, for the scope `a::b`."""
-    words = scope.split("::") if scope else []
-    return ["".join(f"{word}::" for word in words[:count]) for count in range(len(words), -1, -1)]
 
 
 @per_project

@@ -87,6 +87,19 @@ def split_name(spelled: str) -> Scope:
     return tuple(re.findall(r"~?\w+", spelled))
 
 
+def enclosing_prefixes(scope: str) -> list[str]:
+    """What lookup puts before a name that is written in the scope `a::b`: `a::b::`, `a::`, and nothing."""
+    words = scope.split("::") if scope else []
+    return ["".join(f"{word}::" for word in words[:count]) for count in range(len(words), -1, -1)]
+
+
+def qualified_scope(scope: Scope, qualifier: Scope) -> Scope:
+    """The scope of `qualifier::name` where that is defined in `scope`, part of which the qualifier may repeat."""
+    if qualifier and qualifier[0] in scope:
+        scope = scope[: scope.index(qualifier[0])]
+    return scope + qualifier
+
+
 def _opened(brace: re.Match[bytes], parent: Namespace | None, end: int) -> Namespace:
     names = split_name(decode(brace[1]))
     scope, anonymous = (parent.scope, parent.anonymous) if parent else ((), False)

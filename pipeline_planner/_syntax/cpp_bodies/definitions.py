@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from tree_sitter import Node as Parsed
 
 from pipeline_planner._base.locations import Problem
-from pipeline_planner._syntax.cpp.namespaces import Namespace, innermost, read_braces
+from pipeline_planner._syntax.cpp.namespaces import Namespace, innermost, qualified_scope, read_braces, split_name
 from pipeline_planner._syntax.cpp.parsing import mask, parse_cpp, parse_masked
 from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.settings import CppSettings
@@ -138,7 +138,8 @@ class _Reader:
 
     def _add(self, kind: Any, spelled: str, parsed: Parsed, place: _Place, **fields: Any) -> None:
         qualifier, _, name = spelled.rpartition("::")
-        scope = qualifier[2:] if qualifier.startswith("::") else _qualify(place.scope, qualifier)
+        around = () if qualifier.startswith("::") else split_name(place.scope)
+        scope = "::".join(qualified_scope(around, split_name(qualifier)))
         found = Definition(kind, name, scope, parsed.start_byte, parsed.start_point[0] + 1, place.is_private, **fields)
         self.by_name.setdefault(name, []).append(found)
 
@@ -210,14 +211,6 @@ class _Reader:
 
     def _is_static(self, parsed: Parsed) -> bool:
         return any(c.type == "storage_class_specifier" and self._convert.text(c) == "static" for c in parsed.children)
-
-
-def _qualify(scope: str, qualifier: str) -> str:
-    """The scope that `qualifier::name` is defined in. The qualifier may repeat some of the namespaces around it."""
-    outer, inner = scope.split("::") if scope else [], qualifier.split("::") if qualifier else []
-    if inner and inner[0] in outer:
-        outer = outer[: outer.index(inner[0])]
-    return "::".join(outer + inner)
 
 
 def _function_declarator(parsed: Parsed) -> Parsed | None:
