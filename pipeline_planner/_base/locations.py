@@ -45,6 +45,11 @@ class Lines:
         return bisect_right(self._starts, offset)
 
 
+def line_at(data: bytes, offset: int) -> int:
+    """For a single offset; `Lines` is quicker for many."""
+    return data.count(b"\n", 0, offset) + 1
+
+
 def line_start(data: bytes, offset: int) -> int:
     start = data.rfind(b"\n", 0, offset) + 1
     return len(BYTE_ORDER_MARK) if start == 0 and data.startswith(BYTE_ORDER_MARK) else start
@@ -57,6 +62,17 @@ def line_end(data: bytes, offset: int) -> int:
 
 def whole_lines(data: bytes, span: Span) -> Span:
     return Span(line_start(data, span.start), line_end(data, max(span.start, span.end - 1)))
+
+
+def starts_line(data: bytes, offset: int) -> bool:
+    """Whether only white space stands before `offset` on its line."""
+    return not data[line_start(data, offset) : offset].strip()
+
+
+def indentation(data: bytes, offset: int) -> bytes:
+    """Of the line that holds `offset`."""
+    line = data[line_start(data, offset) : line_end(data, offset)]
+    return line[: len(line) - len(line.lstrip(b" \t"))]
 
 
 def newline_of(data: bytes) -> bytes:

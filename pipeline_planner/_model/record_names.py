@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pipeline_planner._base.locations import line_at
 from pipeline_planner._model.includes import GENERATED_SUFFIX, include_graph
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
@@ -42,7 +43,7 @@ def record_uses(project: Project, pass_: Pass) -> list[RecordUse]:
 def _names(data: bytes, pass_: Pass) -> Iterator[Reference]:
     record = pass_.span.of(data)
     record = blank(record, (field.span() for field in _PROSE_FIELD.finditer(record)))
-    first_line = data.count(b"\n", 0, pass_.span.start) + 1
+    first_line = line_at(data, pass_.span.start)
     for literal in _LITERAL.finditer(record):
         for name in names_in(literal["text"] or b""):
             if len(name.parts) > 1 or name.absolute or _TYPE_ALONE.fullmatch(literal[0]):

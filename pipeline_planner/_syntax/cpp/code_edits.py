@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from pipeline_planner._base.locations import Span, encode, line_end, line_start, whole_lines
+from pipeline_planner._base.locations import Span, encode, line_end, line_start, starts_line, whole_lines
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope
 from pipeline_planner._syntax.cpp.outline import Declaration, Outline
@@ -42,8 +42,7 @@ def extent_with_banner(data: bytes, found: Outline, first: Declaration, leaving:
 
 def end_of(data: bytes, namespace: Namespace) -> int:
     """Where to put something last in the namespace."""
-    start = line_start(data, namespace.closing)
-    return namespace.closing if data[start : namespace.closing].strip() else start
+    return line_start(data, namespace.closing) if starts_line(data, namespace.closing) else namespace.closing
 
 
 def above_heading(data: bytes, offset: int) -> int:

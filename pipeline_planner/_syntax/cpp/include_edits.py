@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 from operator import eq
 
-from pipeline_planner._base.locations import BYTE_ORDER_MARK, encode, line_end
+from pipeline_planner._base.locations import encode, line_end, line_start
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._syntax.cpp.scan import IncludeLine, read_directives
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
@@ -56,7 +56,7 @@ def _new_block(data: bytes, leading: list[IncludeLine], block: bytes) -> Edit:
         return insertion(leading[-1].span.end, b"\n" + block)
     if guard := re.search(rb"^#\s*(?:ifndef\s+(\w+)\s+#\s*define\s+\1\b|pragma\s+once)", data, re.MULTILINE):
         return insertion(line_end(data, guard.end()), b"\n" + block)
-    start = len(BYTE_ORDER_MARK) * data.startswith(BYTE_ORDER_MARK)
+    start = line_start(data, 0)
     banner = re.compile(rb"(?://[^\n]*\n)+\r?\n").match(data, start)
     return insertion(banner.end() if banner else start, block + b"\n")
 

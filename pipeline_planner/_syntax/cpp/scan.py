@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import Problem, Span, decode, whole_lines
+from pipeline_planner._base.locations import Problem, Span, decode, line_at, whole_lines
 from pipeline_planner._syntax.cpp.namespaces import imbalance
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
 
@@ -93,4 +93,4 @@ def _problems(data: bytes) -> tuple[Problem, ...]:
     elif data.count(b"{") != data.count(b"}") or data.count(b"(") != data.count(b")"):
         code = blank_comments_and_strings(data)
         fault = imbalance(blank(code, (directive.span() for directive in directives(code))))
-    return (Problem(data.count(b"\n", 0, fault[0]) + 1, fault[1]),) if fault else ()
+    return (Problem(line_at(data, fault[0]), fault[1]),) if fault else ()

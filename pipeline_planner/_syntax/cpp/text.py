@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from pipeline_planner._base.locations import BYTE_ORDER_MARK, Span, line_end, line_start
+from pipeline_planner._base.locations import BYTE_ORDER_MARK, Span, line_end, line_start, starts_line
 
 _COMMENT_OR_LITERAL = re.compile(
     rb"""//[^\n]*
@@ -36,7 +36,7 @@ def directives(code: bytes) -> Iterator[re.Match[bytes]]:
     """The preprocessor lines, with their continuations. Group 1 is the directive's name."""
     position = 0
     while found := _DIRECTIVE.search(code, position):
-        if code[line_start(code, found.start()) : found.start()].strip():
+        if not starts_line(code, found.start()):
             position = line_end(code, found.start())
         else:
             yield found
@@ -55,9 +55,9 @@ def closing_bracket(code: bytes, opening: int) -> int | None:
 
 def comment_above(data: bytes, offset: int) -> int:
     """Where the comment that documents the code at `offset` starts; a section banner documents no one thing."""
-    start = line_start(data, offset)
-    if data[start:offset].strip():
+    if not starts_line(data, offset):
         return offset
+    start = line_start(data, offset)
     while start > len(BYTE_ORDER_MARK):
         above = line_start(data, start - 1)
         line = data[above:start].strip()

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from tree_sitter import Node as Parsed
 
-from pipeline_planner._base.locations import Problem
+from pipeline_planner._base.locations import Problem, line_at
 from pipeline_planner._syntax.cpp.namespaces import Namespace, innermost, qualified_scope, read_braces, split_name
 from pipeline_planner._syntax.cpp.parsing import mask, parse_cpp, parse_masked
 from pipeline_planner._syntax.cpp.scan import read_directives
@@ -74,7 +74,7 @@ def read_definitions(data: bytes, settings: CppSettings, interesting: str) -> De
     reader.read_all(parse_masked(text + closing).root_node, _Place())
     if braces.fault and _ADDS_PASS.search(code):
         offset, cause = braces.fault
-        reader.problems.append(Problem(data.count(b"\n", 0, offset) + 1, cause + _CONSEQUENCE))
+        reader.problems.append(Problem(line_at(data, offset), cause + _CONSEQUENCE))
     problems = (*reader.problems, *read_directives(data).problems)
     return Definitions(reader.by_name, tuple(dict.fromkeys(reader.used_namespaces)), find_conditionals(data), problems)
 
