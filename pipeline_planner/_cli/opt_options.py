@@ -7,8 +7,9 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
+from pipeline_planner._cli.options import Flags, PipelineOptions
 from pipeline_planner._experiments.opt_tool import OptTool
-from pipeline_planner._render.terminal import emit, style
+from pipeline_planner._render.terminal import emit, warning_text
 
 Seconds = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=10**6))]
 
@@ -21,19 +22,8 @@ class OptOptions:
         tuple[str, ...],
         Parameter(help="One more argument for the tool, such as `--opt-arg=--split-input-file`.", show_default=False),
     ] = ()
-    flags: Annotated[
-        tuple[str, ...],
-        Parameter(
-            name="--set",
-            help="FLAG=VALUE: a compiler flag, without its dashes.",
-            allow_leading_hyphen=True,
-            show_default=False,
-        ),
-    ] = ()
-    options: Annotated[
-        tuple[str, ...],
-        Parameter(name="--option", help="KEY=VALUE: an option of the registered pipeline.", show_default=False),
-    ] = ()
+    flags: Flags = ()
+    options: PipelineOptions = ()
     timeout: Annotated[Seconds, Parameter(help="Seconds that one run of the tool may take.")] = OptTool.timeout
 
     @property
@@ -46,4 +36,4 @@ OPT = OptOptions()
 
 def print_tool_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        emit(f"{style('warning:', 'yellow')} {warning}", sys.stderr)
+        emit(warning_text(warning), sys.stderr)

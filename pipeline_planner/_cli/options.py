@@ -11,9 +11,27 @@ from cyclopts import Parameter
 
 from pipeline_planner._model.project import Project, open_project
 from pipeline_planner._render.documents import to_json
-from pipeline_planner._render.terminal import emit, style
+from pipeline_planner._render.terminal import emit, warning_text
 
 TextOrJson = Annotated[Literal["text", "json"], Parameter(help="The output format.")]
+
+Flags = Annotated[
+    tuple[str, ...],
+    Parameter(
+        name="--set",
+        help="FLAG=VALUE: a compiler flag, without its dashes.",
+        allow_leading_hyphen=True,
+        show_default=False,
+    ),
+]
+PipelineOptions = Annotated[
+    tuple[str, ...],
+    Parameter(
+        name="--option",
+        help="KEY=VALUE: an option of the registered pipeline, or a parameter of the builder.",
+        show_default=False,
+    ),
+]
 
 _MAX_WARNINGS = 20
 
@@ -57,6 +75,6 @@ def answer(format: str, document: object, text: Callable[[], str]) -> None:
 def print_warnings(project: Project) -> None:
     warnings = project.warnings
     for location, message in warnings[:_MAX_WARNINGS]:
-        emit(f"{location}: {style('warning:', 'yellow')} {message}", sys.stderr)
+        emit(f"{location}: {warning_text(message)}", sys.stderr)
     if len(warnings) > _MAX_WARNINGS:
         emit(f"and {len(warnings) - _MAX_WARNINGS} more warnings", sys.stderr)

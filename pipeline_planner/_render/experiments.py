@@ -7,10 +7,9 @@ from pipeline_planner._experiments.comparing import Trial, Verdict
 from pipeline_planner._experiments.reducing import NeededPass, Reduction
 from pipeline_planner._experiments.trying import Experiment
 from pipeline_planner._render.documents import document
-from pipeline_planner._render.terminal import Style, style, table
+from pipeline_planner._render.terminal import Style, diff_line_text, style, table
 
 _VERDICT_STYLES: dict[Verdict, Style] = {"same": "green", "different": "yellow", "fails": "red", "unstable": "blue"}
-_DIFF_STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 _MAX_DIFF_LINES = 60
 
 
@@ -32,14 +31,10 @@ def _trial_lines(trial: Trial) -> list[str]:
     detail = style(f"  ({trial.detail})", "dim") if trial.detail else ""
     lines = [f"{style(trial.verdict.ljust(9), _VERDICT_STYLES[trial.verdict])}  {trial.input}{detail}"]
     diff = trial.diff.splitlines()
-    lines += [f"    {_diff_line(line)}" for line in diff[:_MAX_DIFF_LINES]]
+    lines += [f"    {diff_line_text(line)}" for line in diff[:_MAX_DIFF_LINES]]
     if (rest := len(diff) - _MAX_DIFF_LINES) > 0:
         lines.append(style(f"    and {counted(rest, 'more line')}; --format json has them all", "dim"))
     return lines
-
-
-def _diff_line(line: str) -> str:
-    return style(line, _DIFF_STYLES[line[0]]) if line[:1] in _DIFF_STYLES else line
 
 
 def reduction_text(reduction: Reduction) -> str:

@@ -13,7 +13,7 @@ from pipeline_planner._render.pipeline import (
     ShownSetting,
     ShownStep,
 )
-from pipeline_planner._render.terminal import style, table, unstyled
+from pipeline_planner._render.terminal import style, table, unstyled, warning_text
 
 Shorten = Callable[[str], str]
 _Line = tuple[str, ShownStep | None]  # with the step whose place it shows
@@ -80,9 +80,7 @@ def pipeline_text(answer: PipelineAnswer, short: Shorten) -> str:
 
 def coverage_text(found: Coverage, short: Shorten) -> str:
     rows = [(f"{found.counts[status]:>5}", text) for status, text in _STATUSES.items() if status in found.counts]
-    gaps = (
-        f"{short(gap.path)}:{gap.line}: {style('warning:', 'yellow')} {gap.message}" for gap in found.not_understood
-    )
+    gaps = (f"{short(gap.path)}:{gap.line}: {warning_text(gap.message)}" for gap in found.not_understood)
     return "\n".join([f"{counted(found.places, 'place adds', 'places add')} a pass", table(rows), *gaps])
 
 

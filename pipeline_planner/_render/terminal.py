@@ -11,6 +11,7 @@ from pipeline_planner._base.locations import printable
 Style = Literal["bold", "dim", "red", "green", "yellow", "blue", "cyan"]
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
+_DIFF_COLOURS: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 # Styles travel as private-use characters until `emit`, so an escape sequence in the tree's own text stays inert.
 _MARK_BASE = 0x10F000
 _MARK = re.compile("[\U0010f000-\U0010f0ff]")
@@ -20,6 +21,15 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n|$)")
 def style(text: str, *styles: Style) -> str:
     """Marks `text` for `emit`, which decides whether to colour it."""
     return "".join(chr(_MARK_BASE + _CODES[name]) for name in styles) + text + chr(_MARK_BASE)
+
+
+def warning_text(message: str) -> str:
+    return f"{style('warning:', 'yellow')} {message}"
+
+
+def diff_line_text(line: str) -> str:
+    """A line of a unified diff's hunk."""
+    return style(line, _DIFF_COLOURS[line[0]]) if line[:1] in _DIFF_COLOURS else line
 
 
 def unstyled(text: str) -> str:

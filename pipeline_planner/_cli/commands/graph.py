@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree
+from pipeline_planner._cli.options import READ_ONLY_TREE, Flags, PipelineOptions, ReadOnlyTree
 from pipeline_planner._cli.output_files import default_report_path, write_output
 from pipeline_planner._model.project import Project
 from pipeline_planner._render.graphs.formats import FILE_TYPES, as_file, as_text
@@ -18,8 +18,8 @@ def command(
     *,
     view: View = "components",
     focus: str | None = None,
-    flags: Annotated[tuple[str, ...], Parameter(name="--set", allow_leading_hyphen=True)] = (),
-    options: Annotated[tuple[str, ...], Parameter(name="--option")] = (),
+    flags: Flags = (),
+    options: PipelineOptions = (),
     render: bool = False,
     output: Annotated[Path | None, Parameter(name=["-o", "--output"])] = None,
     format: Literal["text", "json", "dot", "mermaid"] = "text",
@@ -35,11 +35,7 @@ def command(
         What the nodes are.
     focus
         Show only this layer, component, pass or target, and its neighbours. With `--view pipeline`, the pipeline;
-        by default the longest.
-    flags
-        FLAG=VALUE: a compiler flag for `--view pipeline`.
-    options
-        KEY=VALUE: an option of that pipeline.
+        by default the longest, and `--set` and `--option` apply to it.
     render
         Write a picture, by default an SVG under reports/, and print its path.
     output

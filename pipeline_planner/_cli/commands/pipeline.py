@@ -1,11 +1,7 @@
-"""`planner pipeline`."""
-
-from typing import Annotated, Literal
-
-from cyclopts import Parameter
+from typing import Literal
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, answer
+from pipeline_planner._cli.options import READ_ONLY_TREE, Flags, PipelineOptions, ReadOnlyTree, answer
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.settings import assignments
@@ -15,20 +11,18 @@ from pipeline_planner._render import pipeline as documents
 from pipeline_planner._render.pipeline_text import coverage_text, listing_text, pipeline_text
 from pipeline_planner._render.terminal import emit
 
-Switch = Annotated[bool, Parameter(negative=())]
-
 
 def command(
     pipeline: str | None = None,
     /,
     *,
-    flags: Annotated[list[str] | None, Parameter(name="--set", negative=(), allow_leading_hyphen=True)] = None,
-    options: Annotated[list[str] | None, Parameter(name="--option", negative=())] = None,
+    flags: Flags = (),
+    options: PipelineOptions = (),
     format: Literal["text", "json", "mlir"] = "text",
-    expand: Switch = False,
-    runnable: Switch = False,
-    all: Switch = False,
-    coverage: Switch = False,
+    expand: bool = False,
+    runnable: bool = False,
+    all: bool = False,
+    coverage: bool = False,
     tree: ReadOnlyTree = READ_ONLY_TREE,
 ) -> None:
     """Show what a pipeline runs, in which order, on which ops, and why. Without a name, list the pipelines.
@@ -39,10 +33,6 @@ def command(
     ----------
     pipeline
         A registered name, or a C++ function that builds a pipeline.
-    flags
-        FLAG=VALUE: a compiler flag, without its dashes.
-    options
-        KEY=VALUE: an option of the registered pipeline, or a parameter of the builder.
     format
         The output format; `mlir` is the syntax of `--dump-pass-pipeline`.
     expand
@@ -64,7 +54,7 @@ def command(
         short = project.profile.short
         if pipeline is not None:
             index = pipelines(project)
-            asked = index.find(pipeline), assignments(flags or ()), assignments(options or ())
+            asked = index.find(pipeline), assignments(flags), assignments(options)
             for gap in index.symbolic(asked[0]).warnings:
                 project.warn(*gap)
             if format == "mlir":
