@@ -1,11 +1,11 @@
 """Fits a pipeline to the binary that will run it, which may have been built from another revision."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._base.naming import counted, did_you_mean
+from pipeline_planner._base.naming import counted, did_you_mean, listed
 from pipeline_planner._experiments.opt_tool import OptTool
 from pipeline_planner._experiments.schedule import Schedule
 from pipeline_planner._model.passes import pass_index
@@ -32,8 +32,8 @@ def fitted(schedule: Schedule, tool: OptTool) -> Fitted:
         unknown_options |= {f"{entry.flag}{{{option}}}" for option in entry.options if option not in kept}
         passes.append(entry._replace(options=kept))
     warnings = (
-        f"left out {counted(len(names), *kind)} that {tool.program} does not know: {_some(names)}"
-        for names, kind in ((unknown_passes, ("pass", "passes")), (unknown_options, ("option", "options")))
+        f"left out {counted(len(names), *kind)} that {tool.program} does not know: {listed(names, _NAMES_SHOWN)}"
+        for names, kind in ((sorted(unknown_passes), ("pass", "passes")), (sorted(unknown_options), ("option",)))
         if names
     )
     return Fitted(schedule.with_passes(passes), tuple(warnings))
@@ -58,7 +58,7 @@ def mismatches(project: Project, schedule: Schedule, tool: OptTool, renamed: Map
             if flag in known and {o.argument for o in found.options} - known[flag]
         },
     }
-    found = "; ".join(f"{sign} {_some(flags)}" for sign, flags in signs.items() if flags)
+    found = "; ".join(f"{sign} {listed(sorted(flags), _NAMES_SHOWN)}" for sign, flags in signs.items() if flags)
     return [f"{tool.program} does not match this tree, so results may mislead: {found}"] if found else []
 
 
@@ -70,9 +70,3 @@ def with_flags(project: Project, tool: OptTool, flags: Mapping[str, str]) -> Opt
             raise InputError(f"no flag is named {name!r}{did_you_mean(name, known)}")
     settings = (f"--{name}={value}" if value else f"--{name}" for name, value in flags.items() if name in known)
     return replace(tool, arguments=(*tool.arguments, *settings))
-
-
-def _some(names: Iterable[str]) -> str:
-    ordered = sorted(names)
-    rest = len(ordered) - _NAMES_SHOWN
-    return ", ".join(ordered[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

@@ -9,6 +9,7 @@ from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._experiments.runnable import runnable, schedule_of
 from pipeline_planner._experiments.schedule import Schedule
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.catalog import MODULE_OP
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, flatten
 
@@ -46,7 +47,7 @@ class Side:
 
     def order(self, chosen: Sequence[Pipeline]) -> Order:
         parts = [self._renamed(runnable(self.project, self.evaluate(pipeline))) for pipeline in chosen]
-        anchors = sorted({part.anchor for part in parts}) or ["builtin.module"]
+        anchors = sorted({part.anchor for part in parts}) or [MODULE_OP]
         if len(anchors) > 1:
             raise InputError(f"these pipelines cannot follow each other: they run on {' and on '.join(anchors)}")
         passes = tuple(entry for part in parts for entry in part.passes)
