@@ -38,7 +38,6 @@ from pipeline_planner._render.show import show_document
 from pipeline_planner._render.suggestions import suggest_document
 from pipeline_planner._render.why import why_document
 from pipeline_planner._rules.catalog import find_rule
-from pipeline_planner._rules.settings import require_valid_settings
 from pipeline_planner._source.journal import apply_changes
 
 __all__ = ["Change", "Document", "InputError", "Refusal", "Tree"]
@@ -108,7 +107,6 @@ class Tree:
         return to_data(check_document(advised(self._project, outcome, baseline)))
 
     def suggest(self) -> Document:
-        require_valid_settings(self._project)
         return to_data(suggest_document(suggest(self._project)))
 
     def diff(self, base: str, head: str) -> Document:

@@ -7,7 +7,7 @@ from pipeline_planner._model.declared import Symbol
 from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import HEADER_SUFFIXES
-from pipeline_planner._model.symbols import Use, needed_files
+from pipeline_planner._model.symbols import Use, is_forward, needed_files
 from pipeline_planner._model.targets import build_graph
 
 
@@ -37,5 +37,4 @@ def _labels(project: Project, path: str) -> set[str]:
 
 def _is_upstream(project: Project, symbol: Symbol) -> bool:
     root = project.profile.tree.root_namespace
-    is_forward = symbol.kind == "class" and symbol.declaration is not None and not symbol.declaration.defines
-    return is_forward and not (root and symbol.qualified.startswith(f"{root}::"))
+    return is_forward(symbol) and not (root and symbol.qualified.startswith(f"{root}::"))

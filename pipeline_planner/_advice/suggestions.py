@@ -16,6 +16,7 @@ from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._refactor.requests import DropDep, DropInclude
 from pipeline_planner._refactor.series import Series
 from pipeline_planner._rules.run import check
+from pipeline_planner._rules.settings import require_valid_settings
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Stack:
 
 
 def suggest(project: Project) -> Advice:
+    require_valid_settings(project)
     return project.remember("suggestions", own_files(project), lambda: _Search(project).advice())
 
 

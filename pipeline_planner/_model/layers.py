@@ -18,9 +18,7 @@ class Violation(NamedTuple):
     to_layer: str
 
     def __str__(self) -> str:
-        return (
-            f"{self.from_layer} {'must' if self.rule.severity == 'error' else 'should'} not depend on {self.to_layer}"
-        )
+        return f"{self.from_layer} {self.rule.verb} not depend on {self.to_layer}"
 
 
 def forbidden(project: Project, from_path: str, to_path: str, *, as_dep: bool = False) -> Violation | None:

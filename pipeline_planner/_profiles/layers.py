@@ -18,6 +18,10 @@ class LayerRule:
     includes_only: bool = False
     severity: Literal["error", "warning"] = "error"
 
+    @property
+    def verb(self) -> str:
+        return "must" if self.severity == "error" else "should"
+
 
 @dataclass(frozen=True)
 class HelperHome:

@@ -50,9 +50,7 @@ def starter_config(project: Project) -> str:
 
 
 def _described(rule: LayerRule) -> list[str]:
-    text = (
-        f"{', '.join(rule.within)} {'must' if rule.severity == 'error' else 'should'} not use {', '.join(rule.forbid)}"
-    )
+    text = f"{', '.join(rule.within)} {rule.verb} not use {', '.join(rule.forbid)}"
     text += f", other than {', '.join(rule.allow)}" if rule.allow else ""
     text += f", except in {', '.join(rule.exempt_files)}" if rule.exempt_files else ""
     return wrap(f"{text}.", _WIDTH, initial_indent="# - ", subsequent_indent="#   ")

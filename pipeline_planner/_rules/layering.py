@@ -1,10 +1,8 @@
 """`layering`: an include or a dep that the profile's layer rules forbid."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import Lines, encode
 from pipeline_planner._model.components import components
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.labels import split_label
@@ -16,6 +14,7 @@ from pipeline_planner._model.tablegen.units import tablegen_includes
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._rules.finding import Evidence, Finding
 from pipeline_planner._rules.scope import Scope
+from pipeline_planner._syntax.tablegen.reader import read_tablegen
 
 RULE = "layering"
 
@@ -80,7 +79,7 @@ def _includes_served(project: Project, target: Target, label: str) -> list[_Incl
 
 
 def _includes(project: Project, path: str) -> list[_Include]:
-    """Those that name a file of the tree. Of TableGen's, whose lines take a search, only the forbidden ones."""
+    """Those that name a file of the tree. Of TableGen's, whose lines take a parse, only the forbidden ones."""
     if not path.endswith(".td"):
         return [_Include(path, i.line, i.spelled, i.header) for i in include_graph(project).of(path) if i.header]
     tablegen = tablegen_includes(project)
@@ -94,9 +93,7 @@ def _includes(project: Project, path: str) -> list[_Include]:
 
 
 def _tablegen_include_line(project: Project, path: str, spelled: str) -> int:
-    data = project.read(path)
-    found = re.search(rb'(?m)^(?:\xef\xbb\xbf)?[ \t]*include[ \t]*"%s"' % re.escape(encode(spelled)), data)
-    return Lines(data).at(found.start()) if found else 1
+    return next((i.line for i in project.facts(read_tablegen, path).includes if i.spelled == spelled), 1)
 
 
 def _is_test(project: Project, path: str) -> bool:

@@ -4,9 +4,8 @@ import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from pipeline_planner._model.targets import BAZEL_FILES
 from pipeline_planner._rules.finding import SEVERITIES, Finding, Key
-
-_BUILD_FILE_NAMES = ("BUILD", "BUILD.bazel")
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def with_moved_labels(renames: Mapping[str, str], keys: Iterable[Key]) -> dict[s
     packages = {
         posixpath.dirname(old): posixpath.dirname(new)
         for old, new in renames.items()
-        if posixpath.basename(old) in _BUILD_FILE_NAMES
+        if posixpath.basename(old) in BAZEL_FILES
     }
     extended = dict(renames)
     for label in {part for key in keys for part in key.identity if part.startswith("//")}:

@@ -15,6 +15,7 @@ def pass_finding(
     remedy: str | None = None,
 ) -> Finding:
     """A finding at the pass's definition. It is about the flag, so it stays with the pass wherever that goes."""
-    subject = found.flag or found.name
     identity = (found.flag,) if found.flag else (found.definition.path, found.name)
-    return Finding(rule, severity, *found.definition, subject, message, tuple(evidence), identity, remedy=remedy)
+    return Finding(
+        rule, severity, *found.definition, found.step_name, message, tuple(evidence), identity, remedy=remedy
+    )

@@ -1,6 +1,5 @@
 """The part of a tree that a check is limited to."""
 
-import posixpath
 from collections.abc import Iterable, Iterator
 
 
@@ -16,7 +15,6 @@ class Scope:
         self.is_whole = paths is None
         self.paths = frozenset(paths or ())
         self._holders = {directory for path in self.paths for directory in _ancestors(path)}
-        self._parents = {posixpath.dirname(path) for path in self.paths}
 
     def covers(self, path: str) -> bool:
         """Whether this file changed."""
@@ -25,10 +23,6 @@ class Scope:
     def touches(self, *endings: str) -> bool:
         """Whether a file whose path has one of these endings changed."""
         return self.is_whole or any(path.endswith(endings) for path in self.paths)
-
-    def touches_directory(self, directory: str) -> bool:
-        """Whether a file directly in this directory changed."""
-        return self.is_whole or directory in self._parents
 
     def touches_subtree(self, directory: str) -> bool:
         """Whether a file anywhere below this directory changed."""

@@ -1,5 +1,3 @@
-"""`planner check`."""
-
 import os
 from pathlib import Path
 from typing import Annotated, Literal

@@ -1,5 +1,3 @@
-"""`planner drop-dep`."""
-
 from typing import Annotated
 
 from cyclopts import Parameter

@@ -1,5 +1,3 @@
-"""`planner drop-include`."""
-
 from typing import Annotated
 
 from cyclopts import Parameter

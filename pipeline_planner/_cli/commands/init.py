@@ -1,5 +1,3 @@
-"""`planner init`."""
-
 from pipeline_planner._advice.checking import write_baseline
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree

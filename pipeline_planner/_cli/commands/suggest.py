@@ -1,5 +1,3 @@
-"""`planner suggest`."""
-
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +10,6 @@ from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJs
 from pipeline_planner._refactor.plan_file import save_plan
 from pipeline_planner._render.suggestions import suggest_document, suggest_text
 from pipeline_planner._render.terminal import emit
-from pipeline_planner._rules.settings import require_valid_settings
 
 
 def command(
@@ -39,7 +36,6 @@ def command(
     if top and not plan:
         raise InputError("--top goes with --plan")
     with tree.open() as project:
-        require_valid_settings(project)
         advice = suggest(project)
         stacked = stack(project, best(advice.suggestions, top)) if plan else None
         answer(format, suggest_document(advice, stacked), lambda: suggest_text(advice, stacked, rejected))
