@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.sources import words_of
 from pipeline_planner._model.tablegen.backends import GeneratedName, declared_by_backend, op_class
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._model.tablegen.units import derived_from, tablegen_includes
@@ -55,6 +56,25 @@ def operations(project: Project) -> dict[str, Operation]:
         return {name: op for path in paths for name, op in derived_from(project, path, _operations_in).items()}
 
     return project.remember("operations", project.files(".td"), compute)
+
+
+def operations_named(project: Project, class_name: str) -> dict[str, Operation]:
+    """Those of `operations` with this unqualified class. Only the files that spell the name are evaluated."""
+
+    def compute() -> dict[str, Operation]:
+        endings = (f"_{class_name} ".encode(), f" {class_name} ".encode())
+        paths = (path for path, words in _op_words(project).items() if any(ending in words for ending in endings))
+        found = (item for path in paths for item in derived_from(project, path, _operations_in).items())
+        return {name: operation for name, operation in found if name.rpartition("::")[2] == class_name}
+
+    return project.memo((operations_named, class_name), compute)
+
+
+@per_project_of(".td")
+def _op_words(project: Project) -> dict[str, bytes]:
+    return words_of(
+        project, (path for path, glance in tablegen_includes(project).glances.items() if glance.names_op_class)
+    )
 
 
 def _operations_in(records: Records, path: str) -> dict[str, Operation]:

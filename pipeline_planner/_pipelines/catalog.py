@@ -82,8 +82,10 @@ class Catalog:
 
     def tree_ops(self, word: str) -> dict[str, str]:
         """The names in the IR of the tree's ops with this class name, by qualified class."""
+        from pipeline_planner._model.generated import operations_named
+
         self._library.queries.add(("op", word))
-        return self._ops_by_word.get(word, {})
+        return {name: operation.name for name, operation in operations_named(self._project, word).items()}
 
     def op_name(self, spelled: str, place: Place) -> str:
         spellings = self._library.spellings(spelled, place)
@@ -138,15 +140,6 @@ class Catalog:
             own = [found.name] if found.hand_written else [f"{found.name}Options", f"{found.name}Base"]
             for qualified in filter(None, (found.factory, *(f"{found.namespace}::{name}".lstrip(":") for name in own))):
                 by_word.setdefault(last_name(qualified), []).append((qualified, found))
-        return by_word
-
-    @cached_property
-    def _ops_by_word(self) -> dict[str, dict[str, str]]:
-        from pipeline_planner._model.generated import operations
-
-        by_word: dict[str, dict[str, str]] = {}
-        for qualified, operation in operations(self._project).items():
-            by_word.setdefault(last_name(qualified), {})[qualified] = operation.name
         return by_word
 
     @cached_property

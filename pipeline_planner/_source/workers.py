@@ -1,9 +1,11 @@
 """Runs a reader over many files on several cores. Readers are pure, so only bytes and facts cross between processes."""
 
+import math
 import os
 import signal
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import islice
@@ -11,25 +13,35 @@ from typing import TypeVar
 
 Facts = TypeVar("Facts")
 
-_WORTH_FORKING = 400
-_FILES_A_JOB = 50
+_SAMPLE_SECONDS = 0.02
+_WORTH_FORKING_SECONDS = 0.15
+_JOB_SECONDS = 0.03
 _MAX_WORKERS = 4
 
 
 def run_reader(
     reader: Callable[..., Facts], settings: tuple[Hashable, ...], contents: Iterable[bytes], count: int
 ) -> Iterator[Facts]:
-    """The facts of each of the `count` contents, in order."""
-    # Forking is cheap, and is safe only on Linux and in a process with one thread.
+    """The facts of each of the `count` contents, in order. The first few show whether the rest are worth a fork."""
+    contents, spent = iter(contents), 0.0
+    for done, data in enumerate(contents, 1):
+        start = time.thread_time()
+        facts = reader(data, *settings)
+        spent += time.thread_time() - start
+        yield facts
+        each = spent / done
+        if spent > _SAMPLE_SECONDS and each * (count - done) > _WORTH_FORKING_SECONDS and (workers := _workers()) > 1:
+            yield from _in_workers(reader, settings, contents, workers, math.ceil(_JOB_SECONDS / each))
+
+
+def _workers() -> int:
+    """Forking is cheap, and is safe only on Linux and in a process with one thread."""
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    workers = min(len(os.sched_getaffinity(0)), _MAX_WORKERS) if can_fork and count >= _WORTH_FORKING else 1
-    if workers == 1:
-        return (reader(data, *settings) for data in contents)
-    return _in_workers(reader, settings, iter(contents), workers)
+    return min(len(os.sched_getaffinity(0)), _MAX_WORKERS) if can_fork else 1
 
 
 def _in_workers(
-    reader: Callable[..., Facts], settings: tuple[Hashable, ...], contents: Iterator[bytes], workers: int
+    reader: Callable[..., Facts], settings: tuple[Hashable, ...], contents: Iterator[bytes], workers: int, job_size: int
 ) -> Iterator[Facts]:
     from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
@@ -42,7 +54,7 @@ def _in_workers(
     with pool:
         # Only a few jobs are under way, so that the files are never all in memory.
         jobs: deque[Future[list[Facts]]] = deque()
-        while batch := list(islice(contents, _FILES_A_JOB)):
+        while batch := list(islice(contents, job_size)):
             jobs.append(pool.submit(_read_all, reader, settings, batch))
             if len(jobs) > 3 * workers:
                 yield from jobs.popleft().result()

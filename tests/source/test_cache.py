@@ -97,6 +97,6 @@ def test_facts_are_read_again_by_a_release_that_could_read_them_otherwise(
 
 
 def test_many_files_are_read_in_order():
-    contents = [b'#include "%d.h"' % number for number in range(500)]
+    contents = [b'#include "%d.h"\n' % number * 300 for number in range(500)]
     found = run_reader(read_directives, (), contents, len(contents))
     assert [scan.includes[0].spelled for scan in found] == [f"{number}.h" for number in range(500)]
