@@ -43,7 +43,7 @@ class Comparison:
     def edited_passes(self) -> tuple[tuple[Pass, tuple[str, ...]], ...]:
         """Each pass whose source file has other code, with the names of the pipelines that reach it."""
         edited = (pair.after for pair in self.passes.kept if self._is_edited(pair))
-        return tuple((found, self.pipeline_comparer.reaching(found.flag)) for found in edited)
+        return tuple((found, self.pipeline_comparer.reaching(found.step_name)) for found in edited)
 
     @cached_property
     def definitions(self) -> tuple[DefinitionChange, ...]:

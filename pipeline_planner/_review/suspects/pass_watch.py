@@ -46,7 +46,7 @@ class PassWatch:
             yield Reason(_MOVED, sentences.move_sentence(pair).removesuffix("."))
         for redefinition in pair.redefinitions():
             yield Reason(_DEFINITION, sentences.redefinition_sentence(redefinition).removesuffix("."))
-        flags = {pair.before.flag, pair.after.flag}
+        flags = {pair.before.step_name, pair.after.step_name}
         changes = [change.about(flags) for change in commit.pipelines]
         for sentence in sentences.pipeline_sentences(change for change in changes if change.steps):
             yield Reason(_SCHEDULING, sentence.removesuffix("."))
@@ -55,7 +55,7 @@ class PassWatch:
         self._pass = found
         self._files = {found.definition.path, found.source or ""} if found else set()
         """Those that define the pass, add it, or call a helper that adds it."""
-        for reach in pipelines(project).reaching(found.flag) if found else ():
+        for reach in pipelines(project).reaching(found.step_name) if found else ():
             step = reach.placed.step
             self._files |= {step.location.path, *(call.location.path for call in step.chain)}
 
