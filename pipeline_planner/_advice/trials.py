@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pipeline_planner._advice.candidate import Action, Candidate
 from pipeline_planner._base.errors import InputError, Refusal
-from pipeline_planner._compare.comparison import compare
+from pipeline_planner._compare.comparison import compare_planned
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.drop_dep import drop_dep
 from pipeline_planner._refactor.drop_include import drop_include
@@ -71,7 +71,7 @@ def try_out(project: Project, candidate: Candidate, in_full: bool = False) -> Tr
 
 
 def gain_of(project: Project, plan: Plan) -> Gain:
-    comparison = compare(project, project.with_changes(plan.changes), plan.changes.moves)
+    comparison = compare_planned(project, plan.changes)
     findings = comparison.findings(rule.name for rule in RULES.values() if rule.severity != "note")
     gone, come = (
         sum(found.dep.startswith("//") for found in deps)

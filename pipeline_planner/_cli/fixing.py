@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from pipeline_planner._cli.refactoring import RefactoringOptions, deliver
-from pipeline_planner._compare.comparison import compare
+from pipeline_planner._compare.comparison import compare_planned
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.fix import FIXABLE, fix
 from pipeline_planner._render.findings import tally
@@ -18,7 +18,7 @@ def run_fix(options: RefactoringOptions, project: Project, outcome: Outcome, ask
     """Mends the findings that can be mended. Returns those that the work tree still has."""
     rules = [rule for rule in FIXABLE if rule != _ONLY_WHEN_ASKED or rule in asked_for]
     plan = fix(project, [finding for finding in outcome.findings if finding.rule in rules])
-    comparison = compare(project, project.with_changes(plan.changes), plan.changes.moves)
+    comparison = compare_planned(project, plan.changes)
     fixed = {finding.key for finding in comparison.findings({f.rule for f in outcome.findings}).fixed}
     left = tuple(finding for finding in outcome.findings if finding.key not in fixed)
     deliver(options, project, plan)

@@ -10,6 +10,7 @@ from pipeline_planner._compare.dependencies import DependencyChanges, compare_de
 from pipeline_planner._compare.flags import FlagChanges, compare_flags
 from pipeline_planner._compare.passes import PassChanges, PassPair, compare_passes
 from pipeline_planner._compare.pipelines import PipelineChange, PipelineComparer
+from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.matching import Matching, match_findings
@@ -87,3 +88,8 @@ class Comparison:
 def compare(before: Project, after: Project, moves: Mapping[str, str]) -> Comparison:
     """`moves` gives the new path of each moved file, by its old path."""
     return Comparison(before, after, moves)
+
+
+def compare_planned(project: Project, changes: ChangeSet) -> Comparison:
+    """The project against what it would be after `changes`."""
+    return Comparison(project, project.with_changes(changes), changes.moves)

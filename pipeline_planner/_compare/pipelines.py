@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pipeline_planner._compare.flags import DefaultChange
 from pipeline_planner._compare.pairing import Clue, Pairing, pair_up, same
-from pipeline_planner._compare.sequences import Kind, StepChange, compare_steps
+from pipeline_planner._compare.sequences import ORDER_KINDS, Kind, StepChange, compare_steps
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, flatten
@@ -30,7 +30,7 @@ class PipelineChange:
 
     @property
     def changes_order(self) -> bool:
-        return any(change.kind in ("added", "removed", "reordered") for change in self.steps)
+        return any(change.kind in ORDER_KINDS for change in self.steps)
 
     @property
     def depth(self) -> int:

@@ -10,6 +10,7 @@ from pipeline_planner._pipelines.steps import PlacedStep, Step, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, describe, substitute
 
 Kind = Literal["added", "removed", "reordered", "guard", "options", "nest"]
+ORDER_KINDS: tuple[Kind, ...] = ("added", "removed", "reordered")
 
 
 class StepChange(NamedTuple):
@@ -98,7 +99,7 @@ def _entries(steps: Sequence[Step], passes: Mapping[str, str], settings: Mapping
 
 def _signature(placed: PlacedStep, passes: Mapping[str, str], text: Callable[[Term], str]) -> _Signature:
     step = placed.step
-    options = (f"{o.name or o.field}={text(o.value)}" for o in step.options if o.value != o.default)
+    options = (f"{o.name or o.field}={text(o.value)}" for o in step.options if o.is_changed)
     around = (*(passes.get(flag, flag) for flag in placed.inside), *("|".join(ops) for ops in placed.nests))
     guard = "" if step.guard is True else text(step.guard)
     return _Signature(passes.get(step.name, step.name), guard, frozenset(options), " > ".join(around))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from pipeline_planner._compare import sentences
@@ -14,7 +15,7 @@ from pipeline_planner._compare.passes import Redefinition
 from pipeline_planner._compare.pipelines import PipelineChange
 from pipeline_planner._compare.revisions import RevisionComparison, SubmoduleMove
 from pipeline_planner._compare.sequences import StepChange
-from pipeline_planner._model.labels import short_label
+from pipeline_planner._model.labels import short_name
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.sections import Section, sections_text
 
@@ -165,10 +166,7 @@ def _sections(items_by_title: dict[str, Iterable[str]]) -> list[Section]:
 
 
 def _dependency_items(comparison: Comparison) -> list[str]:
-    def short(label: str) -> str:
-        written = short_label(label, "")
-        return comparison.after.profile.short(written.removeprefix("//")) if written.startswith("//") else written
-
+    short = partial(short_name, comparison.after)
     by_target = defaultdict(list)
     for verb, dependencies in zip(("gains", "loses"), comparison.dependencies, strict=True):
         for dependency in dependencies:

@@ -70,9 +70,13 @@ def check_text(outcome: Outcome, with_notes: bool) -> str:
 
 
 def finding_text(finding: Finding) -> str:
-    severity = style(f"{finding.severity}:", "bold", _COLOURS[finding.severity])
+    severity = severity_text(finding.severity)
     heading = f"{style(f'{finding.path}:{finding.line}:', 'bold')} {severity} {finding.message} [{finding.rule}]"
     return "\n".join([heading, *(f"  {line}" for line in details(finding))])
+
+
+def severity_text(severity: Severity) -> str:
+    return style(f"{severity}:", "bold", _COLOURS[severity])
 
 
 def details(finding: Finding) -> list[str]:

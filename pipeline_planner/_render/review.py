@@ -10,9 +10,9 @@ from pipeline_planner._base.naming import counted
 from pipeline_planner._profiles.profile import CONFIG_FILE
 from pipeline_planner._render.diff import notable_sections, unanalysed_sections
 from pipeline_planner._render.documents import document
+from pipeline_planner._render.findings import severity_text
 from pipeline_planner._render.markdown import bullets, code, fenced, prose, shortened
 from pipeline_planner._render.sections import Section, sections_text, sentence_text
-from pipeline_planner._render.terminal import Style, style
 from pipeline_planner._review.remark import Remark
 from pipeline_planner._review.review import Review
 from pipeline_planner._rules.finding import SEVERITIES
@@ -23,7 +23,6 @@ _SENTENCE_CHARACTERS = 1_000
 _BLOCK_CHARACTERS = 4_000
 _EVIDENCE_BYTES = 3_000
 _SECTION_BYTES = 4_000
-_COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "note": "blue"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +119,7 @@ def summary_markdown(review: ReviewDocument, commented: Collection[str]) -> str:
 
 
 def _remark_text(remark: Remark) -> str:
-    severity = style(f"{remark.severity}:", "bold", _COLOURS[remark.severity])
+    severity = severity_text(remark.severity)
     lines = [f"{remark.path}:{remark.line}: {severity} {sentence_text(remark.message)} [{remark.rule}]"]
     lines += map(sentence_text, remark.evidence)
     if suggestion := remark.suggestion:

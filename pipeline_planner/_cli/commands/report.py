@@ -9,7 +9,7 @@ from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree
 from pipeline_planner._cli.output_files import default_report_path, write_output
 from pipeline_planner._cli.revisions import open_commit
-from pipeline_planner._compare.comparison import compare
+from pipeline_planner._compare.comparison import compare_planned
 from pipeline_planner._compare.revisions import RevisionComparison
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.plan_file import load_plan, require_fresh
@@ -70,4 +70,4 @@ def _between(project: Project, base: str, head: str) -> Change:
 def _planned(project: Project, path: Path) -> Change:
     plan = load_plan(path)
     require_fresh(project, plan)
-    return Change(plan.title, compare(project, project.with_changes(plan.changes), plan.changes.moves), plan)
+    return Change(plan.title, compare_planned(project, plan.changes), plan)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pipeline_planner._compare import sentences
 from pipeline_planner._compare.pipelines import PipelineChange
 from pipeline_planner._compare.revisions import RevisionComparison
+from pipeline_planner._compare.sequences import ORDER_KINDS
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
@@ -83,5 +84,5 @@ def _weight(change: PipelineChange, running: set[str]) -> int:
     steps = [step for step in change.steps if step.step in running]
     if not steps and not change.defaults:
         return _OFF_BY_DEFAULT
-    other_passes = any(step.kind in ("added", "removed", "reordered") for step in steps)
+    other_passes = any(step.kind in ORDER_KINDS for step in steps)
     return (_OTHER_PASSES if other_passes else _OTHER_CONDITIONS) + min(len(steps), _MOST_FOR_SIZE)
