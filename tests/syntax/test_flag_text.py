@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline_planner._base.locations import Span
-from pipeline_planner._syntax.pass_calls.flag_text import argument_span, pipeline_entry_span
+from pipeline_planner._syntax.lit.flag_text import argument_span, pipeline_entry_span
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.flags import current_mentions
 from pipeline_planner._refactor.steps.lit_tests import is_about, is_pipeline, unshared_data
+from pipeline_planner._syntax.lit.flag_text import argument_span, pipeline_entry_span
 from pipeline_planner._syntax.lit.run_lines import Command
-from pipeline_planner._syntax.pass_calls.flag_text import argument_span, pipeline_entry_span
 
 # Taking a word out of a sentence would leave it meaningless.
 _PROSE_SUFFIXES = (".md", ".rst", ".td", *CPP_SUFFIXES)

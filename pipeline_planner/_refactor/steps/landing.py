@@ -25,13 +25,13 @@ from pipeline_planner._refactor.steps.schedule import (
     named_run,
     stage_run,
 )
+from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.pass_calls.chains import (
     AddCall,
     CallFile,
     body_of,
     call_at,
     function_at,
-    parts,
     span_of,
     statement_at,
 )

@@ -13,6 +13,7 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.builder_files import call_file, location_in, required_function
 from pipeline_planner._refactor.steps.schedule import Entry, Frame, Run, run_of
+from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 from pipeline_planner._syntax.pass_calls import layout
 from pipeline_planner._syntax.pass_calls.chains import (
@@ -22,7 +23,6 @@ from pipeline_planner._syntax.pass_calls.chains import (
     call_at,
     descendants,
     function_around,
-    parts,
     span_of,
 )
 from pipeline_planner._syntax.pass_calls.copying import Copy

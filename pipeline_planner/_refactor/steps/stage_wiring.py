@@ -22,9 +22,10 @@ from pipeline_planner._refactor.steps.components import NewComponent
 from pipeline_planner._refactor.steps.flags import current_mentions
 from pipeline_planner._refactor.steps.schedule import Frame, run_of
 from pipeline_planner._refactor.steps.stage_code import Head, registration_statement
-from pipeline_planner._syntax.pass_calls.chains import CallFile, concatenated, descendants, parts, span_of, statement_at
+from pipeline_planner._syntax.cpp.parsed import parts
+from pipeline_planner._syntax.lit.flag_text import value_end
+from pipeline_planner._syntax.pass_calls.chains import CallFile, concatenated, descendants, span_of, statement_at
 from pipeline_planner._syntax.pass_calls.copying import Copy
-from pipeline_planner._syntax.pass_calls.flag_text import value_end
 from pipeline_planner._syntax.pass_calls.pasting import Place, paste
 from pipeline_planner._syntax.pass_calls.variables import parameters_of
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from pipeline_planner._base.locations import Lines, Problem, Span, line_end
-from pipeline_planner._syntax.cpp.declarators import DeclaredName, arity, declared_name, signature, text_of
 from pipeline_planner._syntax.cpp.namespaces import Braces, Namespace, Scope, innermost, read_braces, split_name
+from pipeline_planner._syntax.cpp.parsed import DeclaredName, arity, declared_name, signature, text_of
 from pipeline_planner._syntax.cpp.parsing import mask, parse_masked
 from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.cpp.text import blank, comment_above

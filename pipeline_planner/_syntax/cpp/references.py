@@ -13,9 +13,9 @@ from typing import NamedTuple
 from tree_sitter import Node, Query, QueryCursor
 
 from pipeline_planner._base.locations import Lines, Span
-from pipeline_planner._syntax.cpp.declarators import declared_name
 from pipeline_planner._syntax.cpp.namespaces import Scope
 from pipeline_planner._syntax.cpp.outline import member_names, outline_of, parse_flat
+from pipeline_planner._syntax.cpp.parsed import declared_name
 from pipeline_planner._syntax.cpp.parsing import language
 from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives

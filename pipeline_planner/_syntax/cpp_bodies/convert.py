@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tree_sitter import Node as Parsed
 
 from pipeline_planner._base.locations import decode
+from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
 
 MAX_NESTING = 100
@@ -21,10 +22,6 @@ _ABSTRACT_INDIRECT = frozenset({"abstract_reference_declarator", "abstract_point
 _CASTS = frozenset({"static_cast", "const_cast", "reinterpret_cast"})
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
 _KEYWORD_OPERATORS = {"and": "&&", "or": "||", "not": "!"}
-
-
-def parts(parsed: Parsed | None) -> list[Parsed]:
-    return [child for child in parsed.named_children if child.type != "comment"] if parsed else []
 
 
 def inner_declarator(parsed: Parsed) -> Parsed | None:

@@ -7,12 +7,13 @@ from tree_sitter import Node as Parsed
 
 from pipeline_planner._base.locations import Problem, line_at
 from pipeline_planner._syntax.cpp.namespaces import Namespace, innermost, qualified_scope, read_braces, split_name
+from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.cpp.parsing import mask, parse_cpp, parse_masked
 from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.cpp.text import blank
 from pipeline_planner._syntax.cpp_bodies.conditionals import Conditional, find_conditionals
-from pipeline_planner._syntax.cpp_bodies.convert import MAX_NESTING, Converter, inner_declarator, parts
+from pipeline_planner._syntax.cpp_bodies.convert import MAX_NESTING, Converter, inner_declarator
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
 
 UNREAD = "unread"

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from pipeline_planner._base.locations import Span, decode
+from pipeline_planner._base.locations import Span
 from pipeline_planner._edits.edit import Edit, in_order
+from pipeline_planner._syntax.cpp.parsed import parts, text_of
 
 FUNCTIONS = ("function_definition", "lambda_expression")
 _CONSTRUCTORS = ("identifier", "qualified_identifier", "lambda_expression", "template_function", "pointer_expression")
@@ -78,11 +79,6 @@ def concatenated(pieces: Iterable[bytes]) -> bytes:
 
 def span_of(node: Node) -> Span:
     return Span(node.start_byte, node.end_byte)
-
-
-def parts(node: Node) -> list[Node]:
-    """The named children that are not comments."""
-    return [child for child in node.named_children if child.type != "comment"]
 
 
 def ancestors(node: Node) -> Iterator[Node]:
@@ -177,7 +173,7 @@ def _unchain(node: Node) -> tuple[list[Link], Node]:
             break
         name = next((leaf for leaf in descendants(field) if leaf.type == "field_identifier"), field)
         nest = next((leaf for leaf in descendants(field) if leaf.type == "template_argument_list"), None)
-        links.append(Link(decode(name.text or b""), Span(dot.start_byte, node.end_byte), tuple(parts(arguments)), nest))
+        links.append(Link(text_of(name), Span(dot.start_byte, node.end_byte), tuple(parts(arguments)), nest))
         node = inner
     return links[::-1], node
 

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from pipeline_planner._base.locations import Span, line_start
 from pipeline_planner._edits.edit import Edit
+from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.pass_calls import layout
 from pipeline_planner._syntax.pass_calls.chains import (
     CallFile,
@@ -17,7 +18,6 @@ from pipeline_planner._syntax.pass_calls.chains import (
     chains_in,
     concatenated,
     holds,
-    parts,
     read_chain,
     span_of,
 )

@@ -4,19 +4,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from pipeline_planner._base.locations import Span, line_start
+from pipeline_planner._base.locations import Span, line_start, starts_line
 from pipeline_planner._edits.edit import Edit
+from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.pass_calls import layout
-from pipeline_planner._syntax.pass_calls.chains import (
-    CallFile,
-    Chain,
-    Link,
-    body_of,
-    holds,
-    parts,
-    read_chain,
-    span_of,
-)
+from pipeline_planner._syntax.pass_calls.chains import CallFile, Chain, Link, body_of, holds, read_chain, span_of
 from pipeline_planner._syntax.pass_calls.selection import Selection, branches
 from pipeline_planner._syntax.pass_calls.variables import use_of, uses_in
 
@@ -67,7 +59,7 @@ def negated(condition: Node) -> tuple[bytes, Span, bytes]:
 def deletion(file: CallFile, start: int, end: int) -> Edit:
     """Deletes from `start` to `end`, as whole lines where nothing else is on them."""
     line_end = layout.next_line(file.data, end)
-    if layout.starts_line(file.data, start) and line_end is not None:
+    if starts_line(file.data, start) and line_end is not None:
         return Edit(line_start(file.data, start), line_end)
     return Edit(start, end)
 

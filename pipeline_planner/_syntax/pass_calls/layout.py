@@ -2,22 +2,13 @@
 
 import re
 
-from pipeline_planner._base.locations import Span, decode, line_end, line_start
+from pipeline_planner._base.locations import Span, decode, line_end, line_start, starts_line
 from pipeline_planner._syntax.cpp.text import comment_above
 
 _REST_OF_LINE = re.compile(rb"[ \t]*(?://[^\n]*|/\*[^\n]*?\*/[ \t]*)?\r?(?:\n|\Z)")
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif)[^\r\n]*\r?\n?", re.MULTILINE)
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}")
 _STEM = 5
-
-
-def starts_line(data: bytes, offset: int) -> bool:
-    return not data[line_start(data, offset) : offset].strip()
-
-
-def indentation(data: bytes, offset: int) -> bytes:
-    line = data[line_start(data, offset) : offset + 1]
-    return line[: len(line) - len(line.lstrip())]
 
 
 def next_line(data: bytes, offset: int) -> int | None:

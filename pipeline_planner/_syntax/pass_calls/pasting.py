@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from pipeline_planner._base.locations import line_end, line_start
+from pipeline_planner._base.locations import indentation, line_end, line_start, starts_line
 from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.cpp.text import comment_above
 from pipeline_planner._syntax.pass_calls import layout
-from pipeline_planner._syntax.pass_calls.chains import AddCall, CallFile, Chain, body_of, parts, read_chain
+from pipeline_planner._syntax.pass_calls.chains import AddCall, CallFile, Chain, body_of, read_chain
 from pipeline_planner._syntax.pass_calls.copying import Copy
 from pipeline_planner._syntax.pass_calls.selection import LOOPS, enclosing
 
@@ -72,7 +73,7 @@ def paste(file: CallFile, place: Place, calls: Copy) -> list[Edit]:
 def split_chain(file: CallFile, chain: Chain, count: int, between: bytes = b"") -> list[Edit]:
     """Ends the statement after `count` links, and starts another with the same receiver."""
     end, gap = _gap(file, chain, count)
-    indent = layout.indentation(file.data, chain.statement.start_byte)
+    indent = indentation(file.data, chain.statement.start_byte)
     text = (b"\n" + indent + between + b"\n" if between else b"") + b"\n" + indent + file.quote(chain.receiver) + b"\n"
     if gap is None:
         return [insertion(end, b";\n" + text)]
@@ -83,7 +84,7 @@ def split_chain(file: CallFile, chain: Chain, count: int, between: bytes = b"") 
 
 def _join(file: CallFile, chain: Chain, count: int, links: bytes) -> list[Edit]:
     end, gap = _gap(file, chain, count)
-    indent = layout.indentation(file.data, chain.statement.start_byte) + b"    "
+    indent = indentation(file.data, chain.statement.start_byte) + b"    "
     if gap is not None:
         return [insertion(gap, indent + links + b"\n")]
     # What follows on the line must not end up in the last link's comment.
@@ -103,7 +104,7 @@ def _gap(file: CallFile, chain: Chain, count: int) -> tuple[int, int | None]:
 def _insert_statements(file: CallFile, place: Place, text: bytes) -> list[Edit]:
     data, statement = file.data, place.statement
     start, end = statement.start_byte, statement.end_byte
-    indent = layout.indentation(data, start)
+    indent = indentation(data, start)
     parent = statement.parent or statement
     if statement == body_of(parent) and statement.type == "compound_statement":
         return [insertion(end - 1, b"\n  " + text + b"\n")]
@@ -118,7 +119,7 @@ def _insert_statements(file: CallFile, place: Place, text: bytes) -> list[Edit]:
         gap = layout.past_conditionals(data, parent.start_byte, gap)
         is_followed = data[gap : line_end(data, gap)].strip() not in (b"", b"}")
         return [insertion(gap, spacing + indent + text + b"\n" + (spacing if is_followed else b""))]
-    if not layout.starts_line(data, start):
+    if not starts_line(data, start):
         return [insertion(start, b"\n" + text + b"\n")]
     above = comment_above(data, layout.before_conditionals(data, parent.start_byte, start))
     return [insertion(above, indent + text + b"\n" + (b"\n" if above < line_start(data, start) else spacing))]

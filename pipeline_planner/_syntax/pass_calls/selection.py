@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from pipeline_planner._base.locations import Span, decode
+from pipeline_planner._base.locations import Span
+from pipeline_planner._syntax.cpp.parsed import parts, text_of
 from pipeline_planner._syntax.pass_calls.chains import (
     FUNCTIONS,
     AddCall,
@@ -16,7 +17,6 @@ from pipeline_planner._syntax.pass_calls.chains import (
     descendants,
     function_around,
     holds,
-    parts,
     read_chain,
     span_of,
 )
@@ -131,7 +131,7 @@ def _take_whole(selection: Selection, branch: Node, cleanups: Collection[str]) -
 
 
 def _is_cleanup(link: Link, cleanups: Collection[str]) -> bool:
-    names = (decode(leaf.text or b"") for leaf in descendants(link.arguments[-1]) if leaf.type == "identifier")
+    names = (text_of(leaf) for leaf in descendants(link.arguments[-1]) if leaf.type == "identifier")
     return any(name in cleanups for name in names)
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from pipeline_planner._base.locations import decode
-from pipeline_planner._syntax.pass_calls.chains import FUNCTIONS, ancestors, descendants, parts
+from pipeline_planner._syntax.cpp.parsed import parts, text_of
+from pipeline_planner._syntax.pass_calls.chains import FUNCTIONS, ancestors, descendants
 
 _PARAMETERS = ("parameter_declaration", "optional_parameter_declaration")
 
@@ -28,7 +28,7 @@ class Use(NamedTuple):
             called = outer.parent is not None and outer.parent.type == "call_expression"
             if called or not (field := outer.child_by_field_name("field")):
                 break
-            fields.append(decode(field.text or b""))
+            fields.append(text_of(field))
             node = outer
         return ".".join(fields)
 
@@ -42,7 +42,7 @@ def uses_in(node: Node) -> Iterator[Use]:
 
 
 def use_of(leaf: Node) -> Use:
-    name = decode(leaf.text or b"")
+    name = text_of(leaf)
     for scope in ancestors(leaf):
         for declaration in reversed(_declarations_of(scope)):
             if declaration.start_byte <= leaf.start_byte and name in declared_names(declaration):
@@ -57,7 +57,7 @@ def declared_names(declaration: Node) -> list[str]:
         while inner is not None and inner.type != "identifier":
             inner = inner.child_by_field_name("declarator") or next(iter(parts(inner)), None)
         if inner is not None:
-            names.append(decode(inner.text or b""))
+            names.append(text_of(inner))
     return names
 
 
@@ -69,7 +69,7 @@ def parameters_of(function: Node) -> list[Node]:
 
 def type_of(declaration: Node) -> str:
     spelled = declaration.child_by_field_name("type")
-    return decode(spelled.text or b"") if spelled else ""
+    return text_of(spelled) if spelled else ""
 
 
 def manager_parameter(function: Node) -> Node | None:

@@ -1,4 +1,4 @@
-"""Picks names out of tree-sitter's declarators."""
+"""Picks names, text and children out of tree-sitter's nodes."""
 
 from typing import NamedTuple
 
@@ -56,3 +56,8 @@ def signature(parameters: Node) -> tuple[str, ...]:
 
 def text_of(node: Node) -> str:
     return decode(node.text or b"")
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children that are not comments."""
+    return [child for child in node.named_children if child.type != "comment"] if node else []
