@@ -49,12 +49,6 @@ def option_flag(data: bytes, declaration: Declaration) -> str:
     return decode(found[1]) if found else ""
 
 
-def is_mutable(data: bytes, declaration: Declaration) -> bool:
-    """Whether it is a variable, of which a copy would not be the same thing."""
-    head = data[declaration.span.start : declaration.name_offset].partition(b"<")[0]
-    return declaration.kind == "variable" and not re.search(rb"\bconst(?:expr)?\b", head)
-
-
 def private_declarations(project: Project, path: str, spans: Iterable[Span]) -> list[Declaration]:
     """What the code in `spans` needs, directly or not, of the things that no header declares; in the file's order."""
     uses = [use for use in symbols(project).bindings(path) if use.symbols and all(s.path == path for s in use.symbols)]

@@ -80,8 +80,7 @@ def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
     known = entities(draft.project)
     for entity in shared:
         for part in known.parts(entity):
-            head = draft.text(part.path)[part.declaration.span.start : part.declaration.name_offset]
-            if part.declaration.kind == "variable" and b"const" not in head:
+            if code_edits.is_mutable(draft.text(part.path), part.declaration):
                 users = [f"{use.path}:{use.reference.line}: used here" for use in known.users(entity)]
                 reason = f"the variable {entity.name} is shared by code that moves and code that stays"
                 raise Refusal(RefusalKind.BINDING, reason, [f"{part}: defined here", *users])

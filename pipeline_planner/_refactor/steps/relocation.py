@@ -18,18 +18,13 @@ from pipeline_planner._pipelines.sites import call_sites
 from pipeline_planner._pipelines.terms import refs
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.builder_files import (
-    call_file,
-    drop_if_unused,
-    is_mutable,
-    option_flag,
-    required_function,
-)
+from pipeline_planner._refactor.steps.builder_files import call_file, drop_if_unused, option_flag, required_function
 from pipeline_planner._refactor.steps.calls import insert_call, selections_at, warn_of_conditions, warn_of_tests
 from pipeline_planner._refactor.steps.flags import rename_flags, with_prefix
 from pipeline_planner._refactor.steps.landing import Landing, Placement, edge_landing, named_landing
 from pipeline_planner._refactor.steps.schedule import Entry, Level, Run, builders_with, named_run, run_of, stage_run
 from pipeline_planner._refactor.steps.travelling import ReadsParameter, Traveller, declarations_edit, ops_of
+from pipeline_planner._syntax.cpp.code_edits import is_mutable
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.pass_calls.chains import span_of
 from pipeline_planner._syntax.pass_calls.cutting import cut

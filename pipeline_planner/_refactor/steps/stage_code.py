@@ -21,13 +21,13 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.builder_files import (
     delete_declarations,
     drop_if_unused,
-    is_mutable,
     option_flag,
     private_declarations,
 )
 from pipeline_planner._refactor.steps.components import NewComponent
 from pipeline_planner._refactor.steps.neighbours import in_namespace
 from pipeline_planner._refactor.steps.stage_cut import Cut
+from pipeline_planner._syntax.cpp.code_edits import is_mutable
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import comment_above
 from pipeline_planner._syntax.pass_calls.chains import ancestors, concatenated, span_of

@@ -81,6 +81,12 @@ def is_conditional(data: bytes, offset: int) -> bool:
     return any(opened)
 
 
+def is_mutable(data: bytes, declaration: Declaration) -> bool:
+    """Whether it is a variable, of which a copy would not be the same thing."""
+    head = data[declaration.span.start : declaration.name_offset].partition(b"<")[0]
+    return declaration.kind == "variable" and not re.search(rb"\bconst(?:expr)?\b", head)
+
+
 def specifiers(data: bytes, function: Declaration) -> list[Span]:
     """Its `static` and `inline`."""
     code = blank_comments_and_strings(data)
