@@ -17,6 +17,7 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
 
+DEBUG_TYPE = re.compile(rb'#\s*define\s+DEBUG_TYPE[\s\\]+"([\w-]+)"')
 _FLAG = re.compile(r"[A-Za-z0-9]\w*(?:-\w+)*", re.ASCII)
 
 
@@ -54,7 +55,7 @@ def rename_flags(draft: Draft, renames: Mapping[str, str]) -> None:
 def rename_debug_type(draft: Draft, path: str, old_prefix: str, new_prefix: str) -> None:
     """Swaps the prefix of a moved source's `DEBUG_TYPE`. Call it after `rename_flags`, which sees to those that are
     a pass's flag; the others are not user-facing, so only the tests that ask for them follow."""
-    found = re.search(rb'#\s*define\s+DEBUG_TYPE[\s\\]+"([\w-]+)"', draft.text(path))
+    found = DEBUG_TYPE.search(draft.text(path))
     if not found or (old := found[1].decode()) in draft.renamed_flags.values() or old in pass_index(draft.base).by_flag:
         return
     if (new := with_prefix(old, old_prefix, new_prefix)) != old:

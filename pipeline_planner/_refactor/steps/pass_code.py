@@ -17,6 +17,7 @@ from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.sources import HEADER_SUFFIXES, outline, scans
 from pipeline_planner._refactor.belongings import Belongings, belongings, holds_only
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.flags import DEBUG_TYPE
 from pipeline_planner._refactor.steps.helpers import copy_or_refuse, move_to_header, move_to_source, source_beside
 from pipeline_planner._refactor.steps.neighbours import include_guard
 from pipeline_planner._refactor.steps.renaming import source_name
@@ -56,7 +57,7 @@ def without_pass_macros(draft: Draft, source: str, macros: Collection[str]) -> I
 
 def _debug_type(data: bytes, absent: Sequence[str], present: Sequence[str]) -> Iterator[Edit]:
     """Each half of a split source is named after a pass that it still has."""
-    found = re.search(rb'#\s*define\s+DEBUG_TYPE\s+"([\w-]+)"', data)
+    found = DEBUG_TYPE.search(data)
     if found and present and found[1].decode() in absent:
         yield Edit(*found.span(1), encode(present[0]))
 

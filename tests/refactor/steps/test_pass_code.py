@@ -1,0 +1,18 @@
+import pytest
+
+from pipeline_planner._refactor.move_pass import plan_pass_move
+from pipeline_planner._refactor.requests import MovePass
+from tests import trees
+from tests.sample_tree import sample_project
+
+SOURCE = trees.path("~/DispatchCreation/FoldUnitExtentDims.cpp")
+
+
+@pytest.mark.parametrize("gap", [b" ", b" \\\n  "])
+def test_each_half_of_a_split_source_debugs_under_a_flag_of_its_own(gap):
+    staying = b'"iree-dispatch-creation-fold-unit-extent-dims"'
+    source = b"#define DEBUG_TYPE" + gap + staying + b"\n" + sample_project().read(SOURCE)
+    plan = plan_pass_move(sample_project({SOURCE: source}), MovePass(("FoldUnitExtentDimsForFunc",), "LinalgExt"), True)
+    assert [
+        path for path, change in plan.changes.written.items() if path.endswith(".cpp") and staying in change.after
+    ] == [SOURCE]
