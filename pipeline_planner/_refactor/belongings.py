@@ -4,14 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._model.components import components
 from pipeline_planner._model.entities import Entity, Part, entities
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.record_names import record_uses
 from pipeline_planner._model.sources import scans
-from pipeline_planner._refactor.steps.transplant import require_understood
+from pipeline_planner._refactor.steps.understood import require_understood, required_source
 
 
 @dataclass(frozen=True)
@@ -65,10 +64,8 @@ def holds_only(project: Project, path: str, own: Collection[Entity]) -> bool:
 
 
 def _source(project: Project, pass_: Pass) -> str:
-    if pass_.source is None:
-        raise Refusal(RefusalKind.UNSUPPORTED, f"no source file implements {pass_.name}", [str(pass_.definition)])
-    require_understood(project, pass_.source)
-    return pass_.source
+    require_understood(project, source := required_source(pass_))
+    return source
 
 
 def _core(project: Project, pass_: Pass) -> Iterator[Entity]:

@@ -19,7 +19,7 @@ from pipeline_planner._refactor.reconcile.includes import follow_moved_headers, 
 from pipeline_planner._refactor.reconcile.names import reconcile_names
 from pipeline_planner._refactor.reconcile.pass_declarations import reconcile_pass_declarations
 from pipeline_planner._refactor.reconcile_builds import reconcile_builds
-from pipeline_planner._refactor.steps.transplant import require_understood
+from pipeline_planner._refactor.steps.understood import require_understood
 from pipeline_planner._rules.catalog import RULES
 from pipeline_planner._rules.finding import Finding
 from pipeline_planner._rules.matching import Matching

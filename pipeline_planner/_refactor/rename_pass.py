@@ -10,7 +10,7 @@ import posixpath
 import re
 from collections.abc import Collection
 
-from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
+from pipeline_planner._base.errors import InputError
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import files_mentioning
@@ -27,6 +27,7 @@ from pipeline_planner._refactor.steps.renaming import (
     require_free_name,
     source_name,
 )
+from pipeline_planner._refactor.steps.understood import required_source
 
 
 def rename_pass(project: Project, old: str, name: str, flag: str = "", allow: Collection[str] = ()) -> Plan:
@@ -47,8 +48,7 @@ def rename_pass(project: Project, old: str, name: str, flag: str = "", allow: Co
 
 
 def _rename(draft: Draft, pass_: Pass, name: str) -> None:
-    if pass_.source is None:
-        raise Refusal(RefusalKind.UNSUPPORTED, f"no source file implements {pass_.name}", [str(pass_.definition)])
+    source = required_source(pass_)
     require_free_name(draft.base, pass_.component, pass_.namespace, name)
     if not pass_.hand_written:
         rename_record(draft, pass_, name)
@@ -57,7 +57,7 @@ def _rename(draft: Draft, pass_: Pass, name: str) -> None:
     selecting = files_mentioning(draft.base, f"GEN_PASS_DECL_{pass_.name.upper()}")
     paths = [pass_.source, pass_.header, *(p for p in selecting if p.startswith(f"{pass_.component.directory}/"))]
     rename_in_cpp(draft, pass_, pass_.namespace, name, filter(None, paths))
-    _rename_source(draft, pass_, pass_.source, name)
+    _rename_source(draft, pass_, source, name)
     rename_tests(draft, pass_, name)
 
 

@@ -9,6 +9,7 @@ from pipeline_planner._base.locations import Span, encode, line_end, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.understood import require_no_problems
 from pipeline_planner._syntax.cpp.text import comment_above, is_banner, with_blank_line
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
 from pipeline_planner._syntax.tablegen.tree import Record, TableGenFile
@@ -69,9 +70,7 @@ def insert_record(draft: Draft, path: str, name: str, text: bytes, near: str = "
 
 def _read(draft: Draft, path: str) -> TableGenFile:
     file = draft.project.facts(read_tablegen, path)
-    if file.problems:
-        evidence = [f"{path}:{problem.line}: {problem.message}" for problem in file.problems]
-        raise Refusal(RefusalKind.UNSUPPORTED, f"{path} was not fully understood, so it is not edited", evidence)
+    require_no_problems(path, file.problems)
     return file
 
 

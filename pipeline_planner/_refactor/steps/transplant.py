@@ -17,6 +17,7 @@ from pipeline_planner._model.symbols import is_forward
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text, joined
 from pipeline_planner._refactor.steps.neighbours import in_namespace, include_guard, licence_header
+from pipeline_planner._refactor.steps.understood import require_understood
 from pipeline_planner._syntax.cpp import code_edits
 from pipeline_planner._syntax.cpp.include_edits import leading_includes
 from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope, split_name
@@ -158,12 +159,6 @@ class Transplant:
         if not (has_code or has_macros or any(i.spelled.endswith(".inc") for i in include_graph(project).of(path))):
             self._draft.delete(path)
             self._draft.step(f"Delete {project.profile.short(path)}", "nothing is left in it")
-
-
-def require_understood(project: Project, path: str) -> None:
-    if problems := (*outline(project, path).problems, *scans(project)[path].problems):
-        evidence = [f"{path}:{problem.line}: {problem.message}" for problem in problems]
-        raise Refusal(RefusalKind.UNSUPPORTED, f"{path} was not fully understood, so it is not edited", evidence)
 
 
 def create_cpp_file(draft: Draft, path: str, scope: Scope, like: str) -> None:
