@@ -22,6 +22,11 @@ class Component(NamedTuple):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def topic(self) -> str:
+        """Its name without the `Transforms` under which MLIR keeps a dialect's passes."""
+        return self.name.removesuffix("/Transforms")
+
 
 class Components:
     def __init__(self, profile: Profile, directories: Collection[str]) -> None:

@@ -263,7 +263,7 @@ def _names(found: Pass) -> list[str]:
 
 
 def _own_name(component: Component) -> str:
-    return posixpath.basename(component.name.removesuffix("/Transforms"))
+    return posixpath.basename(component.topic)
 
 
 def _most_common(values: Iterable[str | None]) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
-from pipeline_planner._base.locations import Lines, Location
+from pipeline_planner._base.locations import Location, line_at
 from pipeline_planner._compare.comparison import Comparison, compare
 from pipeline_planner._compare.sentences import pipeline_sentences
 from pipeline_planner._model.project import Project
@@ -74,7 +74,7 @@ def _require_sound_originals(draft: Draft) -> None:
     """Whichever step edited a file, it could not be sure of one that is being merged or is half written."""
     for change in draft.changes():
         if change.old_path and (marker := re.search(rb"^<{7} .*^>{7} ", change.before, re.MULTILINE | re.DOTALL)):
-            place = Location(change.old_path, Lines(change.before).at(marker.start()))
+            place = Location(change.old_path, line_at(change.before, marker.start()))
             raise Refusal(RefusalKind.UNSUPPORTED, f"{change.old_path} has a merge conflict", [str(place)])
         if change.old_path in scans(draft.base):
             require_understood(draft.base, change.old_path)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Lines, Location
+from pipeline_planner._base.locations import Location, line_at
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.declared import Symbol
 from pipeline_planner._model.includes import Include, include_graph
@@ -106,7 +106,7 @@ def _described(draft: Draft, crossing: Crossing) -> Iterator[str]:
     first_uses = {use.symbols[0].name: use for use in reversed(crossing.uses)}
     for name, use in sorted(first_uses.items())[:_MOST_EXAMPLES]:
         origin = text.origin_of(use.reference.offsets[-1]) or Origin(crossing.path, 0)
-        line = Lines(draft.base.read(origin.path)).at(origin.offset) if origin.offset else use.reference.line
+        line = line_at(draft.base.read(origin.path), origin.offset) if origin.offset else use.reference.line
         yield f"{origin.path}:{line}: uses {name}, so {would}"
     if not first_uses:
         yield would

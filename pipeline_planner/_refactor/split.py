@@ -25,7 +25,7 @@ from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.move_pass import PassMove, move_passes
 from pipeline_planner._refactor.obstacles import Obstructed
 from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.steps.components import component_named, create_component, short_name
+from pipeline_planner._refactor.steps.components import component_named, create_component, registration_name
 from pipeline_planner._refactor.steps.flags import rename_flags, require_free_flag, with_prefix
 from pipeline_planner._refactor.steps.landing import Landing
 from pipeline_planner._refactor.steps.lit_tests import add_test, tests_directory
@@ -85,7 +85,7 @@ def _plan(project: Project, request: Split, allow: Collection[str]) -> Plan:
     callers = callers_of(draft, head)
 
     new = create_component(draft, component, old, request.namespace)
-    builder, name = f"build{short_name(project, component)}PassPipeline", f"{index.prefix(component)}pipeline"
+    builder, name = f"build{registration_name(project, component)}PassPipeline", f"{index.prefix(component)}pipeline"
     require_free_flag(project, name)
     taken = [entry.step.name for entry in cut.run.entries if cut.in_head(entry)]
     draft.step(f"Move the first {counted(len(taken), 'call')} of {cut.run.name} into {builder}", f"through {taken[-1]}")

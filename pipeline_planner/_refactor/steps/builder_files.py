@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from tree_sitter import Node
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Lines, Location, Span, decode, encode
+from pipeline_planner._base.locations import Location, Span, decode, encode, line_at
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import cpp_settings, outline
@@ -28,7 +28,7 @@ def call_file(draft: Draft, path: str) -> CallFile:
 
 
 def location_in(file: CallFile, offset: int) -> Location:
-    return Location(file.path, Lines(file.data).at(offset))
+    return Location(file.path, line_at(file.data, offset))
 
 
 def required_call(file: CallFile, offset: int) -> AddCall:

@@ -75,7 +75,9 @@ def create_component(draft: Draft, component: Component, like: Component, namesp
     if not re.fullmatch(r"[A-Za-z_]\w*(?:::[A-Za-z_]\w*)*", namespace, re.ASCII):
         raise InputError(f"{namespace!r} is not a C++ namespace")
     tablegen, header, source = (f"{component.directory}/Passes.{suffix}" for suffix in ("td", "h", "cpp"))
-    new = NewComponent(component, namespace, tablegen, header, source, f"register{short_name(base, component)}Passes")
+    new = NewComponent(
+        component, namespace, tablegen, header, source, f"register{registration_name(base, component)}Passes"
+    )
     licence = licence_header(base, index.header(like), index.tablegen_file(like))
     spelled = include_graph(base).spelling(header)
     names = {"generated": f"{spelled}.inc", "pragma": _pragma(base, index.header(like)), "register": new.register}
@@ -92,9 +94,9 @@ def create_component(draft: Draft, component: Component, like: Component, namesp
     return new
 
 
-def short_name(project: Project, component: Component) -> str:
+def registration_name(project: Project, component: Component) -> str:
     """The last words of a component's path that no other component's registration is named after."""
-    words = [word[0].upper() + word[1:] for word in component.name.removesuffix("/Transforms").split("/")]
+    words = [word[0].upper() + word[1:] for word in component.topic.split("/")]
     names = ["".join(words[start:]) for start in reversed(range(len(words)))]
     return next((name for name in names if not files_mentioning(project, f"register{name}Passes")), names[-1])
 

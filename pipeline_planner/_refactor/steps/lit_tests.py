@@ -170,7 +170,7 @@ def _beside(test: str, name: bytes) -> str:
 
 def _free_path(draft: Draft, directory: str, name: str, origin: Component) -> str:
     """On a collision, the name says where the file came from."""
-    origin_words = file_stem(posixpath.basename(origin.name.removesuffix("/Transforms")))
+    origin_words = file_stem(posixpath.basename(origin.topic))
     names: Iterable[str] = (name, f"{origin_words}_{name}", *(f"{origin_words}_{n}_{name}" for n in range(2, 10)))
     paths = [f"{directory}/{each}" for each in names]
     return next((path for path in paths if path not in draft), paths[0])

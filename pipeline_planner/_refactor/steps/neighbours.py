@@ -1,9 +1,10 @@
-"""What new files copy from the files beside them."""
+"""The frame around new code: licence, include guard and namespace, as the files beside it have them."""
 
 import re
 
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode
 from pipeline_planner._model.project import Project
+from pipeline_planner._syntax.cpp.outline import Declaration
 
 _OPENING_COMMENT = re.compile(rb"(?://(?!\s*[=-]{3})[^\n]*\n)+|/\*.*?\*/[ \t\r]*\n", re.DOTALL)
 _LEGAL = re.compile(rb"copyright|licen[cs]e|spdx", re.IGNORECASE)
@@ -25,3 +26,14 @@ def include_guard(spelled: str, ending: str = "_H_") -> str:
 
 def in_namespace(namespace: str, body: str) -> str:
     return f"namespace {namespace} {{\n\n{body}\n}} // namespace {namespace}\n" if namespace else body
+
+
+def as_private_as_before(declaration: Declaration, text: bytes) -> bytes:
+    """A declaration's text, in an anonymous namespace if it comes from one."""
+    return b"namespace {\n" + text + b"} // namespace\n" if declaration.anonymous else text
+
+
+def guard_end(data: bytes) -> int | None:
+    """Where the `#endif` that closes the file starts."""
+    found = re.search(rb"^#endif[^\n]*\s*\Z", data, re.MULTILINE)
+    return found.start() if found else None

@@ -1,6 +1,5 @@
 """Moves, inserts and removes the TableGen records of passes."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -9,6 +8,7 @@ from pipeline_planner._base.locations import Span, encode, line_end, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.neighbours import guard_end
 from pipeline_planner._refactor.steps.understood import require_no_problems
 from pipeline_planner._syntax.cpp.text import comment_above, is_banner, with_blank_line
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
@@ -53,10 +53,8 @@ def insert_record(draft: Draft, path: str, name: str, text: bytes, near: str = "
     text = text if text.endswith(b"\n") else text + b"\n"
     records = [r for r in _read(draft, path).records if r.keyword == "def" and not r.conditions and not _is_nested(r)]
     if not records:
-        guard_end = re.search(rb"^#endif[^\n]*\s*\Z", data, re.MULTILINE)
-        draft.edit(
-            path, [insertion(guard_end.start(), text + b"\n") if guard_end else insertion(len(data), b"\n" + text)]
-        )
+        end = guard_end(data)
+        draft.edit(path, [insertion(end, text + b"\n") if end else insertion(len(data), b"\n" + text)])
         return
     groups = _groups(data, records)
     group = next((group for group in groups if any(record.name == near for record in group)), groups[0])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Span, encode, line_start, whole_lines
+from pipeline_planner._base.locations import Span, encode, whole_lines
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.components import components
@@ -25,7 +25,7 @@ from pipeline_planner._refactor.steps.builder_files import (
     private_declarations,
 )
 from pipeline_planner._refactor.steps.components import NewComponent
-from pipeline_planner._refactor.steps.neighbours import in_namespace
+from pipeline_planner._refactor.steps.neighbours import as_private_as_before, guard_end, in_namespace
 from pipeline_planner._refactor.steps.stage_cut import Cut
 from pipeline_planner._syntax.cpp.code_edits import is_mutable
 from pipeline_planner._syntax.cpp.outline import Declaration
@@ -123,8 +123,7 @@ def _write_source(draft: Draft, head: Head, new: NewComponent, taken: Sequence[D
     text, quote = draft.text(new.source), head.cut.file.quote
 
     def pasted(declaration: Declaration) -> bytes:
-        code = quote(declaration.extent)
-        return (b"namespace {\n" + code + b"} // namespace\n" if declaration.anonymous else code) + b"\n"
+        return as_private_as_before(declaration, quote(declaration.extent)) + b"\n"
 
     outside = text.index(encode(f"namespace {new.namespace} {{"))
     inside = text.index(b"namespace {\n#define GEN_PASS_REGISTRATION")
@@ -165,8 +164,7 @@ def _share(draft: Draft, path: str, name: str) -> None:
     opening, _, closing = encode(in_namespace("::".join(variable.scope), "\0")).partition(b"\0")
     declaration = opening + b"extern " + draft.excerpt(path, named) + b";\n" + closing
     data = draft.text(header)
-    guard_end = data.rfind(b"#endif")
-    draft.edit(header, [insertion(line_start(data, guard_end) if guard_end > 0 else len(data), declaration + b"\n")])
+    draft.edit(header, [insertion(guard_end(data) or len(data), declaration + b"\n")])
     draft.edit(path, [Edit(*static.span())] if static else [])
     draft.step(
         f"Declare {name} in {draft.base.profile.short(header)}", "both stages read it, and it can exist only once"

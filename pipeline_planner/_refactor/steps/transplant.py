@@ -16,7 +16,7 @@ from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files, outline,
 from pipeline_planner._model.symbols import is_forward
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text, joined
-from pipeline_planner._refactor.steps.neighbours import in_namespace, include_guard, licence_header
+from pipeline_planner._refactor.steps.neighbours import guard_end, in_namespace, include_guard, licence_header
 from pipeline_planner._refactor.steps.understood import require_understood
 from pipeline_planner._syntax.cpp import code_edits
 from pipeline_planner._syntax.cpp.include_edits import leading_includes
@@ -66,9 +66,8 @@ class Transplant:
         if at is None and (block := self._last_block(path, scope)):
             at = code_edits.end_of(data, block)
         if at is None:
-            guard_end = re.search(rb"^#endif[^\n]*\s*\Z", data, re.MULTILINE)
             opening, closing = encode(in_namespace("::".join(scope), "\0")).split(b"\0")
-            at, body = guard_end.start() if guard_end else len(data), opening + body + closing.lstrip(b"\n")
+            at, body = guard_end(data) or len(data), opening + body + closing.lstrip(b"\n")
         after_blank = not data[line_start(data, max(at - 1, 0)) : at].strip()
         self._edits[path].append(insertion(at, body if after_blank else b"\n" + body))
 

@@ -20,6 +20,7 @@ from pipeline_planner._refactor.steps.builder_files import (
 )
 from pipeline_planner._refactor.steps.calls import selections_at
 from pipeline_planner._refactor.steps.landing import Landing, Manager, alike, manager_of
+from pipeline_planner._refactor.steps.neighbours import as_private_as_before
 from pipeline_planner._refactor.steps.schedule import Entry, Level, Run
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
@@ -174,7 +175,7 @@ def declarations_edit(draft: Draft, landing: Landing, needs: dict[str, list[Decl
             raise Refusal(RefusalKind.CONFLICT, reason, map(str, places))
     builder = declared.declaration_at(landing.function.start_byte)
     start = builder.extent.start if builder else landing.function.start_byte
-    texts = [_private(draft, path, declaration) for path, declaration in carried]
+    texts = [as_private_as_before(found, draft.excerpt(path, found.extent)) for path, found in carried]
     options = [other for other in declared.declarations if option_flag(file.data, other) and other.extent.end <= start]
     # Outside any namespace, the upstream names that the text leaves unqualified would not be found.
     if options and (options[-1].scope or not any(declaration.scope for _, declaration in carried)):
@@ -184,11 +185,6 @@ def declarations_edit(draft: Draft, landing: Landing, needs: dict[str, list[Decl
 
 def ops_of(level: Level) -> str:
     return ", ".join(level[-1]) if level else "the whole module"
-
-
-def _private(draft: Draft, path: str, declaration: Declaration) -> bytes:
-    text = draft.excerpt(path, declaration.extent)
-    return b"namespace {\n" + text + b"} // namespace\n" if declaration.anonymous else text
 
 
 def _alias(file: CallFile, chain: Chain) -> bytes:
