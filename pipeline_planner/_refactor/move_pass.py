@@ -107,7 +107,9 @@ def _plan(
     project: Project, request: MovePass, passes: list[Pass], component: Component, carry_exports: bool, trial: bool
 ) -> Plan:
     _check_usage(request, passes, component)
-    names = {p: pass_name(name) for p, name in _by_pass(project, passes, "--rename", request.renames).items()}
+    neighbours = pass_index(project).in_component(component)
+    renames = _by_pass(project, passes, "--rename", request.renames)
+    names = {pass_: pass_name(name, neighbours) for pass_, name in renames.items()}
     flags = {pass_: pass_.flag for pass_ in passes if request.keep_flag}
     flags |= _by_pass(project, passes, "--flag", request.flags)
     draft = Draft(project)

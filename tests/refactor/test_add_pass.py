@@ -50,7 +50,7 @@ def test_the_call_goes_beside_its_anchor_once(to, placement, neighbours):
 def test_a_name_gets_no_suffix_where_the_neighbours_have_none():
     tablegen = 'include "mlir/Pass/PassBase.td"\ndef Plain : Pass<"iree-plain">;\n'
     neighbours = pass_index(sample_project({"~/A/Passes.td": tablegen})).find("Plain")
-    assert (pass_name("Probe", [neighbours]), pass_name("Probe")) == ("Probe", "ProbePass")
+    assert (pass_name("Probe", [neighbours]), pass_name("Probe", [])) == ("Probe", "ProbePass")
 
 
 def test_a_call_after_the_end_of_a_helper_stays_out_of_it():

@@ -4,8 +4,13 @@ import shlex
 import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
+from pipeline_planner._model.components import components
+from pipeline_planner._model.passes import pass_index
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.move_pass import plan_pass_move
 from pipeline_planner._refactor.prerequisites import move_pass
 from pipeline_planner._refactor.requests import MovePass
+from pipeline_planner._refactor.steps.pass_records import rename_record
 from tests import trees
 from tests.refactor.planned import Planned, sample_with
 from tests.sample_tree import sample_project, sample_repository
@@ -251,3 +256,12 @@ def test_a_tree_without_a_profile_is_told_so():
 def test_bad_input_names_its_cause(options, message):
     with pytest.raises(InputError, match=message):
         moved(PLAIN, **options)
+
+
+def test_a_new_name_gets_no_suffix_among_passes_that_have_none():
+    plain = Draft(sample_project())
+    for neighbour in pass_index(plain.base).in_component(components(plain.base).find("LinalgExt")):
+        rename_record(plain, neighbour, neighbour.name.removesuffix("Pass"))
+    request = MovePass(("RemoveZeroExtentTensors",), "LinalgExt", renames=("DropEmpty",))
+    after = plain.project.with_changes(plan_pass_move(plain.project, request, trial=True).changes)
+    assert pass_index(after).find("DropEmpty").name == "DropEmpty"

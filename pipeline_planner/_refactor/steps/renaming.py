@@ -21,7 +21,7 @@ _MACROS = ("GEN_PASS_DEF_{}", "GEN_PASS_DECL_{}", "GEN_PASS_REGISTRATION_{}")
 _PROSE_SUFFIXES = (".md", ".mlir", ".td", ".py")
 
 
-def pass_name(name: str, neighbours: Sequence[Pass] = ()) -> str:
+def pass_name(name: str, neighbours: Sequence[Pass]) -> str:
     """The TableGen name that a user asked for. It gets the suffix `Pass`, unless most `neighbours` go without."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise InputError(f"{name!r} cannot name a pass: use letters and digits, as in FoldReshapesPass")
