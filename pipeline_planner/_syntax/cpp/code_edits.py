@@ -83,7 +83,7 @@ def is_conditional(data: bytes, offset: int) -> bool:
 
 def is_mutable(data: bytes, declaration: Declaration) -> bool:
     """Whether it is a variable, of which a copy would not be the same thing."""
-    head = data[declaration.span.start : declaration.name_offset].partition(b"<")[0]
+    head = re.sub(rb"(?s)<.*>", b" ", data[declaration.span.start : declaration.name_offset])
     return declaration.kind == "variable" and not re.search(rb"\bconst(?:expr)?\b", head)
 
 

@@ -20,6 +20,8 @@ int stays() { return seen.size(); }
 }
 //- ~/Stage/Other.h
 namespace mlir::iree_compiler {}
+//- ~/Stage/Other.cpp
+#include "iree/compiler/Stage/Other.h"
 """
 
 
@@ -27,3 +29,10 @@ namespace mlir::iree_compiler {}
 def test_a_variable_that_both_sides_use_is_not_copied(type_):
     with pytest.raises(Refusal, match="the variable seen is shared"):
         move_symbol(trees.project(SHARING.replace("TYPE", type_)), MoveSymbol(("leaves",), "Stage/Other.h"))
+
+
+@pytest.mark.parametrize("type_", ["const std::vector<int>", "std::vector<int> const"])
+def test_a_constant_that_both_sides_use_is_copied(type_):
+    plan = move_symbol(trees.project(SHARING.replace("TYPE", type_)), MoveSymbol(("leaves",), "Stage/Other.h"))
+    for name in ("Utils", "Other"):
+        assert f"static {type_} seen;".encode() in plan.changes.written[trees.path(f"~/Stage/{name}.cpp")].after
