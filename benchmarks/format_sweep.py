@@ -31,7 +31,8 @@ from pipeline_planner._model.sources import CPP_SUFFIXES
 from pipeline_planner._model.targets import BAZEL_FILES, BUILD_FILES, build_graph
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._profiles.verify import VerifySettings
-from pipeline_planner._refactor.move_pass import MovePass, plan_pass_move
+from pipeline_planner._refactor.move_pass import plan_pass_move
+from pipeline_planner._refactor.requests import MovePass
 from pipeline_planner._verify.conversion import convert
 from pipeline_planner._verify.outcome import Status
 from pipeline_planner._verify.views import View

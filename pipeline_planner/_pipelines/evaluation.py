@@ -16,7 +16,7 @@ from pipeline_planner._pipelines.evaluator.variables import copy_manager, type_o
 from pipeline_planner._pipelines.library import Found, Library
 from pipeline_planner._pipelines.steps import Evaluation, Gap, LostPasses, Pipeline, Step, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, name_node
 
 MAX_NEST_DEPTH = 32
 
@@ -121,7 +121,7 @@ def _run_runtime(m: Machine, function: Found) -> Manager:
 
 
 def _run_function(m: Machine, function: Found) -> None:
-    owner = type_of(m, NOTHING._replace(kind="name", text=f"::{function.definition.scope}"))
+    owner = type_of(m, name_node(f"::{function.definition.scope}"))
     if owner.found and owner.sort in ("struct", "nest"):
         m.frame.this = Record(owner.name, owner.found, objects.pass_of_class(m, owner.found), "this")
     m.run(m.library.body(function))

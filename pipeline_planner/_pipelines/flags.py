@@ -15,7 +15,7 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._syntax.cpp_bodies.glance import read_flag_names
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, walk
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, name_node, walk
 
 
 def compiler_flags(project: Project, paths: Iterable[str] | None = None) -> list[Setting]:
@@ -64,7 +64,7 @@ def _declared_in(project: Project, path: str) -> Iterator[Setting]:
 def _declare_flags(m: Machine, found: Found) -> None:
     definition = found.definition
     if definition.kind == "function" and definition.name == m.conventions.flag_binder:
-        owner = type_of(m, NOTHING._replace(kind="name", text=f"::{definition.scope}"))
+        owner = type_of(m, name_node(f"::{definition.scope}"))
         m.frame.this = Record(owner.name, owner.found, origin="flags")
         for call in settings.binding_calls(m, found):
             value = m.evaluate(call.children[2])

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_planner._edits.edit import apply_edits
-from pipeline_planner._syntax.cpp.parsing import CppSettings, parse_cpp
+from pipeline_planner._syntax.cpp.parsing import parse_cpp
+from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.pass_calls.chains import CallFile, call_at, chains_in, function_at
 from pipeline_planner._syntax.pass_calls.copying import Copy, Spelling, copy
 from pipeline_planner._syntax.pass_calls.cutting import cut

@@ -23,7 +23,7 @@ from pipeline_planner._pipelines.evaluator.values import (
 from pipeline_planner._pipelines.evaluator.variables import stored, type_of
 from pipeline_planner._pipelines.library import Found, Library, Place
 from pipeline_planner._pipelines.steps import Assignment, Call
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, name_node
 
 
 class Overload(NamedTuple):
@@ -148,9 +148,7 @@ def store(m: Machine, cell: Cell, value: Value, site: Node, name: str = "") -> N
     """An assignment."""
     old = cell.value
     if isinstance(value, Braces) and isinstance(old, Record):
-        named = NOTHING._replace(
-            kind="name", text=f"::{old.struct.definition.qualified}" if old.struct else old.type_name
-        )
+        named = name_node(f"::{old.struct.definition.qualified}" if old.struct else old.type_name)
         value = m.construct(named, m.frame.place, value.items, site)
     elif isinstance(value, Braces) and all(is_term(item) for _, item in value.items):
         is_scalar = len(value.items) == 1 and isinstance(old, str | int | float)

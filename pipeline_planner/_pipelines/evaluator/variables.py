@@ -15,7 +15,7 @@ from pipeline_planner._pipelines.evaluator.values import (
 )
 from pipeline_planner._pipelines.library import Found, Place
 from pipeline_planner._pipelines.terms import Enumerator, Ref, Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, name_node
 
 
 def type_of(m: Machine, node: Node, place: Place | None = None) -> Type:
@@ -122,7 +122,7 @@ def _global_value(m: Machine, found: Found) -> Value:
     value = stored(m, records.initial_value(m, declaration, held), declaration, held, NOTHING)
     if held.sort == "flag" or not is_term(value):
         return value
-    owner = type_of(m, NOTHING._replace(kind="name", text=f"::{found.definition.scope}"))
+    owner = type_of(m, name_node(f"::{found.definition.scope}"))
     if owner.found and owner.sort == "struct":
         return settings.bound_flag(m, owner.found, found.definition.name, value, held) or value
     if (flag := settings.flag_stored_in(m, found)) and isinstance(ref := global_cell(m, [flag]).value, Ref):
@@ -134,8 +134,5 @@ def _global_value(m: Machine, found: Found) -> Value:
 
 
 def _enumerator(m: Machine, qualifier: str, name: str) -> Enumerator | None:
-    enums = [type_of(m, NOTHING._replace(kind="name", text=qualifier)).found] if qualifier else []
-    for enum in enums:
-        if enum and enum.definition.kind == "enum":
-            return settings.enumerators(m, enum).get(name)
-    return None
+    enum = type_of(m, name_node(qualifier)).found if qualifier else None
+    return settings.enumerators(m, enum).get(name) if enum and enum.definition.kind == "enum" else None

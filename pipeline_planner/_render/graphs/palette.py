@@ -18,7 +18,7 @@ ROLES = {
     "other": Paint("#f8fafc", "#64748b", "component"),
     "pass": Paint("#ffffff", "#64748b", "pass"),
 }
-SEVERITIES = {"error": "#dc2626", "warning": "#d97706", "note": "#d97706"}
+SEVERITIES = {"error": "#dc2626", "warning": "#d97706"}
 INK, FAINT_INK, EDGE, FRAME, BAND = "#0f172a", "#556378", "#8b9ab0", "#cbd5e1", "#f6f8fb"
 
 

@@ -47,6 +47,11 @@ def last_name(name: str) -> str:
     return name.rpartition("::")[2]
 
 
+def name_node(spelled: str) -> Node:
+    """A name that is written nowhere, to be looked up."""
+    return NOTHING._replace(kind="name", text=spelled)
+
+
 def walk(node: Node) -> Iterator[Node]:
     """`node` and everything in it, in source order."""
     pending = [node]
