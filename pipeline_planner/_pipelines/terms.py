@@ -57,7 +57,7 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "-": operator.sub,
     "*": operator.mul,
     "/": lambda a, b: int(a / b) if isinstance(a + b, int) else a / b,
-    "%": operator.mod,
+    "%": lambda a, b: abs(a) % abs(b) * (-1 if a < 0 else 1),
 }
 _STRING_METHODS: dict[str, Callable[[Any, Any], Term]] = {
     "contains": operator.contains,
