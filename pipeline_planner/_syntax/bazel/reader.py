@@ -103,7 +103,7 @@ def _rule(call: Call) -> Rule:
 
 def _strings(items: list[Any], rule_line: int) -> Strings:
     entries: list[Entry] = []
-    globs = []
+    globs: list[Glob] = []
     complete = True
     todo = [(item, False) for item in reversed(items)]
     for _ in range(_MAX_ELEMENTS):
