@@ -16,6 +16,12 @@ def insertion(offset: int, text: bytes) -> Edit:
     return Edit(offset, offset, text)
 
 
+def paragraph_at_end(data: bytes, text: bytes) -> Edit:
+    """Appends `text` and a line break, after a blank line unless the file is empty."""
+    gap = b"" if not data.strip() else b"\n" if data.endswith(b"\n") else b"\n\n"
+    return insertion(len(data), gap + text + b"\n")
+
+
 def in_order(edits: Iterable[Edit]) -> list[Edit]:
     """Sorted, with overlapping deletions joined. Insertions at one offset keep the order they were given in."""
     ordered: list[Edit] = []

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import decode, encode
-from pipeline_planner._edits.edit import apply_edits
+from pipeline_planner._edits.edit import apply_edits, paragraph_at_end
 from pipeline_planner._model.cmake_mirror import cmake_file_beside
 from pipeline_planner._model.labels import labels, short_label
 from pipeline_planner._model.packages import Target
@@ -127,7 +127,7 @@ class Scaffold:
         package = build_graph(self._draft.project).packages[directory]
         if rule and not package.build_file.endswith(CMAKE_FILE):
             loads = self._draft.base.facts(read_build_file, model.build_file).loads
-            self._draft.edit(package.build_file, bazel.append_rule(self._text(package.build_file), rule))
+            self._draft.edit(package.build_file, [paragraph_at_end(self._text(package.build_file), rule)])
             for name in (name for name in loads if re.search(rb"\b%s\(" % re.escape(encode(name)), rule)):
                 module = labels(self._draft.base).full(loads[name][0], model.directory)
                 module = module if loads[name][0].startswith(":") else loads[name][0]

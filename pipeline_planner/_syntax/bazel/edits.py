@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pipeline_planner._base.locations import Span, encode, line_end, line_start, whole_lines
+from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._syntax.bazel.parsing import Parsed, function_name
 
@@ -41,7 +41,7 @@ def add_entry(data: bytes, rule: str, attribute: str, text: str, comment: bytes 
     lists = [node for node, conditional in file.lists(keyword.value) if not conditional]
     if not lists:
         start = file.span(keyword.value).start
-        return [insertion(start, _list([_quoted(text)], file.indent(start), comment) + b" + ")]
+        return [insertion(start, _list([_quoted(text)], indentation(data, start), comment) + b" + ")]
     return file.insert(lists[0], text, comment)
 
 
@@ -94,11 +94,6 @@ def preamble(data: bytes) -> bytes:
     parts = [comment[0]] if comment else []
     parts += [file.span(call).of(data) + b"\n" for call in file.calls() if function_name(call) == "package"]
     return b"\n".join(parts).replace(b"\r\n", b"\n")
-
-
-def append_rule(data: bytes, text: bytes) -> list[Edit]:
-    gap = b"" if not data.strip() else b"\n" if data.endswith(b"\n") else b"\n\n"
-    return [insertion(len(data), gap + text + b"\n")]
 
 
 def remove_rule(data: bytes, rule: str) -> list[Edit]:
@@ -186,14 +181,9 @@ class _File(Parsed):
                     if (statement.end_lineno or 0) < before_line:
                         yield value
 
-    def indent(self, offset: int) -> bytes:
-        line = self.data[line_start(self.data, offset) : line_end(self.data, offset)]
-        return line[: len(line) - len(line.lstrip(b" \t"))]
-
     def owns_lines(self, span: Span) -> bool:
-        before = self.data[line_start(self.data, span.start) : span.start]
         after = self.data[span.end : line_end(self.data, span.end)]
-        return not before.strip() and after.split(b"#")[0].strip() in (b"", b",")
+        return starts_line(self.data, span.start) and after.split(b"#")[0].strip() in (b"", b",")
 
     def with_comments_above(self, lines: Span) -> Span:
         start = lines.start
@@ -226,7 +216,7 @@ class _File(Parsed):
         anchor = self.span((earlier or arguments)[-1])
         if not self.owns_lines(anchor):
             return [insertion(anchor.end, b", %s = [%s]" % (encode(name), _quoted(text)))]
-        indent = self.indent(anchor.start)
+        indent = indentation(self.data, anchor.start)
         line = b"%s%s = %s,\n" % (indent, encode(name), _list([_quoted(text)], indent, comment))
         return [*self._comma_after(anchor), insertion(line_end(self.data, anchor.end), line)]
 
@@ -242,7 +232,7 @@ class _File(Parsed):
             entries = [span.of(self.data) for span in spans]
             entries.insert(position, _quoted(text))
             return [self._reprint(node, entries, comment, position)]
-        line = self.indent(spans[0].start) + _quoted(text) + b"," + (comment and b"  " + comment) + b"\n"
+        line = indentation(self.data, spans[0].start) + _quoted(text) + b"," + (comment and b"  " + comment) + b"\n"
         if position:
             return [
                 *self._comma_after(spans[position - 1]),
@@ -281,7 +271,7 @@ class _File(Parsed):
         span = self.span(node)
         if b"#" in re.sub(rb'"[^"]*"', b"", span.of(self.data)):
             raise NotEditableError(f"the list at line {node.lineno} mixes comments with several entries on a line")
-        return Edit(*span, _list(entries, self.indent(span.start), comment, commented))
+        return Edit(*span, _list(entries, indentation(self.data, span.start), comment, commented))
 
     def _comma_after(self, span: Span) -> list[Edit]:
         return [] if self.data[span.end :].lstrip(b" \t").startswith(b",") else [insertion(span.end, b",")]

@@ -5,7 +5,7 @@ import itertools
 import re
 import warnings
 
-from pipeline_planner._base.locations import BYTE_ORDER_MARK, Problem, Span, decode
+from pipeline_planner._base.locations import BYTE_ORDER_MARK, Problem, Span, decode, line_at
 
 _CONFLICT_MARKER = re.compile(rb"^(?:<{7}|={7}|>{7}|\|{7})(?: [^\r\n]*)?(?=\r?$)", re.MULTILINE)
 _STATEMENT_START = re.compile(r"^(?=\[?[A-Za-z_][\w.]* ?[(=])", re.MULTILINE)
@@ -36,7 +36,7 @@ class Parsed:
         """The file as text whose UTF-8 form has the same offsets, less what Python would choke on."""
         data = self.data.removeprefix(BYTE_ORDER_MARK)
         if marker := _CONFLICT_MARKER.search(data):
-            self.problems.append(Problem(data.count(b"\n", 0, marker.start()) + 1, "unresolved merge conflict"))
+            self.problems.append(Problem(line_at(data, marker.start()), "unresolved merge conflict"))
             data = _CONFLICT_MARKER.sub(lambda found: b" " * len(found[0]), data)
         return _STRAY_CONTROL.sub(" ", _UNDECODABLE.sub("?", decode(data)))
 

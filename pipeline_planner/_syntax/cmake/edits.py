@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from pipeline_planner._base.locations import Span, encode, line_end, line_start, whole_lines
-from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line, whole_lines
+from pipeline_planner._edits.edit import Edit, insertion, paragraph_at_end
 from pipeline_planner._syntax.cmake.lexer import Argument, Command, lex
 from pipeline_planner._syntax.cmake.reader import read_cmake_file, starts_section
 
@@ -53,10 +53,12 @@ class Declaration:
         earlier = [entry for entry in entries if entry.text <= text and "${" not in entry.text]
         if earlier:
             anchor = max(earlier, key=lambda entry: entry.text)
-            return [self._after(anchor, word, _indent(self._data, anchor.start), comment)]
+            return [self._after(anchor, word, indentation(self._data, anchor.start), comment)]
         opener = self._keywords.get(keyword) or self.command.arguments[0]
         following = self._entries(keyword)
-        indent = _indent(self._data, following[0].start) if following else _indent(self._data, opener.start) + b"  "
+        indent = (
+            indentation(self._data, following[0].start) if following else indentation(self._data, opener.start) + b"  "
+        )
         edit = self._after(opener, word, indent, comment)
         if not following and not self._data[edit.end : line_end(self._data, edit.end)].strip():
             return [edit._replace(end=line_end(self._data, edit.end))]
@@ -103,7 +105,7 @@ class Declaration:
     def _after(self, anchor: Argument, word: bytes, indent: bytes, comment: bytes) -> Edit:
         if self._ends_line(anchor):
             return insertion(line_end(self._data, anchor.end), indent + word + (comment and b"  " + comment) + b"\n")
-        return insertion(anchor.end, b"\n" + indent + word if self._starts_line(anchor) else b" " + word)
+        return insertion(anchor.end, b"\n" + indent + word if starts_line(self._data, anchor.start) else b" " + word)
 
     def _add_section(self, keyword: str, word: bytes, order: Sequence[str]) -> Edit:
         preceding = [key for key in order[: order.index(keyword)] if self.has(key)] if keyword in order else []
@@ -111,7 +113,7 @@ class Declaration:
             anchor, indent = self.command.arguments[-1], b"  "
         else:
             opener = max((self._keywords[key] for key in preceding), key=lambda argument: argument.start)
-            anchor, indent = (self._sections[opener.text] or [opener])[-1], _indent(self._data, opener.start)
+            anchor, indent = (self._sections[opener.text] or [opener])[-1], indentation(self._data, opener.start)
         if not self._ends_line(anchor):
             return insertion(anchor.end, b" %s %s" % (encode(keyword), word))
         return insertion(line_end(self._data, anchor.end), b"%s%s\n%s  %s\n" % (indent, encode(keyword), indent, word))
@@ -133,16 +135,13 @@ class Declaration:
         return self._commands[index - (around == ["else", "list", "endif"])].start
 
     def _removal(self, argument: Argument) -> Edit:
-        if self._starts_line(argument) and self._ends_line(argument):
+        if starts_line(self._data, argument.start) and self._ends_line(argument):
             return Edit(*whole_lines(self._data, Span(argument.start, argument.end)))
-        if self._starts_line(argument) and self._data[argument.end : argument.end + 1] == b" ":
+        if starts_line(self._data, argument.start) and self._data[argument.end : argument.end + 1] == b" ":
             return Edit(argument.start, argument.end + 1)
         before = self._data[: argument.start]
         commented = b"#" in before.rstrip().rpartition(b"\n")[2]
         return Edit(argument.start if commented else len(before.rstrip()), argument.end)
-
-    def _starts_line(self, argument: Argument) -> bool:
-        return not self._data[line_start(self._data, argument.start) : argument.start].strip()
 
     def _ends_line(self, argument: Argument) -> bool:
         return not self._data[argument.end : line_end(self._data, argument.end)].split(b"#")[0].strip()
@@ -162,8 +161,7 @@ def append_call(data: bytes, text: bytes, end_marker: bytes) -> list[Edit]:
     """At the end, or before the marker below which a generated file is written by hand."""
     if end_marker and end_marker in data:
         return [insertion(data.index(end_marker), text + b"\n\n")]
-    gap = b"" if not data.strip() else b"\n" if data.endswith(b"\n") else b"\n\n"
-    return [insertion(len(data), gap + text + b"\n")]
+    return [paragraph_at_end(data, text)]
 
 
 def frame(data: bytes, adds_all: Callable[[str], bool], end_marker: bytes) -> bytes:
@@ -186,7 +184,7 @@ def add_subdirectory(data: bytes, name: str, adds_all: Callable[[str], bool]) ->
     if any(adds_all(command.name) for command in commands) or any(c.arguments[0].text == name for c in others):
         return []
     call = b"add_subdirectory(%s)" % encode(f'"{name}"' if _NEEDS_QUOTES.search(name) else name)
-    if not (others := [command for command in others if not _indent(data, command.start)]):
+    if not (others := [command for command in others if not indentation(data, command.start)]):
         return append_call(data, call, b"")
     earlier = [command for command in others if command.arguments[0].text < name]
     return [insertion(earlier[-1].end, b"\n" + call) if earlier else insertion(others[0].start, call + b"\n")]
@@ -198,8 +196,3 @@ def remove_subdirectory(data: bytes, name: str) -> list[Edit]:
         for command in lex(data)[0]
         if command.name == "add_subdirectory" and [argument.text for argument in command.arguments] == [name]
     ]
-
-
-def _indent(data: bytes, offset: int) -> bytes:
-    line = data[line_start(data, offset) : offset]
-    return line[: len(line) - len(line.lstrip())]

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import BYTE_ORDER_MARK, Problem, decode
+from pipeline_planner._base.locations import Problem, decode, line_start
 
 _TOKEN = re.compile(
     rb"""[ \t\r]*(?:
@@ -43,7 +43,7 @@ def lex(data: bytes) -> tuple[list[Command], list[Problem]]:
     name: Argument | None = None
     arguments: list[Argument] = []
     line, depth = 1, 0
-    for token in _TOKEN.finditer(data, len(BYTE_ORDER_MARK) if data.startswith(BYTE_ORDER_MARK) else 0):
+    for token in _TOKEN.finditer(data, line_start(data, 0)):
         kind = token.lastgroup
         if kind == "newline":
             line += 1
