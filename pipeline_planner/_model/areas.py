@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pipeline_planner._base.paths import is_within
 from pipeline_planner._model.components import Component, components
-from pipeline_planner._model.layers import is_within
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._profiles.graph import GraphSettings
 

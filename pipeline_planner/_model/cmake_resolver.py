@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from pipeline_planner._base.paths import directories_above
 from pipeline_planner._model.labels import CMakeNames
-from pipeline_planner._model.packages import Package, Target, directories_above
+from pipeline_planner._model.packages import Package, Target
 
 
 class CMakeResolver:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from pipeline_planner._base.locations import decode, encode, line_start
+from pipeline_planner._base.paths import is_within
 from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.layers import is_within
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import HEADER_SUFFIXES, SOURCE_SUFFIXES, outline

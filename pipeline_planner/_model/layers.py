@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from pipeline_planner._base.paths import is_within
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._profiles.layers import LayerRule, Layers
 
@@ -56,10 +57,6 @@ def directories_matching(project: Project, pattern: str) -> list[str]:
 def stage_of(project: Project, path: str) -> str | None:
     """The name of the profile's stage that holds `path`."""
     return next((s.name for s in project.profile.tree.stages if layer_of(project, path, [s.directory])), None)
-
-
-def is_within(path: str, directory: str) -> bool:
-    return path == directory or path.startswith(f"{directory}/")
 
 
 def _rules_within(project: Project, path: str) -> list[tuple[LayerRule, str]]:

@@ -1,6 +1,5 @@
 """The targets of one directory, whichever build system declares them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -120,10 +119,3 @@ def glob_matches(glob: Glob, relative_path: str) -> bool:
         return len(parts) in consumed
 
     return any(map(matches, glob.include)) and not any(map(matches, glob.exclude))
-
-
-def directories_above(path: str) -> Iterator[str]:
-    """From the nearest to the root, which is ""."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path

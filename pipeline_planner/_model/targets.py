@@ -7,20 +7,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from pipeline_planner._base.paths import directories_above
 from pipeline_planner._model.bazel_packages import BazelPackages
 from pipeline_planner._model.cmake_packages import cmake_package
 from pipeline_planner._model.cmake_resolver import CMakeResolver
 from pipeline_planner._model.labels import WORKSPACE_FILES, cmake_names
-from pipeline_planner._model.packages import (
-    CODE_KINDS,
-    Dep,
-    Listing,
-    Package,
-    TablegenOutput,
-    Target,
-    directories_above,
-    glob_matches,
-)
+from pipeline_planner._model.packages import CODE_KINDS, Dep, Listing, Package, TablegenOutput, Target, glob_matches
 from pipeline_planner._model.project import Project, per_project, per_project_of
 from pipeline_planner._model.sources import HEADER_SUFFIXES
 from pipeline_planner._profiles.builds import BuildSettings

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from pipeline_planner._base.paths import is_within
+
 
 @dataclass(frozen=True)
 class Lifecycle:
@@ -19,3 +21,6 @@ class Lifecycle:
     opt_tool: str = "mlir-opt"  # what a new lit test runs
     registration_file: str = ""  # below the source root: where the tools register each component's passes
     after_split: tuple[str, ...] = ()  # what a new stage needs that is left to a person
+
+    def is_history(self, path: str) -> bool:
+        return any(is_within(path, directory) for directory in self.history)

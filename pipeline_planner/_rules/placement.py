@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
+from pipeline_planner._base.paths import is_within
 from pipeline_planner._model.components import CODE_SUFFIXES, Component, components
 from pipeline_planner._model.dialect_use import DialectUse
-from pipeline_planner._model.layers import directories_matching, is_within, layer_of, stage_of
+from pipeline_planner._model.layers import directories_matching, layer_of, stage_of
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.schedulers import is_test_pass, schedulers, scheduling_components

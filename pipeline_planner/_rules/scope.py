@@ -1,6 +1,8 @@
 """The part of a tree that a check is limited to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+
+from pipeline_planner._base.paths import directories_above
 
 
 class Scope:
@@ -14,7 +16,7 @@ class Scope:
     def __init__(self, paths: Iterable[str] | None = None) -> None:
         self.is_whole = paths is None
         self.paths = frozenset(paths or ())
-        self._holders = {directory for path in self.paths for directory in _ancestors(path)}
+        self._holders = {directory for path in self.paths for directory in directories_above(path)}
 
     def covers(self, path: str) -> bool:
         """Whether this file changed."""
@@ -27,9 +29,3 @@ class Scope:
     def touches_subtree(self, directory: str) -> bool:
         """Whether a file anywhere below this directory changed."""
         return self.is_whole or directory in self._holders
-
-
-def _ancestors(path: str) -> Iterator[str]:
-    while path:
-        path = path.rpartition("/")[0]
-        yield path

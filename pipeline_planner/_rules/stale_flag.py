@@ -29,10 +29,10 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
     if not (stems := own_stems(project)):
         return
     known = known_flags(project)
-    dated = tuple(f"{directory}/" for directory in project.profile.table(Lifecycle).history)
+    is_history = project.profile.table(Lifecycle).is_history
     definitions_changed = scope.touches(*CODE_SUFFIXES)
     for path, words in flag_words_by_file(project, stems).items():
-        if path == BASELINE_FILE or path.startswith(dated) or not (definitions_changed or scope.covers(path)):
+        if path == BASELINE_FILE or is_history(path) or not (definitions_changed or scope.covers(path)):
             continue
         suspects = {word for word in words if word not in known.all and _could_be_stale(word, path, known)}
         if suspects:

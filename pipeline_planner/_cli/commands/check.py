@@ -6,8 +6,8 @@ from cyclopts import Group, Parameter
 
 from pipeline_planner._advice.checking import advised, checked, write_baseline
 from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.paths import is_within
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, answer
-from pipeline_planner._model.layers import is_within
 from pipeline_planner._model.project import Project
 from pipeline_planner._render.findings import annotations, baseline_written_text, check_document, check_text
 from pipeline_planner._render.terminal import emit

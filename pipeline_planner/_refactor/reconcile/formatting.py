@@ -5,13 +5,14 @@ import posixpath
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import clang_format
 
 from pipeline_planner._base.locations import Lines, decode, encode
+from pipeline_planner._base.paths import directories_above
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.sources import CPP_SUFFIXES
 from pipeline_planner._refactor.draft import Draft
@@ -46,17 +47,12 @@ def _before(draft: Draft, path: str) -> bytes | None:
 
 
 def _copy_styles(draft: Draft, path: str, scratch: Path) -> bool:
-    styles = [style for style in _possible_styles(path) if style in draft]
+    possible = (posixpath.join(directory, name) for directory in directories_above(path) for name in _STYLE_FILES)
+    styles = [style for style in possible if style in draft]
     for style in styles:
         (scratch / style).parent.mkdir(parents=True, exist_ok=True)
         (scratch / style).write_bytes(draft.text(style))
     return bool(styles)
-
-
-def _possible_styles(path: str) -> Iterator[str]:
-    while path:
-        path = posixpath.dirname(path)
-        yield from (posixpath.join(path, name) for name in _STYLE_FILES)
 
 
 def _edits(name: Path, text: Text, before: bytes | None) -> list[Edit]:

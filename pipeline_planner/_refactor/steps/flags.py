@@ -9,7 +9,6 @@ from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import counted
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.flag_mentions import Mention, mentions_of
-from pipeline_planner._model.layers import is_within
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.flags import is_compiler_flag
@@ -72,10 +71,6 @@ def current_mentions(project: Project, flags: Collection[str]) -> dict[str, list
     """The mentions of the flags in each file, apart from dated writing."""
     by_path = defaultdict(list)
     for mention in mentions_of(project, flags):
-        if not is_history(project, mention.path):
+        if not project.profile.table(Lifecycle).is_history(mention.path):
             by_path[mention.path].append(mention)
     return by_path
-
-
-def is_history(project: Project, path: str) -> bool:
-    return any(is_within(path, directory) for directory in project.profile.table(Lifecycle).history)

@@ -12,8 +12,8 @@ from pipeline_planner._model.flag_mentions import own_files
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import CPP_SUFFIXES, files_mentioning, outline
+from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.flags import is_history
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 _GENERATED = ("create{}", "{}Options", "impl::{}Base", "impl::create{}", "register{}", "register{}Pass")
@@ -93,8 +93,8 @@ def _is_unique(project: Project, pass_: Pass) -> bool:
 
 def _rename_in_prose(draft: Draft, pass_: Pass, name: str) -> None:
     words = {pattern.format(pass_.name): pattern.format(name) for pattern in ("{}", "create{}", "{}Options")}
-    project = draft.project
-    prose = (path for path in own_files(project) if path.endswith(_PROSE_SUFFIXES) and not is_history(project, path))
+    project, is_history = draft.project, draft.base.profile.table(Lifecycle).is_history
+    prose = (path for path in own_files(project) if path.endswith(_PROSE_SUFFIXES) and not is_history(path))
     for path in [*files_mentioning(project, *words), *(p for p in prose if encode(pass_.name) in project.read(p))]:
         data = draft.text(path)
         edits = _replacements(data, words)
