@@ -8,12 +8,12 @@ from pipeline_planner._advice.pass_moves import moves_within_reach
 from pipeline_planner._advice.reach import needed_symbols
 from pipeline_planner._model.declared import Symbol, declared_in
 from pipeline_planner._model.dep_uses import DepUses
-from pipeline_planner._model.includes import GENERATED_SUFFIX, include_graph
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX
+from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.labels import short_name
 from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import CPP_SUFFIXES
 from pipeline_planner._model.symbols import Use, names_from
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.requests import DropDep, DropInclude

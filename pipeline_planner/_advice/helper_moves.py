@@ -14,11 +14,11 @@ from pipeline_planner._base.naming import listed
 from pipeline_planner._model.components import components
 from pipeline_planner._model.declared import Symbol
 from pipeline_planner._model.entities import Entity, Part, entities
-from pipeline_planner._model.includes import GENERATED_SUFFIX, include_graph
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
+from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import HEADER_SUFFIXES
 from pipeline_planner._model.symbols import Use
 from pipeline_planner._refactor.homes import shared_homes
 from pipeline_planner._refactor.requests import request_for

@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._model.file_kinds import BUILD_INPUTS
 from pipeline_planner._model.packages import CODE_KINDS
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import BUILD_FILES, build_graph
+from pipeline_planner._model.targets import build_graph
 from pipeline_planner._rules.finding import Key
 from pipeline_planner._rules.matching import with_moved_labels
 
@@ -25,7 +26,7 @@ class DependencyChanges(NamedTuple):
 def compare_dependencies(
     before: Project, after: Project, changed: Collection[str], moves: Mapping[str, str]
 ) -> DependencyChanges:
-    if not any(path.endswith((*BUILD_FILES, ".bzl")) for path in changed):
+    if not any(path.endswith(BUILD_INPUTS) for path in changed):
         return DependencyChanges()
     old, new = _dependencies(before), _dependencies(after)
     renames = with_moved_labels(moves, (Key("", edge) for edge in old))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pipeline_planner._model.cmake_packages import call_name
+from pipeline_planner._model.file_kinds import CMAKE_FILE
 from pipeline_planner._model.labels import CMakeNames, cmake_names
 from pipeline_planner._model.packages import Package
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import CMAKE_FILE
 from pipeline_planner._syntax.bazel.reader import Rule, read_build_file
 from pipeline_planner._syntax.cmake.reader import Call, read_cmake_file
 

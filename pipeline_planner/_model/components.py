@@ -6,11 +6,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from pipeline_planner._base.naming import choose
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._profiles.profile import Profile
-
-CODE_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".cxx", ".td")
 
 _PUBLIC_HEADERS = re.compile(r"(.*/|)include/(.*)")
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.generated import generated_declarations, generated_names
-from pipeline_planner._model.includes import GENERATED_SUFFIX, Include, include_graph
+from pipeline_planner._model.includes import Include, include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import outline, outlines
 from pipeline_planner._model.tablegen.backends import GeneratedName

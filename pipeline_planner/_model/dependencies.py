@@ -6,11 +6,11 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from pipeline_planner._model.components import components
+from pipeline_planner._model.file_kinds import BUILD_INPUTS, CPP_SUFFIXES, GENERATED_SUFFIX
 from pipeline_planner._model.layers import Violation, forbidden, is_constrained
 from pipeline_planner._model.project import Project, per_project
 
-_INPUTS = (".h", ".hpp", ".hh", ".cpp", ".cc", ".cxx", ".c", ".inl", ".inc", ".td")
-_BUILD_INPUTS = ("BUILD", ".bazel", ".bzl", "CMakeLists.txt")
+_INPUTS = (*CPP_SUFFIXES, GENERATED_SUFFIX, ".td")
 
 
 class Use(NamedTuple):
@@ -30,7 +30,7 @@ class Use(NamedTuple):
 
 @per_project
 def uses(project: Project) -> list[Use]:
-    inputs = [*project.files(*_INPUTS), *(path for path in project.source.paths if path.endswith(_BUILD_INPUTS))]
+    inputs = [*project.files(*_INPUTS), *(path for path in project.source.paths if path.endswith(BUILD_INPUTS))]
     # Plain tuples load several times faster than named ones.
     rows = project.remember("uses", inputs, lambda: [tuple(use) for use in (*_includes(project), *_deps(project))])
     return list(map(Use._make, rows))

@@ -11,10 +11,11 @@ from functools import cached_property
 
 from pipeline_planner._base.locations import decode, encode, line_start
 from pipeline_planner._base.paths import is_within
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import HEADER_SUFFIXES, SOURCE_SUFFIXES, outline
+from pipeline_planner._model.sources import outline
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 _NAME = re.compile(rb"(?<![\w.])(?<!->)(?:(\w+)::)*+(\w+)")

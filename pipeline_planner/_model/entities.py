@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pipeline_planner._model.declared import Symbol, qualified_name
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project, per_project
-from pipeline_planner._model.sources import HEADER_SUFFIXES, files_mentioning, outline
+from pipeline_planner._model.sources import files_mentioning, outline
 from pipeline_planner._model.symbols import Use, is_forward, meant_by, symbols
 from pipeline_planner._syntax.cpp.outline import Declaration
 

@@ -6,11 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Span
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import scans
 from pipeline_planner._syntax.cpp.scan import IncludeLine, Scan
-
-GENERATED_SUFFIX = ".inc"
 
 _UPSTREAM = ("llvm/", "mlir/")
 

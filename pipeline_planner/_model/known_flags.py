@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pipeline_planner._model.components import CODE_SUFFIXES, Component
+from pipeline_planner._model.components import Component
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.flag_mentions import flag_words_by_file, stems_of
 from pipeline_planner._model.passes import PassIndex, pass_index
 from pipeline_planner._model.project import Project, per_project_of

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from pipeline_planner._model.file_kinds import WORKSPACE_FILES
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._syntax.bazel.cmake_mapping import read_cmake_mapping
 from pipeline_planner._syntax.bazel.reader import read_build_file
-
-WORKSPACE_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
 
 
 @dataclass(frozen=True)

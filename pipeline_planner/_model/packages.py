@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
-from pipeline_planner._model.sources import SOURCE_SUFFIXES
+from pipeline_planner._model.file_kinds import CMAKE_FILE, SOURCE_SUFFIXES
 from pipeline_planner._syntax.bazel.evaluation import Glob
 
 CODE_KINDS = ("library", "binary", "test")
@@ -70,7 +70,7 @@ class Target:
 
     @property
     def is_cmake(self) -> bool:
-        return self.build_file.endswith("CMakeLists.txt")
+        return self.build_file.endswith(CMAKE_FILE)
 
     @property
     def is_test(self) -> bool:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location, Span
 from pipeline_planner._base.naming import choose
-from pipeline_planner._model.components import CODE_SUFFIXES, Component, Components, components
+from pipeline_planner._model.components import Component, Components, components
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.flag_prefixes import common_prefix, hyphenated
 from pipeline_planner._model.pass_records import PassRecord, pass_records
 from pipeline_planner._model.project import Project, per_project_of

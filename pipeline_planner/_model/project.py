@@ -10,6 +10,7 @@ from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import choose
 from pipeline_planner._edits.changes import ChangeSet
+from pipeline_planner._model.file_kinds import BUILD_FILES, CODE_SUFFIXES
 from pipeline_planner._profiles.profile import CONFIG_FILE, Profile, markers, profile_of
 from pipeline_planner._source.cache import Cache, user_cache
 from pipeline_planner._source.facts import Facts, FactStore, Reader, code_version, digest
@@ -22,7 +23,7 @@ from pipeline_planner._source.worktree import WorkTree
 T = TypeVar("T")
 
 # Without one of these files the model would be wrong, so one that is over the size limit stops the command.
-_ESSENTIAL = (".cpp", ".cc", ".h", ".td", "BUILD", "BUILD.bazel", "CMakeLists.txt")
+_ESSENTIAL = (*CODE_SUFFIXES, *BUILD_FILES)
 
 
 class Project:

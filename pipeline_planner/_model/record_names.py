@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import line_at
-from pipeline_planner._model.includes import GENERATED_SUFFIX, include_graph
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
+from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.symbols import Use, symbols

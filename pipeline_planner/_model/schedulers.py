@@ -8,9 +8,10 @@ from collections import defaultdict
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.components import Component, components
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._model.project import Project, per_project_of
-from pipeline_planner._model.sources import CPP_SUFFIXES, cpp_files
+from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._syntax.cpp_passes.mentions import read_pass_makers
 
 

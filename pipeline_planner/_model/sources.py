@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._profiles.cpp import Cpp
 from pipeline_planner._syntax.cpp.scan import Scan, read_directives, read_words
@@ -11,10 +12,6 @@ from pipeline_planner._syntax.cpp.settings import CppSettings
 if TYPE_CHECKING:
     from pipeline_planner._syntax.cpp.outline import Outline
     from pipeline_planner._syntax.cpp.references import Reference
-
-HEADER_SUFFIXES = (".h", ".hpp", ".hh")
-SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c")
-CPP_SUFFIXES = (*HEADER_SUFFIXES, *SOURCE_SUFFIXES, ".inl")
 
 
 def cpp_files(project: Project) -> list[str]:

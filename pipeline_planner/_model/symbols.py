@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pipeline_planner._model.declared import Symbol, declared_in, home_of
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.lookup import END_OF_FILE, Binding, FileScope
 from pipeline_planner._model.project import Project, per_project
-from pipeline_planner._model.sources import CPP_SUFFIXES, files_mentioning, outline, references
+from pipeline_planner._model.sources import files_mentioning, outline, references
 from pipeline_planner._syntax.cpp.namespaces import Scope, scope_at, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.references import Reference

@@ -11,20 +11,20 @@ from pipeline_planner._base.paths import directories_above
 from pipeline_planner._model.bazel_packages import BazelPackages
 from pipeline_planner._model.cmake_packages import cmake_package
 from pipeline_planner._model.cmake_resolver import CMakeResolver
-from pipeline_planner._model.labels import WORKSPACE_FILES, cmake_names
+from pipeline_planner._model.file_kinds import (
+    BAZEL_FILES,
+    BUILD_FILES,
+    BUILD_INPUTS,
+    CMAKE_FILE,
+    HEADER_SUFFIXES,
+    SHARED_BUILD_INPUTS,
+)
+from pipeline_planner._model.labels import cmake_names
 from pipeline_planner._model.packages import CODE_KINDS, Dep, Listing, Package, TablegenOutput, Target, glob_matches
 from pipeline_planner._model.project import Project, per_project, per_project_of
-from pipeline_planner._model.sources import HEADER_SUFFIXES
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._syntax.bazel.reader import read_build_file
 from pipeline_planner._syntax.cmake.reader import read_cmake_file
-
-BAZEL_FILES = ("BUILD.bazel", "BUILD")
-CMAKE_FILE = "CMakeLists.txt"
-BUILD_FILES = (*BAZEL_FILES, CMAKE_FILE)
-_SHARED_INPUTS = (".bzl", *WORKSPACE_FILES)
-BUILD_INPUTS = (*BUILD_FILES, *_SHARED_INPUTS)
-"""The endings of the files that targets are read from."""
 
 
 class BuildGraph:
@@ -164,7 +164,7 @@ def packages(project: Project) -> dict[str, Package]:
             if base_name == name:
                 chosen[directory] = path
     known = {}
-    if project.base and not any(path.endswith(_SHARED_INPUTS) for path in project.changed):
+    if project.base and not any(path.endswith(SHARED_BUILD_INPUTS) for path in project.changed):
         known = {p.build_file: p for p in packages(project.base).values() if p.build_file not in project.changed}
     fresh = [path for path in chosen.values() if path not in known]
     bazel, settings = BazelPackages(project), project.profile.table(BuildSettings)

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import CPP_SUFFIXES, cpp_files
+from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.evaluator import settings
 from pipeline_planner._pipelines.evaluator.interpreter import Interpreter

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project, per_project
-from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files, cpp_settings
+from pipeline_planner._model.sources import cpp_files, cpp_settings
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._source.facts import digest
 from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes

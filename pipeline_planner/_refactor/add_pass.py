@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import encode
 from pipeline_planner._model.components import Component, components
+from pipeline_planner._model.file_kinds import generated_header
 from pipeline_planner._model.flag_prefixes import hyphenated
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.passes import pass_index
@@ -96,7 +97,7 @@ def _destination(project: Project, component: Component) -> Destination:
 
 def _write_source(draft: Draft, to: Destination, name: str) -> None:
     spelling = include_graph(draft.base).spelling
-    generated = spelling(f"{to.tablegen.removesuffix('.td')}.h.inc")
+    generated = spelling(generated_header(to.tablegen))
     code = in_namespace(to.namespace, _CODE.format(name=name, macro=name.upper(), generated=generated))
     sources = [pass_.source for pass_ in pass_index(draft.base).in_component(to.component)]
     licence = licence_header(draft.project, *sources, to.header)

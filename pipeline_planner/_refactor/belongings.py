@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pipeline_planner._model.components import components
 from pipeline_planner._model.entities import Entity, Part, entities
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.record_names import record_uses
@@ -59,7 +60,7 @@ def holds_only(project: Project, path: str, own: Collection[Entity]) -> bool:
     known = entities(project)
     parts = (part for part in known.in_file(path) if not part.declaration.kind.startswith(("using", "namespace")))
     named = [known.of(p) for p in parts if p.declaration.defines or p.declaration.kind not in ("class", "enum")]
-    generated = any(include.spelled.endswith(".inc") for include in scans(project)[path].includes)
+    generated = any(include.spelled.endswith(GENERATED_SUFFIX) for include in scans(project)[path].includes)
     return bool(named) and not generated and all(entity in own for entity in named)
 
 

@@ -15,8 +15,9 @@ from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.naming import did_you_mean, listed
 from pipeline_planner._model.declared import declared_in
 from pipeline_planner._model.entities import Entity, entities
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import CPP_SUFFIXES, HEADER_SUFFIXES, cpp_files
+from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.obstacles import Obstructed

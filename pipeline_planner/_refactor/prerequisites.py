@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._model.entities import Entity, entities
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files
+from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._model.symbols import needed_files
 from pipeline_planner._refactor.homes import shared_homes
 from pipeline_planner._refactor.move_pass import NoPassesThere, find_destination, find_passes, plan_pass_move

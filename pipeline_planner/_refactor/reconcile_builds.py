@@ -3,8 +3,7 @@
 import posixpath
 from collections.abc import Iterable
 
-from pipeline_planner._model.sources import CPP_SUFFIXES
-from pipeline_planner._model.targets import BUILD_FILES
+from pipeline_planner._model.file_kinds import BUILD_FILES, CPP_SUFFIXES
 from pipeline_planner._refactor.builds.deps import reconcile_deps
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._refactor.builds.listing import list_files

@@ -5,8 +5,8 @@ import re
 from pipeline_planner._base.errors import Refusal
 from pipeline_planner._base.locations import decode, encode, printable
 from pipeline_planner._compare.sequences import common_start
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import CPP_SUFFIXES
 from pipeline_planner._model.symbols import names_from
 from pipeline_planner._refactor.fix import FIXABLE, fix
 from pipeline_planner._review.remark import Suggestion

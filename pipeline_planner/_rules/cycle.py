@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
+from pipeline_planner._model.file_kinds import BUILD_INPUTS
 from pipeline_planner._model.labels import short_name
 from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.needs import needs_of
 from pipeline_planner._model.packages import Dep, Target
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import BUILD_FILES, BuildGraph, build_graph
+from pipeline_planner._model.targets import BuildGraph, build_graph
 from pipeline_planner._rules.finding import Evidence, Finding
 from pipeline_planner._rules.scope import Scope
 
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
     """One finding for each group of targets that all reach each other, with a shortest cycle through it."""
-    if not scope.touches(*BUILD_FILES, ".bzl"):
+    if not scope.touches(*BUILD_INPUTS):
         return
     graph = build_graph(project)
     for group in _cyclic_groups(graph.targets):

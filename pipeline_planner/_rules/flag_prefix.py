@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pipeline_planner._model.components import CODE_SUFFIXES
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.known_flags import distinctive_prefixes
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project

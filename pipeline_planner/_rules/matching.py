@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from pipeline_planner._model.targets import BAZEL_FILES
+from pipeline_planner._model.file_kinds import BAZEL_FILES
 from pipeline_planner._rules.finding import SEVERITIES, Finding, Key
 
 

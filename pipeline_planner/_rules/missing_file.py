@@ -3,10 +3,10 @@
 import posixpath
 from collections.abc import Iterator
 
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX
 from pipeline_planner._model.labels import short_name
 from pipeline_planner._model.packages import Listing, Target
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import CPP_SUFFIXES
 from pipeline_planner._model.targets import BuildGraph, build_graph
 from pipeline_planner._rules.build_scope import touched_packages
 from pipeline_planner._rules.finding import Finding
@@ -46,7 +46,12 @@ def _should_exist(project: Project, graph: BuildGraph, target: Target, listing: 
     if target.is_cmake:
         # Any custom command can make a file, and would name it a second time.
         named_once = project.read(target.build_file).count(name.encode(errors="surrogateescape")) == 1
-        return named_once and directory == target.directory and "$" not in listing.written and not name.endswith(".inc")
+        return (
+            named_once
+            and directory == target.directory
+            and "$" not in listing.written
+            and not name.endswith(GENERATED_SUFFIX)
+        )
     package = graph.package_of(listing.path)
     makers = [other for other in package.targets if other.kind == "other"] if package else []
     return not any(name.startswith(maker.name) or not maker.complete for maker in makers)

@@ -7,8 +7,9 @@ from functools import partial
 from itertools import pairwise
 
 from pipeline_planner._base.paths import is_within
-from pipeline_planner._model.components import CODE_SUFFIXES, Component, components
+from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.dialect_use import DialectUse
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.layers import directories_matching, layer_of, stage_of
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project

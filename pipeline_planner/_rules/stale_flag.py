@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pipeline_planner._base.locations import line_start
-from pipeline_planner._model.components import CODE_SUFFIXES
+from pipeline_planner._model.file_kinds import BUILD_FILES, CODE_SUFFIXES, TEST_SUFFIX
 from pipeline_planner._model.flag_mentions import Mention, flag_words_by_file, mentions_in
 from pipeline_planner._model.known_flags import KnownFlags, known_flags, own_stems
 from pipeline_planner._model.passes import pass_index
@@ -17,7 +17,7 @@ from pipeline_planner._syntax.lit.run_lines import read_lit
 
 RULE = "stale-flag"
 
-_SCRIPTS = (".py", ".sh", ".json", ".yml", ".yaml", ".cmake", ".bzl", "CMakeLists.txt", "BUILD", "BUILD.bazel")
+_SCRIPTS = (".py", ".sh", ".json", ".yml", ".yaml", ".cmake", ".bzl", *BUILD_FILES)
 _SCRIPT_COMMENT = re.compile(rb"(?:^|\s)#")
 _AS_ARGUMENT = re.compile(rb"(?<![\w-])--?\Z")
 _FILE_NAME_GOES_ON = re.compile(rb"[./]\w")
@@ -70,7 +70,7 @@ def _flags_in_commands(project: Project, path: str) -> tuple[set[int], set[int]]
     """The offsets of the flags in a lit test's commands: those that must succeed, and those that are meant to fail."""
     run: set[int] = set()
     refused: set[int] = set()
-    for command in project.facts(read_lit, path).commands if path.endswith(".mlir") else ():
+    for command in project.facts(read_lit, path).commands if path.endswith(TEST_SUFFIX) else ():
         (refused if _EXPECTED_TO_FAIL.search(command.text) else run).update(use.span.start for use in command.flags)
     return run, refused
 

@@ -6,17 +6,15 @@ from collections.abc import Iterator
 
 from pipeline_planner._base.locations import encode
 from pipeline_planner._model.cmake_mirror import cmake_file_beside
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES, TEST_SUFFIX
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.packages import CODE_KINDS, Package, Target, glob_matches
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from pipeline_planner._model.targets import BuildGraph, build_graph
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
 from pipeline_planner._rules.scope import Scope
 from pipeline_planner._syntax.lit.run_lines import read_lit
-
-_TEST_SUFFIX = ".mlir"
 
 _Verdict = tuple[Severity, Target | None, str]
 """How grave it is, the target that would list the file, and what comes of it."""
@@ -25,7 +23,7 @@ _Verdict = tuple[Severity, Target | None, str]
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
     graph = build_graph(project)
     listed = {listing.path for target in graph.targets.values() for listing in target.listings}
-    for path in project.files(*SOURCE_SUFFIXES, *HEADER_SUFFIXES, _TEST_SUFFIX, ".td"):
+    for path in project.files(*SOURCE_SUFFIXES, *HEADER_SUFFIXES, TEST_SUFFIX, ".td"):
         if path in listed or not (package := graph.package_of(path)):
             continue
         if not (scope.covers(path) or scope.covers(package.build_file)) or not package.understood:
@@ -56,7 +54,7 @@ def _verdict(project: Project, graph: BuildGraph, package: Package, path: str) -
                 return "error", target, "Bazel rejects the list that is checked against a glob"
             if glob_matches(glob._replace(exclude=()), relative):
                 return None
-    kinds = ("lit",) if path.endswith(_TEST_SUFFIX) else () if path.endswith(".td") else CODE_KINDS
+    kinds = ("lit",) if path.endswith(TEST_SUFFIX) else () if path.endswith(".td") else CODE_KINDS
     targets = [graph.targets[target.label] for target in package.targets if target.kind in kinds]
     if not targets and kinds == ("lit",) and _lacks_suite(project, graph, package, path):
         return "warning", None, "it is never run: its directory has no test suite"
@@ -65,7 +63,7 @@ def _verdict(project: Project, graph: BuildGraph, package: Package, path: str) -
     target = max(targets, key=lambda target: len(target.listings))
     if "/" in relative and not any(posixpath.dirname(f) == posixpath.dirname(path) for t in targets for f in t.files):
         return None
-    if path.endswith(_TEST_SUFFIX):
+    if path.endswith(TEST_SUFFIX):
         return ("warning", target, "it is never run") if project.facts(read_lit, path).commands else None
     included = bool(include_graph(project).includers(path))
     if path.endswith(SOURCE_SUFFIXES):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pipeline_planner._model.components import CODE_SUFFIXES
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES, TEST_SUFFIX
 from pipeline_planner._model.lit_tests import tests_running
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
@@ -12,7 +12,7 @@ from pipeline_planner._rules.scope import Scope
 
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
-    if scope.touches(*CODE_SUFFIXES, ".mlir"):
+    if scope.touches(*CODE_SUFFIXES, TEST_SUFFIX):
         for found in pass_index(project).all:
             if found.flag and not tests_running(project, found.flag):
                 yield pass_finding("untested-pass", "note", found, f"No lit test runs {found.flag} by name.")

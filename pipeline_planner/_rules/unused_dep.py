@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from pipeline_planner._model.dep_uses import DepUses
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.labels import short_name
 from pipeline_planner._model.packages import Target
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import HEADER_SUFFIXES
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._rules.build_scope import touched_code_targets
 from pipeline_planner._rules.finding import Finding

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from difflib import unified_diff
 
 from pipeline_planner._base.locations import decode
-from pipeline_planner._model.targets import BAZEL_FILES, BUILD_FILES, CMAKE_FILE
+from pipeline_planner._model.file_kinds import BAZEL_FILES, BUILD_FILES, CMAKE_FILE
 from pipeline_planner._profiles.verify import VerifySettings
 from pipeline_planner._verify.outcome import Check, Status
 from pipeline_planner._verify.toolchain import run_tool

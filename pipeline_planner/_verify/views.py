@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline_planner._edits.changes import ChangeSet
+from pipeline_planner._model.file_kinds import CMAKE_FILE
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import CMAKE_FILE
 
 
 @dataclass(frozen=True)

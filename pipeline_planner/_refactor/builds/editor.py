@@ -9,9 +9,10 @@ from pipeline_planner._base.locations import Problem
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.cmake_mirror import FILE_LISTS, cmake_file_beside, mirrored_words
 from pipeline_planner._model.cmake_resolver import CMakeResolver
+from pipeline_planner._model.file_kinds import CMAKE_FILE
 from pipeline_planner._model.labels import cmake_names, short_label, short_name
 from pipeline_planner._model.packages import Dep, Listing, Target
-from pipeline_planner._model.targets import CMAKE_FILE, build_graph
+from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._syntax.bazel import edits as bazel
 from pipeline_planner._syntax.bazel.reader import Rule, read_build_file

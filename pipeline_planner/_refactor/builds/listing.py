@@ -4,17 +4,15 @@ import posixpath
 from collections.abc import Collection, Sequence
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._model.includes import GENERATED_SUFFIX, include_graph
+from pipeline_planner._model.file_kinds import BUILD_FILES, CPP_SUFFIXES, GENERATED_SUFFIX, SOURCE_SUFFIXES, TEST_SUFFIX
+from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.packages import CODE_KINDS, Listing, Target
-from pipeline_planner._model.sources import CPP_SUFFIXES, SOURCE_SUFFIXES
-from pipeline_planner._model.targets import BUILD_FILES, build_graph
+from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._refactor.builds.scaffold import Scaffold
 from pipeline_planner._syntax.bazel.edits import EXCLUDE
 from pipeline_planner._syntax.lit.run_lines import read_lit
 from pipeline_planner._syntax.tablegen.glance import glance_at_tablegen
-
-TEST_SUFFIX = ".mlir"
 
 Listings = Sequence[tuple[Target, Listing]]
 

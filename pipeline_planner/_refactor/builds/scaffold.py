@@ -9,9 +9,10 @@ from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._edits.edit import apply_edits, paragraph_at_end
 from pipeline_planner._model.cmake_mirror import cmake_file_beside
+from pipeline_planner._model.file_kinds import BAZEL_FILES, CMAKE_FILE
 from pipeline_planner._model.labels import labels, short_label
 from pipeline_planner._model.packages import Target
-from pipeline_planner._model.targets import BAZEL_FILES, CMAKE_FILE, build_graph, tablegen_outputs
+from pipeline_planner._model.targets import build_graph, tablegen_outputs
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._syntax.bazel import edits as bazel
 from pipeline_planner._syntax.bazel.reader import read_build_file

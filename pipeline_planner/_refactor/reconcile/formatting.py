@@ -14,7 +14,7 @@ import clang_format
 from pipeline_planner._base.locations import Lines, decode, encode
 from pipeline_planner._base.paths import directories_above
 from pipeline_planner._edits.edit import Edit
-from pipeline_planner._model.sources import CPP_SUFFIXES
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text
 

@@ -10,9 +10,9 @@ from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.declared import Symbol, declared_in
-from pipeline_planner._model.includes import GENERATED_SUFFIX, Include, include_graph
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
+from pipeline_planner._model.includes import Include, include_graph
 from pipeline_planner._model.layers import forbidden
-from pipeline_planner._model.sources import HEADER_SUFFIXES
 from pipeline_planner._model.symbols import needed_files, symbols
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._model.declared import Symbol
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.record_names import record_uses
-from pipeline_planner._model.sources import CPP_SUFFIXES, files_mentioning, scans
+from pipeline_planner._model.sources import files_mentioning, scans
 from pipeline_planner._model.symbols import Use, is_forward, meant_by, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Origin

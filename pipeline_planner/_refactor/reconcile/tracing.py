@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from pipeline_planner._model.declared import Symbol, declared_in
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX, HEADER_SUFFIXES, generated_header
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import CPP_SUFFIXES, HEADER_SUFFIXES, cpp_files
+from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._model.symbols import is_forward, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Origin
@@ -84,7 +85,7 @@ class Tracer:
     def _around_edited_records(self, project: Project) -> list[str]:
         """The files that include what an edited TableGen file generates."""
         graph = include_graph(project)
-        outputs = (f"{path.removesuffix('.td')}.h.inc" for path in self._changed if path.endswith(".td"))
+        outputs = (generated_header(path) for path in self._changed if path.endswith(".td"))
         includers = {path for output in outputs for path in graph.includers(output)}
         return sorted(path for path in includers if path.endswith(HEADER_SUFFIXES) or path in self._changed)
 
@@ -101,7 +102,7 @@ def _declares(symbol: Symbol) -> bool:
 def _generating_headers(project: Project) -> list[str]:
     graph = include_graph(project)
     headers = (path for path in cpp_files(project) if path.endswith(HEADER_SUFFIXES))
-    return [path for path in headers if any(include.spelled.endswith(".inc") for include in graph.of(path))]
+    return [path for path in headers if any(include.spelled.endswith(GENERATED_SUFFIX) for include in graph.of(path))]
 
 
 def _likeness(symbol: Symbol) -> tuple[str, str, tuple[str, ...]]:

@@ -7,10 +7,10 @@ from pipeline_planner._base.locations import Span, line_start, whole_lines
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.components import components
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.lit_tests import lit_tests, tests_running
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import CPP_SUFFIXES
 from pipeline_planner._pipelines.catalog import upstream_flags
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft

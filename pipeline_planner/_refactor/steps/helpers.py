@@ -7,8 +7,8 @@ from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.entities import Entity, Part, entities
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text
 from pipeline_planner._refactor.steps.transplant import Transplant, create_cpp_file, names_of, namespace_of

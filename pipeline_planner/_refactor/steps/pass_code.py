@@ -12,9 +12,10 @@ from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.components import Component
 from pipeline_planner._model.entities import Entity, entities
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, generated_header
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.passes import Pass, pass_index
-from pipeline_planner._model.sources import HEADER_SUFFIXES, outline, scans
+from pipeline_planner._model.sources import outline, scans
 from pipeline_planner._refactor.belongings import Belongings, belongings, holds_only
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.flags import DEBUG_TYPE
@@ -220,7 +221,7 @@ class _Mover:
         draft, graph = self._draft, include_graph(self._draft.project)
         data, edits = draft.text(path), []
         swaps = {header: self._to.header for header in self._pass_headers if header}
-        swaps[f"{old_tablegen.removesuffix('.td')}.h.inc"] = f"{self._to.tablegen.removesuffix('.td')}.h.inc"
+        swaps[generated_header(old_tablegen)] = generated_header(self._to.tablegen)
         for include in graph.of(path):
             if include.header in swaps:
                 start = data.index(spelled := encode(include.spelled), include.span.start)

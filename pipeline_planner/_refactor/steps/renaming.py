@@ -8,10 +8,11 @@ from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.components import Component
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.flag_mentions import own_files
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import CPP_SUFFIXES, files_mentioning, outline
+from pipeline_planner._model.sources import files_mentioning, outline
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings

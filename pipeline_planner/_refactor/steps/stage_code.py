@@ -11,9 +11,10 @@ from pipeline_planner._base.locations import Span, encode, whole_lines
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.components import components
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import HEADER_SUFFIXES, outline
+from pipeline_planner._model.sources import outline
 from pipeline_planner._model.symbols import symbols
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline

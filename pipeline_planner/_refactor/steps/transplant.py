@@ -10,9 +10,10 @@ from pipeline_planner._base.locations import Span, decode, encode, line_start
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.declared import declared_in
 from pipeline_planner._model.entities import Entity, Part, entities
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import HEADER_SUFFIXES, cpp_files, outline, scans
+from pipeline_planner._model.sources import cpp_files, outline, scans
 from pipeline_planner._model.symbols import is_forward
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text, joined
@@ -155,7 +156,9 @@ class Transplant:
             d.kind not in idle and (d.defines or d.kind != "class") for d in outline(project, path).declarations
         )
         has_macros = path.endswith(HEADER_SUFFIXES) and len(scans(project)[path].defines) > 1
-        if not (has_code or has_macros or any(i.spelled.endswith(".inc") for i in include_graph(project).of(path))):
+        if not (
+            has_code or has_macros or any(i.spelled.endswith(GENERATED_SUFFIX) for i in include_graph(project).of(path))
+        ):
             self._draft.delete(path)
             self._draft.step(f"Delete {project.profile.short(path)}", "nothing is left in it")
 
