@@ -1,7 +1,7 @@
 """What a refactoring does to a tree, as whole files before and after."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 REGULAR_FILE = 0o100644
 EXECUTABLE_FILE = 0o100755
@@ -58,3 +58,26 @@ class ChangeSet:
     def paths(self) -> set[str]:
         """Every path whose content or existence changes."""
         return self.removed | self.written.keys()
+
+
+def compose(first: ChangeSet, second: ChangeSet) -> ChangeSet:
+    """The one change set that does what `first` and then `second` do."""
+    written = first.written
+    changes = [change for change in first if change.new_path is None]
+    for change in second:
+        earlier = written.pop(change.old_path, None) if change.old_path else None
+        changes.append(replace(change, old_path=earlier.old_path, before=earlier.before) if earlier else change)
+    changes = _with_replacements_as_edits([*changes, *written.values()])
+    return ChangeSet(c for c in changes if (c.old_path, c.before) != (c.new_path, c.after))
+
+
+def _with_replacements_as_edits(changes: list[FileChange]) -> list[FileChange]:
+    """A file that is deleted and then created anew is edited."""
+    deleted = {change.old_path: change for change in changes if change.new_path is None}
+    merged = []
+    for change in changes:
+        if change.new_path and change.old_path is None and (old := deleted.pop(change.new_path, None)):
+            merged.append(replace(old, new_path=change.new_path, after=change.after))
+        elif change.new_path:
+            merged.append(change)
+    return [*merged, *deleted.values()]

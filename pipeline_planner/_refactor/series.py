@@ -1,9 +1,9 @@
 """Stacks refactorings: each is planned on the tree that the ones before it would leave."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from pipeline_planner._edits.changes import ChangeSet, FileChange
+from pipeline_planner._edits.changes import ChangeSet, compose
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.plan import Plan
 
@@ -43,29 +43,6 @@ class Series:
             changes_order=any(part.changes_order for part in self.parts),
             parts=self.parts,
         )
-
-
-def compose(first: ChangeSet, second: ChangeSet) -> ChangeSet:
-    """The one change set that does what `first` and then `second` do."""
-    written = first.written
-    changes = [change for change in first if change.new_path is None]
-    for change in second:
-        earlier = written.pop(change.old_path, None) if change.old_path else None
-        changes.append(replace(change, old_path=earlier.old_path, before=earlier.before) if earlier else change)
-    changes = _with_replacements_as_edits([*changes, *written.values()])
-    return ChangeSet(c for c in changes if (c.old_path, c.before) != (c.new_path, c.after))
-
-
-def _with_replacements_as_edits(changes: list[FileChange]) -> list[FileChange]:
-    """A file that is deleted and then created anew is edited."""
-    deleted = {change.old_path: change for change in changes if change.new_path is None}
-    merged = []
-    for change in changes:
-        if change.new_path and change.old_path is None and (old := deleted.pop(change.new_path, None)):
-            merged.append(replace(old, new_path=change.new_path, after=change.after))
-        elif change.new_path:
-            merged.append(change)
-    return [*merged, *deleted.values()]
 
 
 def _chained(renames: Iterable[Mapping[str, str]]) -> dict[str, str]:

@@ -3,9 +3,9 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline_planner._edits.changes import ChangeSet, FileChange
+from pipeline_planner._edits.changes import ChangeSet, FileChange, compose
 from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.series import Series, compose
+from pipeline_planner._refactor.series import Series
 from tests import trees
 from tests.change_sets import changed, changes_to, file_sets
 
