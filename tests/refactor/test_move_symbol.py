@@ -141,6 +141,13 @@ int two() { return shared(); }"""
     assert "shared: copied" in after.said
 
 
+def test_a_private_helper_that_the_destination_has_word_for_word_is_used_there():
+    helper = 'static const char *name() { return "%s"; }'
+    code = {"h": "int one();", "cpp": helper % "a" + "\nint one() { return *name(); }"}
+    assert moved("one", home_cpp=helper % "a", **code)[f"{HOME}.cpp"].count("static const char *name()") == 1
+    assert refusal("one", home_cpp=helper % "b", **code).kind == "conflict"
+
+
 def test_shared_state_is_not_copied():
     source = "static int calls = 0;\nint one() { return ++calls; }\nint two() { return calls; }"
     assert "the variable calls is shared" in refusal("one", h="int one();\nint two();", cpp=source).reason

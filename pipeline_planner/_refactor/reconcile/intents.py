@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._model.declared import Symbol
-from pipeline_planner._model.file_kinds import CPP_SUFFIXES
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
@@ -17,6 +17,7 @@ from pipeline_planner._model.symbols import Use, is_forward, meant_by, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Origin
 from pipeline_planner._refactor.reconcile.tracing import Tracer
+from pipeline_planner._syntax.cpp.code_edits import code_of
 from pipeline_planner._syntax.cpp.references import Reference
 
 
@@ -93,10 +94,19 @@ class Intents:
             )
         meant = meant_by(before)
         targets = [new for symbol in meant for new in _nearest(self.tracer.follow(symbol), intent.use.path)]
+        if all(target.path != intent.use.path for target in targets) and (twins := self._twins(intent.use, meant)):
+            targets = twins
         if all(map(is_forward, meant)) and not self._sees(intent.use.path, targets):
             targets = self.tracer.locate(self.tracer.renamed(before.binding.qualified)) or targets
         qualified = _one_name(intent, before.binding.qualified, targets)
         return intent._replace(qualified=qualified, length=before.binding.length, targets=tuple(targets))
+
+    def _twins(self, use: Use, meant: Sequence[Symbol]) -> list[Symbol]:
+        """A private helper is not carried into a file that has the same one, word for word."""
+        private = [symbol for symbol in meant if not symbol.path.endswith(HEADER_SUFFIXES)]
+        wanted = [code_of(self.draft.base.read(s.path), s.declaration) for s in private if s.declaration]
+        here = (symbol for symbol in use.symbols if wanted and symbol.path == use.path)
+        return [s for s in here if s.declaration and code_of(self.draft.text(use.path), s.declaration) in wanted]
 
     def _written(self, intent: Intent) -> Intent:
         """New text names things in full, so a name that does not resolve yet only lacks its include."""

@@ -160,7 +160,7 @@ def _without_those_present(draft: Draft, source: str, texts: _Texts) -> _Texts:
         return texts
 
     def code(part: Part) -> list[bytes]:
-        return blank_comments_and_strings(part.declaration.span.of(draft.text(part.path))).split()
+        return code_edits.code_of(draft.text(part.path), part.declaration)
 
     present = [code(part) for part in entities(draft.project).in_file(source)]
     return [(part, text) for part, text in texts if code(part) not in present]

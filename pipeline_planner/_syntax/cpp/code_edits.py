@@ -40,6 +40,11 @@ def extent_with_banner(data: bytes, found: Outline, first: Declaration, leaving:
     )
 
 
+def code_of(data: bytes, declaration: Declaration) -> list[bytes]:
+    """Its words, which are equal for two declarations that differ only in layout."""
+    return declaration.span.of(data).split()
+
+
 def end_of(data: bytes, namespace: Namespace) -> int:
     """Where to put something last in the namespace."""
     return line_start(data, namespace.closing) if starts_line(data, namespace.closing) else namespace.closing
