@@ -148,6 +148,14 @@ def test_a_private_helper_that_the_destination_has_word_for_word_is_used_there()
     assert refusal("one", home_cpp=helper % "b", **code).kind == "conflict"
 
 
+def test_a_helper_that_moves_into_its_user_can_see_the_alias_that_both_files_had():
+    alias = "using Count = int;\n"
+    source, user = f"{alias}int one() {{ return Count(1); }}", f"{alias}Count n = IREE::Flow::one();"
+    after = moved("one", to=USER, h="int one();", cpp=source, user=user)[USER]
+    assert after.count("using Count") == 1
+    assert after.index("using Count") < after.index("static int one()")
+
+
 def test_shared_state_is_not_copied():
     source = "static int calls = 0;\nint one() { return ++calls; }\nint two() { return calls; }"
     assert "the variable calls is shared" in refusal("one", h="int one();\nint two();", cpp=source).reason

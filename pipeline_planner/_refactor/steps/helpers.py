@@ -49,7 +49,8 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
         elif part.path != source:
             in_source.append((public if entity in moving else part, transplant.text_of(part)))
     transplant.insert(header, scope, in_header)
-    transplant.insert(source, scope, _without_those_present(draft, source, in_source))
+    present = _twins(draft, source, in_source)
+    transplant.insert(source, scope, [(part, text) for part, text in in_source if part not in present])
     transplant.commit()
     _record(draft, moving, scope)
 
@@ -65,7 +66,9 @@ def move_to_source(draft: Draft, moving: Sequence[Entity], source: str, scope: S
         (*leaving, *copied), key=lambda p: (not p.path.endswith(HEADER_SUFFIXES), p.path, p.declaration.span)
     )
     texts = list(_as_private(draft, transplant, [part for part in order if part.path != source], parts))
-    transplant.insert(source, scope, _without_those_present(draft, source, texts), transplant.first_code(source, scope))
+    # What arrives goes first in the file, so of two identical helpers that is the one to keep.
+    transplant.remove(_twins(draft, source, texts).values())
+    transplant.insert(source, scope, texts, transplant.first_code(source, scope))
     transplant.commit()
     _record(draft, moving, scope)
 
@@ -154,16 +157,14 @@ def _as_private(
         yield part, (b"" if repeats else comment) + transplant.text_of(part, edits)
 
 
-def _without_those_present(draft: Draft, source: str, texts: _Texts) -> _Texts:
-    """Leaves out the private helpers that `source` has too, word for word."""
-    if source not in draft:
-        return texts
+def _twins(draft: Draft, source: str, texts: _Texts) -> dict[Part, Part]:
+    """For each arriving private helper that `source` has too, word for word, the one that is there."""
 
-    def code(part: Part) -> list[bytes]:
-        return code_edits.code_of(draft.text(part.path), part.declaration)
+    def code(part: Part) -> tuple[bytes, ...]:
+        return tuple(code_edits.code_of(draft.text(part.path), part.declaration))
 
-    present = [code(part) for part in entities(draft.project).in_file(source)]
-    return [(part, text) for part, text in texts if code(part) not in present]
+    present = {code(part): part for part in entities(draft.project).in_file(source)} if source in draft else {}
+    return {part: present[code(part)] for part, _ in texts if code(part) in present}
 
 
 def _record(draft: Draft, moving: Sequence[Entity], scope: Scope) -> None:
