@@ -75,8 +75,10 @@ class Entities:
 
     def announcements(self, entity: Entity) -> list[Part]:
         """The forward declarations of a class in other files."""
-        named = self._symbols.named(f"::{entity.qualified}") if not entity.is_private else ()
-        return [Part(s.path, s.declaration) for s in named if s.declaration and is_forward(s) and s.path != entity.home]
+        if not any(part.declaration.kind in ("class", "enum") for part in self.parts(entity)):
+            return []
+        named = (symbol for symbol in self._symbols.named(f"::{entity.qualified}") if symbol.path != entity.home)
+        return [Part(symbol.path, symbol.declaration) for symbol in named if symbol.declaration and is_forward(symbol)]
 
     def uses_in(self, part: Part) -> list[Use]:
         if part.path not in self._uses_within:

@@ -13,6 +13,7 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.obstacles import refusal_for
 from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._refactor.reconcile.conflicts import refuse_conflicts
+from pipeline_planner._refactor.reconcile.copies import make_copies_private
 from pipeline_planner._refactor.reconcile.formatting import format_edited_files
 from pipeline_planner._refactor.reconcile.generated_uses import reconcile_generated_uses
 from pipeline_planner._refactor.reconcile.includes import follow_moved_headers, reconcile_includes
@@ -57,6 +58,7 @@ def reconcile(draft: Draft) -> None:
     follow_moved_headers(draft)
     reconcile_generated_uses(draft)
     reconcile_names(draft, reconcile_includes(draft))
+    make_copies_private(draft)
     refuse_conflicts(draft)
     reconcile_builds(draft)
 

@@ -156,6 +156,20 @@ def test_a_helper_that_moves_into_its_user_can_see_the_alias_that_both_files_had
     assert after.index("using Count") < after.index("static int one()")
 
 
+def test_a_type_that_a_header_announces_is_not_copied():
+    header = "enum class Verdict;\nVerdict judge();\nbool one();"
+    source = "enum class Verdict { Yes };\nbool one() { return judge() == Verdict::Yes; }"
+    assert "definition of Verdict" in refusal("one", h=header, cpp=source).reason
+
+
+def test_a_copy_in_the_same_namespace_becomes_static():
+    source = "int shared() { return 2; }\nint one() { return shared(); }\nint two() { return shared(); }"
+    sibling = "~/Dialect/Flow/Transforms/Counts"
+    after = moved("one", to=f"{sibling}.h", create=True, h="int one();\nint two();", cpp=source)
+    assert "static int shared()" in after[f"{sibling}.cpp"]
+    assert "static int shared()" not in after[f"{ORIGIN}.cpp"]
+
+
 def test_shared_state_is_not_copied():
     source = "static int calls = 0;\nint one() { return ++calls; }\nint two() { return calls; }"
     assert "the variable calls is shared" in refusal("one", h="int one();\nint two();", cpp=source).reason

@@ -79,9 +79,13 @@ def source_beside(project: Project, header: str) -> str:
 
 
 def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
-    """Private helpers that both moving and staying code need are copied, which is wrong for anything with state."""
+    """Private helpers that both moving and staying code need are copied, unless they have state or an identity."""
     known = entities(draft.project)
     for entity in shared:
+        if announced := known.announcements(entity):
+            reason = f"the moved code needs the definition of {entity.name}, which {entity.home} keeps to itself"
+            evidence = [f"{announced[0]}: declared for other code, so a copy would be another type"]
+            raise Refusal(RefusalKind.BINDING, reason, [*evidence, f"{known.parts(entity)[0]}: defined here"])
         for part in known.parts(entity):
             if code_edits.is_mutable(draft.text(part.path), part.declaration):
                 users = [f"{use.path}:{use.reference.line}: used here" for use in known.users(entity)]
@@ -100,7 +104,7 @@ def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[
     def is_helper(entity: Entity) -> bool:
         return entity.is_private and entity not in moving
 
-    own = known.serving_only(parts, is_helper)
+    own = known.serving_only(parts, lambda entity: is_helper(entity) and not known.announcements(entity))
     shared = [entity for entity in known.reachable(parts, is_helper) if entity not in own]
     copy_or_refuse(draft, shared)
     if own:

@@ -1,0 +1,40 @@
+"""Keeps a copied helper from being defined twice when the program is linked."""
+
+from collections.abc import Iterator
+
+from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._edits.edit import insertion
+from pipeline_planner._model.declared import Symbol, declared_in
+from pipeline_planner._model.file_kinds import SOURCE_SUFFIXES
+from pipeline_planner._model.sources import outline
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.reconcile.tracing import Tracer
+from pipeline_planner._syntax.cpp.code_edits import specifier_place
+
+
+def make_copies_private(draft: Draft) -> None:
+    """A function that was private only for want of a declaration becomes `static`. A class's members cannot."""
+    paths = [path for path in draft.changes().written if path.endswith(SOURCE_SUFFIXES)]
+    tracer = Tracer(draft)
+    edits = {path: list(_static_places(draft, tracer, path)) for path in paths}
+    for path, offsets in edits.items():
+        draft.edit(path, [insertion(offset, b"static ") for offset in offsets])
+
+
+def _static_places(draft: Draft, tracer: Tracer, path: str) -> Iterator[int]:
+    for symbol in declared_in(draft.project, [path])[path].symbols:
+        found = symbol.declaration
+        if found and symbol.kind == "function" and not found.internal and _has_namesake_copy(draft, tracer, symbol):
+            if found.qualifier:
+                reason = f"{symbol.qualified} would be defined twice, since moving and staying code both need its class"
+                raise Refusal(RefusalKind.CONFLICT, reason, [str(symbol.location)])
+            yield specifier_place(draft.text(path), found)
+
+
+def _has_namesake_copy(draft: Draft, tracer: Tracer, symbol: Symbol) -> bool:
+    origin = symbol.declaration and draft.text(symbol.path).origin_of(symbol.declaration.name_offset)
+    if not origin or origin.path == draft.old_path(symbol.path):
+        return False
+    original = outline(draft.base, origin.path).declaration_at(origin.offset)
+    before = (s for s in declared_in(draft.base, [origin.path])[origin.path].symbols if s.declaration == original)
+    return any(c.path != symbol.path and c.qualified == symbol.qualified for s in before for c in tracer.follow(s))
