@@ -37,4 +37,5 @@ def _has_namesake_copy(draft: Draft, tracer: Tracer, symbol: Symbol) -> bool:
         return False
     original = outline(draft.base, origin.path).declaration_at(origin.offset)
     before = (s for s in declared_in(draft.base, [origin.path])[origin.path].symbols if s.declaration == original)
-    return any(c.path != symbol.path and c.qualified == symbol.qualified for s in before for c in tracer.follow(s))
+    others = (copy for each in before for copy in tracer.follow(each) if copy.path != symbol.path)
+    return any(copy.qualified == symbol.qualified and copy.path.endswith(SOURCE_SUFFIXES) for copy in others)
