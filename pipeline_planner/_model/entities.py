@@ -1,6 +1,5 @@
 """Groups declarations into the things that they declare, and says which of those use which."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -45,7 +44,7 @@ class Entities:
         self._of: dict[Part, Entity | None] = {}
         self._users: dict[Entity, list[Use]] = {}
         self._parts: dict[Entity, list[Part]] = {}
-        self._uses_within: dict[str, dict[int, list[Use]]] = {}
+        self._uses_in: dict[Part, list[Use]] = {}
 
     def in_file(self, path: str) -> list[Part]:
         return [Part(path, declaration) for declaration in outline(self._project, path).declarations]
@@ -81,11 +80,10 @@ class Entities:
         return [Part(symbol.path, symbol.declaration) for symbol in named if symbol.declaration and is_forward(symbol)]
 
     def uses_in(self, part: Part) -> list[Use]:
-        if part.path not in self._uses_within:
-            within = self._uses_within.setdefault(part.path, defaultdict(list))
-            for use in self._symbols.bindings(part.path):
-                within[use.owner.span.start if use.owner else -1].append(use)
-        return self._uses_within[part.path][part.declaration.span.start]
+        if part not in self._uses_in:
+            start, end = part.declaration.span
+            self._uses_in[part] = list(self._symbols.bindings_where(part.path, lambda r: start <= r.offsets[0] < end))
+        return self._uses_in[part]
 
     def needed_by(self, parts: Iterable[Part]) -> list[Entity]:
         return list(dict.fromkeys(e for part in parts for use in self.uses_in(part) for e in self.meant_by(use)))
@@ -98,8 +96,11 @@ class Entities:
         if entity not in self._users:
             parts = self.parts(entity)
             names = {entity.name, *(m for p in parts if p.declaration.leaks_members for m in p.declaration.members)}
-            uses = (use for path in self._seeing(entity, *names) for use in self._symbols.bindings(path))
-            naming = (use for use in uses if not names.isdisjoint(use.reference.parts))
+            naming = (
+                use
+                for path in self._seeing(entity, *names)
+                for use in self._symbols.bindings_where(path, lambda reference: not names.isdisjoint(reference.parts))
+            )
             own = {(part.path, part.declaration.span) for part in parts}
             self._users[entity] = [
                 use

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pipeline_planner._model.declared import Symbol, declared_in, home_of
@@ -77,7 +77,7 @@ class Symbols:
     def bindings(self, path: str) -> tuple[Use, ...]:
         """Every name that `path` uses, but for locals and class members."""
         if path not in self._uses:
-            self._uses[path] = tuple(self._bind_all(path))
+            self._uses[path] = tuple(self.bindings_where(path, lambda _: True))
         return self._uses[path]
 
     def bind(self, path: str, reference: Reference, scope: Scope, owner: Declaration | None = None) -> Use:
@@ -94,10 +94,11 @@ class Symbols:
             binding = binding._replace(symbols=tuple(sorted(binding.symbols, key=_place)))
         return Use(path, reference, scope, owner, binding, by_argument)
 
-    def _bind_all(self, path: str) -> Iterable[Use]:
+    def bindings_where(self, path: str, wanted: Callable[[Reference], bool]) -> Iterable[Use]:
+        """Some of `bindings`, without looking up the others."""
         here, found = self.scope_of(path), outline(self._project, path)
         starts = [declaration.span.start for declaration in found.declarations]
-        for reference in references(self._project, path):
+        for reference in filter(wanted, references(self._project, path)):
             index = bisect_right(starts, reference.start) - 1
             owner = found.declarations[index] if index >= 0 else None
             if owner is None or not owner.span.covers(reference.start):
@@ -135,7 +136,10 @@ def names_from(project: Project, path: str, header: str) -> list[Use]:
     others = {i.header for i in graph.of(path) if i.header and i.header != header}
     elsewhere = {path}.union(*map(graph.reached, others)) - {header}
     brought = graph.reached(header) - elsewhere
-    return [use for use in symbols(project).bindings(path) if needed_files(use) & brought and not _has(use, elsewhere)]
+    declared = declared_in(project, sorted(file for file in brought if file.endswith(CPP_SUFFIXES))).values()
+    names = {symbol.name for file in declared for symbol in file.symbols}
+    uses = symbols(project).bindings_where(path, lambda reference: not names.isdisjoint(reference.parts))
+    return [use for use in uses if needed_files(use) & brought and not _has(use, elsewhere)]
 
 
 def meant_by(use: Use) -> tuple[Symbol, ...]:

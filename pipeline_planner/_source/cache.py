@@ -65,6 +65,16 @@ class Cache:
             self._recover(error)
         self._trim()
 
+    def disconnect(self) -> None:
+        """SQLite's connections must not cross a fork. The next use connects again."""
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def forget_pending(self) -> None:
+        """In a forked process: what was put before the fork is for the parent to write."""
+        self._pending = {}
+
     def _trim(self) -> None:
         """Drops the older half until the rest fits. SQLite reuses the pages, so the file stops growing."""
         used = "SELECT (page_count - freelist_count) * page_size"
@@ -98,9 +108,7 @@ class Cache:
 
     def _recover(self, error: Exception) -> None:
         """Starts anew on a damaged file, and goes on without one that is locked or cannot be written."""
-        if self._connection:
-            self._connection.close()
-        self._connection = None
+        self.disconnect()
         damaged = str(getattr(error, "sqlite_errorname", "")).startswith(
             ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
         )
@@ -135,4 +143,6 @@ def user_cache() -> Cache:
 def _cache_in(directory: Path) -> Cache:
     opened = Cache(directory)
     atexit.register(opened.flush)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=opened.disconnect, after_in_child=opened.forget_pending)
     return opened

@@ -1,6 +1,7 @@
 """A commit, read from git's objects without a checkout."""
 
 import atexit
+import os
 import posixpath
 import subprocess
 import threading
@@ -81,3 +82,8 @@ class _Objects:
 @cache
 def _objects(root: Path) -> _Objects:
     return _Objects(root)
+
+
+# A forked process would otherwise share its parent's pipes to git.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_objects.cache_clear)

@@ -1,4 +1,4 @@
-"""Runs a reader over many files on several cores. Readers are pure, so only bytes and facts cross between processes."""
+"""Reads on several cores. Only bytes and facts cross between the processes."""
 
 import math
 import os
@@ -8,6 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import TypeVar
 
@@ -32,6 +33,42 @@ def run_reader(
         each = spent / done
         if spent > _SAMPLE_SECONDS and each * (count - done) > _WORTH_FORKING_SECONDS and (workers := _workers()) > 1:
             yield from _in_workers(reader, settings, contents, workers, math.ceil(_JOB_SECONDS / each))
+
+
+@contextmanager
+def meanwhile(compute: Callable[[], Facts]) -> Iterator[Callable[[], Facts]]:
+    """Starts `compute` on another core, and yields a function that waits for its result.
+
+    Where there is no other core, or the attempt fails, that function computes it, so errors are raised as usual.
+    """
+    if _workers() == 1:
+        yield compute
+        return
+    from multiprocessing import get_context
+
+    receiving, sending = get_context("fork").Pipe(duplex=False)
+
+    def work() -> None:
+        with suppress(Exception, KeyboardInterrupt):
+            sending.send(compute())
+
+    def result() -> Facts:
+        try:
+            value: Facts = receiving.recv()
+        except EOFError:
+            return compute()
+        return value
+
+    process = get_context("fork").Process(target=work)
+    with receiving:
+        with sending, suppress(OSError):
+            process.start()
+        try:
+            yield result
+        finally:
+            if process.pid:
+                process.terminate()
+                process.join()
 
 
 def _workers() -> int:
