@@ -46,6 +46,7 @@ def _check_on_two_cores(project: Project, rules: Sequence[str] | None, baseline:
         ours = check(project, [rule for rule in enabled if rule not in _ABOUT_PASSES])
         # Remedies are nearly always asked for next, and are remembered.
         with_remedies(project, against_baseline(project, ours, complete_for=()).findings if baseline else ours)
+        project.store.cache.flush()
         theirs, warnings = wait()
     for warning in warnings:
         project.warn(*warning)

@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from itertools import islice
 from typing import TypeVar
 
@@ -18,6 +19,8 @@ _SAMPLE_SECONDS = 0.02
 _WORTH_FORKING_SECONDS = 0.15
 _JOB_SECONDS = 0.03
 _MAX_WORKERS = 4
+
+_busy_processes = ContextVar("busy_processes", default=1)
 
 
 def run_reader(
@@ -60,7 +63,7 @@ def meanwhile(compute: Callable[[], Facts]) -> Iterator[Callable[[], Facts]]:
         return value
 
     process = get_context("fork").Process(target=work)
-    with receiving:
+    with receiving, _sharing_cores():
         with sending, suppress(OSError):
             process.start()
         try:
@@ -71,10 +74,20 @@ def meanwhile(compute: Callable[[], Facts]) -> Iterator[Callable[[], Facts]]:
                 process.join()
 
 
+@contextmanager
+def _sharing_cores() -> Iterator[None]:
+    """While two processes are busy, each may fork for only half of the cores."""
+    token = _busy_processes.set(2 * _busy_processes.get())
+    try:
+        yield
+    finally:
+        _busy_processes.reset(token)
+
+
 def _workers() -> int:
     """Forking is cheap, and is safe only on Linux and in a process with one thread."""
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    return min(len(os.sched_getaffinity(0)), _MAX_WORKERS) if can_fork else 1
+    return max(min(len(os.sched_getaffinity(0)) // _busy_processes.get(), _MAX_WORKERS), 1) if can_fork else 1
 
 
 def _in_workers(
