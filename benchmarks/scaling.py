@@ -10,9 +10,10 @@ import math
 import os
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from speed import arguments, cases, median_cost
+from speed import Cost, arguments, cases, median_cost
 
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project, open_project
@@ -62,14 +63,14 @@ def main() -> None:
         os.environ["PLANNER_CACHE_DIR"] = str(scratch / "cache")
         subprocess.run(["git", "clone", "--quiet", "--shared", asked.tree, tree := scratch / "tree"], check=True)
 
-        def costs() -> dict[str, tuple[float, float]]:
+        def costs() -> Iterator[tuple[str, Cost]]:
             chosen = (case for case in cases(tree, scratch, asked) if case.scales and asked.only in case.name)
-            return {case.name: median_cost(case, tree, asked.runs) for case in chosen}
+            return ((case.name, median_cost(case, tree, asked.runs)) for case in chosen)
 
-        small = costs()
+        small = dict(costs())
         print(f"The large tree has {enlarge(tree):.1f} times the bytes.\n")
         print("| command | seconds | times as long | peak MB | times the memory |\n|---|---|---|---|---|")
-        for name, (seconds, megabytes) in costs().items():
+        for name, (seconds, megabytes) in costs():
             cells = (seconds, seconds / small[name][0], megabytes, megabytes / small[name][1])
             print(f"| {name} | {' | '.join(f'{cell:.1f}' for cell in cells)} |", flush=True)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pipeline_planner._model.file_kinds import BAZEL_FILES
-from pipeline_planner._rules.finding import SEVERITIES, Finding, Key
+from pipeline_planner._rules.finding import SEVERITIES, Finding, Key, reading_order
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Matching:
 def match_findings(before: Sequence[Finding], after: Sequence[Finding], renames: Mapping[str, str]) -> Matching:
     """Match by identity. `renames` maps old paths and flags to new ones. A finding that grew graver is new."""
     renames = with_moved_labels(renames, (finding.key for finding in before))
-    in_place = {finding.key: finding for finding in before}
+    # Findings can share a key, as two mentions of one flag in a file do. The gravest stands for them.
+    in_place = {finding.key: finding for finding in sorted(before, key=reading_order, reverse=True)}
     moved = {key.followed(renames): old for key, old in in_place.items() if key.followed(renames) != key}
 
     def is_known(finding: Finding, key: Key, earlier: Mapping[Key, Finding]) -> bool:

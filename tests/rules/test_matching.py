@@ -47,3 +47,10 @@ def test_a_warning_that_a_move_makes_an_error_is_new():
 
 def test_a_finding_that_is_gone_is_fixed():
     assert match_findings([include("a/X.cpp")], [], {}).fixed == (include("a/X.cpp"),)
+
+
+def test_an_error_is_not_new_for_sharing_its_key_with_a_warning():
+    both = [
+        Finding("stale-flag", severity, "a.mlir", line, "old", "") for line, severity in ((1, "error"), (2, "warning"))
+    ]
+    assert match_findings(both, both, {}).new == ()
