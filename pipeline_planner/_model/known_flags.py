@@ -21,6 +21,7 @@ class KnownFlags:
         self.all = frozenset(flags)  # of passes, pipelines and options
         self.debug_types = frozenset(debug_types)
         self.prefixes = tuple(sorted(set(prefixes)))
+        self._prefix_set = frozenset(self.prefixes)
         self._by_rest: dict[str, set[str]] = defaultdict(set)
         for flag in self.all:
             for rest in self._rests(flag):
@@ -31,7 +32,8 @@ class KnownFlags:
         return sorted({flag for rest in self._rests(old_flag) for flag in self._by_rest.get(rest, ())} - {old_flag})
 
     def _rests(self, flag: str) -> list[str]:
-        return [flag.removeprefix(prefix) for prefix in self.prefixes if flag.startswith(prefix)]
+        cuts = (index + 1 for index, letter in enumerate(flag) if letter == "-")
+        return [flag[cut:] for cut in cuts if flag[:cut] in self._prefix_set]
 
 
 @per_project_of(*_DEFINING_SUFFIXES)

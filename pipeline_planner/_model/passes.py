@@ -140,7 +140,10 @@ class _Matcher:
         self._defining: dict[str, list[str]] = defaultdict(list)
         for record in records:
             self._defining[record.name.upper()].append(record.definition.path)
-        self._all_files = sorted({record.definition.path for record in records})
+        self._files_by_ending: dict[str, list[str]] = defaultdict(list)
+        for file in sorted({record.definition.path for record in records}):
+            for ending in _endings(file):
+                self._files_by_ending[ending].append(file)
         self._sources: dict[tuple[str, str], tuple[str, str]] = {}
         self._classes: dict[tuple[str, str], tuple[str, str, str]] = {}
         self._headers: dict[str, tuple[str, str]] = {}
@@ -209,19 +212,25 @@ class _Matcher:
                     self._classes.setdefault(key, (path, found.namespace, found.name))
 
     def _note_header(self, path: str, macro: str, section: Section) -> None:
-        candidates = self._defining.get(macro.removeprefix("GEN_PASS_DECL_"), self._all_files)
+        candidates = self._generating(section)
+        if defining := self._defining.get(macro.removeprefix("GEN_PASS_DECL_")):
+            candidates = [file for file in defining if file in candidates]
         file = self._nearest(candidates, path, section) if candidates else ""
-        if file and _generates(file, section) and (file not in self._headers or _stem(path) == _stem(file)):
+        if file and (file not in self._headers or _stem(path) == _stem(file)):
             self._headers[file] = (path, section.namespace)
 
     def _nearest(self, files: list[str], user: str, section: Section | None) -> str:
-        def closeness(file: str) -> tuple[bool, bool, int]:
-            is_included = section is not None and _generates(file, section)
-            has_name = section is not None and _stem(section.spelled) == _stem(file)
-            home = self._component_of(file).directory
-            return is_included, is_included and has_name, len(posixpath.commonprefix([f"{home}/", user]))
+        if section and len(files) > 1 and (included := [file for file in files if file in self._generating(section)]):
+            files = [file for file in included if _stem(section.spelled) == _stem(file)] or included
+
+        def closeness(file: str) -> int:
+            return len(posixpath.commonprefix([f"{self._component_of(file).directory}/", user]))
 
         return files[0] if len(files) == 1 else max(files, key=closeness)
+
+    def _generating(self, section: Section) -> list[str]:
+        """The TableGen files whose output the section's include may be."""
+        return self._files_by_ending.get(posixpath.dirname(f"/{section.spelled}").rstrip("/"), [])
 
     def _factories(self, source: str | None, class_name: str) -> tuple[str, ...]:
         made = self._code[source].factories if source in self._code else ()
@@ -236,8 +245,10 @@ class _Matcher:
         return source if source in self._project else path
 
 
-def _generates(file: str, section: Section) -> bool:
-    return f"/{posixpath.dirname(file)}".endswith(posixpath.dirname(f"/{section.spelled}").rstrip("/"))
+def _endings(file: str) -> list[str]:
+    """For `a/b/Passes.td`: `/a/b`, `/b` and the empty one."""
+    parts = file.split("/")[:-1]
+    return ["".join(f"/{part}" for part in parts[start:]) for start in range(len(parts) + 1)]
 
 
 def _stem(path: str) -> str:

@@ -50,12 +50,15 @@ class Catalog:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._project = library.project
+        self._named: dict[str, list[tuple[str, KnownPass]]] = {}
 
     def named(self, word: str) -> list[tuple[str, KnownPass]]:
         """The tree's passes that go by this unqualified C++ name, each with the qualified one: that of a factory, an
         options struct, a generated base class or a hand-written class."""
         self._library.queries.add(("pass", word))
-        return [(qualified, _known(found)) for qualified, found in self._by_word.get(word, ())]
+        if word not in self._named:
+            self._named[word] = [(qualified, _known(found)) for qualified, found in self._by_word.get(word, ())]
+        return self._named[word]
 
     def in_tree(self, spelled: str, place: Place) -> KnownPass | None:
         """The pass that `spelled` names at `place`, by C++ scope."""
