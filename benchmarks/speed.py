@@ -83,6 +83,9 @@ def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case
         with open(tree / str(moved.source), "a") as source:
             source.write(f"static int edit{next(edits)};\n")
 
+    def empty_cache() -> None:
+        shutil.rmtree(scratch / "cache", ignore_errors=True)
+
     (listing := scratch / "sources").write_text("\n".join(cpp_files(project)))
     yield Case("bare tree-sitter parse", [sys.executable, "-c", BARE_PARSE, str(listing)])
     if shutil.which("ctags"):
@@ -91,20 +94,20 @@ def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case
         )
     if CONVERTER in project:
         yield Case("bazel_to_cmake", [sys.executable, "-B", CONVERTER, "--preview"])
-    yield Case(
-        "`check`, cold cache", [*PLANNER, "check"], 2, lambda: shutil.rmtree(scratch / "cache", ignore_errors=True)
-    )
+    yield Case("`check`, cold cache", [*PLANNER, "check"], 2, empty_cache)
     yield Case("`check`, after editing one file", [*PLANNER, "check"], 0.5, edit_one_file)
     subprocess.run(["git", "checkout", "--quiet", "."], cwd=tree, check=True)
     yield Case("`show`, warm", [*PLANNER, "show", asked.moved], 0.25)
     yield Case("`why`, warm", [*PLANNER, "why", moved.component.name, asked.to], 0.25)
     yield Case("`passes`, warm", [*PLANNER, "passes"], 0.25)
     yield Case("`pipeline`, warm", [*PLANNER, "pipeline", asked.pipeline], 0.5)
-    yield Case("`move-pass`, warm", [*PLANNER, "move-pass", asked.moved, "--to", asked.to], 1)
+    yield Case("`move-pass`, warm", move := [*PLANNER, "move-pass", asked.moved, "--to", asked.to], 1)
     yield Case("`graph --render`, warm", [*PLANNER, "graph", "--render", "-o", str(scratch / "graph.svg")], 0.5)
     if asked.review:
         yield Case("`review`, warm", [*PLANNER, "review", f"{asked.review}~", asked.review], 1)
-    yield Case("`report`, warm", [*PLANNER, "report", "-o", str(scratch / "report.html")], 5)
+    yield Case("`report`, warm", report := [*PLANNER, "report", "-o", str(scratch / "report.html")], 5)
+    yield Case("`report`, cold cache", report, None, empty_cache)
+    yield Case("`move-pass`, cold cache", move, None, empty_cache)
 
 
 def arguments(description: str | None) -> argparse.Namespace:

@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 
 from pipeline_planner._advice.remedies import with_remedies
-from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.second_core import on_second_core
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._rules.baseline import Outcome, against_baseline, baseline_text, entries_for, read_baseline
 from pipeline_planner._rules.finding import Finding, reading_order
 from pipeline_planner._rules.run import check, enabled_rules
 from pipeline_planner._rules.settings import require_valid_settings
-from pipeline_planner._source.workers import meanwhile
 
 _ABOUT_PASSES = frozenset(
     {"stale-flag", "lost-passes", "flag-prefix", "unscheduled-pass", "untested-pass", "placement"}
 )
-_WORTH_TWO_CORES = 1000  # files
 
 
 def checked(
@@ -23,11 +21,11 @@ def checked(
 ) -> Outcome:
     """With `paths`, only the findings that sit in those files."""
     require_valid_settings(project)
-    is_long = paths is None and len(project.files()) >= _WORTH_TWO_CORES
-    findings = _check_on_two_cores(project, rules, baseline) if is_long else check(project, rules, paths)
-    if paths is not None:
+    if paths is None:
+        findings = _check_on_two_cores(project, rules, baseline)
+    else:
         wanted = set(paths)
-        findings = [finding for finding in findings if finding.path in wanted]
+        findings = [finding for finding in check(project, rules, paths) if finding.path in wanted]
     if not baseline:
         return Outcome(tuple(findings))
     return against_baseline(project, findings, complete_for=enabled_rules(project, rules) if paths is None else ())
@@ -36,21 +34,11 @@ def checked(
 def _check_on_two_cores(project: Project, rules: Sequence[str] | None, baseline: bool) -> list[Finding]:
     """The rules about passes and those about dependencies read little in common."""
     enabled = enabled_rules(project, rules)
-
-    def check_passes() -> tuple[list[Finding], list[tuple[Location, str]]]:
-        found = check(project, [rule for rule in enabled if rule in _ABOUT_PASSES])
-        project.store.cache.flush()
-        return found, project.warnings
-
-    with meanwhile(check_passes) as wait:
+    with on_second_core(project, lambda: check(project, [rule for rule in enabled if rule in _ABOUT_PASSES])) as theirs:
         ours = check(project, [rule for rule in enabled if rule not in _ABOUT_PASSES])
         # Remedies are nearly always asked for next, and are remembered.
         with_remedies(project, against_baseline(project, ours, complete_for=()).findings if baseline else ours)
-        project.store.cache.flush()
-        theirs, warnings = wait()
-    for warning in warnings:
-        project.warn(*warning)
-    return sorted([*ours, *theirs], key=reading_order)
+        return sorted([*ours, *theirs()], key=reading_order)
 
 
 def advised(project: Project, outcome: Outcome, baseline: bool = True) -> Outcome:

@@ -12,6 +12,7 @@ from pipeline_planner._cli.revisions import open_commit
 from pipeline_planner._compare.comparison import compare_planned
 from pipeline_planner._compare.revisions import RevisionComparison
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.second_core import on_second_core
 from pipeline_planner._refactor.plan_file import load_plan, require_fresh
 from pipeline_planner._render.explorer.origin import origin_of
 from pipeline_planner._render.explorer.page import Change, explorer_page
@@ -57,8 +58,8 @@ def command(
         project = change.comparison.after if change else opened
         origin = origin_of(project, source_url)
         outcome = advised(project, checked(project))
-        suggestions = None if no_suggestions else suggest(project).suggestions
-        page = explorer_page(project, origin, outcome, suggestions, change)
+        with on_second_core(project, lambda: None if no_suggestions else suggest(project).suggestions) as suggestions:
+            page = explorer_page(project, origin, outcome, suggestions, change)
         emit(write_output(output or default_report_path(opened, "explorer.html"), page))
 
 

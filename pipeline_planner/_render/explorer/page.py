@@ -4,7 +4,7 @@ import base64
 import hashlib
 import html
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.resources import files as package_files
 from string import Template
 from typing import NamedTuple
@@ -32,9 +32,14 @@ class Change(NamedTuple):
 
 
 def explorer_page(
-    project: Project, origin: Origin, outcome: Outcome, suggestions: Iterable[Suggestion] | None, change: Change | None
+    project: Project,
+    origin: Origin,
+    outcome: Outcome,
+    suggestions: Callable[[], Iterable[Suggestion] | None],
+    change: Change | None,
 ) -> bytes:
-    """`suggestions` is None when they were not looked for. With a change, `project` is the tree after it."""
+    """`suggestions` is called last, and gives None if they were not looked for. With a change, `project` is the tree
+    after it."""
     files = Files()
     data = {
         "origin": origin,
@@ -44,9 +49,9 @@ def explorer_page(
         "pipelines": pipelines_data(project, files),
         "findings": [finding_record(finding) for finding in outcome.findings],
         "accepted": len(outcome.accepted),
-        "suggestions": None if suggestions is None else list(map(_suggestion, suggestions)),
         "changes": change and changes_data(change.comparison, change.title, change.plan, files),
         "files": list(files.numbers),
+        "suggestions": None if (found := suggestions()) is None else list(map(_suggestion, found)),
     }
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
     page = Template(_asset("page.html")).substitute(
