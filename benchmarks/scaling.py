@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from speed import Cost, arguments, cases, median_cost
+from speed import Cost, arguments, cases, runs_of, typical
 
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project, open_project
@@ -65,7 +65,7 @@ def main() -> None:
 
         def costs() -> Iterator[tuple[str, Cost]]:
             chosen = (case for case in cases(tree, scratch, asked) if case.scales and asked.only in case.name)
-            return ((case.name, median_cost(case, tree, asked.runs)) for case in chosen)
+            return ((case.name, typical(runs_of(case, tree, asked.runs))) for case in chosen)
 
         small = dict(costs())
         print(f"The large tree has {enlarge(tree):.1f} times the bytes.\n")

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -64,13 +64,18 @@ def measure(command: Sequence[str], tree: Path) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
-def median_cost(case: Case, tree: Path, runs: int) -> Cost:
-    """The first run only warms what it can."""
-    costs = []
-    for _ in range(runs + 1):
+def runs_of(case: Case, tree: Path, runs: int) -> Iterator[Cost]:
+    """After a first run, which only warms what it can."""
+    for number in range(runs + 1):
         case.before_each()
-        costs.append(measure(case.command, tree))
-    return Cost(statistics.median(cost.seconds for cost in costs[1:]), max(cost.megabytes for cost in costs[1:]))
+        cost = measure(case.command, tree)
+        if number:
+            yield cost
+
+
+def typical(costs: Iterable[Cost]) -> Cost:
+    seconds, megabytes = zip(*costs, strict=True)
+    return Cost(statistics.median(seconds), max(megabytes))
 
 
 def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case]:
@@ -125,21 +130,21 @@ def arguments(description: str | None) -> argparse.Namespace:
 def main() -> None:
     asked = arguments(__doc__)
     with tempfile.TemporaryDirectory(prefix="planner-speed-") as directory:
-        scratch, baseline = Path(directory), None
+        scratch = Path(directory)
         subprocess.run(["git", "clone", "--quiet", "--shared", asked.tree, tree := scratch / "tree"], check=True)
         os.environ["PLANNER_CACHE_DIR"] = str(scratch / "cache")
         print("| command | seconds | ratio | at most | peak MB |\n|---|---|---|---|---|")
-        for case in cases(tree, scratch, asked):
-            if baseline is None or asked.only in case.name:
-                cost = median_cost(case, tree, asked.runs)
-                baseline = baseline or cost.seconds
-                cells = (
-                    f"{cost.seconds:.2f}",
-                    f"{cost.seconds / baseline:.2f}",
-                    case.limit or "",
-                    f"{cost.megabytes:.0f}",
-                )
-                print(f"| {case.name} | {' | '.join(map(str, cells))} |", flush=True)
+        remaining = cases(tree, scratch, asked)
+        bare_parse = next(remaining)
+        for case in (case for case in remaining if asked.only in case.name):
+            costs, ratios = [], []
+            for cost in runs_of(case, tree, asked.runs):
+                # A shared machine's speed drifts, so each run is set against a parse made just after it.
+                ratios.append(cost.seconds / measure(bare_parse.command, tree).seconds)
+                costs.append(cost)
+            seconds, megabytes = typical(costs)
+            cells = (f"{seconds:.2f}", f"{statistics.median(ratios):.2f}", case.limit or "", f"{megabytes:.0f}")
+            print(f"| {case.name} | {' | '.join(map(str, cells))} |", flush=True)
 
 
 if __name__ == "__main__":
