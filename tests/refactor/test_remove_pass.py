@@ -57,6 +57,18 @@ def test_what_another_pass_shares_stays():
     assert "~/GlobalOptimization/Utils.h" in removed("SinkTransposes")
 
 
+@pytest.mark.parametrize(
+    ("use", "expected"),
+    [("", None), ("void log() { LLVM_DEBUG(log()); }", "iree-dispatch-creation-fold-unit-extent-dims-for-func")],
+)
+def test_a_debug_type_does_not_keep_the_removed_flag(use, expected):
+    source, flag = "~/DispatchCreation/FoldUnitExtentDims.cpp", "iree-dispatch-creation-fold-unit-extent-dims"
+    opening = "namespace mlir::iree_compiler::DispatchCreation {"
+    base = sample_with(source, (opening, f'#define DEBUG_TYPE "{flag}"\n\n{opening}\n{use}'))
+    after = removed("FoldUnitExtentDims", base=base)[source]
+    assert (f'#define DEBUG_TYPE "{expected}"' in after) if expected else "DEBUG_TYPE" not in after
+
+
 def test_the_passs_own_test_goes_even_if_it_chains_other_passes():
     test = "~/GlobalOptimization/test/fold_transposes.mlir"
     base = sample_project(

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Collection
 
-from pipeline_planner._base.locations import Span, line_start, whole_lines
+from pipeline_planner._base.locations import Span, decode, encode, line_start, whole_lines
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.components import components
-from pipeline_planner._model.file_kinds import CPP_SUFFIXES
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES, SOURCE_SUFFIXES
 from pipeline_planner._model.lit_tests import lit_tests, tests_running
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.catalog import upstream_flags
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.flags import current_mentions
+from pipeline_planner._refactor.steps.flags import DEBUG_TYPE, USES_DEBUG_TYPE, current_mentions
 from pipeline_planner._refactor.steps.lit_tests import is_about, is_pipeline, unshared_data
+from pipeline_planner._syntax.cpp.text import with_blank_line
 from pipeline_planner._syntax.lit.flag_text import argument_span, pipeline_entry_span
 from pipeline_planner._syntax.lit.run_lines import Command
 
@@ -47,6 +48,7 @@ def remove_flags(draft: Draft, flags: Collection[str]) -> None:
     """From command lines, lists of arguments and textual pipelines. What is left, a person has to reword."""
     edited = []
     for path in current_mentions(draft.project, flags) if flags else ():
+        _retire_debug_type(draft, path, flags)
         before = draft.text(path)
         while not path.endswith(_PROSE_SUFFIXES) and (edit := _next_removal(draft.text(path), flags)):
             draft.edit(path, [edit])
@@ -55,6 +57,20 @@ def remove_flags(draft: Draft, flags: Collection[str]) -> None:
         draft.step(f"Stop passing the removed flags in {listed(edited)}", "a tool rejects a flag that it does not know")
     for mentions in current_mentions(draft.project, flags).values() if flags else ():
         draft.warn(f"{mentions[0].location} still speaks of {mentions[0].flag}")
+
+
+def _retire_debug_type(draft: Draft, path: str, flags: Collection[str]) -> None:
+    """One that is a removed flag goes if nothing logs under it, and else becomes the flag of the file's own pass."""
+    data, short = draft.text(path), draft.base.profile.short(path)
+    found = DEBUG_TYPE.search(data) if path.endswith(SOURCE_SUFFIXES) else None
+    if not found or decode(found[1]) not in flags:
+        return
+    if USES_DEBUG_TYPE.isdisjoint(words := re.findall(r"\w+", decode(data))) and words.count("DEBUG_TYPE") == 1:
+        draft.edit(path, [Edit(*with_blank_line(data, whole_lines(data, Span(*found.span()))))])
+        draft.step(f"Delete DEBUG_TYPE from {short}", "it is a removed flag, and nothing here logs")
+    elif own := [pass_.flag for pass_ in pass_index(draft.project).in_source(path) if pass_.flag]:
+        draft.edit(path, [Edit(*found.span(1), encode(own[0]))])
+        draft.step(f"Set DEBUG_TYPE to {own[0]} in {short}", "it was a removed flag")
 
 
 def _next_removal(data: bytes, flags: Collection[str]) -> Edit | None:

@@ -17,6 +17,7 @@ from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
 
 DEBUG_TYPE = re.compile(rb'#\s*define\s+DEBUG_TYPE[\s\\]+"([\w-]+)"')
+USES_DEBUG_TYPE = frozenset({"LLVM_DEBUG", "LDBG", "LDBG_OS", "STATISTIC"})
 _FLAG = re.compile(r"[A-Za-z0-9]\w*(?:-\w+)*", re.ASCII)
 
 
