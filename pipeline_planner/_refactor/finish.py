@@ -23,7 +23,7 @@ from pipeline_planner._refactor.reconcile_builds import reconcile_builds
 from pipeline_planner._refactor.steps.understood import require_understood
 from pipeline_planner._rules.catalog import RULES
 from pipeline_planner._rules.finding import Finding
-from pipeline_planner._rules.matching import Matching
+from pipeline_planner._rules.matching import Matching, with_old_edges_carried
 
 _ALLOWABLE = ("layering",)
 _DEPENDENCY_RULES = ("layering", "cycle")
@@ -37,7 +37,7 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
     reconcile(draft)
     _require_sound_originals(draft)
     comparison = compare(draft.base, draft.project, draft.changes().moves)
-    matchings = [_without_errors(draft, comparison.findings(_DEPENDENCY_RULES), allow)]
+    matchings = [_without_errors(draft, with_old_edges_carried(comparison.findings(_DEPENDENCY_RULES)), allow)]
     if not trial:
         matchings.append(_without_errors(draft, comparison.findings(RULES.keys() - _DEPENDENCY_RULES), allow))
         format_edited_files(draft)

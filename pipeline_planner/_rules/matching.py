@@ -54,6 +54,23 @@ def match_findings(before: Sequence[Finding], after: Sequence[Finding], renames:
     return Matching(tuple(new), tuple(carried), tuple(unchanged), tuple(old for old in before if not survives(old)))
 
 
+def with_old_edges_carried(matching: Matching) -> Matching:
+    """For a refactoring: a forbidden include is not new in a file that had one from the same directory."""
+
+    def edge(finding: Finding) -> tuple[str, str] | None:
+        is_include = finding.rule == "layering" and finding.identity[:1] == (finding.path,)
+        return (finding.path, posixpath.dirname(finding.identity[1])) if is_include else None
+
+    old = {edge(finding) for finding in (*matching.unchanged, *matching.fixed)} - {None}
+    kept = old & set(map(edge, matching.new))
+    return Matching(
+        tuple(finding for finding in matching.new if edge(finding) not in kept),
+        (*matching.carried, *(finding for finding in matching.new if edge(finding) in kept)),
+        matching.unchanged,
+        tuple(finding for finding in matching.fixed if edge(finding) not in kept),
+    )
+
+
 def with_moved_labels(renames: Mapping[str, str], keys: Iterable[Key]) -> dict[str, str]:
     """`renames`, and the new name of each label in `keys` whose build file moved."""
     packages = {
