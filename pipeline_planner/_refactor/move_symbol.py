@@ -23,7 +23,7 @@ from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.obstacles import Obstructed
 from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._refactor.requests import MoveSymbol, entities_named, request_for
-from pipeline_planner._refactor.steps.helpers import move_to_header, move_to_source
+from pipeline_planner._refactor.steps.helpers import Entangled, move_to_header, move_to_source
 from pipeline_planner._refactor.steps.transplant import names_of
 
 # How often a move is widened by the helpers that it turns out to need.
@@ -33,7 +33,7 @@ _MAX_WIDENINGS = 4
 def move_symbol(project: Project, request: MoveSymbol) -> Plan:
     try:
         return plan_symbol_move(project, request)
-    except Obstructed as refusal:
+    except (Obstructed, Entangled) as refusal:
         refusal.next_steps = tuple(_ways_forward(project, request, refusal))
         raise
 
@@ -57,11 +57,12 @@ def widened(project: Project, request: MoveSymbol) -> tuple[MoveSymbol, Plan] | 
     for _ in range(_MAX_WIDENINGS):
         try:
             return request, plan_symbol_move(project, request, trial=True)
-        except Obstructed as refusal:
-            needed = helpers_left_behind(project, refusal)
+        except (Obstructed, Entangled) as refusal:
+            moving = _find_all(project, request)
+            needed = [entity for entity in _must_go_too(project, refusal) if entity not in moving]
             if not needed:
                 return None
-            request = request_for(project, [*_find_all(project, request), *needed], request.to, request.allow)
+            request = request_for(project, [*moving, *needed], request.to, request.allow)
         except Refusal:
             return None
     return None
@@ -74,8 +75,18 @@ def helpers_left_behind(project: Project, refusal: Obstructed) -> list[Entity]:
     return list(dict.fromkeys(entity for need in needs for entity in need)) if all(needs) else []
 
 
-def _ways_forward(project: Project, request: MoveSymbol, refusal: Obstructed) -> Iterator[str]:
-    if helpers_left_behind(project, refusal) and (found := widened(project, request)):
+def _must_go_too(project: Project, refusal: Obstructed | Entangled) -> list[Entity]:
+    """The helpers left behind; or the public code that uses what cannot be copied, directly or not."""
+    if isinstance(refusal, Obstructed):
+        return helpers_left_behind(project, refusal)
+    known, shared = entities(project), refusal.shared
+    public = (entity for entity in map(known.of, known.in_file(shared.home)) if entity and not entity.is_private)
+    users = [e for e in dict.fromkeys(public) if shared in known.reachable(known.parts(e), lambda h: h.is_private)]
+    return [*users, shared] if known.announcements(shared) else users
+
+
+def _ways_forward(project: Project, request: MoveSymbol, refusal: Obstructed | Entangled) -> Iterator[str]:
+    if _must_go_too(project, refusal) and (found := widened(project, request)):
         yield found[0].command()
     elif refusal.kind == RefusalKind.LAYERING:
         yield replace(request, allow=(*request.allow, "layering")).command()

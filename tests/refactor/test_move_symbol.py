@@ -74,6 +74,16 @@ def test_each_way_of_naming_it_keeps_its_meaning(user, expected):
     assert expected in moved("one", h="int one();", user=user)[USER]
 
 
+@pytest.mark.parametrize(
+    ("parameter", "expected"), [("Box", "IREE::LinalgExt::one(op)"), ("linalg::LinalgOp", "return one(op)")]
+)
+def test_a_call_that_found_it_by_its_argument_names_it(parameter, expected):
+    # An upstream type leads to upstream's function of that name.
+    header = f"struct Box {{}};\nint one({parameter} op);"
+    after = moved("one", "Box", h=header, user="int f(Thing op) { return one(op); }")
+    assert expected in after[USER]
+
+
 def test_a_using_declaration_stays_qualified_when_the_name_comes_into_its_scope():
     after = moved("one", to="~/Utils/PassUtils.h", h="int one();", user="using IREE::Flow::one;")
     assert "using mlir::iree_compiler::one;" in after[USER]
@@ -170,9 +180,84 @@ def test_a_copy_in_the_same_namespace_becomes_static():
     assert "static int shared()" not in after[f"{ORIGIN}.cpp"]
 
 
-def test_shared_state_is_not_copied():
-    source = "static int calls = 0;\nint one() { return ++calls; }\nint two() { return calls; }"
-    assert "the variable calls is shared" in refusal("one", h="int one();\nint two();", cpp=source).reason
+@pytest.mark.parametrize(
+    ("state", "use"),
+    [
+        ("static int calls = 0;", "calls"),
+        ("static int &calls() {\n  static int count = 0;\n  return count;\n}", "calls()"),
+        ("static int &calls() {\n  thread_local std::vector<int> count(1);\n  return count[0];\n}", "calls()"),
+        ("struct calls {\n  static inline int count = 0;\n};", "calls::count"),
+    ],
+)
+def test_shared_state_is_not_copied_and_its_other_users_are_offered_a_move_too(state, use):
+    source = f"{state}\nstatic int peek() {{ return {use}; }}\nint one() {{ return ++{use}; }}\n"
+    code = {"h": "int one();\nint two();", "cpp": source + "int two() { return peek(); }"}
+    refused = refusal("one", **code)
+    assert "calls holds state" in refused.reason
+    assert [step.partition(" --from")[0] for step in refused.next_steps] == ["planner move-symbol one two"]
+    assert "calls" not in moved("one", "two", **code)[f"{ORIGIN}.cpp"]
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "static int base() {\n  static const int table[] = {1};\n  return table[0];\n}",
+        "static int base() {\n  constexpr static int n = 1; // static int m;\n  return static_cast<int>(n);\n}",
+        "struct base {\n  static int get(int n = 0) { return n; }\n  operator int() { return 1; }\n};",
+    ],
+)
+def test_a_helper_whose_statics_hold_no_state_is_copied(helper):
+    source = f"{helper}\nint one() {{ return base(); }}\nint two() {{ return base(); }}"
+    assert "base: copied" in moved("one", h="int one();\nint two();", cpp=source).said
+
+
+def test_a_class_that_was_only_announced_is_announced_again():
+    announcement = "namespace mlir::iree_compiler::DispatchCreation {\nstruct Choices;\n}\n"
+    code = with_code(h="int one(const DispatchCreation::Choices *choices);")
+    opening = "namespace mlir::iree_compiler::IREE::Flow {"
+    code[f"{ORIGIN}.h"] = code[f"{ORIGIN}.h"].replace(opening, announcement + opening, 1)
+    base = sample_project(code, {"~/DispatchCreation/Choices.h": announcement.replace(";", " {};")})
+    home = Planned(base, move_symbol(base, MoveSymbol(("one",), path(f"{HOME}.h"))))[f"{HOME}.h"]
+    assert "namespace mlir::iree_compiler::DispatchCreation { struct Choices; }" in home
+    assert "Choices.h" not in home
+
+
+def test_a_private_twin_beside_the_destination_gives_way():
+    neighbour = "~/Dialect/LinalgExt/Utils/Twin.cpp"
+    text = '#include "iree/compiler/Dialect/LinalgExt/Utils/Utils.h"\n\n'
+    text += (
+        "namespace mlir::iree_compiler::IREE::LinalgExt {\n\nstatic int one() { return %d; }\n\nint n = one();\n\n}\n"
+    )
+    code = with_code(h="int one();", cpp="int one() { return 1; }")
+    request = MoveSymbol(("one",), path(f"{HOME}.h"), path(f"{ORIGIN}.h"))
+    base = sample_project(code, {neighbour: text % 1})
+    after = Planned(base, move_symbol(base, request))
+    assert "static" not in after[neighbour] and "int n = one();" in after[neighbour]
+    with pytest.raises(Refusal, match="defined twice"):
+        move_symbol(sample_project(code, {neighbour: text % 2}), request)
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "using namespace IREE::Tools;\n\nint n = one();",
+        "namespace T = IREE::Tools;\n\nint n = T::one();",
+        "int f() {\n  using namespace IREE::Tools;\n  return one();\n}",
+    ],
+)
+def test_a_directive_goes_with_the_last_header_that_declares_its_namespace(user):
+    header = "namespace mlir::iree_compiler::IREE::Tools {\nint one();\nint two();\n}\n"
+    text = f'#include "iree/compiler/Utils/Tools.h"\n\nnamespace mlir::iree_compiler {{\n\n{user}\n\n}}\n'
+    base = sample_project({"~/Utils/Tools.h": header, "~/DispatchCreation/User.cpp": text})
+    after = Planned(base, move_symbol(base, MoveSymbol(("one",), path(f"{HOME}.h"))))["~/DispatchCreation/User.cpp"]
+    assert "Tools" not in after and "IREE::LinalgExt::one()" in after
+
+
+def test_a_forbidden_edge_that_only_changes_its_header_is_carried():
+    after = moved("isBitExtendOp", to="~/Dialect/Flow/Transforms/Widths.h", create=True)
+    assert "Flow/Transforms/Widths.h" in after["~/Dialect/LinalgExt/Transforms/FoldExtendsIntoMatmul.cpp"]
+    assert "Carried along" in after.said
+    assert "Removes the error" not in after.said
 
 
 def test_a_private_function_becomes_public():

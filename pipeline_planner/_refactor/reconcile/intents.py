@@ -1,11 +1,13 @@
 """What each name in the draft is meant to mean: what it meant where its text came from."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.locations import decode
 from pipeline_planner._model.declared import Symbol
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
@@ -19,6 +21,8 @@ from pipeline_planner._refactor.provenance import Origin
 from pipeline_planner._refactor.reconcile.tracing import Tracer
 from pipeline_planner._syntax.cpp.code_edits import code_of
 from pipeline_planner._syntax.cpp.references import Reference
+
+_LOCAL_DIRECTIVE = re.compile(rb"\busing\s+namespace\s+(?:::)?([\w:]+)")
 
 
 class Intent(NamedTuple):
@@ -87,6 +91,9 @@ class Intents:
     def _moved(self, intent: Intent, before: Use) -> Intent:
         if before.binding is None:
             found = [new for symbol in before.by_argument for new in self.tracer.follow(symbol)]
+            names = {symbol.qualified for symbol in found} - {symbol.qualified for symbol in before.by_argument}
+            if len(names) == 1 and all(_is_found(self.draft.base, before, symbol) for symbol in before.by_argument):
+                intent = intent._replace(qualified=names.pop(), length=1)
             return intent._replace(targets=tuple(found or self._macro(before)))
         if not before.symbols:
             return intent._replace(
@@ -130,6 +137,16 @@ class Intents:
 
     def _sees(self, path: str, targets: Iterable[Symbol]) -> bool:
         return any(target.path in include_graph(self._after).reached(path) for target in targets)
+
+
+def _is_found(project: Project, call: Use, function: Symbol) -> bool:
+    """Whether a call from outside the function's namespace finds it: by a parameter's type, or a local directive."""
+    namespace = function.qualified.rpartition("::")[0]
+    declared = symbols(project).scope_of(function.path).declarations
+    if function.declaration and any(declared(f"{namespace}::{word}") for word in function.declaration.signature):
+        return True
+    above = project.read(call.path)[call.owner.span.start : call.reference.start] if call.owner else b""
+    return any(f"::{namespace}".endswith(f"::{decode(name)}") for name in _LOCAL_DIRECTIVE.findall(above))
 
 
 def _one_name(intent: Intent, before: str, targets: Sequence[Symbol]) -> str:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import encode
+from pipeline_planner._base.locations import Span, encode, line_start
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.project import Project
@@ -13,8 +13,10 @@ from pipeline_planner._model.symbols import symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.intents import Intent, Intents
 from pipeline_planner._syntax.cpp.namespaces import Scope, split_name
+from pipeline_planner._syntax.cpp.text import with_blank_line
 
 _USING = re.compile(rb"\busing\s+$")
+_DIRECTIVE = re.compile(rb"[ \t]*(?:using\s+namespace\s|namespace\s+\w+\s*=)[\s\w:]+;[ \t]*(?://.*)?\r?\n")
 _UPSTREAM_NAMESPACE = "mlir"
 # As the first part of a spelling, it stands for a leading `::`.
 _GLOBAL = ""
@@ -24,15 +26,35 @@ def reconcile_names(draft: Draft, paths: Iterable[str]) -> None:
     """The includes must be in place already, since what a spelling means depends on them."""
     intents = Intents(draft)
     respelled: dict[str, dict[int, tuple[Intent, Scope]]] = defaultdict(dict)
+    orphans: dict[str, list[Span]] = defaultdict(list)
     for path in paths:
         found = intents.in_file(path)
         habits = _habits(found)
         for intent in found:
-            if spelling := _respelling(draft, intent, habits):
+            if line := _orphaned_directive(draft, intent):
+                orphans[path].append(line)
+                what = f"Stop naming the namespace {intent.reference.spelled} in {draft.base.profile.short(path)}"
+                draft.step(what, "no header there declares it any more")
+            elif spelling := _respelling(draft, intent, habits):
                 respelled[intent.path].setdefault(intent.reference.start, (intent, spelling))
-    for path, changes in respelled.items():
-        draft.edit(path, [edit for intent, spelling in changes.values() for edit in _edits(intent, spelling)])
-        _explain(draft, path, [(intent, spelling) for intent, spelling in changes.values() if intent.before])
+    for path in {**respelled, **orphans}:
+        changes = respelled[path].values()
+        edits = [edit for intent, spelling in changes for edit in _edits(intent, spelling)]
+        draft.edit(path, [*edits, *(Edit(*line) for line in orphans[path])])
+        _explain(draft, path, [(intent, spelling) for intent, spelling in changes if intent.before])
+
+
+def _orphaned_directive(draft: Draft, intent: Intent) -> Span | None:
+    """The line of a `using namespace` or a namespace alias whose namespace was in sight, and no longer is."""
+    before = intent.before
+    if not before or not before.binding or intent.targets or intent.path != intent.use.path:
+        return None
+    was_seen = before.binding.qualified in symbols(draft.base).scope_of(before.path).namespaces
+    if not was_seen or intent.qualified in symbols(draft.project).scope_of(intent.path).namespaces:
+        return None
+    data = draft.text(intent.path)
+    found = _DIRECTIVE.match(data, line_start(data, intent.reference.start))
+    return with_blank_line(data, Span(*found.span())) if found else None
 
 
 def _respelling(draft: Draft, intent: Intent, habits: dict[Scope, Counter[Scope]]) -> Scope | None:

@@ -1,14 +1,18 @@
 """Gives functions, types and constants a new home: a header with its source, or the one source that uses them."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.declared import qualified_name
 from pipeline_planner._model.entities import Entity, Part, entities
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.symbols import symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text
 from pipeline_planner._refactor.steps.transplant import Transplant, create_cpp_file, names_of, namespace_of
@@ -17,6 +21,14 @@ from pipeline_planner._syntax.cpp.namespaces import Scope
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 _Texts = list[tuple[Part, bytes]]
+
+
+class Entangled(Refusal):
+    """Code that moves and code that stays both need `shared`, which is private and cannot be copied."""
+
+    def __init__(self, shared: Entity, reason: str, evidence: Iterable[str]) -> None:
+        super().__init__(RefusalKind.BINDING, reason, evidence)
+        self.shared = shared
 
 
 def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: Scope = ()) -> None:
@@ -35,6 +47,8 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
     transplant.remove(part for part in (*parts, *private) if part.path not in (header, source) or part in exposed)
     renamed = (entity for entity in moving if entity.qualified != "::".join((*scope, entity.name)))
     transplant.remove(part for entity in renamed for part in known.announcements(entity))
+    replaced = _private_namesakes(draft, parts, header, scope)
+    transplant.remove(replaced)
     in_header: _Texts = []
     in_source: _Texts = []
     for part in sorted((*parts, *private, *copied), key=lambda p: (p.path, p.declaration.span)):
@@ -53,6 +67,9 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
     transplant.insert(source, scope, [(part, text) for part, text in in_source if part not in present])
     transplant.commit()
     _record(draft, moving, scope)
+    for path, twin in replaced:
+        draft.rename_symbol(qualified_name(twin), qualified_name(twin))
+        draft.step(f"Delete {twin.name} from {draft.base.profile.short(path)}", "it is a copy of the one that arrives")
 
 
 def move_to_source(draft: Draft, moving: Sequence[Entity], source: str, scope: Scope = ()) -> None:
@@ -85,12 +102,12 @@ def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
         if announced := known.announcements(entity):
             reason = f"the moved code needs the definition of {entity.name}, which {entity.home} keeps to itself"
             evidence = [f"{announced[0]}: declared for other code, so a copy would be another type"]
-            raise Refusal(RefusalKind.BINDING, reason, [*evidence, f"{known.parts(entity)[0]}: defined here"])
+            raise Entangled(entity, reason, [*evidence, f"{known.parts(entity)[0]}: defined here"])
         for part in known.parts(entity):
-            if code_edits.is_mutable(draft.text(part.path), part.declaration):
-                users = [f"{use.path}:{use.reference.line}: used here" for use in known.users(entity)]
-                reason = f"the variable {entity.name} is shared by code that moves and code that stays"
-                raise Refusal(RefusalKind.BINDING, reason, [f"{part}: defined here", *users])
+            if code_edits.holds_state(draft.text(part.path), part.declaration):
+                users = dict.fromkeys(f"{use.path}:{use.reference.line}: used here" for use in known.users(entity))
+                reason = f"{entity.name} holds state that is shared by code that moves and code that stays"
+                raise Entangled(entity, reason, [f"{part}: defined here", *users])
     if code := [e for e in shared if known.parts(e)[0].declaration.kind in ("function", "class")]:
         where = draft.base.profile.short(code[0].home)
         draft.warn(f"{listed(names_of(code))}: copied, since code that stays in {where} needs the same private code")
@@ -169,6 +186,21 @@ def _twins(draft: Draft, source: str, texts: _Texts) -> dict[Part, Part]:
 
     present = {code(part): part for part in entities(draft.project).in_file(source)} if source in draft else {}
     return {part: present[code(part)] for part, _ in texts if code(part) in present}
+
+
+def _private_namesakes(draft: Draft, parts: Sequence[Part], header: str, scope: Scope) -> list[Part]:
+    """The private functions that arriving ones would clash with, and that have the same code."""
+
+    def code(part: Part) -> list[bytes]:
+        words = code_edits.code_of(draft.text(part.path), part.declaration)
+        return list(dropwhile((b"static", b"inline").__contains__, words))
+
+    functions = [part for part in parts if part.declaration.kind == "function" and part.declaration.defines]
+    names = ("::".join(("", *scope, part.declaration.name)) for part in functions)
+    namesakes = (s for name in dict.fromkeys(names) for s in symbols(draft.project).named(name))
+    private = [Part(s.path, s.declaration) for s in namesakes if s.declaration and s.declaration.internal]
+    seeing = [p for p in private if p not in parts and header in include_graph(draft.project).reached(p.path)]
+    return [part for part in seeing if code(part) in map(code, functions)]
 
 
 def _record(draft: Draft, moving: Sequence[Entity], scope: Scope) -> None:

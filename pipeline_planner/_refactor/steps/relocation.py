@@ -24,7 +24,7 @@ from pipeline_planner._refactor.steps.flags import rename_flags, with_prefix
 from pipeline_planner._refactor.steps.landing import Landing, Placement, edge_landing, named_landing
 from pipeline_planner._refactor.steps.schedule import Entry, Level, Run, builders_with, named_run, run_of, stage_run
 from pipeline_planner._refactor.steps.travelling import ReadsParameter, Traveller, declarations_edit, ops_of
-from pipeline_planner._syntax.cpp.code_edits import is_mutable
+from pipeline_planner._syntax.cpp.code_edits import holds_state
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.pass_calls.chains import span_of
 from pipeline_planner._syntax.pass_calls.cutting import cut
@@ -142,7 +142,7 @@ def _drop_or_refuse(draft: Draft, path: str, before: bytes, carried: Mapping[Dec
     for declaration, flag in carried.items():
         if declaration.name in dropped:
             draft.step(f"Move {declaration.name} with the call", "nothing else uses it")
-        elif is_mutable(before, declaration):
+        elif holds_state(before, declaration):
             name = f"--{flag}" if flag else declaration.name
             reason = f"the call reads {name}, which calls that stay in {draft.base.profile.short(path)} read too"
             raise Refusal(RefusalKind.CALL, reason, [str(Location(path, declaration.line))])

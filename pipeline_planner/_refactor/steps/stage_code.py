@@ -28,7 +28,7 @@ from pipeline_planner._refactor.steps.builder_files import (
 from pipeline_planner._refactor.steps.components import NewComponent
 from pipeline_planner._refactor.steps.neighbours import as_private_as_before, guard_end, in_namespace
 from pipeline_planner._refactor.steps.stage_cut import Cut
-from pipeline_planner._syntax.cpp.code_edits import is_mutable
+from pipeline_planner._syntax.cpp.code_edits import holds_state
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import comment_above
 from pipeline_planner._syntax.pass_calls.chains import ancestors, concatenated, span_of
@@ -73,7 +73,7 @@ def move_head(draft: Draft, head: Head, new: NewComponent, builder: str) -> tupl
     leaving = [*(helper.extent for helper in head.helpers), *head.registrations.values(), head.cut.head]
     draft.edit(file.path, tidied(file.data, [Edit(*span) for span in leaving]))
     dropped = drop_if_unused(draft, file.path, {declaration.name for declaration in head.needs})
-    shared = [found for found in head.needs if is_mutable(file.data, found) and found.name not in dropped]
+    shared = [found for found in head.needs if holds_state(file.data, found) and found.name not in dropped]
     taken = sorted((d for d in (*head.needs, *head.helpers) if d not in shared), key=lambda found: found.span)
     parameters = concatenated([piece for node in head.parameters for piece in (b", ", file.quote(span_of(node)))][1:])
     signature = encode(f"void {builder}(") + parameters + b")"
@@ -158,7 +158,7 @@ def _share(draft: Draft, path: str, name: str) -> None:
     variable = next(found for found in outline(draft.project, path).declarations if found.name == name)
     header = pass_index(draft.base).header(components(draft.base).of(path))
     static = re.compile(rb"static\s+").match(draft.text(path), variable.span.start)
-    if header is None or variable.anonymous:
+    if header is None or variable.anonymous or variable.kind != "variable":
         reason = f"both stages would read {name}, which is private to {path}"
         raise Refusal(RefusalKind.BINDING, reason, [f"{path}:{variable.line}"])
     named = Span(static.end() if static else variable.span.start, variable.name_offset + len(name))

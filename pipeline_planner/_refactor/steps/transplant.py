@@ -8,23 +8,22 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Span, decode, encode, line_start
 from pipeline_planner._edits.edit import Edit, insertion
-from pipeline_planner._model.declared import declared_in
+from pipeline_planner._model.declared import Symbol, declared_in
 from pipeline_planner._model.entities import Entity, Part, entities
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import cpp_files, outline, scans
-from pipeline_planner._model.symbols import is_forward
+from pipeline_planner._model.symbols import is_forward, meant_by, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text, joined
+from pipeline_planner._refactor.steps.flags import USES_DEBUG_TYPE
 from pipeline_planner._refactor.steps.neighbours import guard_end, in_namespace, include_guard, licence_header
 from pipeline_planner._refactor.steps.understood import require_understood
 from pipeline_planner._syntax.cpp import code_edits
 from pipeline_planner._syntax.cpp.include_edits import leading_includes
 from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
-
-_USES_DEBUG_TYPE = frozenset({"LLVM_DEBUG", "LDBG", "LDBG_OS", "STATISTIC"})
 
 
 class Transplant:
@@ -110,14 +109,15 @@ class Transplant:
         return next((block for block in reversed(blocks) if block.scope == scope and not block.anonymous), None)
 
     def _context(self, path: str, parts: Sequence[Part]) -> Iterator[Edit]:
-        """Copies the macros and upstream's `using namespace` that the parts had in their old files."""
+        """Copies the macros, forward declarations and upstream's `using namespace` that the parts had before."""
         lines: dict[str, Text] = {}
         for origin in dict.fromkeys(part.path for part in parts if part.path != path):
             text = b" ".join(p.declaration.span.of(self._draft.text(origin)) for p in parts if p.path == origin)
             for name, span in (*self._macros_used(origin, text), *self._upstream_usings(origin)):
                 lines.setdefault(name, self._draft.excerpt(origin, span))
         has = {define.name for define in scans(self._project)[path].defines} | dict(self._upstream_usings(path)).keys()
-        if missing := [text for name, text in lines.items() if name not in has]:
+        missing = [text for name, text in lines.items() if name not in has]
+        if missing := [*missing, *self._announcements(path, parts)]:
             data = self._draft.text(path)
             includes, blocks = leading_includes(data), outline(self._project, path).namespaces
             if includes:
@@ -125,11 +125,23 @@ class Transplant:
             else:
                 yield insertion(line_start(data, blocks[0].opening.start) if blocks else 0, joined([*missing, b"\n"]))
 
+    def _announcements(self, path: str, parts: Sequence[Part]) -> Iterator[Text]:
+        """A header need not include the definition of a class that the parts knew only by name."""
+        sees = symbols(self._project).scope_of(path).declarations
+        arriving = {entity.qualified for part in parts if (entity := self._entities.of(part))}
+        meant = (meant_by(use) for part in parts for use in self._entities.uses_in(part) if use.binding)
+        announced: dict[str, Symbol] = {s[0].qualified: s[0] for s in meant if s and all(map(is_forward, s))}
+        for name, symbol in announced.items() if path.endswith(HEADER_SUFFIXES) else ():
+            if symbol.declaration and name not in arriving and not sees(name):
+                opening, closing = encode(in_namespace("::".join(symbol.declaration.scope), "\0")).split(b"\0")
+                line = self._draft.excerpt(symbol.path, symbol.declaration.extent)
+                yield joined([opening.rstrip(b"\n"), b"\n", line, closing.lstrip(b"\n"), b"\n"])
+
     def _macros_used(self, origin: str, text: bytes) -> list[tuple[str, Span]]:
         data, words = self._draft.text(origin), set(re.findall(r"\w+", decode(text)))
         used = []
         for define in reversed(scans(self._project)[origin].defines):
-            if define.name in words or (define.name == "DEBUG_TYPE" and words & _USES_DEBUG_TYPE):
+            if define.name in words or (define.name == "DEBUG_TYPE" and words & USES_DEBUG_TYPE):
                 used.append((define.name, define.span))
                 words.update(re.findall(r"\w+", decode(define.span.of(data))))
         return used[::-1]

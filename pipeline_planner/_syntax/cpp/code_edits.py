@@ -86,10 +86,15 @@ def is_conditional(data: bytes, offset: int) -> bool:
     return any(opened)
 
 
-def is_mutable(data: bytes, declaration: Declaration) -> bool:
-    """Whether it is a variable, of which a copy would not be the same thing."""
-    head = re.sub(rb"(?s)<.*>", b" ", data[declaration.span.start : declaration.name_offset])
-    return declaration.kind == "variable" and not re.search(rb"\bconst(?:expr)?\b", head)
+def holds_state(data: bytes, declaration: Declaration) -> bool:
+    """Whether it is a variable, or has a static one inside, so that a copy would not be the same thing."""
+    if declaration.kind == "variable":
+        return not _is_constant(data[declaration.span.start : declaration.name_offset])
+    inside = blank_comments_and_strings(data)[declaration.name_offset : declaration.span.end]
+    statements = re.findall(rb"([^;{}=(]*)([;{}=(])", re.sub(rb"<[^;{}=]*>", b" ", inside))
+    # In a class, `static int f(` starts a method.
+    heads = (head for head, end in statements if end != b"(" or declaration.kind == "function")
+    return any(re.search(rb"\b(?:static|thread_local)\b", head) and not _is_constant(head) for head in heads)
 
 
 def specifiers(data: bytes, function: Declaration) -> list[Span]:
@@ -132,6 +137,10 @@ def default_arguments(data: bytes, function: Declaration) -> Iterator[Span]:
         elif start is not None and (depth == 0 or (depth == 1 and token[0] == b",")):
             yield Span(start, token.start())
             start = None
+
+
+def _is_constant(head: bytes) -> bool:
+    return bool(re.search(rb"\bconst(?:expr)?\b", re.sub(rb"(?s)<.*>", b" ", head)))
 
 
 def _opens(namespace: Namespace, scope: Scope) -> bool:

@@ -27,7 +27,7 @@ namespace mlir::iree_compiler {}
 
 @pytest.mark.parametrize("type_", ["std::vector<int>", "std::vector<const char *>", "constraint_set"])
 def test_a_variable_that_both_sides_use_is_not_copied(type_):
-    with pytest.raises(Refusal, match="the variable seen is shared"):
+    with pytest.raises(Refusal, match="seen holds state"):
         move_symbol(trees.project(SHARING.replace("TYPE", type_)), MoveSymbol(("leaves",), "Stage/Other.h"))
 
 
