@@ -106,8 +106,15 @@ class Symbols:
                 continue
             inside = reference.start > owner.name_offset
             use = self.bind(path, reference, home_of(owner) if inside else owner.scope, owner)
-            if not (use.symbols and inside and _is_member(here, owner, reference)):
+            if not (use.symbols and inside and _is_member(here, owner, reference)) or self._is_in_base_clause(use):
                 yield use
+
+    def _is_in_base_clause(self, use: Use) -> bool:
+        """There a base's name means the class, although its constructors make that the name of a member too."""
+        owner = use.owner
+        if owner is None or owner.kind != "class":
+            return False
+        return b"{" not in self._project.read(use.path)[owner.name_offset : use.reference.start]
 
     def _is_in_tree(self, binding: Binding, reference: Reference) -> bool:
         if all(map(is_forward, binding.symbols)):

@@ -130,6 +130,17 @@ def test_a_class_takes_its_operators_and_leaves_those_of_others():
     assert "bool operator==(Bag a, Bag b);" in after[f"{ORIGIN}.h"]
 
 
+def test_a_base_class_with_constructors_is_respelled_only_in_the_base_clause():
+    header = "template <typename T>\nstruct Box {\n  Box(T t);\n};"
+    user = "struct Crate : IREE::Flow::Box<int> {\n  using Box::Box;\n};"
+    assert "Crate : IREE::LinalgExt::Box<int> { using Box::Box; };" in moved("Box", h=header, user=user)[USER]
+
+
+def test_a_private_base_class_comes_along():
+    source = "struct Base {\n  Base() {}\n};\nstruct Counter : Base {};\nint one() { return sizeof(Counter); }"
+    assert "struct Base {" in moved("one", h="int one();", cpp=source)[f"{HOME}.cpp"]
+
+
 def test_the_enumerators_of_a_plain_enum_follow_it():
     after = moved("Side", h="enum Side { Left, Right };", user="int side = IREE::Flow::Left;")
     assert "int side = IREE::LinalgExt::Left;" in after[USER]
