@@ -11,6 +11,7 @@ from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.record_names import record_uses
 from pipeline_planner._model.sources import scans
+from pipeline_planner._model.symbols import Use
 from pipeline_planner._refactor.steps.understood import require_understood, required_source
 
 
@@ -26,14 +27,18 @@ class Belongings:
         return [part for entity in self.own for part in entities(project).parts(entity)]
 
 
-def belongings(project: Project, passes: Sequence[Pass], carry_exports: bool = False) -> Belongings:
+def belongings(
+    project: Project, passes: Sequence[Pass], carry_exports: bool = False, removing: bool = False
+) -> Belongings:
+    """When `removing`, the calls must be gone already, and an option type that something else uses stays."""
     known = entities(project)
     sources = list(dict.fromkeys(_source(project, pass_) for pass_ in passes))
     staying = [other for other in pass_index(project).all if other not in passes]
     crowded = {other.source for other in staying}.intersection(sources)
 
     own = dict.fromkeys(entity for pass_ in passes for entity in _core(project, pass_))
-    own |= dict.fromkeys(_option_types(project, passes, list(own), staying))
+    types = _option_types(project, passes, list(own), staying)
+    own |= dict.fromkeys(_unused_elsewhere(project, types, own) if removing else types)
     defined = {known.of(part): None for path in sources if path not in crowded for part in known.in_file(path)}
     public = [entity for entity in defined if entity and not entity.is_private and entity not in own]
     exports = [entity for entity in public if any(use.path not in sources for use in known.users(entity))]
@@ -107,6 +112,16 @@ def _option_types(project: Project, passes: Sequence[Pass], core: list[Entity], 
         if entity.home in headers and entity.name not in spelled
         if not any(use.path in others for use in known.users(entity))
     ]
+
+
+def _unused_elsewhere(project: Project, types: list[Entity], core: Collection[Entity]) -> list[Entity]:
+    known = entities(project)
+
+    def is_leaving(use: Use) -> bool:
+        return use.owner is not None and known.of(Part(use.path, use.owner)) in (*core, *types)
+
+    unused = [entity for entity in types if all(map(is_leaving, known.users(entity)))]
+    return types if unused == types else _unused_elsewhere(project, unused, core)
 
 
 def _is_of_pipeline(project: Project, entity: Entity, sources: Collection[str]) -> bool:

@@ -27,7 +27,7 @@ from pipeline_planner._refactor.steps.calls import remove_calls
 from pipeline_planner._refactor.steps.flag_removal import remove_flags, remove_tests
 from pipeline_planner._refactor.steps.pass_code import without_pass_macros
 from pipeline_planner._refactor.steps.pass_records import remove_record
-from pipeline_planner._refactor.steps.stage_options import remove_unread_options
+from pipeline_planner._refactor.steps.stage_options import remove_unread_options, warn_of_unread_flags
 from pipeline_planner._refactor.steps.transplant import Transplant, names_of
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 from pipeline_planner._syntax.pass_calls.cutting import tidied
@@ -49,7 +49,9 @@ def remove_pass(project: Project, names: Sequence[str], allow: Collection[str] =
     flags = {pass_.flag for pass_ in passes if pass_.flag}
     remove_tests(draft, flags)
     remove_flags(draft, flags | options)
-    remove_unread_options(draft, (s for pass_ in passes for site in call_sites(project, pass_) for s in site.reads))
+    settings = [setting for pass_ in passes for site in call_sites(project, pass_) for setting in site.reads]
+    remove_unread_options(draft, settings)
+    warn_of_unread_flags(draft, settings)
     if options:
         draft.warn(f"users can no longer pass {listed((f'--{flag}' for flag in sorted(options)), most=12)}")
     _warn_of_comments(draft, passes)
@@ -75,7 +77,7 @@ def _remove_code(draft: Draft, passes: Sequence[Pass]) -> set[str]:
     project, short = draft.project, draft.base.profile.short
     index = pass_index(project)
     current = [p for p in index.all if any((p.name, p.component) == (q.name, q.component) for q in passes) and p.source]
-    owned = belongings(project, current)
+    owned = belongings(project, current, removing=True)
     parts = owned.parts(project)
     declared = [*parts, *(part for path in owned.whole_sources for part in entities(project).in_file(path))]
     options = {option_flag(draft.text(part.path), part.declaration) for part in declared} - {""}

@@ -69,6 +69,32 @@ def test_a_debug_type_does_not_keep_the_removed_flag(use, expected):
     assert (f'#define DEBUG_TYPE "{expected}"' in after) if expected else "DEBUG_TYPE" not in after
 
 
+def test_the_pass_that_stays_in_a_source_keeps_its_header():
+    source, old = "~/DispatchCreation/FoldUnitExtentDims.cpp", "FoldUnitExtentDimsPassBase<FoldUnitExtentDimsPass> {"
+    base = sample_with(source, (old, old + "\n  FormDispatchRegionsPassOptions regions;"))
+    assert 'DispatchCreation/Passes.h"' in removed("FoldUnitExtentDims", base=base)[source]
+
+
+def test_an_option_type_that_other_code_uses_stays():
+    header, closer = "~/GlobalOptimization/Passes.h", "void registerGlobalOptimizationPipeline"
+    base = sample_with(header, (closer, f"int widthOf(NarrowType type);\n\n{closer}"))
+    assert "enum class NarrowType" in removed("DemoteMatmulInputs", base=base)[header]
+
+
+def test_a_bound_flag_that_nothing_reads_any_more_is_pointed_out():
+    options = "namespace mlir::iree_compiler {\nstruct Choices {\n  bool folds = true;\n"
+    options += "  void bindOptions(Binder &b);\n};\n}\n"
+    binding = 'void Choices::bindOptions(Binder &binder) { binder.opt<bool>("iree-opt-folds", folds); }\n'
+    include = '#include "iree/compiler/Utils/Choices.h"\n'
+    builder = "void addFolding(OpPassManager &pm, const Choices &choices) {\n  if (choices.folds)\n"
+    builder += "    pm.addPass(GlobalOptimization::createSinkTransposesPass());\n}\n"
+    source = f'{include}#include "iree/compiler/GlobalOptimization/Passes.h"\n'
+    source += f"namespace mlir::iree_compiler {{\n{binding}{builder}}}\n"
+    base = sample_project({"~/Utils/Choices.h": options, "~/Pipelines/Folding.cpp": source})
+    assert "so --iree-opt-folds has no effect" in removed("SinkTransposes", base=base).said
+    assert "has no effect" not in removed("SwapMatmulOperands", base=base).said
+
+
 def test_the_passs_own_test_goes_even_if_it_chains_other_passes():
     test = "~/GlobalOptimization/test/fold_transposes.mlir"
     base = sample_project(

@@ -13,6 +13,7 @@ from pipeline_planner._model.declared import Symbol, declared_in
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.includes import Include, include_graph
 from pipeline_planner._model.layers import forbidden
+from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.symbols import needed_files, symbols
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
@@ -70,6 +71,8 @@ class _FileIncludes:
         self._project = intents.draft.project
         self._graph = include_graph(self._project)
         self._intents = intents.in_file(path)
+        # The generated base class of a pass names the options struct that this header declares.
+        self._pass_headers = {p.header: p for p in pass_index(self._project).in_source(path) if not p.hand_written}
         self._needs = [(intent, need) for intent in self._intents for need in _needs(intent)]
 
     def edits(self) -> list[Edit]:
@@ -97,6 +100,8 @@ class _FileIncludes:
             return "the file has it already"
         origin = self._draft.text(self.path).origin_of(include.span.start)
         if origin is None or any(header in need for _, need in self._needs) or self._serves_generated_code(header):
+            return None
+        if header in self._pass_headers:
             return None
         if reason := self._draft.unwanted_includes.get((self.path, header)):
             return reason
@@ -150,6 +155,9 @@ class _FileIncludes:
                 header = self._header_among(intent, need)
                 wanted[header].append(intent.targets[0].name)
                 named.update([header] if is_named else [])
+        for declaring, pass_ in self._pass_headers.items():
+            if declaring and pass_.options and declaring in self._graph.reached(self.path) - reached:
+                wanted[declaring].append(f"{pass_.name}Options")
         implied = {h for header in wanted for h in self._graph.reached(header) - {header}} - named
         return {header: names for header, names in sorted(wanted.items()) if header not in implied}
 

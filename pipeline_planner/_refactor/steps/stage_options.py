@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from pipeline_planner._base.locations import encode
+from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.lit_tests import lit_tests
@@ -17,7 +17,7 @@ from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.builder_files import call_file
 from pipeline_planner._syntax.cpp.namespaces import scope_at
-from pipeline_planner._syntax.cpp.text import comment_above
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, comment_above
 from pipeline_planner._syntax.pass_calls.chains import CallFile, ancestors, descendants, function_around
 from pipeline_planner._syntax.pass_calls.cutting import cut, deletion, tidied
 from pipeline_planner._syntax.pass_calls.selection import Selection
@@ -40,6 +40,18 @@ def remove_unread_options(draft: Draft, settings: Iterable[Setting]) -> None:
         for location, text in option_chain(draft.base, setting):
             if text.startswith("--"):
                 draft.warn(f"{location}: {text}, which no longer decides {setting.ref.name}; see if it is still needed")
+
+
+def warn_of_unread_flags(draft: Draft, settings: Iterable[Setting]) -> None:
+    """A field that a compiler flag is bound to is part of the compiler's interface, so it is only pointed out."""
+    for setting in dict.fromkeys(each for each in settings if each.ref.kind != "option"):
+        struct, _, field = setting.variable.rpartition("::")
+        texts = [draft.text(path) for path in files_mentioning(draft.project, field)]
+        bound = re.compile(rb'"([\w-]+)",\s*%s\b' % encode(field))
+        flags = [decode(flag) for text in texts for flag in bound.findall(text)]
+        mentions = sum(len(re.findall(rb"\b%s\b" % encode(field), blank_comments_and_strings(t))) for t in texts)
+        if struct and flags and mentions == len(flags) + 1:
+            draft.warn(f"{setting.location}: nothing reads {field} any more, so --{flags[0]} has no effect")
 
 
 def _delete_field(draft: Draft, setting: Setting, files: list[CallFile], writes: dict[CallFile, list[Node]]) -> bool:
