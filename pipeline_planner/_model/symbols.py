@@ -106,15 +106,17 @@ class Symbols:
                 continue
             inside = reference.start > owner.name_offset
             use = self.bind(path, reference, home_of(owner) if inside else owner.scope, owner)
-            if not (use.symbols and inside and _is_member(here, owner, reference)) or self._is_in_base_clause(use):
+            if not (use.symbols and inside and _is_member(here, owner, reference)) or self._names_a_base(use):
                 yield use
 
-    def _is_in_base_clause(self, use: Use) -> bool:
-        """There a base's name means the class, although its constructors make that the name of a member too."""
-        owner = use.owner
-        if owner is None or owner.kind != "class":
+    def _names_a_base(self, use: Use) -> bool:
+        """Constructors make a base's name that of a member too. It is still looked up outside the class in the base
+        clause, and with template arguments, which may make the base a dependent one."""
+        if use.owner is None or use.symbols[0].kind != "class":
             return False
-        return b"{" not in self._project.read(use.path)[owner.name_offset : use.reference.start]
+        data, name = self._project.read(use.path), use.reference
+        in_clause = use.owner.kind == "class" and b"{" not in data[use.owner.name_offset : name.start]
+        return in_clause or data.startswith(b"<", name.end)
 
     def _is_in_tree(self, binding: Binding, reference: Reference) -> bool:
         if all(map(is_forward, binding.symbols)):

@@ -130,10 +130,11 @@ def test_a_class_takes_its_operators_and_leaves_those_of_others():
     assert "bool operator==(Bag a, Bag b);" in after[f"{ORIGIN}.h"]
 
 
-def test_a_base_class_with_constructors_is_respelled_only_in_the_base_clause():
+@pytest.mark.parametrize(("inner", "expected"), [("Box", "Box"), ("Box<T>", "IREE::LinalgExt::Box<T>")])
+def test_a_base_class_is_respelled_but_for_its_injected_name(inner, expected):
     header = "template <typename T>\nstruct Box {\n  Box(T t);\n};"
-    user = "struct Crate : IREE::Flow::Box<int> {\n  using Box::Box;\n};"
-    assert "Crate : IREE::LinalgExt::Box<int> { using Box::Box; };" in moved("Box", h=header, user=user)[USER]
+    user = f"using namespace IREE::Flow;\nstruct Crate : Box<int> {{\n  using {inner}::Box;\n}};"
+    assert f"Crate : IREE::LinalgExt::Box<int> {{ using {expected}::Box; }};" in moved("Box", h=header, user=user)[USER]
 
 
 def test_a_private_base_class_comes_along():
