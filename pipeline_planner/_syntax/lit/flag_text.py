@@ -13,6 +13,9 @@ _COMMA_AFTER = re.compile(_GAP + rb"," + rb"[ \t]*")
 _COMMA_BEFORE = re.compile(rb"," + _GAP + rb"\Z")
 _NEST_BEFORE = re.compile(rb"[\w.]+\(" + _GAP + rb"\Z")
 _NEST_AFTER = re.compile(_GAP + rb"\)")
+# A string that is assigned, compared, joined or a key is no item of a list, and its statement cannot do without it.
+_OPERAND_BEFORE = re.compile(rb"(?:[=+]|[\"']:|\b(?:if|else|in|return))\s*\(?\s*\Z")
+_OPERAND_AFTER = re.compile(rb"[ \t]*(?:[=+:]|\.format\b|%\s|(?:if|in|not)\b)")
 _LOOK_BACK = 200
 
 
@@ -23,7 +26,8 @@ def value_end(data: bytes, word: Span, in_pipeline: bool) -> int:
 
 
 def argument_span(data: bytes, word: Span) -> Span | None:
-    """`--flag=value` with the space before it, or the whole item `"--flag=value",` of a list."""
+    """`--flag=value` with the space before it, or the whole item `"--flag=value",` of a list.
+    None where it is neither."""
     opening = re.search(rb"""([ \t]*)(["']?)(?<![\w`-])--?\Z""", data[line_start(data, word.start) : word.start])
     if opening is None:
         return None
@@ -33,6 +37,8 @@ def argument_span(data: bytes, word: Span) -> Span | None:
         end = value_end(data, word, in_pipeline=False)
         return Span(start + len(opening[1]) + 1, end + (data[end : end + 1] == b" ")) if quote else Span(start, end)
     end = value.end() + 1
+    if _OPERAND_BEFORE.search(data, max(start - _LOOK_BACK, 0), start) or _OPERAND_AFTER.match(data, end):
+        return None
     if data.startswith(b",", end):
         return Span(start, end + 1 + (not opening[1] and data.startswith(b" ", end + 1)))
     return Span(start - (data[start - 1 : start] == b","), end)
