@@ -53,6 +53,15 @@ def test_declarations(code, expected):
     assert [("::".join(d.scope), d.name, d.kind) for d in found] == expected
 
 
+@pytest.mark.parametrize(("keyword", "is_whole"), [("decltype", True), ("decltype ", False)])
+def test_a_class_is_read_whole_or_is_not_understood(keyword, is_whole):
+    result = f"{keyword}(static_cast<a::B &>(p), static_cast<int>(*v), I::C())"
+    body = "{\n    return [&p](S &os) { os << p; };\n  }"
+    data = f"class Box {{\n  template <typename P>\n  static auto make(P &p) -> {result} {body}\n  int n;\n}};".encode()
+    found = read_outline(data, SETTINGS).declarations[0]
+    assert (found.understood, found.span.end == len(data)) == (is_whole, is_whole)
+
+
 def test_a_declaration_takes_its_comment_and_not_a_banner():
     code = b"//===---===//\n// Title\n//===---===//\n/// Doc.\nint f(); // Tail.\nint g();\n"
     assert read_outline(code, SETTINGS).declarations[0].extent.of(code) == b"/// Doc.\nint f(); // Tail.\n"

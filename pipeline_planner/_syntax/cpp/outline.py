@@ -9,7 +9,7 @@ from pipeline_planner._syntax.cpp.namespaces import Braces, Namespace, Scope, in
 from pipeline_planner._syntax.cpp.parsed import DeclaredName, arity, declared_name, signature, text_of
 from pipeline_planner._syntax.cpp.parsing import mask, parse_masked
 from pipeline_planner._syntax.cpp.settings import CppSettings
-from pipeline_planner._syntax.cpp.text import blank, comment_above
+from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, comment_above
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -80,6 +80,7 @@ def outline_of(data: bytes, root: "Node", braces: Braces) -> Outline:
         extent = Span(comment_above(data, span.start), line_end(data, span.end) if own_line else span.end)
         namespace = innermost(braces.namespaces, span.start)
         understood = node.type != "ERROR" and namespace == innermost(braces.namespaces, span.end)
+        understood = understood and not (node.has_error and _is_cut_short(span.of(data)))
         scope, anonymous = (namespace.scope, namespace.anonymous) if namespace else ((), False)
         for name, kind, defines, details in list(_declared(node)) or [_nameless(node)]:
             details |= {"anonymous": anonymous, "understood": understood, "qualifier": name.qualifier}
@@ -92,6 +93,12 @@ def outline_of(data: bytes, root: "Node", braces: Braces) -> Outline:
 
 
 _Found = tuple[DeclaredName, Kind, bool, dict[str, Any]]
+
+
+def _is_cut_short(text: bytes) -> bool:
+    """After an error tree-sitter may end a class at the brace that closes one of its members."""
+    code = blank_comments_and_strings(text)
+    return code.count(b"{") != code.count(b"}")
 
 
 def _nameless(node: "Node") -> _Found:

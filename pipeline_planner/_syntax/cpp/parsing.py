@@ -28,7 +28,8 @@ def language() -> Language:
 
 
 def parse_cpp(data: bytes, settings: CppSettings) -> Tree:
-    """Preprocessor lines and the settings' macros are absent from the tree, and a default `= {}` reads as `= 0`."""
+    """Preprocessor lines and the settings' macros are absent from the tree. A default `= {}` reads as `= 0`, and
+    `decltype(a, b)` as `decltype(0)`."""
     return parse_masked(mask(data, settings).text)
 
 
@@ -47,6 +48,10 @@ def mask(data: bytes, settings: CppSettings) -> Masked:
     text = bytearray(blank(data, spans))
     for default in _EMPTY_DEFAULT.finditer(code):
         text[default.start(1) : default.end(1)] = b"0 "
+    for opening in (found.end() - 1 for found in re.finditer(rb"decltype\(", code)):
+        if (closing := closing_bracket(code, opening)) and b"," in code[opening:closing]:
+            text[opening + 2 : closing] = re.sub(rb"[^\n]", b" ", text[opening + 2 : closing])
+            text[opening + 1] = ord("0")
     return Masked(bytes(text), code)
 
 
