@@ -13,7 +13,7 @@ from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import files_mentioning, outline, references
 from pipeline_planner._syntax.cpp.namespaces import Scope, scope_at, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
-from pipeline_planner._syntax.cpp.references import Reference
+from pipeline_planner._syntax.cpp.references import Reference, local_directives
 
 
 class Use(NamedTuple):
@@ -80,9 +80,19 @@ class Symbols:
             self._uses[path] = tuple(self.bindings_where(path, lambda _: True))
         return self._uses[path]
 
-    def bind(self, path: str, reference: Reference, scope: Scope, owner: Declaration | None = None) -> Use:
+    def lookup(self, path: str, scope: Scope, parts: Scope, offset: int) -> Binding | None:
+        """As the file's scope has it, or else as a `using namespace` of an enclosing block does."""
         here = self.scope_of(path)
-        binding = here.lookup(() if reference.absolute else scope, reference.parts, reference.start)
+        if found := here.lookup(scope, parts, offset):
+            return found
+        directives = self._project.memo((local_directives, path), lambda: local_directives(self._project.read(path)))
+        for namespace in (name for name, visible in directives if visible.covers(offset)):
+            if (found := here.lookup(scope, (*namespace, *parts), offset)) and found.symbols:
+                return found._replace(length=found.length - len(namespace))
+        return None
+
+    def bind(self, path: str, reference: Reference, scope: Scope, owner: Declaration | None = None) -> Use:
+        binding = self.lookup(path, () if reference.absolute else scope, reference.parts, reference.start)
         if binding and not self._is_in_tree(binding, reference):
             binding = None
         candidates: Iterable[Symbol] = ()

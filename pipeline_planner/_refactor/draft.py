@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Span, newline_of
+from pipeline_planner._base.locations import Location, Span, line_at, newline_of
 from pipeline_planner._edits.changes import REGULAR_FILE, ChangeSet, FileChange
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.project import Project
@@ -55,6 +55,12 @@ class Draft:
         if old_path not in self._gone:
             return old_path
         return next((path for path, file in self._files.items() if file.old_path == old_path), None)
+
+    def location(self, path: str, offset: int) -> Location:
+        """Where the user finds this text: in the base, unless a step wrote it."""
+        if origin := self.text(path).origin_of(offset):
+            return Location(origin.path, line_at(self._original(origin.path), origin.offset))
+        return Location(path, line_at(self.text(path), offset))
 
     def excerpt(self, path: str, span: Span) -> Text:
         """Text to put elsewhere. Wherever it lands, `reconcile` makes its names mean what they meant here."""

@@ -10,7 +10,7 @@ from pipeline_planner._compare.sentences import pipeline_sentences
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import scans
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.obstacles import refusal_for
+from pipeline_planner._refactor.obstacles import refusal_for, refuse_circular_headers
 from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._refactor.reconcile.conflicts import refuse_conflicts
 from pipeline_planner._refactor.reconcile.copies import make_copies_private
@@ -38,6 +38,7 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
     _require_sound_originals(draft)
     comparison = compare(draft.base, draft.project, draft.changes().moves)
     matchings = [_without_errors(draft, with_old_edges_carried(comparison.findings(_DEPENDENCY_RULES)), allow)]
+    refuse_circular_headers(draft)
     if not trial:
         matchings.append(_without_errors(draft, comparison.findings(RULES.keys() - _DEPENDENCY_RULES), allow))
         format_edited_files(draft)

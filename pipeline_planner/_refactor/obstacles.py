@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Location, line_at
+from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.declared import Symbol
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.includes import Include, include_graph
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.symbols import Use, names_from, needed_files
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.provenance import Origin
 from pipeline_planner._refactor.reconcile.intents import Intents
 from pipeline_planner._rules.finding import Finding
 
@@ -55,6 +55,23 @@ def refusal_for(draft: Draft, errors: Sequence[Finding]) -> Refusal:
     return Obstructed(RefusalKind.LAYERING, f"{cause}, which a layer rule forbids", evidence, crossings)
 
 
+def refuse_circular_headers(draft: Draft) -> None:
+    """Within one target the build graph permits this, but one of the headers would be read before what it needs."""
+    intents, graph, short = Intents(draft), include_graph(draft.project), draft.base.profile.short
+    crossings = [
+        _crossing(intents, path, include.header)
+        for path in draft.changes().written
+        if path.endswith(HEADER_SUFFIXES)
+        for include in graph.of(path)
+        if include.header and path in graph.reached(include.header)
+        if draft.text(path).origin_of(include.span.start) is None
+    ]
+    if crossings:
+        reason = f"{short(crossings[0].path)} and {short(crossings[0].header)} would include each other"
+        evidence = [line for crossing in crossings for line in _described(draft, crossing)]
+        raise Obstructed(RefusalKind.CYCLE, reason, evidence, crossings)
+
+
 def _cause(draft: Draft, crossings: Sequence[Crossing]) -> str:
     needs: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for crossing in crossings:
@@ -72,9 +89,13 @@ def _crossings(draft: Draft, cycles: Sequence[Finding], layering: Sequence[Findi
         for include in graph.of(path):
             header = include.header
             if header and ((path, include.spelled) in flagged or _closes_cycle(draft, path, include, cyclic)):
-                uses = [intent.use for intent in intents.in_file(path) if header in needed_files(intent.use)]
-                uses = uses or names_from(draft.project, path, header)
-                yield Crossing(path, header, tuple(uses), any(_has_moved(draft, use.symbols[0]) for use in uses))
+                yield _crossing(intents, path, header)
+
+
+def _crossing(intents: Intents, path: str, header: str) -> Crossing:
+    uses = [intent.use for intent in intents.in_file(path) if header in needed_files(intent.use)]
+    uses = uses or names_from(intents.draft.project, path, header)
+    return Crossing(path, header, tuple(uses), any(_has_moved(intents.draft, use.symbols[0]) for use in uses))
 
 
 def _has_moved(draft: Draft, symbol: Symbol) -> bool:
@@ -101,12 +122,10 @@ def _closes_cycle(draft: Draft, path: str, include: Include, cyclic: set[str]) -
 
 
 def _described(draft: Draft, crossing: Crossing) -> Iterator[str]:
-    short, text = draft.base.profile.short, draft.text(crossing.path)
+    short = draft.base.profile.short
     would = f"{short(crossing.path)} would include {short(crossing.header)}"
     first_uses = {use.symbols[0].name: use for use in reversed(crossing.uses)}
     for name, use in sorted(first_uses.items())[:_MOST_EXAMPLES]:
-        origin = text.origin_of(use.reference.offsets[-1]) or Origin(crossing.path, 0)
-        line = line_at(draft.base.read(origin.path), origin.offset) if origin.offset else use.reference.line
-        yield f"{origin.path}:{line}: uses {name}, so {would}"
+        yield f"{draft.location(crossing.path, use.reference.offsets[-1])}: uses {name}, so {would}"
     if not first_uses:
         yield would

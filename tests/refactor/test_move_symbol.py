@@ -75,13 +75,32 @@ def test_each_way_of_naming_it_keeps_its_meaning(user, expected):
 
 
 @pytest.mark.parametrize(
-    ("parameter", "expected"), [("Box", "IREE::LinalgExt::one(op)"), ("linalg::LinalgOp", "return one(op)")]
+    ("names", "parameter", "expected"),
+    [
+        (["one"], "Box", "return GlobalOptimization::one(box)"),
+        (["Box"], "Box", "return IREE::Flow::one(box)"),
+        (["one", "Box"], "Box", "return one(box)"),
+        # An upstream type leads to upstream's function of that name.
+        (["one"], "Value", "return one(box)"),
+    ],
 )
-def test_a_call_that_found_it_by_its_argument_names_it(parameter, expected):
-    # An upstream type leads to upstream's function of that name.
-    header = f"struct Box {{}};\nint one({parameter} op);"
-    after = moved("one", "Box", h=header, user="int f(Thing op) { return one(op); }")
-    assert expected in after[USER]
+def test_a_call_that_its_argument_no_longer_leads_to_the_function_names_it(names, parameter, expected):
+    header = f"struct Box {{}};\nint one({parameter} box);"
+    user = "int f(IREE::Flow::Box box) { return one(box); }"
+    to = "~/GlobalOptimization/Utils.h" if names == ["one"] else f"{HOME}.h"
+    caller = "~/GlobalOptimization/Passes.cpp"
+    text = sample_project().read(path(caller)).decode()
+    include = '#include "iree/compiler/Dialect/Flow/Transforms/RegionOpUtils.h"\n'
+    base = sample_project(
+        with_code(h=header), {caller: f"{include}{text}\nnamespace mlir::iree_compiler {{\n{user}\n}}\n"}
+    )
+    assert expected in Planned(base, move_symbol(base, MoveSymbol(tuple(names), path(to))))[caller]
+
+
+def test_a_directive_in_a_function_lasts_to_the_end_of_its_block():
+    user = "int f() {\n  using namespace IREE::Flow;\n  return sizeof(Box) + sizeof(Bag);\n}\nint n = sizeof(Box);"
+    after = moved("Box", h="struct Box {};\nstruct Bag {};", user=user)[USER]
+    assert "return sizeof(IREE::LinalgExt::Box) + sizeof(Bag); } int n = sizeof(Box);" in after
 
 
 def test_a_using_declaration_stays_qualified_when_the_name_comes_into_its_scope():
@@ -329,6 +348,15 @@ def test_a_public_helper_that_cannot_stay_behind_is_named_in_a_command_that_work
     assert code == 3
     assert "isWide widthOf Width" in command
     assert planner(*shlex.split(command)[1:], cwd=root).code == 0
+
+
+def test_headers_of_one_target_do_not_come_to_include_each_other():
+    header = "struct Box {};\nint one(Box box);\ninline int two() { return one(Box()); }"
+    options = {"to": "~/Dialect/Flow/Transforms/Counts.h", "create": True, "h": header}
+    refused = refusal("one", **options)
+    assert refused.kind == "cycle" and "would include each other" in refused.reason
+    assert "move-symbol one Box " in refused.next_steps[0]
+    assert "RegionOpUtils.h" not in moved("one", "Box", **options)["~/Dialect/Flow/Transforms/Counts.h"]
 
 
 def test_a_helper_that_names_its_dialects_ops_cannot_go_below_them():

@@ -95,6 +95,17 @@ def test_a_bound_flag_that_nothing_reads_any_more_is_pointed_out():
     assert "has no effect" not in removed("SwapMatmulOperands", base=base).said
 
 
+def test_a_refusal_gives_the_line_as_it_is_before_the_change():
+    source, closer = "~/DispatchCreation/FoldUnitExtentDims.cpp", "} // namespace mlir"
+    base = sample_with(
+        source, (closer, f"auto *maker = &createFoldUnitExtentDimsPass;\nint n = sizeof(maker);\n{closer}")
+    )
+    with pytest.raises(Refusal, match="would be gone") as refused:
+        removed("FoldUnitExtentDims", base=base)
+    name, line, _ = refused.value.evidence[0].split(":", 2)
+    assert b"*maker" in base.read(name).splitlines()[int(line) - 1]
+
+
 def test_the_passs_own_test_goes_even_if_it_chains_other_passes():
     test = "~/GlobalOptimization/test/fold_transposes.mlir"
     base = sample_project(

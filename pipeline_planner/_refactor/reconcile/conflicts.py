@@ -9,6 +9,7 @@ from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.sources import outline
 from pipeline_planner._model.symbols import is_forward, symbols
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.reconcile.tracing import place_of
 
 
 def refuse_conflicts(draft: Draft) -> None:
@@ -18,7 +19,10 @@ def refuse_conflicts(draft: Draft) -> None:
         for symbol in filter(lambda symbol: _has_arrived(draft, symbol), declared.symbols):
             for other in _rivals(draft, symbol):
                 if _clash(symbol, other) and not _came_together(draft, symbol, other):
-                    evidence = [f"{symbol.location}: the one that moves", f"{other.location}: the one that is there"]
+                    evidence = [
+                        f"{place_of(draft, symbol)}: the one that moves",
+                        f"{place_of(draft, other)}: the one that is there",
+                    ]
                     raise Refusal(RefusalKind.CONFLICT, f"{symbol.qualified} would be defined twice", evidence)
 
 

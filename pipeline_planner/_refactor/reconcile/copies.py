@@ -8,7 +8,7 @@ from pipeline_planner._model.declared import Symbol, declared_in
 from pipeline_planner._model.file_kinds import SOURCE_SUFFIXES
 from pipeline_planner._model.sources import outline
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.reconcile.tracing import Tracer
+from pipeline_planner._refactor.reconcile.tracing import Tracer, place_of
 from pipeline_planner._syntax.cpp.code_edits import specifier_place
 
 
@@ -27,7 +27,7 @@ def _static_places(draft: Draft, tracer: Tracer, path: str) -> Iterator[int]:
         if found and symbol.kind == "function" and not found.internal and _has_namesake_copy(draft, tracer, symbol):
             if found.qualifier:
                 reason = f"{symbol.qualified} would be defined twice, since moving and staying code both need its class"
-                raise Refusal(RefusalKind.CONFLICT, reason, [str(symbol.location)])
+                raise Refusal(RefusalKind.CONFLICT, reason, [str(place_of(draft, symbol))])
             yield specifier_place(draft.text(path), found)
 
 

@@ -19,6 +19,7 @@ from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.generated_uses import generated_words
 from pipeline_planner._refactor.reconcile.intents import Intent, Intents
+from pipeline_planner._refactor.reconcile.tracing import place_of
 from pipeline_planner._refactor.reconcile.upstream import upstream_needs
 from pipeline_planner._syntax.cpp.include_edits import add_includes
 from pipeline_planner._syntax.cpp.text import with_blank_line
@@ -176,7 +177,8 @@ class _FileIncludes:
         if not headers:
             target = intent.targets[0]
             reason = f"{target.qualified} is private to {target.path}, and {self.path} would use it"
-            evidence = [f"{target.location}: declared here", f"{intent.path}:{intent.reference.line}: used here"]
+            used = self._draft.location(intent.path, intent.reference.offsets[-1])
+            evidence = [f"{place_of(self._draft, target)}: declared here", f"{used}: used here"]
             raise Refusal(RefusalKind.BINDING, reason, evidence)
         return min(headers, key=lambda header: len(self._graph.reached(header)))
 

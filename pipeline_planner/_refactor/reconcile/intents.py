@@ -1,13 +1,11 @@
 """What each name in the draft is meant to mean: what it meant where its text came from."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import decode
 from pipeline_planner._model.declared import Symbol
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
@@ -18,11 +16,9 @@ from pipeline_planner._model.sources import files_mentioning, scans
 from pipeline_planner._model.symbols import Use, is_forward, meant_by, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Origin
-from pipeline_planner._refactor.reconcile.tracing import Tracer
+from pipeline_planner._refactor.reconcile.tracing import Tracer, place_of
 from pipeline_planner._syntax.cpp.code_edits import code_of
 from pipeline_planner._syntax.cpp.references import Reference
-
-_LOCAL_DIRECTIVE = re.compile(rb"\busing\s+namespace\s+(?:::)?([\w:]+)")
 
 
 class Intent(NamedTuple):
@@ -91,8 +87,9 @@ class Intents:
     def _moved(self, intent: Intent, before: Use) -> Intent:
         if before.binding is None:
             found = [new for symbol in before.by_argument for new in self.tracer.follow(symbol)]
-            names = {symbol.qualified for symbol in found} - {symbol.qualified for symbol in before.by_argument}
-            if len(names) == 1 and all(_is_found(self.draft.base, before, symbol) for symbol in before.by_argument):
+            names = {symbol.qualified for symbol in found}
+            was_found = len(names) == 1 and _is_found_by_argument(self.draft.base, before.by_argument)
+            if was_found and not _is_found_by_argument(self._after, found):
                 intent = intent._replace(qualified=names.pop(), length=1)
             return intent._replace(targets=tuple(found or self._macro(before)))
         if not before.symbols:
@@ -105,7 +102,7 @@ class Intents:
             targets = twins
         if all(map(is_forward, meant)) and not self._sees(intent.use.path, targets):
             targets = self.tracer.locate(self.tracer.renamed(before.binding.qualified)) or targets
-        qualified = _one_name(intent, before.binding.qualified, targets)
+        qualified = _one_name(self.draft, intent, before.binding.qualified, targets)
         return intent._replace(qualified=qualified, length=before.binding.length, targets=tuple(targets))
 
     def _twins(self, use: Use, meant: Sequence[Symbol]) -> list[Symbol]:
@@ -139,26 +136,27 @@ class Intents:
         return any(target.path in include_graph(self._after).reached(path) for target in targets)
 
 
-def _is_found(project: Project, call: Use, function: Symbol) -> bool:
-    """Whether a call from outside the function's namespace finds it: by a parameter's type, or a local directive."""
-    namespace = function.qualified.rpartition("::")[0]
-    declared = symbols(project).scope_of(function.path).declarations
-    if function.declaration and any(declared(f"{namespace}::{word}") for word in function.declaration.signature):
-        return True
-    above = project.read(call.path)[call.owner.span.start : call.reference.start] if call.owner else b""
-    return any(f"::{namespace}".endswith(f"::{decode(name)}") for name in _LOCAL_DIRECTIVE.findall(above))
+def _is_found_by_argument(project: Project, functions: Iterable[Symbol]) -> bool:
+    """Whether each takes a type of its own namespace, through which a call from elsewhere finds it."""
+
+    def takes_own_type(function: Symbol) -> bool:
+        namespace, declared = function.qualified.rpartition("::")[0], symbols(project).scope_of(function.path)
+        words = function.declaration.signature if function.declaration else ()
+        return any(declared.declarations(f"{namespace}::{word}") for word in words)
+
+    return all(map(takes_own_type, functions))
 
 
-def _one_name(intent: Intent, before: str, targets: Sequence[Symbol]) -> str:
+def _one_name(draft: Draft, intent: Intent, before: str, targets: Sequence[Symbol]) -> str:
     names = sorted({target.qualified for target in targets})
-    place = f"{intent.path}:{intent.reference.line}"
+    if len(names) == 1:
+        return names[0]
+    place = draft.location(intent.path, intent.reference.offsets[-1])
     if not names:
         reason = f"{before} would be gone, and is still used"
         raise Refusal(RefusalKind.BINDING, reason, [f"{place}: {intent.reference.spelled}"])
-    if len(names) > 1:
-        reason = f"the overloads of {before} would be parted, and {place} could mean either"
-        raise Refusal(RefusalKind.BINDING, reason, [f"{target.location}: {target.qualified}" for target in targets])
-    return names[0]
+    reason = f"the overloads of {before} would be parted, and {place} could mean either"
+    raise Refusal(RefusalKind.BINDING, reason, [f"{place_of(draft, target)}: {target.qualified}" for target in targets])
 
 
 def _nearest(copies: Sequence[Symbol], path: str) -> Sequence[Symbol]:

@@ -12,6 +12,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.symbols import symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.intents import Intent, Intents
+from pipeline_planner._refactor.reconcile.tracing import place_of
 from pipeline_planner._syntax.cpp.namespaces import Scope, split_name
 from pipeline_planner._syntax.cpp.text import with_blank_line
 
@@ -72,8 +73,8 @@ def _respelling(draft: Draft, intent: Intent, habits: dict[Scope, Counter[Scope]
             return None if spelling == current else spelling
     if not intent.targets:  # a namespace, or an unknown member of one: only its full name is certain
         return split_name(intent.qualified)
-    evidence = [f"{target.location}: declared here" for target in intent.targets]
-    reason = f"{intent.qualified} could not be named from {intent.path}:{reference.line}"
+    evidence = [f"{place_of(draft, target)}: declared here" for target in intent.targets]
+    reason = f"{intent.qualified} could not be named from {draft.location(intent.path, reference.offsets[-1])}"
     raise Refusal(RefusalKind.BINDING, reason, evidence)
 
 
@@ -125,7 +126,7 @@ def _means(project: Project, intent: Intent, spelling: Scope) -> bool:
     use = intent.use
     scope, parts = ((), spelling[1:]) if spelling[0] == _GLOBAL else (use.scope, spelling)
     rest = intent.reference.parts[intent.length :]
-    found = symbols(project).scope_of(use.path).lookup(scope, (*parts, *rest), use.reference.start)
+    found = symbols(project).lookup(use.path, scope, (*parts, *rest), use.reference.start)
     return found is not None and found.qualified == intent.qualified and bool(found.symbols or not intent.targets)
 
 

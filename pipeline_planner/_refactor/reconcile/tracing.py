@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from pipeline_planner._base.locations import Location
 from pipeline_planner._model.declared import Symbol, declared_in
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX, HEADER_SUFFIXES, generated_header
 from pipeline_planner._model.includes import include_graph
@@ -88,6 +89,11 @@ class Tracer:
         outputs = (generated_header(path) for path in self._changed if path.endswith(".td"))
         includers = {path for output in outputs for path in graph.includers(output)}
         return sorted(path for path in includers if path.endswith(HEADER_SUFFIXES) or path in self._changed)
+
+
+def place_of(draft: Draft, symbol: Symbol) -> Location:
+    """Where the user finds a declaration of the draft."""
+    return draft.location(symbol.path, symbol.declaration.name_offset) if symbol.declaration else symbol.location
 
 
 def _declaring(project: Project, paths: Iterable[str], qualified: str) -> list[Symbol]:

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from tree_sitter import Node, Query, QueryCursor
 
 from pipeline_planner._base.locations import Lines, Span
-from pipeline_planner._syntax.cpp.namespaces import Scope
+from pipeline_planner._syntax.cpp.namespaces import Scope, split_name
 from pipeline_planner._syntax.cpp.outline import member_names, outline_of, parse_flat
 from pipeline_planner._syntax.cpp.parsed import declared_name
 from pipeline_planner._syntax.cpp.parsing import language
 from pipeline_planner._syntax.cpp.settings import CppSettings
-from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
+from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, closing_bracket, directives
 
 _NAME = re.compile(
     rb"(?P<member>(?:\.(?<!\.\.)|->|[>)]::)\s*(?:template\s+)?)?"
@@ -29,6 +29,7 @@ _DEFINED_MACRO = re.compile(rb"#\s*define\s+\w+(?:\([^)]*\))?")
 _CALL = re.compile(rb"\s*\(")
 _ARGUMENT_TOKEN = re.compile(rb"[][(){},<]")
 _TRAILING_RETURN = re.compile(rb"(?:\)|const|mutable)\s+$")
+_LOCAL_DIRECTIVE = re.compile(rb"[ \t{]using\s+namespace\s+([\w:]+)\s*;")
 _MAX_CALL_BYTES = 4000
 _KEYWORDS = frozenset(
     """alignas alignof auto bool break case catch char class const const_cast constexpr continue decltype default delete
@@ -100,6 +101,17 @@ def read_references(data: bytes, settings: CppSettings) -> tuple[Reference, ...]
         for reference in names_in(code)
         if reference.start not in declared and not _is_local(reference, locals_.get(reference.parts[0], ()))
     )
+
+
+def local_directives(data: bytes) -> list[tuple[Scope, Span]]:
+    """Each indented `using namespace`, as one in a function is: its namespace, and the rest of its block."""
+    if not _LOCAL_DIRECTIVE.search(data):
+        return []
+    code, found = blank_comments_and_strings(data), []
+    for directive in _LOCAL_DIRECTIVE.finditer(code):
+        rest = closing_bracket(b"{" + code[directive.end() :], 0) or len(code)
+        found.append((split_name(directive[1].decode()), Span(directive.end(), directive.end() + rest)))
+    return found
 
 
 def names_in(code: bytes) -> Iterator[Reference]:
