@@ -1,8 +1,10 @@
 """Groups declarations into the things that they declare, and says which of those use which."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from pipeline_planner._base.locations import decode
 from pipeline_planner._model.declared import Symbol, qualified_name
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
@@ -118,6 +120,21 @@ class Entities:
             found.update(dict.fromkeys(fresh))
             todo = [part for entity in fresh for part in self.parts(entity)]
         return list(found)
+
+    def with_operators(self, parts: Collection[Part], eligible: Callable[[Entity], bool]) -> list[Entity]:
+        """`reachable`, and the private operators that this code may use. No name leads to those, so any whose sign it
+        has counts, if it names one of the operand types or says `auto`."""
+        found = self.reachable(parts, eligible)
+        using = [*parts, *(part for entity in found for part in self.parts(entity))]
+        code = " ".join(decode(part.declaration.span.of(self._project.read(part.path))) for part in using)
+        words, operators = set(re.findall(r"\w+", code)), []
+        for part in (part for path in dict.fromkeys(p.path for p in using) for part in self.in_file(path)):
+            name, types = part.declaration.name, {word for word in part.declaration.signature if word[0].isupper()}
+            is_used = name.removeprefix("operator").strip() in code and not words.isdisjoint({"auto", *types})
+            if re.match(r"operator\W", name) and is_used and (entity := self.of(part)) and eligible(entity):
+                operators.append(entity)
+        needed = self.reachable((part for entity in operators for part in self.parts(entity)), eligible)
+        return list(dict.fromkeys([*found, *operators, *needed]))
 
     def serving_only(self, parts: Iterable[Part], eligible: Callable[[Entity], bool]) -> list[Entity]:
         """Those of `reachable` that nothing else uses."""

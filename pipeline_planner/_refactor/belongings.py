@@ -56,7 +56,7 @@ def belongings(
     roots = [*(p for entity in own for p in known.parts(entity)), *(p for path in whole for p in known.in_file(path))]
     own |= dict.fromkeys(known.serving_only(roots, may_follow))
     roots = [part for entity in own for part in known.parts(entity) if part.path in split]
-    shared = known.reachable(roots, lambda entity: entity.home in split and entity not in own)
+    shared = known.with_operators(roots, lambda e: e.is_private and e.home in split and e not in own)
     return Belongings(tuple(whole), tuple(p for p in sources if p in split), tuple(own), tuple(shared), tuple(exports))
 
 

@@ -103,6 +103,25 @@ def test_a_file_with_two_passes_is_split():
     assert "FoldUnitExtentDimsPass" not in new
 
 
+def test_a_public_function_that_stays_in_the_source_is_called_and_not_copied():
+    source, opening = "~/DispatchCreation/FoldUnitExtentDims.cpp", "namespace mlir::iree_compiler::DispatchCreation {"
+    header, user = "~/DispatchCreation/Passes.h", "~/DispatchCreation/FormDispatchRegions.cpp"
+    base = sample_project(
+        {
+            name: sample_project().read(path(name)).decode().replace(old, new, 1)
+            for name, old, new in [
+                (source, "static void foldUnitTransposes", "void foldUnitTransposes"),
+                (header, opening, f"{opening}\nvoid foldUnitTransposes(Operation *root);"),
+                (user, opening, f"{opening}\nauto *fold = &foldUnitTransposes;"),
+            ]
+        }
+    )
+    after = moved("FoldUnitExtentDims", "FoldUnitExtentDimsForFunc", to="GlobalOptimization", base=base, relocate=True)
+    arrived = after["~/GlobalOptimization/FoldUnitExtentDims.cpp"]
+    assert "DispatchCreation::foldUnitTransposes(getOperation())" in arrived and "isOneByOne" not in arrived
+    assert 'DispatchCreation/Passes.h"' in after[source]
+
+
 def test_passes_that_share_state_are_offered_together():
     source = "~/DispatchCreation/FoldUnitExtentDims.cpp"
     text = sample_project().read(path(source)).decode().replace("namespace {\n", "namespace {\nint runs = 0;\n", 1)

@@ -156,6 +156,14 @@ def test_a_base_class_is_respelled_but_for_its_injected_name(inner, expected):
     assert f"Crate : IREE::LinalgExt::Box<int> {{ using {expected}::Box; }};" in moved("Box", h=header, user=user)[USER]
 
 
+def test_a_private_operator_is_copied_for_code_that_may_use_it():
+    printers = "".join(f"static Stream &operator{sign}(Stream &s, Box box) {{ return s; }}\n" for sign in ("<<", ">>"))
+    source = printers + "int one() {\n  out() << Box();\n  return 1;\n}"
+    after = moved("one", h="int one();", cpp=source)
+    assert "operator<<" in after[f"{HOME}.cpp"] and "operator>>" not in after[f"{HOME}.cpp"]
+    assert "operator<<" in after[f"{ORIGIN}.cpp"]
+
+
 def test_a_private_base_class_comes_along():
     source = "struct Base {\n  Base() {}\n};\nstruct Counter : Base {};\nint one() { return sizeof(Counter); }"
     assert "struct Base {" in moved("one", h="int one();", cpp=source)[f"{HOME}.cpp"]

@@ -10,6 +10,7 @@ from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.declared import Symbol, declared_in
+from pipeline_planner._model.entities import entities
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.includes import Include, include_graph
 from pipeline_planner._model.layers import forbidden
@@ -102,7 +103,7 @@ class _FileIncludes:
         origin = self._draft.text(self.path).origin_of(include.span.start)
         if origin is None or any(header in need for _, need in self._needs) or self._serves_generated_code(header):
             return None
-        if header in self._pass_headers:
+        if header in self._pass_headers or self._declares_what_is_defined(header):
             return None
         if reason := self._draft.unwanted_includes.get((self.path, header)):
             return reason
@@ -121,6 +122,11 @@ class _FileIncludes:
             return None
         still_brings = self._additions([*self.dropped, include]).keys() - self._additions(self.dropped).keys()
         return None if still_brings else "nothing here uses it any more"
+
+    def _declares_what_is_defined(self, header: str) -> bool:
+        known = entities(self._project)
+        defined = (part for part in known.in_file(self.path) if part.declaration.kind == "function")
+        return any(entity and entity.home == header for entity in map(known.of, defined))
 
     def _was_used(self, origin: str, header: str) -> bool:
         return any(header in needed_files(use) for use in symbols(self._draft.base).bindings(origin))

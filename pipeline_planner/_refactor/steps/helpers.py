@@ -122,7 +122,7 @@ def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[
         return entity.is_private and entity not in moving
 
     own = known.serving_only(parts, lambda entity: is_helper(entity) and not known.announcements(entity))
-    shared = [entity for entity in known.reachable(parts, is_helper) if entity not in own]
+    shared = [entity for entity in known.with_operators(parts, is_helper) if entity not in own]
     copy_or_refuse(draft, shared)
     if own:
         draft.step(f"Take along {listed(names_of(own))}", "only the moved code uses these private helpers")
