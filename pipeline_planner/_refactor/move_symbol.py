@@ -63,7 +63,7 @@ def widened(project: Project, request: MoveSymbol) -> tuple[MoveSymbol, Plan] | 
             if not needed:
                 return None
             request = request_for(project, [*moving, *needed], request.to, request.allow)
-        except Refusal:
+        except (Refusal, InputError):  # no command names some sets, such as one of two specialisations
             return None
     return None
 

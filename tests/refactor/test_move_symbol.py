@@ -333,6 +333,17 @@ def test_moved_code_gets_the_upstream_includes_that_its_names_need():
     assert "mlir/IR/Matchers.h" in after[f"{ORIGIN}.cpp"]
 
 
+@pytest.mark.parametrize(("name", "expected"), [("iree_io_stream_t", 1), ("iree_host_size_t", 2)])
+def test_moved_code_gets_includes_from_outside_upstream_too(name, expected):
+    code = with_code(h=f"int one({name} *stream);")
+    includes = '#include "iree/base/api.h"\n#include "iree/io/stream.h"\n#include '
+    code[f"{ORIGIN}.h"] = code[f"{ORIGIN}.h"].replace("#include ", includes, 1)
+    base = sample_project(code)
+    home = Planned(base, move_symbol(base, MoveSymbol(("one",), path(f"{HOME}.h"))))[f"{HOME}.h"]
+    assert "iree/io/stream.h" in home
+    assert home.count("iree/io/") + home.count("iree/base/") == expected
+
+
 def test_a_new_header_gets_a_guard_its_neighbours_namespace_and_a_build_entry():
     after = moved("isBitExtendOp", to="~/Dialect/LinalgExt/Utils/Widths.h", create=True)
     header = after["~/Dialect/LinalgExt/Utils/Widths.h"]

@@ -98,6 +98,8 @@ def _likely_headers(project: Project, parts: tuple[str, ...], origin: str | None
     name = parts[1] if is_namespaced else parts[0]
     if named := [header for header in had if Path(header).stem == name]:
         return named
+    if prefixed := [header for header in had if name.startswith(re.sub(r"/|\.h$", "_", header))]:
+        return [max(prefixed, key=len)]  # C libraries name things after their headers: a/b.h has a_b_t
     users, everyone = set(files_mentioning(project, name)), len(cpp_files(project))
 
     def evidence(header: str) -> tuple[float, str]:
@@ -116,7 +118,7 @@ def _likely_headers(project: Project, parts: tuple[str, ...], origin: str | None
     # Without evidence, the code keeps every header that its old file, or that file's own header, asked for.
     own_header = f"{posixpath.splitext(origin or '')[0]}.h"
     asked = had.intersection(include.spelled for include in graph.of(own_header)) | direct
-    return sorted(header for header in asked if header.startswith("llvm/" if parts[0] == "llvm" else "mlir/"))
+    return sorted(header for header in asked if "/" in header and header.startswith("llvm/") == (parts[0] == "llvm"))
 
 
 def _reaching(project: Project, header: str) -> set[str]:
