@@ -87,7 +87,7 @@ def request_for(project: Project, moving: list[Entity], to: str, allow: tuple[st
             tuple(dict.fromkeys(entity.name for entity in moving)), short(to), short(min(homes)), create, allow
         )
     names = (e.name if len(entities_named(project, e.name)) == 1 else e.qualified for e in dict.fromkeys(moving))
-    return MoveSymbol(tuple(names), short(to), None, create, allow)
+    return MoveSymbol(tuple(dict.fromkeys(names)), short(to), None, create, allow)
 
 
 def entities_named(project: Project, name: str) -> list[Entity]:

@@ -122,6 +122,23 @@ def test_a_public_function_that_stays_in_the_source_is_called_and_not_copied():
     assert 'DispatchCreation/Passes.h"' in after[source]
 
 
+def test_a_source_that_got_its_options_through_another_header_includes_the_new_one():
+    source, own = "~/GlobalOptimization/RemoveZeroExtentTensors.cpp", "GlobalOptimization/Passes.h"
+    records, summary = "~/GlobalOptimization/Passes.td", '  let summary = "Replaces'
+    base = sample_project(
+        {
+            source: sample_project().read(path(source)).decode().replace(f'{own}"', 'GlobalOptimization/All.h"'),
+            "~/GlobalOptimization/All.h": f'#include "iree/compiler/{own}"\n',
+            records: sample_project()
+            .read(path(records))
+            .decode()
+            .replace(summary, f'  let options = [Option<"all", "all", "bool", "false", "">];\n{summary}'),
+        }
+    )
+    after = moved("RemoveZeroExtentTensors", base=base)
+    assert 'DispatchCreation/Passes.h"' in after["~/DispatchCreation/RemoveZeroExtentTensors.cpp"]
+
+
 def test_passes_that_share_state_are_offered_together():
     source = "~/DispatchCreation/FoldUnitExtentDims.cpp"
     text = sample_project().read(path(source)).decode().replace("namespace {\n", "namespace {\nint runs = 0;\n", 1)

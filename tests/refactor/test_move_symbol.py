@@ -344,6 +344,15 @@ def test_moved_code_gets_includes_from_outside_upstream_too(name, expected):
     assert home.count("iree/io/") + home.count("iree/base/") == expected
 
 
+def test_a_new_header_does_not_rely_on_an_include_that_the_old_one_loses():
+    code = with_code(h="enum class Side { Left };\nstruct Box {\n  Side side;\n  Lid lid;\n};")
+    code[f"{ORIGIN}.h"] = code[f"{ORIGIN}.h"].replace("#include ", '#include "iree/compiler/Utils/Lid.h"\n#include ', 1)
+    base = sample_project(code, {"~/Utils/Lid.h": "namespace mlir::iree_compiler {\nstruct Lid {};\n}\n"})
+    home = "~/Dialect/Flow/Transforms/Box.h"
+    after = Planned(base, move_symbol(base, MoveSymbol(("Box",), path(home), create=True)))
+    assert "Lid.h" in after[home] and "Lid.h" not in after[f"{ORIGIN}.h"]
+
+
 def test_a_new_header_gets_a_guard_its_neighbours_namespace_and_a_build_entry():
     after = moved("isBitExtendOp", to="~/Dialect/LinalgExt/Utils/Widths.h", create=True)
     header = after["~/Dialect/LinalgExt/Utils/Widths.h"]

@@ -15,6 +15,7 @@ from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.includes import Include, include_graph
 from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.sources import scans
 from pipeline_planner._model.symbols import needed_files, symbols
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
@@ -58,10 +59,12 @@ def reconcile_includes(draft: Draft) -> list[str]:
         mended = [_FileIncludes(intents, path) for path in ready]
         edits = [(file.path, file.edits()) for file in mended]
         done.update(ready)
-        pending -= done
-        pending |= {user for file in mended if file.dropped for user in graph.dependents(file.path)} - done
+        pending.difference_update(ready)
         for path, file_edits in edits:
             draft.edit(path, file_edits)
+        # A file that is done may just have come to rely on what such a header included.
+        if thinned := [file.path for file in mended if file.dropped and file.path.endswith(HEADER_SUFFIXES)]:
+            pending |= include_graph(draft.project).dependents(*thinned)
     return sorted(done)
 
 
@@ -163,10 +166,13 @@ class _FileIncludes:
                 wanted[header].append(intent.targets[0].name)
                 named.update([header] if is_named else [])
         for declaring, pass_ in self._pass_headers.items():
-            if declaring and pass_.options and declaring in self._graph.reached(self.path) - reached:
+            if declaring and pass_.options and declaring not in reached and not self._declares_passes():
                 wanted[declaring].append(f"{pass_.name}Options")
         implied = {h for header in wanted for h in self._graph.reached(header) - {header}} - named
         return {header: names for header, names in sorted(wanted.items()) if header not in implied}
+
+    def _declares_passes(self) -> bool:
+        return any(define.name.startswith("GEN_PASS_DECL") for define in scans(self._project)[self.path].defines)
 
     def _should_name_header(self, intent: Intent, need: frozenset[str]) -> bool:
         """Whether reaching the header is not enough: the name is new, or has left a header that was included for it."""
