@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from pipeline_planner._model.flag_prefixes import common_prefix, hyphenated
 from pipeline_planner._model.pass_records import PassRecord, pass_records
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._profiles.passes import Passes
+from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._profiles.profile import Profile
 from pipeline_planner._syntax.cpp_passes.reader import PassCode, PassOption, Section, read_pass_code
 
@@ -171,8 +173,9 @@ class _Matcher:
         )
 
     def hand_written(self) -> Iterator[Pass]:
+        tests = self._project.profile.table(PipelineConventions).tests
         for path, facts in self._code.items():
-            if "/unittests/" in path:
+            if any(fnmatchcase(path, pattern) for pattern in tests):
                 continue
             for found in facts.classes:
                 if found.hand_written:

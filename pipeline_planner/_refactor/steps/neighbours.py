@@ -1,8 +1,9 @@
 """The frame around new code: licence, include guard and namespace, as the files beside it have them."""
 
 import re
+from collections.abc import Sequence
 
-from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode
+from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode, encode
 from pipeline_planner._model.project import Project
 from pipeline_planner._syntax.cpp.outline import Declaration
 
@@ -37,3 +38,9 @@ def guard_end(data: bytes) -> int | None:
     """Where the `#endif` that closes the file starts."""
     found = re.search(rb"^#endif[^\n]*\s*\Z", data, re.MULTILINE)
     return found.start() if found else None
+
+
+def namespace_lines(scope: Sequence[str]) -> tuple[bytes, bytes]:
+    """What `in_namespace` puts before and after a body, for text that must keep its provenance."""
+    opening, _, closing = encode(in_namespace("::".join(scope), "\0")).partition(b"\0")
+    return opening, closing

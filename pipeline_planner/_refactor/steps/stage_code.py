@@ -26,7 +26,7 @@ from pipeline_planner._refactor.steps.builder_files import (
     private_declarations,
 )
 from pipeline_planner._refactor.steps.components import NewComponent
-from pipeline_planner._refactor.steps.neighbours import as_private_as_before, guard_end, in_namespace
+from pipeline_planner._refactor.steps.neighbours import as_private_as_before, guard_end, namespace_lines
 from pipeline_planner._refactor.steps.stage_cut import Cut
 from pipeline_planner._syntax.cpp.code_edits import holds_state
 from pipeline_planner._syntax.cpp.outline import Declaration
@@ -162,7 +162,7 @@ def _share(draft: Draft, path: str, name: str) -> None:
         reason = f"both stages would read {name}, which is private to {path}"
         raise Refusal(RefusalKind.BINDING, reason, [f"{path}:{variable.line}"])
     named = Span(static.end() if static else variable.span.start, variable.name_offset + len(name))
-    opening, _, closing = encode(in_namespace("::".join(variable.scope), "\0")).partition(b"\0")
+    opening, closing = namespace_lines(variable.scope)
     declaration = opening + b"extern " + draft.excerpt(path, named) + b";\n" + closing
     data = draft.text(header)
     draft.edit(header, [insertion(guard_end(data) or len(data), declaration + b"\n")])

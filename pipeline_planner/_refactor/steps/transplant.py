@@ -18,7 +18,13 @@ from pipeline_planner._model.symbols import is_forward, meant_by, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text, joined
 from pipeline_planner._refactor.steps.flags import USES_DEBUG_TYPE
-from pipeline_planner._refactor.steps.neighbours import guard_end, in_namespace, include_guard, licence_header
+from pipeline_planner._refactor.steps.neighbours import (
+    guard_end,
+    in_namespace,
+    include_guard,
+    licence_header,
+    namespace_lines,
+)
 from pipeline_planner._refactor.steps.understood import require_understood
 from pipeline_planner._syntax.cpp import code_edits
 from pipeline_planner._syntax.cpp.include_edits import leading_includes
@@ -66,7 +72,7 @@ class Transplant:
         if at is None and (block := self._last_block(path, scope)):
             at = code_edits.end_of(data, block)
         if at is None:
-            opening, closing = encode(in_namespace("::".join(scope), "\0")).split(b"\0")
+            opening, closing = namespace_lines(scope)
             at, body = guard_end(data) or len(data), opening + body + closing.lstrip(b"\n")
         after_blank = not data[line_start(data, max(at - 1, 0)) : at].strip()
         self._edits[path].append(insertion(at, body if after_blank else b"\n" + body))
@@ -133,7 +139,7 @@ class Transplant:
         announced: dict[str, Symbol] = {s[0].qualified: s[0] for s in meant if s and all(map(is_forward, s))}
         for name, symbol in announced.items() if path.endswith(HEADER_SUFFIXES) else ():
             if symbol.declaration and name not in arriving and not sees(name):
-                opening, closing = encode(in_namespace("::".join(symbol.declaration.scope), "\0")).split(b"\0")
+                opening, closing = namespace_lines(symbol.declaration.scope)
                 line = self._draft.excerpt(symbol.path, symbol.declaration.extent)
                 yield joined([opening.rstrip(b"\n"), b"\n", line, closing.lstrip(b"\n"), b"\n"])
 
