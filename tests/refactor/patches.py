@@ -1,0 +1,51 @@
+"""Checks the whole outcome of a refactoring: its patch, or its refusal.
+
+Write `snapshot()` as the expectation, run pytest with `--inline-snapshot=create,fix`, and read what it fills in.
+"""
+
+import re
+import shlex
+
+import pytest
+
+from pipeline_planner._base.errors import Refusal
+from pipeline_planner._cli.main import application
+from pipeline_planner._cli.steps_file import planner_of
+from pipeline_planner._edits.patch import git_patch
+from tests.trees import ROOT
+
+
+def plan_of(tree, request):
+    """Plans `request`, a command line without `planner`, on the project `tree`."""
+    return planner_of(shlex.split(request), application())(tree)
+
+
+def check_patch(tree, request, expected):
+    """Asserts that the plan has exactly this diff, followed by these warnings."""
+    plan = plan_of(tree, request)
+    assert diff_of(plan) + "".join(f"warning: {_short(warning)}\n" for warning in plan.warnings) == expected
+
+
+def check_refusal(tree, request, expected):
+    """Asserts that the request is refused with exactly this kind, reason, evidence and next steps."""
+    with pytest.raises(Refusal) as caught:
+        plan_of(tree, request)
+    refusal = caught.value
+    lines = [f"{refusal.kind}: {refusal.reason}", *refusal.evidence, *(f"$ {step}" for step in refusal.next_steps)]
+    assert _short("".join(f"{line}\n" for line in lines)) == expected
+
+
+def diff_of(plan):
+    """The plan's patch with one heading for each file, and no line numbers, which any edit of a fixture would shift."""
+    sections = []
+    for section in git_patch(plan.changes).decode().split("diff --git ")[1:]:
+        old, new = (_short(name[2:]) for name in section.partition("\n")[0].split(" "))
+        header, _, hunks = section.partition("\n@@")
+        state = " (new)" if "\nnew file" in header else " (deleted)" if "\ndeleted file" in header else ""
+        lines = re.sub(r"(?m)^@@.*", "@@", f"@@{hunks}").split("\n")[1:-1] if state != " (deleted)" else []
+        sections += [f"=== {old if old == new else f'{old} -> {new}'}{state}", *(line.rstrip(" ") for line in lines)]
+    return "".join(f"{line}\n" for line in sections)
+
+
+def _short(text):
+    return text.replace(f"{ROOT}/", "")
