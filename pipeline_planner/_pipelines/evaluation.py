@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import FUNCTION_OP, MODULE_OP, Catalog
 from pipeline_planner._pipelines.entries import Registration, registrations
-from pipeline_planner._pipelines.evaluator import adding, calls, functions, objects, records
+from pipeline_planner._pipelines.evaluator import adding, calls, functions, objects, records, unseen
+from pipeline_planner._pipelines.evaluator.declarations import changed_statics
 from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
 from pipeline_planner._pipelines.evaluator.machine import MAX_STEPS, LimitExceeded, Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, Manager
 from pipeline_planner._pipelines.evaluator.types import lineage
-from pipeline_planner._pipelines.evaluator.values import Closure, Record, Value, text_of
-from pipeline_planner._pipelines.evaluator.variables import copy_manager, type_of
+from pipeline_planner._pipelines.evaluator.values import Cell, Closure, Record, Value, text_of
+from pipeline_planner._pipelines.evaluator.variables import bind, copy_manager, type_of
 from pipeline_planner._pipelines.library import Found, Library
 from pipeline_planner._pipelines.steps import Evaluation, Gap, LostPasses, Pipeline, Step, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
@@ -36,6 +37,8 @@ def evaluate(
             root = _run_runtime(m, around)
         steps = root.steps()
         _check_size(steps)
+        if pipeline.kind != "runtime":
+            _warn_of_unseen_managers(m)
         anchor = root.anchor if root.anchor != ANY_OP or pipeline.kind == "runtime" else _infer_anchor(m, steps)
         return _result(m, pipeline, anchor, _nest_implicitly(m, steps) if anchor == MODULE_OP else steps)
     except (LimitExceeded, RecursionError) as error:
@@ -51,9 +54,9 @@ def _source_of(library: Library, pipeline: Pipeline) -> tuple[Found, Registratio
         found = definitions[position]
         if pipeline.kind != "registered" and found.definition.kind == "function":
             return found, None
-        for registration in registrations(found.definition.value or NOTHING):
-            if registration.type.start == pipeline.offset:
-                return found, registration
+        if any(each.type.start == pipeline.offset for each in registrations(found.definition.value or NOTHING)):
+            marked = registrations(library.runnable_body(found))
+            return found, next(each for each in marked if each.type.start == pipeline.offset)
     raise LookupError(f"{pipeline.name} is a pipeline of another project")
 
 
@@ -94,7 +97,7 @@ def _run_builder(m: Machine, function: Found) -> Manager:
         else:
             initial = m.evaluate_at(default[1], default[0]) if default else Unknown(parameter.text)
             value = records.symbolic(m, parameter.text, held, initial, m.location(parameter))
-        m.frame.scopes[-1][parameter.text] = m.new_cell(value)
+        bind(m, parameter, Cell(value, is_pointer="pointer" in parameter.traits))
     _run_function(m, function)
     return roots[0]
 
@@ -124,7 +127,7 @@ def _run_function(m: Machine, function: Found) -> None:
     owner = type_of(m, name_node(f"::{function.definition.scope}"))
     if owner.found and owner.sort in ("struct", "nest"):
         m.frame.this = Record(owner.name, owner.found, objects.pass_of_class(m, owner.found), "this")
-    m.run(m.library.body(function))
+    functions.run_to_end(m, m.library.runnable_body(function))
     for _, value in m.frame.returns:
         if isinstance(value, Manager):
             value.is_used = True
@@ -132,7 +135,7 @@ def _run_function(m: Machine, function: Found) -> None:
     # A lambda that is stored for later, as a hook is, still holds places that add passes.
     for closure in m.closures:
         if _is_stored_builder(m, closure):
-            calls.call_unseen(m, closure, closure.node)
+            unseen.call_unseen(m, closure, closure.node)
 
 
 def _is_stored_builder(m: Machine, closure: Closure) -> bool:
@@ -187,7 +190,24 @@ def _lost(m: Machine) -> Iterator[LostPasses]:
     for copy in m.copies:
         added = copy.manager.steps()[copy.inherited :]
         if not copy.manager.is_used and any(placed.step.kind == "pass" for placed in flatten(added)):
-            yield LostPasses(copy.variable, copy.location, added)
+            yield LostPasses(copy.variable, copy.location, _renumbered(added))
+
+
+def _warn_of_unseen_managers(m: Machine) -> None:
+    for manager in m.managers:
+        if manager.unseen_at and manager.steps() and not manager.is_used:
+            m.gaps.append(Gap(manager.unseen_at, "cannot tell which pass manager this is, so its passes are not shown"))
+
+
+def _renumbered(steps: Iterable[Step]) -> tuple[Step, ...]:
+    return tuple(
+        step._replace(
+            guard=terms.renumbered(step.guard),
+            children=_renumbered(step.children),
+            options=tuple(option._replace(value=terms.renumbered(option.value)) for option in step.options),
+        )
+        for step in steps
+    )
 
 
 def _terms_in(steps: Iterable[Step]) -> Iterator[Term]:
@@ -202,12 +222,16 @@ def _result(m: Machine, pipeline: Pipeline, anchor: str, steps: tuple[Step, ...]
     return Evaluation(
         pipeline,
         anchor,
-        steps,
+        _renumbered(steps),
         settings=m.settings_of(*dict.fromkeys(_terms_in(steps))),
-        gaps=tuple(dict.fromkeys(m.gaps)),
+        gaps=tuple(dict.fromkeys((*m.gaps, *changed_statics(m)))),
         lost=tuple({lost.location: lost for lost in _lost(m)}.values()),
         hands_on_a_copy=any(p.step.kind == "slot" for copy in m.copies for p in flatten(copy.manager.steps())),
-        sites=tuple({(site.span, site.flag): site for site in reversed(m.sites)}.values())[::-1],
+        sites=tuple(
+            {
+                (site.span, site.flag): site._replace(guard=terms.renumbered(site.guard)) for site in reversed(m.sites)
+            }.values()
+        )[::-1],
         assignments=tuple(dict.fromkeys(m.assignments)),
         options=tuple(ref.name for ref in m.settings if ref.kind == "option"),
         places=tuple(places),

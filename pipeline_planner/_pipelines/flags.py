@@ -8,10 +8,11 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.evaluator import settings
+from pipeline_planner._pipelines.evaluator.declarations import declare
 from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
 from pipeline_planner._pipelines.evaluator.machine import LimitExceeded, Machine
 from pipeline_planner._pipelines.evaluator.values import Frame, Record, as_term
-from pipeline_planner._pipelines.evaluator.variables import declare, global_cell, type_of
+from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.steps import Setting

@@ -14,6 +14,7 @@ from pipeline_planner._source.facts import digest
 from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes
 from pipeline_planner._syntax.cpp_bodies.definitions import UNREAD, Definition, Definitions, read_body, read_definitions
 from pipeline_planner._syntax.cpp_bodies.glance import Glance, read_glance
+from pipeline_planner._syntax.cpp_bodies.macro_uses import macro_uses, marked, read_macros
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name
 
 T = TypeVar("T")
@@ -101,6 +102,26 @@ class Library:
             return value
         return self.project.facts(read_body, function.path, cpp_settings(self.project), value.start, value.end)
 
+    def runnable_body(self, function: Found) -> Node:
+        """The body, with a `macro` node at each place that the preprocessor changes."""
+        return self.remembered(("body", function.path, function.definition.start), lambda: self._marked(function))
+
+    def header_macros(self) -> dict[str, list[str]]:
+        """The headers that define each macro."""
+        self.queries.add(("macros", ""))
+        return self._header_macros
+
+    def macro_words(self, name: str, path: str) -> list[str]:
+        """The words that a macro may stand for in the file `path`, with those of the macros among them."""
+        words = [name]
+        for word in words:
+            own = word in self.glances[path].macros
+            for definer in [path] if own else self.header_macros().get(word, ()):
+                self.queries.add(("file", definer))
+                replacement = self.project.facts(read_macros, definer).get(word, ())
+                words += [new for new in dict.fromkeys(replacement) if new not in words]
+        return words[1:]
+
     def in_file(self, path: str) -> list[Found]:
         """Everything that a file defines, in order."""
         definitions = (d for same in self.definitions(path).by_name.values() for d in same)
@@ -133,6 +154,23 @@ class Library:
         )
         named = (Found(path, d) for path in paths for d in self.definitions(path).by_name.get(name, ()))
         return [found for found in named if self._is_in(found, struct.definition.qualified)]
+
+    def _marked(self, function: Found) -> Node:
+        path, body = function.path, self.body(function)
+        body = body._replace(end=max(node.end for node in (body, *body.children)))
+        data = self.project.read(path)
+        macros = {*self.glances[path].macros, *self.header_macros()}.difference(self.conventions.silent_calls)
+        for use in list(macro_uses(data, body, macros, lambda name: self.macro_words(name, path))):
+            body = marked(data, body, use)
+        return body
+
+    @cached_property
+    def _header_macros(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, glance in self.glances.items():
+            for name in glance.macros if path.endswith(HEADER_SUFFIXES) else ():
+                found.setdefault(name, []).append(path)
+        return found
 
     def _spellings(self, spelled: str, place: Place) -> list[str]:
         if spelled.startswith("::"):

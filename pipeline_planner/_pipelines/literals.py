@@ -30,6 +30,19 @@ def kind_of_type(name: str) -> str:
     return "int" if _INTEGER_TYPE.fullmatch(name) else _KINDS.get(name.partition("<")[0].rpartition("::")[2], "")
 
 
+def converted(value: Term, type_name: str) -> Term:
+    """A number as a variable of this C++ type holds it. One that does not fit is not known."""
+    if not isinstance(value, int | float):
+        return value
+    kind = kind_of_type(type_name)
+    if kind != "int":
+        return bool(value) if kind == "bool" else float(value) if kind == "float" else value
+    width = re.search(r"\d+", type_name)
+    bits = int(width[0]) if width else 16 if "short" in type_name else 64 if re.search("long|size", type_name) else 32
+    lowest = 0 if re.search("uint|unsigned|size_t", type_name) else -(1 << bits - 1)
+    return int(value) if lowest <= value < lowest + (1 << bits) else Unknown(f"({type_name}){value}")
+
+
 def zero_of(kind: str) -> Term:
     return _ZEROS.get(kind)
 

@@ -28,6 +28,7 @@ class _Answers(dict[str, str]):
             "name": lambda name: [(*at, library.glances[at[0]].is_interesting) for at in library.files_declaring(name)],
             "declares": lambda at: outline(at.partition(" ")[2]).get(at.partition(" ")[0]),
             "nests": lambda _: sorted(library.nest_names()),
+            "macros": lambda _: library.header_macros(),
             "pass": catalog.named,
             "upstream": catalog.upstream,
             "op": catalog.tree_ops,

@@ -23,6 +23,7 @@ class Unknown(NamedTuple):
     """A value that only the running compiler knows, as its C++ text."""
 
     text: str
+    serial: int = 0  # tells apart two values with the same text, such as the results of two calls
 
 
 class Enumerator(str):
@@ -188,6 +189,18 @@ def substitute(term: Term, values: Mapping[Ref, Term]) -> Term:
     return term
 
 
+def renumbered(term: Term, seen: dict[str, list[int]] | None = None) -> Term:
+    """`term` with the unknown values of each text numbered from 0, so that it does not depend on the code around it."""
+    seen = {} if seen is None else seen
+    if isinstance(term, Unknown):
+        serials = seen.setdefault(term.text, [])
+        serials += [] if term.serial in serials else [term.serial]
+        return Unknown(term.text, serials.index(term.serial))
+    if isinstance(term, Apply):
+        return Apply(term.operator, tuple(renumbered(operand, seen) for operand in term.operands))
+    return term
+
+
 def leaves(term: Term) -> Iterator[Term]:
     if isinstance(term, Apply):
         for operand in term.operands:
@@ -210,7 +223,7 @@ def describe(term: Term) -> str:
     if isinstance(term, Ref):
         return f"--{term.name}" if term.kind == "flag" else term.name
     if isinstance(term, Unknown | Enumerator):
-        return term.text if isinstance(term, Unknown) else str(term)
+        return term.text + "'" * term.serial if isinstance(term, Unknown) else str(term)
     if not isinstance(term, Apply):
         return json.dumps(term, ensure_ascii=False)
     if term.operator in FUNCTIONS:
@@ -231,7 +244,7 @@ def to_data(term: Term) -> Any:
     if isinstance(term, Ref):
         return {"setting": term.name, "kind": term.kind}
     if isinstance(term, Unknown):
-        return {"unknown": term.text}
+        return {"unknown": describe(term)}
     if isinstance(term, Apply):
         return {"op": term.operator, "args": [to_data(operand) for operand in term.operands]}
     return term
@@ -251,7 +264,8 @@ def _fold(name: str, first: Term, rest: tuple[Term, ...]) -> Term:
     second = rest[0]
     if isinstance(first, tuple) or isinstance(second, tuple):
         return None
-    if not (isinstance(first, str) and isinstance(second, str) and name in ("==", "!=")):
+    are_numbered = all(isinstance(term, Enumerator) and term.number is not None for term in (first, second))
+    if are_numbered or not (isinstance(first, str) and isinstance(second, str) and name in ("==", "!=")):
         if any(isinstance(term, Enumerator) and term.number is None for term in (first, second)):
             return None
         first, second = (term.number if isinstance(term, Enumerator) else term for term in (first, second))

@@ -1,6 +1,7 @@
 """The methods of pass managers and nests."""
 
 from pipeline_planner._base.locations import Span
+from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.evaluator import records
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, Manager, MultiNest, NestPart, Target
@@ -13,6 +14,7 @@ from pipeline_planner._pipelines.evaluator.values import (
     Value,
     alternatives,
     as_condition,
+    reachable,
     text_of,
 )
 from pipeline_planner._pipelines.evaluator.variables import type_of
@@ -21,6 +23,9 @@ from pipeline_planner._pipelines.steps import CallSite
 from pipeline_planner._pipelines.terms import Ref, Unknown
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
+
+# How the methods of a pass manager start that leave its passes as they are.
+_INERT_METHODS = ("addInstrumentation", "begin", "dump", "empty", "enable", "end", "get", "has", "print", "set", "size")
 
 
 def add_methods(conventions: PipelineConventions) -> tuple[str, ...]:
@@ -35,7 +40,7 @@ def op_name(m: Machine, node: Node, place: Place | None = None) -> str:
 def new_nest(m: Machine, held: Type, parent: Value, site: Node) -> Value:
     if isinstance(parent, MultiNest):
         return parent
-    target = parent if isinstance(parent, Manager | NestPart) else adopt(m)
+    target = parent if isinstance(parent, Manager | NestPart) else adopt(m, site)
     ops = tuple(op_name(m, op, held.place) for op in held.node.children)
     is_deferred = bool(held.found and records.methods(m, held.found, m.conventions.commit_method))
     nest = MultiNest(target, m.new_step("nest", "", site), ops, is_deferred)
@@ -43,9 +48,9 @@ def new_nest(m: Machine, held: Type, parent: Value, site: Node) -> Value:
     return nest
 
 
-def adopt(m: Machine) -> Manager:
+def adopt(m: Machine, site: Node) -> Manager:
     """A pass manager for a value that is used as one, and whose making was not seen."""
-    m.managers.append(Manager())
+    m.managers.append(Manager(unseen_at=m.location(site)))
     return m.managers[-1]
 
 
@@ -64,10 +69,12 @@ def call_method(m: Machine, target: Target, link: Node) -> Value:
         target.commit()
     elif isinstance(target, Manager) and link.text == "run":
         mark_run(m, target)
-    elif isinstance(target, Manager) and link.text == "clear" and m.guard is True:
-        target.entries.clear()
+    elif isinstance(target, Manager) and link.text == "clear":
+        target.keep_only_if(terms.negation(m.guard))
     elif link.text in ("get", "value", "getValue"):
         return target
+    elif not link.text.startswith(_INERT_METHODS):
+        add_slot(m, [target], link.text, link)
     return True if link.text == "has_value" else UNKNOWN
 
 
@@ -78,9 +85,9 @@ def mark_run(m: Machine, manager: Manager) -> None:
 
 def add_slot(m: Machine, values: list[Value], name: str, site: Node, filled_by: str = "") -> None:
     """Code that cannot be seen is handed a pass manager."""
-    for value in values:
-        for condition, target in alternatives(value):
-            if isinstance(target, Manager | MultiNest | NestPart):
+    for condition, one in (pair for value in values for pair in alternatives(value)):
+        for target in reachable([one]):
+            if isinstance(target, Target):
                 with m.under(condition):
                     target.append(m.new_step("slot", name, site)._replace(factory=filled_by))
                 if isinstance(target, Manager):
@@ -151,4 +158,5 @@ def _is_handed_in(m: Machine, argument: Node) -> bool:
             (head.children[1].children or (NOTHING,))[0] if head.children[0].text == "std::move" else head.children[0]
         )
     cell = m.frame.cell(head.text)
-    return cell is not None and (isinstance(cell.value, Ref) or cell.value == Unknown(head.text)) and not m.chain
+    value = cell.value if cell and not m.chain else None
+    return isinstance(value, Ref) or (isinstance(value, Unknown) and value.text == head.text)

@@ -1,12 +1,13 @@
 """Decides what a call means: a function of the tree, a pass's factory, a constructor, or code that cannot be seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from pipeline_planner._pipelines import literals, terms
+from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import KnownPass
-from pipeline_planner._pipelines.evaluator import adding, functions, objects, records, settings
+from pipeline_planner._pipelines.evaluator import adding, effects, functions, objects, records, settings, writes
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Manager
+from pipeline_planner._pipelines.evaluator.unseen import opaque
 from pipeline_planner._pipelines.evaluator.values import (
     UNKNOWN,
     Closure,
@@ -18,6 +19,7 @@ from pipeline_planner._pipelines.evaluator.values import (
     Value,
     alternatives,
     as_term,
+    holds_manager,
     is_term,
 )
 from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
@@ -44,14 +46,14 @@ def call_name(m: Machine, name: Node, brackets: Node, arguments: objects.Argumen
     if (known := _well_known(m, name, values, brackets)) is not NotImplemented:
         return known
     word = last_name(name.text)
-    is_factory = word.startswith("create") or word.endswith("Pass")
-    matters = is_factory or word.endswith("Options") or functions.holds_manager(values)
+    is_factory = writes.is_factory(word)
+    matters = is_factory or word.endswith("Options") or holds_manager([*values, m.frame.this])
     # Not even looked up, which would parse the files of every utility that a pass calls.
     is_hopeless = not matters and any(isinstance(value, Unknown | Closure) for value in values)
     if is_hopeless and not m.library.is_near(word, place.path):
         return opaque(m, name.text, values, brackets)
     if (held := type_of(m, name)).sort:
-        return objects.construct(m, held, arguments, name)
+        return objects.construct(m, held, arguments, name, brackets)
     return _call_function(m, name, values, brackets, is_factory)
 
 
@@ -64,6 +66,10 @@ def call_value(m: Machine, callee: Value, values: list[Value], site: Node, name:
             return call_name(m, callee.node, site._replace(kind="", children=()), [("", value) for value in values])
         with m.inside(Frame(written_in.place, written_in.function, types=written_in.types)):
             return call_name(m, callee.node, callee.node, [("", value) for value in values])
+    if isinstance(callee, Record):
+        return call_member(
+            m, callee, site._replace(kind="method", text="operator()", children=(NOTHING, *site.children)), values, name
+        )
     return opaque(m, name, values, site) if callee is not None else UNKNOWN
 
 
@@ -73,55 +79,14 @@ def call_member(m: Machine, record: Record, link: Node, values: list[Value], nam
     found = records.methods(m, record.struct, link.text) if record.struct else []
     callee = functions.overload(m, [each for each in found if each.definition.kind == "function"], values)
     # The object that a builder is handed may be of a derived class.
-    is_open = record.origin in ("parameter", "this") and functions.holds_manager(values)
-    if callee and _is_worth_following(callee, values) and not is_open:
+    is_open = record.origin in ("parameter", "this") and holds_manager(values)
+    if callee and _is_worth_following(callee, values, record) and not is_open:
         return functions.invoke(m, callee, values, link, record, link.children[0].children)
     if link.text in ("get", "value", "getValue") and not values:
         return record
-    return opaque(m, name, values, link)
-
-
-def opaque(m: Machine, name: str, values: list[Value], site: Node) -> Value:
-    """A call of code that cannot be seen. It may fill the pass managers that it gets, and call the lambdas."""
-    adding.add_slot(m, values, name, site, site.text if site.kind == "method" else "")
-    for value in values:
-        if isinstance(value, Closure) and builds_passes(m, value):
-            with m.under(Unknown(f"{name} calls back")):
-                call_unseen(m, value, site)
-    for variable in _maybe_written(site, values):
-        if (cell := m.frame.cell(variable)) and is_term(cell.value):
-            cell.value = Unknown(variable)
-    captured = (c.value for v in values if isinstance(v, Closure) for n in walk(v.node) if (c := m.frame.cell(n.text)))
-    for record in (*values, *captured):
-        # Options are only read; any other object may be one that collects results.
-        if isinstance(record, Record) and record.origin == "default" and not record.type_name.endswith("Options"):
-            record.origin, record.fields = "this", {}
-    return UNKNOWN
-
-
-def _maybe_written(site: Node, values: list[Value]) -> Iterator[str]:
-    """The variables that unseen code may change: those that its lambdas write, and empty lists that it is handed."""
-    for argument, value in zip(functions.sources(site), values, strict=False):
-        if value == literals.EMPTY_LIST or (argument.kind == "unary" and argument.text == "&"):
-            yield (argument.children or (argument,))[0].text
-    for closure in (value for value in values if isinstance(value, Closure)):
-        for node in walk(closure.node):
-            is_step = node.kind == "unary" and node.text in ("++", "--")
-            if node.kind == "assign" or is_step or (node.kind == "chain" and node.children[1].text in SETTERS):
-                yield node.children[0].text
-
-
-def builds_passes(m: Machine, closure: Closure) -> bool:
-    names = (*adding.add_methods(m.conventions), "runPipeline")
-    inside = list(walk(closure.node))
-    m.spend(len(inside) // 8)
-    return any(node.text in names or node.text.endswith("PassManager") for node in inside)
-
-
-def call_unseen(m: Machine, closure: Closure, site: Node) -> None:
-    """Runs a lambda whose caller cannot be seen."""
-    parameters = closure.node.children[0].children
-    functions.call_closure(m, closure, [Unknown(parameter.text) for parameter in parameters], site._replace(kind=""))
+    if not writes.is_reading_method(link.text) and record.origin == "default":
+        effects.forget_inside(m, [record])
+    return opaque(m, name, [*values, *([record] if holds_manager([record]) else [])], link, found)
 
 
 def _plain_factory(m: Machine, spelled: str, place: Place) -> KnownPass | None:
@@ -131,13 +96,13 @@ def _plain_factory(m: Machine, spelled: str, place: Place) -> KnownPass | None:
     return m.catalog.in_tree(spelled, place) or m.catalog.outside(spelled)
 
 
-def _is_worth_following(callee: functions.Overload, values: list[Value]) -> bool:
+def _is_worth_following(callee: functions.Overload, values: list[Value], this: Record | None) -> bool:
     """With an argument that only the running compiler knows, most results are no better known for the effort."""
     gives = any(node.text.endswith(("Pass", "PassManager", "Options")) for node in walk(callee.found.definition.type))
     last = (callee.found.definition.value or NOTHING).children[-1:]
     gives = gives or any(value.kind == "lambda" for statement in last for value in statement.children)
     knows = not any(isinstance(value, Unknown) for value in values)
-    return callee.has_body and (gives or knows or functions.holds_manager(values))
+    return callee.has_body and (gives or (knows and callee.is_certain) or holds_manager([*values, this]))
 
 
 def _well_known(m: Machine, name: Node, values: list[Value], site: Node) -> Value:
@@ -187,7 +152,7 @@ def _call_function(m: Machine, name: Node, values: list[Value], site: Node, is_f
         if known.is_generated and _takes_options(values):
             candidates = []
     callee = functions.overload(m, candidates, values)
-    if callee and _is_worth_following(callee, values):
+    if callee and _is_worth_following(callee, values, this if inherited else None):
         result = functions.invoke(m, callee, values, site, this if inherited else None, name.children)
         made = [one for _, one in alternatives(result) if isinstance(one, PassValue)]
         for each in made:
@@ -198,7 +163,9 @@ def _call_function(m: Machine, name: Node, values: list[Value], site: Node, is_f
         return objects.from_factory(m, known, values, site)
     if is_factory and not candidates and _may_make_pass(m, name, values):
         return objects.from_factory(m, m.catalog.outside(name.text), values, site)
-    return opaque(m, name.text, values, site)
+    if inherited and this and this.origin == "default" and not writes.is_reading_method(name.text):
+        effects.forget_inside(m, [this])
+    return opaque(m, name.text, values, site, candidates)
 
 
 def _renames(alias: Found, name: Node) -> bool:
@@ -224,7 +191,7 @@ def _may_make_pass(m: Machine, name: Node, values: list[Value]) -> bool:
     if any(isinstance(value, ForeignManager) for value in values):
         return False
     word = last_name(name.text)
-    return not functions.holds_manager(values) or word.endswith("Pass") or m.catalog.upstream(word) is not None
+    return not holds_manager(values) or word.endswith("Pass") or m.catalog.upstream(word) is not None
 
 
 def _simplified(result: Value) -> Value:

@@ -1,11 +1,14 @@
 """Evaluates expressions."""
 
 from pipeline_planner._pipelines import literals, terms
-from pipeline_planner._pipelines.evaluator import adding, calls, functions, records
+from pipeline_planner._pipelines.evaluator import adding, calls, effects, functions, records, writes
+from pipeline_planner._pipelines.evaluator.declarations import make_closure
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Manager, MultiNest, NestPart
+from pipeline_planner._pipelines.evaluator.unseen import opaque
 from pipeline_planner._pipelines.evaluator.values import (
     UNKNOWN,
+    Address,
     Braces,
     Cell,
     Closure,
@@ -15,14 +18,16 @@ from pipeline_planner._pipelines.evaluator.values import (
     Value,
     as_condition,
     as_term,
+    holds_manager,
     is_term,
     merge,
     text_of,
 )
-from pipeline_planner._pipelines.evaluator.variables import cell_of, value_of_name
+from pipeline_planner._pipelines.evaluator.variables import cell_of, converted, value_of_name
+from pipeline_planner._pipelines.steps import PassOption
 from pipeline_planner._pipelines.terms import Apply, Ref, Term, Unknown
 from pipeline_planner._syntax.cpp_bodies.convert import TOO_DEEP
-from pipeline_planner._syntax.cpp_bodies.nodes import Node
+from pipeline_planner._syntax.cpp_bodies.nodes import Node, walk
 
 _IDENTITIES = ("getValue", "value", "get", "str", "c_str", "data", "begin", "end")
 _QUERIES = {name: name for name in (*terms.FUNCTIONS, "at") if name != "list"}
@@ -32,7 +37,7 @@ _QUERIES |= {"length": "size", "equals": "==", "startswith": "starts_with", "end
 def evaluate(m: Machine, node: Node) -> Value:
     m.spend()
     value = _evaluate(m, node)
-    return Unknown(text_of(node)) if value is UNKNOWN else value
+    return m.unknown(text_of(node)) if value is UNKNOWN else value
 
 
 def _evaluate(m: Machine, node: Node) -> Value:
@@ -48,8 +53,9 @@ def _evaluate(m: Machine, node: Node) -> Value:
         case "list":
             return Braces(records.arguments_of(m, node))
         case "lambda":
-            m.closures.append(Closure(node, m.frame, list(m.frame.scopes)))
-            return m.closures[-1]
+            return make_closure(m, node)
+        case "cast":
+            return converted(m.evaluate(node.children[1]), node.children[0].text)
         case "unary":
             return _unary(m, node)
         case "binary":
@@ -60,6 +66,8 @@ def _evaluate(m: Machine, node: Node) -> Value:
             return _conditional(m, node)
     if node.kind == TOO_DEEP:
         m.run(node)
+    elif node.children:
+        effects.not_followed(m, node, "this code is not followed, so passes that it adds may be missing")
     return UNKNOWN
 
 
@@ -73,8 +81,17 @@ def _unary(m: Machine, node: Node) -> Value:
     operand = node.children[0]
     if node.text in ("++", "--"):
         one = node._replace(kind="number", text="1", children=())
-        return _assign(m, node._replace(text=f"{node.text[0]}=", children=(operand, one)))
+        before = cell.value if (cell := effects.cell_at(m, operand)) else UNKNOWN
+        after = _assign(m, node._replace(text=f"{node.text[0]}=", children=(operand, one)))
+        return before if "postfix" in node.traits else after
     value = m.evaluate(operand)
+    if node.text == "&" and is_term(value):
+        if cell := effects.cell_at(m, operand):
+            return value if isinstance(value, Unknown) else Address(cell, text_of(operand))
+        effects.forget_through(m, operand)
+        return UNKNOWN
+    if node.text == "*":
+        return effects.dereferenced(m, value)
     if node.text == "!":
         return terms.negation(as_condition(value))
     if node.text == "-":
@@ -90,6 +107,12 @@ def _binary(m: Machine, node: Node) -> Value:
             second = as_condition(m.evaluate(node.children[1])) if m.guard is not False else first
         return terms.apply(node.text, first, second)
     right = m.evaluate(node.children[1])
+    if node.text == ",":
+        return right
+    if node.text == ">>" and isinstance(left, Unknown):
+        effects.forget_through(m, node.children[1])
+    if node.text not in ("==", "!=") and holds_manager([left, right]):
+        return opaque(m, f"operator{node.text}", [left, right], node)
     if node.text in ("==", "!=") and right is None and not is_term(left):
         return terms.apply(node.text, as_condition(left), False)
     return _combine(m, node.text, as_term(left), as_term(right))
@@ -121,18 +144,39 @@ def _assign(m: Machine, node: Node) -> Value:
     target, source = node.children
     value = m.evaluate(source)
 
-    def store(cell: Cell) -> None:
+    def store(cell: Cell | None) -> Value:
+        if cell is None:
+            return UNKNOWN
         new = value if node.text == "=" else _combine(m, node.text[:-1], as_term(cell.value), as_term(value))
-        functions.store(m, cell, Unknown(text_of(target)) if new is UNKNOWN else new, node, text_of(target))
+        if node.text != "=" and not is_term(cell.value):
+            effects.forget_inside(m, [cell.value])
+            return opaque(m, f"operator{node.text}", [cell.value, value], node)
+        functions.store(m, cell, m.unknown(text_of(target)) if new is UNKNOWN else new, node, text_of(target))
+        return new
 
-    while target.kind == "unary":
-        target = target.children[0]
+    def store_through(pointer: Value) -> Value:
+        if isinstance(pointer, Address | Manager):
+            return store(pointer.cell if isinstance(pointer, Address) else m.new_cell(pointer))
+        effects.forget_inside(m, [pointer])
+        effects.forget_exposed(m)
+        return store(effects.cell_at(m, target.children[0])) if is_term(pointer) else value
+
+    if target.kind == "unary" and target.text == "*":
+        return m.each(m.evaluate(target.children[0]), store_through)
     if target.kind == "chain" and target.children[-1].kind == "field":
         owner = m.evaluate(_prefix(target, len(target.children) - 1))
-        name = target.children[-1].text
-        m.each(owner, lambda one: store(cell) if (cell := _field_cell(m, one, name)) else None)
-    elif target.kind == "name" and (cell := cell_of(m, target.text)):
-        store(cell)
+        return m.each(owner, lambda one: store(_field_cell(m, one, target.children[-1].text)))
+    if target.kind == "name" and (cell := effects.cell_at(m, target)):
+        if cell in m.globals.values() and holds_manager([value]):
+            m.exposed[cell] = target.text
+        return store(cell)
+    # An element, the result of a call, or a variable that is not the tree's.
+    if target.kind != "name":
+        effects.forget_written(m, target)
+        for inner in walk(target):
+            if inner.kind == "name" and cell_of(m, inner.text) and inner.text in writes.roots(target):
+                effects.forget_through(m, inner)
+        effects.forget_exposed(m)
     return value
 
 
@@ -151,17 +195,28 @@ def _chain(m: Machine, node: Node) -> Value:
         value, done = calls.call_name(m, head, first), 2
     else:
         value, done = m.evaluate(head), 1
+        cell = cell or (effects.cell_at(m, head) if first.kind == "method" else None)
     if cell and isinstance(value, Unknown) and first.kind == "method" and _is_manager_method(m, first):
-        value = cell.value = adding.adopt(m)
+        value = cell.value = adding.adopt(m, first)
     for position in range(done, len(node.children)):
         m.spend()
         link = node.children[position]
         if link.kind == "method" and link.text in calls.SETTERS and cell and is_term(cell.value):
             _set(m, cell, link)
             return UNKNOWN
+        if link.kind == "method" and cell and _may_change(cell.value, link):
+            _follow(m, value, node, position)
+            effects.forget_through(m, _prefix(node, position))
+            cell, value = None, UNKNOWN
+            continue
         cell = _field_cell(m, value, link.text) if link.kind == "field" else None
         value = cell.value if cell else _follow(m, value, node, position)
     return value
+
+
+def _may_change(receiver: Value, link: Node) -> bool:
+    is_plain = isinstance(receiver, Braces | Address) or (is_term(receiver) and not isinstance(receiver, Unknown))
+    return is_plain and not writes.is_reading_method(link.text) and not link.text.startswith(("add", "nest"))
 
 
 def _is_manager_method(m: Machine, link: Node) -> bool:
@@ -192,20 +247,24 @@ def _callee_text(chain: Node, length: int) -> str:
 
 def _method(m: Machine, value: Value, chain: Node, position: int) -> Value:
     link = chain.children[position]
-    if isinstance(value, Unknown | Ref) and _is_manager_method(m, link):
-        value = adding.adopt(m)
+    if isinstance(value, Address):
+        value = value.cell.value
+    if is_term(value) and _is_manager_method(m, link):
+        value = adding.adopt(m, link)
     if isinstance(value, Manager | MultiNest | NestPart):
         return adding.call_method(m, value, link)
     if isinstance(value, ForeignManager):
         m.foreign.add((m.frame.place.path, link.start))
         return UNKNOWN
     values = [m.evaluate(argument) for argument in link.children[1:]]
-    is_handed_code = functions.holds_manager(values) or any(isinstance(argument, Closure) for argument in values)
+    is_handed_code = holds_manager(values) or any(isinstance(argument, Closure) for argument in values)
     name = f"{_callee_text(chain, position)}.{link.text}" if is_handed_code else link.text
     if isinstance(value, Record):
         return calls.call_member(m, value, link, values, name)
-    if is_handed_code or isinstance(value, Unknown | PassValue):
-        return calls.opaque(m, name, values, link)
+    if isinstance(value, PassValue) and not writes.is_reading_method(link.text):
+        value.options += (PassOption("", f"what {link.text} sets", m.unknown(link.text), None),)
+    if is_handed_code or isinstance(value, Unknown | PassValue) or not writes.is_reading_method(link.text):
+        return opaque(m, name, values, link)
     return _method_of_term(m, as_term(value), link.text, [as_term(argument) for argument in values])
 
 
@@ -229,7 +288,7 @@ def _method_of_term(m: Machine, term: Term, name: str, arguments: list[Term]) ->
 def _set(m: Machine, cell: Cell, link: Node) -> None:
     values = [m.evaluate(argument) for argument in link.children[1:]]
     old = cell.value
-    new: Value = Unknown(text_of(link).lstrip("."))
+    new: Value = m.unknown(text_of(link).lstrip("."))
     if link.text == "clear":
         new = "" if isinstance(old, str) else literals.EMPTY_LIST
     elif (values and link.text in ("setValue", "assign") and values[0] == values[-1]) or (

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipeline_planner._pipelines import literals, terms
-from pipeline_planner._pipelines.evaluator import records
+from pipeline_planner._pipelines.evaluator import effects, records
 from pipeline_planner._pipelines.evaluator.machine import Machine, merged
 from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Manager, MultiNest, NestPart
+from pipeline_planner._pipelines.evaluator.preprocessor import compiled_definitions
 from pipeline_planner._pipelines.evaluator.types import Type, resolve
 from pipeline_planner._pipelines.evaluator.values import (
     UNKNOWN,
@@ -16,11 +17,11 @@ from pipeline_planner._pipelines.evaluator.values import (
     Frame,
     Record,
     Value,
-    alternatives,
     as_term,
+    holds_manager,
     is_term,
 )
-from pipeline_planner._pipelines.evaluator.variables import stored, type_of
+from pipeline_planner._pipelines.evaluator.variables import bind, converted, is_reference, new_variable, type_of
 from pipeline_planner._pipelines.library import Found, Library, Place
 from pipeline_planner._pipelines.steps import Assignment, Call
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, name_node
@@ -31,14 +32,11 @@ class Overload(NamedTuple):
 
     found: Found
     defaults: tuple[tuple[Node, Place] | None, ...]
+    is_certain: bool = True  # otherwise another body fits the call as well
 
     @property
     def has_body(self) -> bool:
         return self.found.definition.value is not None
-
-
-def holds_manager(values: Sequence[Value]) -> bool:
-    return any(isinstance(one, Manager | MultiNest | NestPart) for value in values for _, one in alternatives(value))
 
 
 def overloads(candidates: list[Found]) -> list[Overload]:
@@ -50,15 +48,20 @@ def overloads(candidates: list[Found]) -> list[Overload]:
     for declarations in same.values():
         columns = zip(*([(p, d.place) for p in d.definition.members] for d in declarations), strict=True)
         defaults = (next(((p.children[1], at) for p, at in column if len(p.children) > 1), None) for column in columns)
-        result.append(Overload(max(declarations, key=lambda d: d.definition.value is not None), tuple(defaults)))
+        bodies = [found for found in declarations if found.definition.value is not None]
+        result.append(Overload((bodies or declarations)[0], tuple(defaults), len({b.location for b in bodies}) < 2))
     return result
 
 
 def overload(m: Machine, candidates: list[Found], values: list[Value]) -> Overload | None:
     """The function that takes these arguments best."""
-    viable = [o for o in overloads(candidates) if len(values) <= len(o.defaults) and all(o.defaults[len(values) :])]
-    scored = [(_fit(m, each.found, values), each.has_body, -index) for index, each in enumerate(viable)]
-    return viable[-max(scored)[2]] if scored and max(scored)[0] >= 0 else None
+    declared = overloads(compiled_definitions(m.library, candidates))
+    viable = [o for o in declared if len(values) <= len(o.defaults) and all(o.defaults[len(values) :])]
+    scores = [(_fit(m, each.found, values), each.has_body) for each in viable]
+    if not scores or max(scores)[0] < 0:
+        return None
+    best = viable[scores.index(max(scores))]
+    return best._replace(is_certain=False) if scores.count(max(scores)) > 1 else best
 
 
 def _fit(m: Machine, function: Found, values: list[Value]) -> int:
@@ -87,7 +90,7 @@ def _fit_of(wanted: Type, value: Value) -> int:
         return int(literals.kind_of_type(wanted.node.text) == "string")
     if isinstance(value, int | float):
         return 2 if literals.kind_of_type(wanted.node.text) == type(value).__name__ else int(wanted.sort == "enum")
-    return int(is_term(value) and wanted.sort in ("builtin", "enum"))
+    return int(is_term(value) and not isinstance(value, terms.Unknown) and wanted.sort in ("builtin", "enum"))
 
 
 def frame_of(library: Library, function: Found, this: Record | None = None) -> Frame:
@@ -116,27 +119,30 @@ def invoke(
     shared = _references(m, definition.members, site)
     outer_chain = m.chain
     if holds_manager(values):
+        if not callee.is_certain:
+            m.gap(
+                site,
+                f"several definitions of {definition.name} fit this call; that at {callee.found.location} is shown",
+            )
         m.chain = (*m.chain, Call(definition.qualified, m.location(site), site.start))
     with m.inside(frame):
         _bind(m, definition.members, values, site, shared)
         for initialiser in definition.bases if this else ():
             _initialise(m, initialiser)
-        result = _run_body(m, m.library.body(callee.found))
+        result = _run_body(m, m.library.runnable_body(callee.found))
         if isinstance(result, Braces):
             held = type_of(m, definition.type)
             result = m.construct(held.node, held.place, result.items, site)
+        result = converted(result, definition.type.text)
     m.chain = outer_chain
     return result if callee.has_body else UNKNOWN
 
 
 def call_closure(m: Machine, closure: Closure, values: list[Value], site: Node) -> Value:
     closure.was_called = True
-    parameters, body = closure.node.children
-    made_in, shared = closure.frame, _references(m, parameters.children, site)
-    frame = Frame(
-        made_in.place, made_in.function, made_in.this, [*closure.scopes, {}], made_in.types, made_in.conditionals
-    )
-    with m.inside(frame):
+    parameters, body, _ = closure.node.children
+    shared = _references(m, parameters.children, site)
+    with m.inside(closure.new_frame()):
         defaults = (
             m.evaluate(p.children[1]) if p.children[1:] else UNKNOWN for p in parameters.children[len(values) :]
         )
@@ -157,14 +163,17 @@ def store(m: Machine, cell: Cell, value: Value, site: Node, name: str = "") -> N
         value = records.copy(m, value)
     elif isinstance(value, Manager):
         value.is_used = True
-        if isinstance(old, Manager) and m.guard == cell.guard:
-            old.entries, old.anchor = list(value.entries), value.anchor
-            return
+        if isinstance(old, Manager) and not cell.is_pointer:
+            if m.guard == cell.guard:
+                old.entries, old.anchor = list(value.entries), value.anchor
+                return
+            if old.entries:
+                m.gap(site, "a pass manager is replaced under a condition, which is not followed")
     if isinstance(old, Manager | ForeignManager) and isinstance(value, terms.Unknown):
         return
     if cell.variable and is_term(value) and (reads := m.settings_of(value, terms.without(m.guard, cell.guard))):
         m.assignments.append(Assignment(cell.variable, m.location(site), reads))
-    m.assign(cell, value, name or last_name(cell.variable))
+    m.assign(cell, converted(value, cell.type_name), name or last_name(cell.variable))
 
 
 def take_options(m: Machine, made: Record, values: list[Value]) -> None:
@@ -186,15 +195,16 @@ def take_options(m: Machine, made: Record, values: list[Value]) -> None:
 def _references(m: Machine, parameters: Sequence[Node], site: Node) -> dict[str, Cell]:
     """The caller's variables that reference parameters stand for."""
     pairs = zip(parameters, sources(site), strict=False)
-    cells = ((p.text, m.frame.cell(a.text)) for p, a in pairs if p.kind == "bind" and a.kind == "name")
-    return {
-        name: cell for name, cell in cells if cell and is_term(cell.value) and not isinstance(cell.value, terms.Unknown)
-    }
+    cells = ((p.text, effects.cell_at(m, argument)) for p, argument in pairs if is_reference(p))
+    # One that is not known gets a cell of its own, which may turn out to hold a pass manager.
+    return {name: cell for name, cell in cells if cell and not isinstance(cell.value, terms.Unknown)}
 
 
 def sources(site: Node) -> Sequence[Node]:
     """The arguments of a call, as written."""
-    return site.children[1:] if site.kind == "method" else site.children if site.kind == "call" else ()
+    return (
+        site.children[1:] if site.kind == "method" else site.children if site.kind in ("call", "braces", "list") else ()
+    )
 
 
 def _bind(m: Machine, parameters: Sequence[Node], values: list[Value], site: Node, shared: dict[str, Cell]) -> None:
@@ -202,8 +212,7 @@ def _bind(m: Machine, parameters: Sequence[Node], values: list[Value], site: Nod
     for position, (parameter, value) in enumerate(zip(parameters, values, strict=False)):
         source = written[position] if position < len(written) else NOTHING
         held = type_of(m, parameter.children[0])
-        cell = shared.get(parameter.text) or m.new_cell(stored(m, value, parameter, held, source))
-        m.frame.scopes[-1][parameter.text] = cell
+        bind(m, parameter, shared.get(parameter.text) or new_variable(m, value, parameter, held, source))
 
 
 def _initialise(m: Machine, initialiser: Node) -> None:
@@ -211,13 +220,28 @@ def _initialise(m: Machine, initialiser: Node) -> None:
     this, arguments = m.frame.this, records.arguments_of(m, brackets)
     if this is None or not arguments:
         return
-    if name.text.endswith("Base"):
+    if name.text.endswith("Base") and this.known:
         take_options(m, this, [value for _, value in arguments])
     elif cell := records.field(m, this, name.text):
         store(m, cell, arguments[0][1] if len(arguments) == 1 else Braces(arguments), initialiser)
+        member = next((f for f in this.struct.definition.members if f.text == name.text), None) if this.struct else None
+        if member and is_reference(member) and (shared := effects.cell_at(m, brackets.children[0])):
+            this.fields[name.text] = shared
+    elif (base := type_of(m, name).found) and base.definition.kind == "struct":
+        values = [value for _, value in arguments]
+        if constructor := overload(m, m.library.members(base, base.definition.name), values):
+            invoke(m, constructor, values, brackets, this)
+
+
+def run_to_end(m: Machine, body: Node) -> None:
+    m.run(body)
+    for guard, jump in m.frame.jumps:
+        m.guard = guard
+        effects.not_followed(m, jump, "a jump into a block is not followed, so passes may be missing", always=True)
+        m.frame.returns.append((m.guard, m.unknown(jump.text)))
 
 
 def _run_body(m: Machine, body: Node) -> Value:
     entry = m.guard
-    m.run(body)
+    run_to_end(m, body)
     return merged([(terms.without(guard, entry), value) for guard, value in m.frame.returns])

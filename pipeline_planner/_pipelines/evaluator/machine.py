@@ -9,7 +9,16 @@ from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import Catalog, KnownPass
 from pipeline_planner._pipelines.evaluator.managers import Copy, Manager
 from pipeline_planner._pipelines.evaluator.preprocessor import compiled_when
-from pipeline_planner._pipelines.evaluator.values import Cell, Closure, Frame, Value, alternatives, is_term, merge
+from pipeline_planner._pipelines.evaluator.values import (
+    Cell,
+    Closure,
+    Frame,
+    Record,
+    Value,
+    alternatives,
+    is_term,
+    merge,
+)
 from pipeline_planner._pipelines.library import Library, Place
 from pipeline_planner._pipelines.steps import Assignment, Call, CallSite, Gap, Setting, Step, StepKind
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
@@ -41,6 +50,9 @@ class Machine(ABC):
         self.breaks: list[Term] = []
         self.continues: list[Term] = []
         self.globals: dict[tuple[str, int], Cell] = {}
+        self.exposed: dict[Cell, str] = {}  # the variables that any code may change at any time, with their names
+        self.static_objects: list[tuple[Record, Record, Gap]] = []  # as they are, as they began, and a warning
+        self.read_only: set[tuple[Cell, str]] = set()  # the variables that are const under these names
         self.settings: dict[Ref, Setting] = {}
         self.passes: dict[str, KnownPass] = {}
         self.managers: list[Manager] = []  # those that the code made itself
@@ -52,7 +64,7 @@ class Machine(ABC):
         self.assignments: list[Assignment] = []
         self.understood: set[tuple[str, int]] = set()  # the places that add a pass, by path and offset
         self.foreign: set[tuple[str, int]] = set()  # the same, for LLVM's own pass managers
-        self._depth = self._operations = self._steps = 0
+        self._depth = self._operations = self._steps = self._serial = 0
 
     @abstractmethod
     def evaluate(self, expression: Node) -> Value: ...
@@ -85,12 +97,17 @@ class Machine(ABC):
             kind, name, self.location(site), self.guard, chain=self.chain, repeats=self.repeats, offset=site.start
         )
 
+    def unknown(self, text: str) -> Unknown:
+        """A value that need not be equal to any other."""
+        self._serial += 1
+        return Unknown(text, self._serial)
+
     def new_cell(self, value: Value) -> Cell:
         return Cell(value, self.guard, self.repeats)
 
     def assign(self, cell: Cell, value: Value, name: str) -> None:
         if cell.repeats != self.repeats and is_term(value):
-            value = Unknown(name)
+            value = self.unknown(name)
         cell.value = merge(terms.without(self.guard, cell.guard), value, cell.value)
         cell.is_assigned = True
 

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines.steps import Step
+from pipeline_planner._pipelines.terms import Term, all_of
 
 ANY_OP = "any"
 
@@ -18,9 +19,14 @@ class Manager:
     header: Step | None = None
     entries: "list[Step | Manager | MultiNest]" = field(default_factory=list)
     is_used: bool = False  # it was run, or handed to something that may run it
+    unseen_at: Location | None = None  # where it was first used, when its making was not seen
 
     def append(self, entry: "Step | Manager | MultiNest") -> None:
         self.entries.append(entry)
+
+    def keep_only_if(self, condition: Term) -> None:
+        """Makes the steps so far depend on `condition` too."""
+        self.entries = [] if condition is False else list(_narrowed(self.steps(), condition))
 
     def steps(self) -> tuple[Step, ...]:
         found: list[Step] = []
@@ -31,6 +37,13 @@ class Manager:
             nests = entry.parts if isinstance(entry, MultiNest) else [entry]
             found += (n.header._replace(children=children) for n in nests if n.header and (children := n.steps()))
         return tuple(found)
+
+
+def _narrowed(steps: tuple[Step, ...], condition: Term) -> tuple[Step, ...]:
+    return tuple(
+        step._replace(guard=all_of([step.guard, condition]), children=_narrowed(step.children, condition))
+        for step in steps
+    )
 
 
 @dataclass(eq=False)

@@ -2,12 +2,13 @@
 
 from pipeline_planner._pipelines import literals, terms
 from pipeline_planner._pipelines.catalog import MODULE_OP, KnownPass
-from pipeline_planner._pipelines.evaluator import adding, functions, records, settings
+from pipeline_planner._pipelines.evaluator import adding, effects, functions, records, settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, ForeignManager, Manager, NestPart
 from pipeline_planner._pipelines.evaluator.types import Type, lineage
+from pipeline_planner._pipelines.evaluator.unseen import opaque
 from pipeline_planner._pipelines.evaluator.values import UNKNOWN, Braces, PassValue, Record, Value, as_term, is_term
-from pipeline_planner._pipelines.evaluator.variables import type_of
+from pipeline_planner._pipelines.evaluator.variables import converted, is_reference, type_of
 from pipeline_planner._pipelines.library import Found, Place
 from pipeline_planner._pipelines.steps import PassOption
 from pipeline_planner._pipelines.terms import Apply, Unknown
@@ -16,7 +17,9 @@ from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name
 Arguments = list[tuple[str, Value]]
 
 
-def construct(m: Machine, held: Type, arguments: Arguments, site: Node) -> Value:
+def construct(m: Machine, held: Type, arguments: Arguments, site: Node, brackets: Node | None = None) -> Value:
+    """`site` is the type's name, or the declaration of a variable, which ends with the brackets."""
+    brackets = brackets or (site.children[-1] if site.kind == "declare" else site)
     values = [value for _, value in arguments]
     match held.sort:
         case "manager":
@@ -28,14 +31,16 @@ def construct(m: Machine, held: Type, arguments: Arguments, site: Node) -> Value
         case "flag":
             return settings.register(m, settings.declared(m, "flag", held, values, m.location(site)))
         case "struct" | "pass-options":
-            return _record(m, held, arguments, site)
+            return _record(m, held, arguments, site, brackets)
         case "builtin" if literals.kind_of_type(held.node.text) == "list":
             return _list(values, is_braced=site.kind == "name" or (site.children or (site,))[-1].kind != "call")
         case "holder" if held.node.children and len(values) != 1 and values:
             return construct(m, type_of(m, held.node.children[0], held.place), arguments, site)
         case "builtin" | "enum" | "holder" | "callable":
-            return values[0] if values else settings.zero_of(m, held)
-    return Braces(arguments) if held.node.text == "auto" else UNKNOWN
+            return converted(values[0], held.node.text) if values else settings.zero_of(m, held)
+    if held.node.text == "auto":
+        return Braces(arguments)
+    return UNKNOWN if "Registration" in held.name else opaque(m, held.node.text, values, brackets)
 
 
 def pass_of_class(m: Machine, struct: Found) -> KnownPass | None:
@@ -120,7 +125,7 @@ def _list(values: list[Value], is_braced: bool) -> Value:
     )
 
 
-def _record(m: Machine, held: Type, arguments: Arguments, site: Node) -> Value:
+def _record(m: Machine, held: Type, arguments: Arguments, site: Node, brackets: Node) -> Value:
     first = arguments[0][1] if len(arguments) == 1 else None
     if isinstance(first, Record) and first.type_name == held.name:
         return records.copy(m, first)
@@ -128,7 +133,10 @@ def _record(m: Machine, held: Type, arguments: Arguments, site: Node) -> Value:
     values = [value for _, value in arguments]
     # An analysis or a rewriter over the IR, whose state cannot be followed.
     if not known and not held.name.endswith("Options") and any(isinstance(value, Unknown) for value in values):
-        return UNKNOWN
+        return opaque(m, held.node.text, values, brackets)
+    if held.found and records.methods(m, held.found, f"~{held.name}") and not known:
+        # Its destructor is not followed.
+        opaque(m, f"~{held.name}", values, brackets)
     record = Record(held.name, held.found, known, guard=m.guard, repeats=m.repeats)
     # A struct without constructors may inherit them with `using`.
     owners = lineage(m.library, m.catalog, held.found) if held.found else ()
@@ -136,11 +144,15 @@ def _record(m: Machine, held: Type, arguments: Arguments, site: Node) -> Value:
     if constructor := functions.overload(
         m, [found for found in members if found.definition.kind == "function"], values
     ):
-        functions.invoke(m, constructor, values, site, this=record)
+        functions.invoke(m, constructor, values, brackets, this=record)
     elif known and held.found:
         functions.take_options(m, record, values)
     else:
         _fill(m, record, arguments, site)
+        fields = held.found.definition.members if held.found else ()
+        for member, argument in zip(fields, functions.sources(brackets), strict=False):
+            if is_reference(member) and (shared := effects.cell_at(m, argument)):
+                record.fields[member.text] = shared
     return record
 
 

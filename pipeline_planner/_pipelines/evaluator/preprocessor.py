@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines.library import Found, Library
 from pipeline_planner._pipelines.terms import Term, Unknown
 from pipeline_planner._syntax.cpp_bodies.conditionals import Conditional
 
@@ -14,6 +15,16 @@ _SIMPLE_TEST = re.compile(r"(!?) ?(?:defined ?\(? ?(\w+) ?\)?|(\w+))")
 def compiled_when(offset: int, conditionals: Iterable[Conditional], macros: Mapping[str, bool]) -> Term:
     tests = (test for region in conditionals if region.start <= offset < region.end for test in region.tests)
     return terms.all_of(_test(text, macros) if holds else terms.negation(_test(text, macros)) for text, holds in tests)
+
+
+def compiled_definitions(library: Library, definitions: list[Found]) -> list[Found]:
+    """Without those that an `#if` rules out, unless that is all of them."""
+
+    def is_compiled(found: Found) -> bool:
+        regions = library.definitions(found.path).conditionals
+        return compiled_when(found.definition.start, regions, library.conventions.macros) is not False
+
+    return (list(filter(is_compiled, definitions)) or definitions) if len(definitions) > 1 else definitions
 
 
 def _test(text: str, macros: Mapping[str, bool]) -> Term:

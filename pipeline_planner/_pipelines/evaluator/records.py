@@ -7,7 +7,7 @@ from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.evaluator import settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.types import Type, lineage, resolve
-from pipeline_planner._pipelines.evaluator.values import Cell, Frame, Record, Value, as_term, is_term
+from pipeline_planner._pipelines.evaluator.values import Braces, Cell, Frame, Record, Value, as_term, is_term
 from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._pipelines.terms import Ref, Unknown
@@ -40,12 +40,14 @@ def methods(m: Machine, struct: Found, name: str) -> list[Found]:
 
 def copy(m: Machine, record: Record) -> Record:
     m.spend(4 * len(record.fields))
-    fields = {
-        name: replace(
-            cell, value=copy(m, v) if isinstance(v := cell.value, Record) else v, guard=m.guard, repeats=m.repeats
-        )
-        for name, cell in record.fields.items()
-    }
+    members = record.struct.definition.members if record.struct else ()
+    references = {member.text for member in members if member.kind == "bind" and "pointer" not in member.traits}
+
+    def copied(cell: Cell) -> Cell:
+        value = copy(m, cell.value) if isinstance(cell.value, Record) and not cell.is_pointer else cell.value
+        return replace(cell, value=value, guard=m.guard, repeats=m.repeats)
+
+    fields = {name: cell if name in references else copied(cell) for name, cell in record.fields.items()}
     return replace(record, guard=m.guard, repeats=m.repeats, fields=fields)
 
 
@@ -55,6 +57,8 @@ def initial_value(m: Machine, declaration: Node, held: Type) -> Value:
     if initialiser and initialiser[0].kind not in ("call", "braces"):
         return m.evaluate(initialiser[0])
     arguments = arguments_of(m, initialiser[0]) if initialiser else []
+    if "array" in declaration.traits:
+        return Braces(arguments) if arguments else m.unknown(declaration.text)
     if declaration.kind == "bind" or written.text == "auto":
         return arguments[0][1] if arguments else None
     return m.construct(held.node, held.place, arguments, declaration)
@@ -77,9 +81,13 @@ def _new_field(m: Machine, record: Record, name: str) -> Cell | None:
                 with m.inside(Frame(owner.inside)):
                     m.guard = record.guard
                     value = _declared_field(m, record, member, variable)
-                return Cell(value, record.guard, record.repeats, variable=variable)
+                cell = Cell(value, record.guard, record.repeats, variable=variable, type_name=member.children[0].text)
+                cell.is_pointer = member.kind == "bind"
+                return cell
     if not spec and record.struct:
         return None
+    if record.origin == "unknown":
+        return Cell(m.unknown(name), record.guard, record.repeats)
     value = spec.default if spec else Unknown(f"{record.prefix or record.type_name + '::'}{name}")
     if spec and record.origin in ("parameter", "this"):
         ref = Ref("option", spec.name) if record.struct else Ref("parameter", record.prefix + name)
@@ -93,6 +101,8 @@ def _new_field(m: Machine, record: Record, name: str) -> Cell | None:
 def _declared_field(m: Machine, record: Record, member: Node, variable: str) -> Value:
     held = resolve(m.library, m.catalog, member.children[0], m.frame.place)
     location = m.location(member)
+    if record.origin == "unknown":
+        return m.unknown(member.text)
     if held.sort == "option":
         arguments = [value for brackets in member.children[1:] for _, value in arguments_of(m, brackets)]
         option = settings.declared(m, "option", held, arguments, location)._replace(variable=variable)
@@ -101,6 +111,8 @@ def _declared_field(m: Machine, record: Record, member: Node, variable: str) -> 
         is_options = held.name.endswith("Options")
         return symbolic(m, member.text, held, Unknown(member.text), location) if is_options else Unknown(member.text)
     value = initial_value(m, member, held)
+    if isinstance(value, Braces) and held.sort == "struct":
+        value = m.construct(held.node, held.place, value.items, member)
     if isinstance(value, Record) and record.origin == "parameter":
         return replace(value, origin="parameter", prefix=f"{record.prefix}{member.text}.", fields={})
     if not is_term(value):

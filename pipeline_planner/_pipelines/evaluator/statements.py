@@ -4,20 +4,25 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines.evaluator import adding, effects, writes
+from pipeline_planner._pipelines.evaluator.declarations import declare
 from pipeline_planner._pipelines.evaluator.machine import LimitExceeded, Machine
-from pipeline_planner._pipelines.evaluator.managers import Manager, MultiNest
-from pipeline_planner._pipelines.evaluator.values import Braces, Value, as_condition, as_term, text_of
-from pipeline_planner._pipelines.evaluator.variables import declare
+from pipeline_planner._pipelines.evaluator.values import Braces, Value, as_condition, as_term, holds_manager, text_of
+from pipeline_planner._pipelines.evaluator.variables import cell_of
 from pipeline_planner._pipelines.terms import Apply, Term, Unknown
 from pipeline_planner._syntax.cpp_bodies.convert import MAX_NESTING, TOO_DEEP
+from pipeline_planner._syntax.cpp_bodies.macro_uses import CONDITION, INCLUDE
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, walk
 
 # A longer loop is shown once, like one of unknown length.
 MAX_TURNS = 256
 
+_JUMPS = frozenset({"return", "goto", "break", "continue", "throw"})
+_HEADS = frozenset({"if", "else", "for", "while", "switch"})
+
 
 def run(m: Machine, statement: Node) -> None:
-    if m.guard is False:
+    if m.guard is False and statement.kind != "label":
         return
     m.spend()
     if runner := _RUNNERS.get(statement.kind):
@@ -67,6 +72,70 @@ def _leave(m: Machine, node: Node) -> None:
     m.guard = False
 
 
+def _goto(m: Machine, node: Node) -> None:
+    if node.text in m.frame.labels:
+        effects.not_followed(m, node, "a jump backwards is not followed, so passes may be missing", always=True)
+        m.frame.returns.append((terms.all_of([m.guard, m.unknown(f"goto {node.text}")]), m.unknown(node.text)))
+    else:
+        m.frame.jumps.append((m.guard, node))
+        m.guard = False
+
+
+def _label(m: Machine, node: Node) -> None:
+    frame = m.frame
+    arriving = [guard for guard, jump in frame.jumps if jump.text == node.text]
+    frame.jumps = [(guard, jump) for guard, jump in frame.jumps if jump.text != node.text]
+    frame.labels.add(node.text)
+    m.guard = terms.any_of([m.guard, *arriving])
+    _run_all(m, node.children)
+
+
+def _try(m: Machine, node: Node) -> None:
+    """It is not known how much of the block runs before a handler does."""
+    block, *handlers = node.children
+    entry = m.guard
+    _branch(m, m.unknown("no exception comes first"), block, NOTHING)
+    m.guard = terms.any_of([m.guard, entry if any(inner.kind == "throw" for inner in walk(block)) else False])
+    for handler in handlers:
+        _branch(m, m.unknown("an exception is caught"), handler, NOTHING)
+
+
+def _throw(m: Machine, node: Node) -> None:
+    effects.not_followed(m, node, "an exception is not followed, so fewer passes may be added", always=True)
+    m.guard = False
+
+
+def _macro(m: Machine, node: Node) -> None:
+    """A statement that the preprocessor changes. Most macros touch nothing that decides a pipeline."""
+    statement, *names = node.children
+    words = [name.text for name in names]
+    cells = [cell for word in words if (cell := cell_of(m, word))]
+    jumps = not _JUMPS.isdisjoint(words)
+    is_opaque = node.text in (INCLUDE, CONDITION) or not _HEADS.isdisjoint(words[:1])
+    adds = any(word.endswith("Pass") or word in adding.add_methods(m.conventions) for word in words)
+    is_renaming = any(
+        inner.kind == "chain" and inner.children[0].text == node.text and not node.text.isupper()
+        for inner in walk(statement)
+    )
+    reached = effects.reachable_through_lambdas(cell.value for cell in cells)
+    if not (jumps or is_opaque or adds or is_renaming or holds_manager(reached)):
+        run(m, statement)
+        if "=" in words:
+            effects.not_followed(m, node._replace(children=tuple(names)), "")
+        return
+    what = {INCLUDE: "a file that is included here", CONDITION: "an #if inside a statement"}
+    message = f"{what.get(node.text, f'the macro {node.text}')} is not followed, so the passes here may be others"
+    effects.not_followed(m, node._replace(children=tuple(names)), message, always=True)
+    if jumps:
+        leaves = m.unknown(f"{node.text} leaves")
+        m.frame.returns.append((terms.all_of([m.guard, leaves]), m.unknown(node.text)))
+        m.guard = terms.all_of([m.guard, terms.negation(leaves)])
+    if statement.kind == "group":
+        run(m, statement)
+    else:
+        _branch(m, m.unknown(f"{node.text} lets it run"), statement, NOTHING)
+
+
 def _if(m: Machine, node: Node) -> None:
     before, condition, then, otherwise = node.children
     with _scope(m):
@@ -90,6 +159,8 @@ def _switch(m: Machine, node: Node) -> None:
     with _scope(m):
         run(m, before)
         value = as_term(m.evaluate(subject))
+        if _has_inner_case(cases):
+            effects.not_followed(m, node, "a case inside a block is not followed, so passes may be missing")
         cases = [case for case in cases if case.kind == "case" and m.is_compiled(case) is not False]
         labels = [case.children[0] for case in cases]
         matches = {
@@ -103,7 +174,17 @@ def _switch(m: Machine, node: Node) -> None:
             m.guard = terms.any_of([m.guard, terms.all_of([entry, matches.get(label, no_match)])])
             _run_all(m, case.children[1:])
         m.breaks = outer_breaks
-        m.guard = _unless(entry, [*(guard for guard, _ in m.frame.returns[returns:]), *m.continues[continues:]])
+        m.guard = _unless(entry, [*_exits(m, returns), *m.continues[continues:]])
+
+
+def _has_inner_case(statements: Iterable[Node]) -> bool:
+    inner = (child for statement in statements for child in statement.children if child.kind != "switch")
+    return any(child.kind == "case" or _has_inner_case([child]) for child in inner)
+
+
+def _exits(m: Machine, earlier_returns: int) -> list[Term]:
+    """The guards of the returns since then, and of the jumps to code further on."""
+    return [guard for guard, _ in (*m.frame.returns[earlier_returns:], *m.frame.jumps)]
 
 
 def _unless(entry: Term, exits: Iterable[Term]) -> Term:
@@ -117,13 +198,27 @@ def _loop_scope(m: Machine) -> Iterator[None]:
     with _scope(m):
         yield
     m.breaks, m.continues, m.repeats = outer
-    m.guard = _unless(entry, (guard for guard, _ in m.frame.returns[returns:]))
+    m.guard = _unless(entry, _exits(m, returns))
 
 
 def _turn(m: Machine, body: Node) -> None:
     entry, returns, breaks = m.guard, len(m.frame.returns), len(m.breaks)
     run(m, body)
-    m.guard = _unless(entry, [*(guard for guard, _ in m.frame.returns[returns:]), *m.breaks[breaks:]])
+    m.guard = _unless(entry, [*_exits(m, returns), *m.breaks[breaks:]])
+
+
+def _any_turn(m: Machine, body: Node, update: Node = NOTHING) -> None:
+    """One turn that stands for all those of a loop of unknown length, which may also be none."""
+    frame, entry, returns, jumps = m.frame, m.guard, len(m.frame.returns), len(m.frame.jumps)
+    effects.forget_written(m, body._replace(kind="group", children=(body, update)))
+    _turn(m, body)
+
+    def if_reached(guard: Term) -> Term:
+        is_unknown = any(isinstance(leaf, Unknown) for leaf in terms.leaves(terms.without(guard, entry)))
+        return guard if is_unknown else terms.all_of([guard, m.unknown(f"a turn of `{m.repeats}`")])
+
+    frame.returns[returns:] = [(if_reached(guard), value) for guard, value in frame.returns[returns:]]
+    frame.jumps[jumps:] = [(if_reached(guard), jump) for guard, jump in frame.jumps[jumps:]]
 
 
 def _each(m: Machine, node: Node) -> None:
@@ -135,9 +230,14 @@ def _each(m: Machine, node: Node) -> None:
             m.repeats = f"for {node.text or 'each'} in {text_of(sequence)}"
             if terms.refs(term := as_term(value)):
                 m.guard = terms.all_of([m.guard, terms.negation(terms.apply("empty", term))])
-        for item in [Unknown(node.text)] if items is None else items:
-            m.frame.scopes[-1][node.text] = m.new_cell(item)
+            m.frame.scopes[-1][node.text] = m.new_cell(m.unknown(node.text))
+            _any_turn(m, body)
+        for item in items or ():
+            cell = m.frame.scopes[-1][node.text] = m.new_cell(item)
+            cell.is_pointer = holds_manager([item])
             _turn(m, body)
+    if "writable" in node.traits and writes.written_in(m.library, body, m.frame.place, {node.text}):
+        effects.forget_through(m, sequence)
 
 
 def _items(m: Machine, value: Value) -> list[Value] | None:
@@ -151,7 +251,7 @@ def _loop(m: Machine, node: Node) -> None:
     before, condition, update, body = node.children
     with _loop_scope(m):
         run(m, before)
-        is_counted = any(part.kind in ("assign", "unary") for step in (update, body) for part in walk(step))
+        is_counted = any(part.kind in ("assign", "unary") for step in (condition, update, body) for part in walk(step))
         test: Term = True
         for turn in range(MAX_TURNS):
             test = True if condition.kind == "group" or (node.text == "do" and turn == 0) else _test(m, condition)
@@ -164,8 +264,8 @@ def _loop(m: Machine, node: Node) -> None:
         m.repeats = f"while {text_of(condition) or 'true'}"
         m.guard = terms.all_of([m.guard, test if terms.refs(test) else True])
         for name, cell in m.frame.scopes[-1].items():
-            cell.value = Unknown(name)
-        _turn(m, body)
+            cell.value = m.unknown(name)
+        _any_turn(m, body, update)
 
 
 def _test(m: Machine, condition: Node) -> Term:
@@ -174,10 +274,7 @@ def _test(m: Machine, condition: Node) -> Term:
 
 def _broken(m: Machine, node: Node) -> None:
     """Code that did not parse may add passes, so it is shown in the pass manager at hand."""
-    cells = (cell for scope in m.frame.scopes for cell in scope.values())
-    if target := next((cell.value for cell in cells if isinstance(cell.value, Manager | MultiNest)), None):
-        target.append(m.new_step("unknown", node.text, node))
-        m.gap(node, "this statement does not parse, so passes that it adds may be missing")
+    effects.not_followed(m, node, "this statement does not parse, so passes that it adds may be missing", always=True)
 
 
 def _too_deep(m: Machine, node: Node) -> None:
@@ -198,6 +295,11 @@ _RUNNERS: dict[str, Callable[[Machine, Node], None]] = {
     "return": _return,
     "break": _leave,
     "continue": _leave,
+    "goto": _goto,
+    "label": _label,
+    "try": _try,
+    "throw": _throw,
+    "macro": _macro,
     "broken": _broken,
     TOO_DEEP: _too_deep,
 }

@@ -1,6 +1,6 @@
 """What an expression can evaluate to, besides a term or a pass manager."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, TypeGuard
 
@@ -28,18 +28,21 @@ class Cell:
     repeats: str = ""
     is_assigned: bool = False
     variable: str = ""  # `Struct::field`, for a field of one of the tree's structs
+    type_name: str = ""  # where it is known
+    is_pointer: bool = False
 
 
 @dataclass(eq=False)
 class Record:
     """An object. Its fields get their first values when they are first used, according to `origin`:
     `default` from their initialisers, `flags` from the flags that they are bound to, and `parameter` from the settings
-    of the pipeline, whose names start with `prefix`. `this` is the same without defaults, as a constructor has run."""
+    of the pipeline, whose names start with `prefix`. `this` is the same without defaults, as a constructor has run.
+    Those of an `unknown` one are not known, as unseen code has had it."""
 
     type_name: str
     struct: Found | None = None
     known: KnownPass | None = None  # the pass that it is, or whose options it holds
-    origin: Literal["default", "flags", "parameter", "this"] = "default"
+    origin: Literal["default", "flags", "parameter", "this", "unknown"] = "default"
     prefix: str = ""
     guard: Term = True
     repeats: str = ""
@@ -57,6 +60,8 @@ class Frame:
     types: dict[str, tuple[Node, Place]] = field(default_factory=dict)  # template arguments
     conditionals: tuple[Conditional, ...] = ()
     returns: "list[tuple[Term, Value]]" = field(default_factory=list)
+    jumps: list[tuple[Term, Node]] = field(default_factory=list)  # each `goto` whose label is still to come
+    labels: set[str] = field(default_factory=set)  # those that were passed
     nests: list[MultiNest] = field(default_factory=list)  # named ones, which end with their block
 
     def cell(self, name: str) -> Cell | None:
@@ -70,8 +75,22 @@ class Frame:
 class Closure:
     node: Node
     frame: Frame
-    scopes: list[dict[str, Cell]]
+    scopes: list[dict[str, Cell]]  # the last one holds what it captured by value
     was_called: bool = False
+
+    def new_frame(self) -> Frame:
+        made_in = self.frame
+        return Frame(
+            made_in.place, made_in.function, made_in.this, [*self.scopes, {}], made_in.types, made_in.conditionals
+        )
+
+
+@dataclass(eq=False)
+class Address:
+    """A pointer to a variable, or an optional that holds a value. A pointer to an object is the object itself."""
+
+    cell: Cell
+    name: str = "a value"
 
 
 @dataclass(eq=False)
@@ -80,6 +99,7 @@ class FunctionName:
 
     node: Node
     frame: Frame
+    is_certain: bool = True  # otherwise the name may as well be a variable's
 
 
 @dataclass(eq=False)
@@ -116,7 +136,7 @@ class Either:
 
 
 Value: TypeAlias = (
-    Term | Target | ForeignManager | Record | Closure | FunctionName | Braces | Modifier | PassValue | Either
+    Term | Target | ForeignManager | Record | Closure | FunctionName | Braces | Modifier | PassValue | Either | Address
 )
 
 
@@ -134,6 +154,8 @@ def as_term(value: Value) -> Term:
         return value
     if isinstance(value, Braces):
         return terms.apply("list", *(as_term(item) for _, item in value.items))
+    if isinstance(value, Address):
+        return as_term(value.cell.value)
     if isinstance(value, Either):
         return terms.choice(value.condition, as_term(value.then), as_term(value.otherwise))
     if isinstance(value, Record):
@@ -148,6 +170,10 @@ def as_condition(value: Value) -> Term:
         return terms.choice(value.condition, as_condition(value.then), as_condition(value.otherwise))
     if isinstance(value, Record):
         return True if isinstance(term := as_term(value), Unknown) else term
+    if isinstance(value, FunctionName) and not value.is_certain:
+        return Unknown(value.node.text)
+    if isinstance(value, terms.Enumerator) and value.number is None:
+        return Unknown(str(value))
     if isinstance(value, terms.Apply) and value.operator == "?:":
         return terms.choice(value.operands[0], *map(as_condition, value.operands[1:]))
     if not is_term(value):
@@ -165,6 +191,29 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
         return terms.choice(condition, then, otherwise)
     count = sum(value.count if isinstance(value, Either) else 1 for value in (then, otherwise))
     return Either(condition, then, otherwise, count) if count <= _MOST_ALTERNATIVES else Unknown("one of many values")
+
+
+def reachable(values: Iterable[Value]) -> Iterator[Value]:
+    """`values`, and all that they hold or point to."""
+    pending, seen = list(values)[::-1], set()
+    while pending:
+        value = pending.pop()
+        if is_term(value) or id(value) in seen:
+            continue
+        seen.add(id(value))
+        yield value
+        if isinstance(value, Either):
+            pending += (value.otherwise, value.then)
+        elif isinstance(value, Braces):
+            pending += (item for _, item in value.items)
+        elif isinstance(value, Record):
+            pending += (cell.value for cell in value.fields.values())
+        elif isinstance(value, Address):
+            pending.append(value.cell.value)
+
+
+def holds_manager(values: Iterable[Value]) -> bool:
+    return any(isinstance(value, Target) for value in reachable(values))
 
 
 def alternatives(value: Value, guard: Term = True) -> Iterator[tuple[Term, Value]]:

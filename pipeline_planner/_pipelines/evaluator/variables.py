@@ -1,16 +1,23 @@
 """Variables: declaring them, finding them by name, and the difference between a reference and a copy."""
 
-from pipeline_planner._pipelines.evaluator import records, settings
+from dataclasses import replace
+
+from pipeline_planner._pipelines import literals
+from pipeline_planner._pipelines.evaluator import records, settings, writes
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import Copy, Manager, MultiNest, NestPart
+from pipeline_planner._pipelines.evaluator.preprocessor import compiled_definitions
 from pipeline_planner._pipelines.evaluator.types import Type, resolve
 from pipeline_planner._pipelines.evaluator.values import (
+    Address,
     Braces,
     Cell,
+    Closure,
     Frame,
     FunctionName,
     Record,
     Value,
+    as_term,
     is_term,
 )
 from pipeline_planner._pipelines.library import Found, Place
@@ -23,40 +30,60 @@ def type_of(m: Machine, node: Node, place: Place | None = None) -> Type:
     return resolve(m.library, m.catalog, node, place)
 
 
-def declare(m: Machine, node: Node) -> None:
-    held = type_of(m, node.children[0])
-    source = node.children[-1]
-    is_alias = node.kind == "bind" and source.kind == "name" and len(node.children) > 1
-    if is_alias and (cell := m.frame.cell(source.text)):
-        m.frame.scopes[-1][node.text] = cell
-        return
-    value = records.initial_value(m, node, held)
-    if len(node.children) == 1 and isinstance(value, int | float):
-        value = Unknown(node.text)
-    if source.kind in ("call", "braces") and len(source.children) == 1:
-        source = source.children[0]
-    m.frame.scopes[-1][node.text] = m.new_cell(stored(m, value, node, held, source))
+def bind(m: Machine, variable: Node, cell: Cell) -> None:
+    """Makes `cell` the variable or parameter of the innermost scope."""
+    m.frame.scopes[-1][variable.text] = cell
+    (m.read_only.add if "const" in variable.traits else m.read_only.discard)((cell, variable.text))
+
+
+def new_variable(m: Machine, value: Value, variable: Node, held: Type, source: Node) -> Cell:
+    cell = m.new_cell(stored(m, value, variable, held, source))
+    cell.type_name, cell.is_pointer = held.node.text, variable.kind == "bind" and "pointer" in variable.traits
+    if cell.type_name == "auto" and source.kind == "unary" and source.text == "&":
+        cell.is_pointer = True
+    return cell
+
+
+def is_reference(variable: Node) -> bool:
+    return variable.kind == "bind" and "pointer" not in variable.traits
+
+
+def converted(value: Value, type_name: str) -> Value:
+    """`value` as a variable of this type holds it."""
+    # Whatever it holds, an optional that holds something is true.
+    is_falsy = value in (False, 0) or (isinstance(value, Ref) and value.kind == "flag")
+    if is_falsy and last_name(type_name) in ("optional", "Optional"):
+        return Address(Cell(value))
+    return literals.converted(value, type_name) if is_term(value) else value
 
 
 def stored(m: Machine, value: Value, variable: Node, held: Type, source: Node) -> Value:
     """`value` as the variable or parameter holds it, which `source` initialises."""
     if isinstance(value, Braces):
+        if "array" in variable.traits:
+            return as_term(value) if all(is_term(item) for _, item in value.items) else value
         return m.construct(held.node, held.place, value.items, variable)
     if isinstance(value, Ref) and value.kind == "flag" and not m.settings[value].variable:
         m.settings[value] = m.settings[value]._replace(variable=variable.text)
     if isinstance(value, Unknown) or (value is None and held.sort == "holder"):
         inner = type_of(m, held.node.children[0], held.place) if held.sort == "holder" and held.node.children else held
         if inner.sort in ("manager", "foreign"):
-            return m.construct(inner.node, inner.place, [], variable)
+            made = m.construct(inner.node, inner.place, [], variable)
+            if isinstance(made, Manager) and variable.kind == "bind" and source.kind != "group":
+                made.unseen_at = m.location(variable)
+            return made
     if value == Unknown(""):
-        return Unknown(variable.text)
+        return m.unknown(variable.text)
     if variable.kind == "bind":
         return value
+    if isinstance(value, Closure) and source.kind == "name" and value.scopes[-1]:
+        value.was_called = True
+        return replace(value, scopes=[*value.scopes[:-1], {n: replace(c) for n, c in value.scopes[-1].items()}])
     if isinstance(value, MultiNest) and value.is_pending:
         m.frame.nests.append(value)
-    if isinstance(value, Manager | NestPart) and held.sort != "holder" and _is_lvalue(value, source):
+    if isinstance(value, Manager | NestPart) and held.sort != "holder" and _is_lvalue(m, value, source):
         return copy_manager(m, value, variable)
-    return records.copy(m, value) if isinstance(value, Record) else value
+    return records.copy(m, value) if isinstance(value, Record) else converted(value, held.node.text)
 
 
 def copy_manager(m: Machine, original: Manager | NestPart, variable: Node) -> Manager:
@@ -70,9 +97,12 @@ def copy_manager(m: Machine, original: Manager | NestPart, variable: Node) -> Ma
     return copied
 
 
-def _is_lvalue(manager: Manager | NestPart, source: Node) -> bool:
+def _is_lvalue(m: Machine, manager: Manager | NestPart, source: Node) -> bool:
     """Whether `source` names a pass manager that goes on living elsewhere, and not a new or a moved one."""
     if source.kind == "chain" and last_name(source.children[0].text) == "move":
+        return False
+    pointer = m.frame.cell(source.text) if source.kind == "name" else None
+    if (pointer and pointer.is_pointer) or (source.kind == "unary" and source.text == "&"):
         return False
     return source.kind in ("name", "unary") or isinstance(manager, NestPart) or manager.header is not None
 
@@ -85,9 +115,19 @@ def cell_of(m: Machine, spelled: str) -> Cell | None:
     return records.field(m, this, spelled) if this and "::" not in spelled else None
 
 
+def any_cell_of(m: Machine, spelled: str) -> Cell | None:
+    """The same, or else the global variable."""
+    if cell := cell_of(m, spelled):
+        return cell
+    variables = [each for each in m.library.lookup(spelled, m.frame.place) if each.definition.kind == "variable"]
+    return global_cell(m, variables) if variables else None
+
+
 def value_of_name(m: Machine, node: Node) -> Value:
     if cell := cell_of(m, node.text):
         return cell.value
+    if (argument := m.frame.types.get(node.text)) and argument[0].kind in ("boolean", "number"):
+        return m.evaluate(argument[0])
     qualifier, _, name = node.text.rpartition("::")
     if name in ("nullopt", "None") and qualifier in ("std", "llvm"):
         return None
@@ -99,21 +139,41 @@ def value_of_name(m: Machine, node: Node) -> Value:
     if (enumerator := _enumerator(m, qualifier, name)) is not None:
         return enumerator
     if found or name.startswith("create") or name.endswith("Pass"):
-        return FunctionName(node, m.frame)
+        return FunctionName(node, m.frame, bool(found) or name.startswith("create"))
     # An enum that TableGen generates, or one of upstream's.
     return Enumerator(name) if last_name(qualifier)[:1].isupper() else Unknown(node.text)
 
 
 def global_cell(m: Machine, declarations: list[Found]) -> Cell:
+    declarations = compiled_definitions(m.library, declarations)
     found = max(declarations, key=lambda each: len((each.definition.value or NOTHING).children))
-    key = (found.path, found.definition.start)
+    key, declaration = (found.path, found.definition.start), found.definition.value or NOTHING
     if key not in m.globals:
-        cell = m.globals[key] = Cell(Unknown(found.definition.name))
+        cell = m.globals[key] = Cell(Unknown(found.definition.name), type_name=declaration.children[0].text)
+        cell.is_pointer = "pointer" in declaration.traits
         with m.inside(Frame(found.place)):
             m.guard, outer, m.repeats = True, m.repeats, ""
             cell.value = _global_value(m, found)
             m.repeats = outer
+        is_constant = "const" in declaration.traits and not cell.is_pointer
+        if isinstance(cell.value, Ref):
+            return cell
+        if sum(len((each.definition.value or NOTHING).children) > 1 for each in declarations) > 1:
+            cell.value = m.unknown(found.definition.name)  # an `#if` chooses among its definitions
+        elif is_constant:
+            m.read_only.add((cell, found.definition.name))
+        elif writes.is_written(m.library, found):
+            expose(m, cell, found.definition.name)
     return m.globals[key]
+
+
+def expose(m: Machine, cell: Cell, name: str) -> None:
+    """Says that code which is not evaluated may have changed a variable that outlives the call, and may do so again."""
+    m.exposed[cell] = name
+    if isinstance(cell.value, Record):
+        cell.value.origin, cell.value.fields = "unknown", {}
+    elif not isinstance(cell.value, Manager):
+        cell.value = m.unknown(name)
 
 
 def _global_value(m: Machine, found: Found) -> Value:

@@ -21,6 +21,8 @@ _INDIRECT = frozenset({"reference_declarator", "pointer_declarator"})
 _ABSTRACT_INDIRECT = frozenset({"abstract_reference_declarator", "abstract_pointer_declarator"})
 _CASTS = frozenset({"static_cast", "const_cast", "reinterpret_cast"})
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
+_TRAITS = {"const": "const", "constexpr": "const", "static": "static", "thread_local": "static"}
+_UNEVALUATED = frozenset({"sizeof_expression", "alignof_expression", "decltype", "static_assert_declaration"})
 _KEYWORD_OPERATORS = {"and": "&&", "or": "||", "not": "!"}
 
 
@@ -81,9 +83,10 @@ class Converter:
         if not declarators:
             return [self.node(parsed, "declare", "", kind)] if "parameter" in parsed.type else []
         value = parsed.child_by_field_name("default_value") or parsed.child_by_field_name("value")
-        return [
-            self._variable(declarator, kind, value if len(declarators) == 1 else None) for declarator in declarators
-        ]
+        specifiers = (c for c in parsed.children if c.type in ("type_qualifier", "storage_class_specifier"))
+        traits = tuple(filter(None, (_TRAITS.get(self.text(specifier)) for specifier in specifiers)))
+        value = value if len(declarators) == 1 else None
+        return [variable for declarator in declarators for variable in self._variables(declarator, kind, value, traits)]
 
     def parameters(self, declarator: Parsed | None) -> tuple[Node, ...]:
         declared = parts(declarator.child_by_field_name("parameters")) if declarator else []
@@ -98,7 +101,7 @@ class Converter:
             else self.convert(parsed)
         )
 
-    def _variable(self, declarator: Parsed, kind: Node, value: Parsed | None) -> Node:
+    def _variables(self, declarator: Parsed, kind: Node, value: Parsed | None, traits: tuple[str, ...]) -> list[Node]:
         initial, form = [self.initialiser(value)] if value else [], "declare"
         while declarator.type not in _NAMES:
             if declarator.type == "init_declarator" and (value := declarator.child_by_field_name("value")):
@@ -109,10 +112,15 @@ class Converter:
                 initial = [self.node(declarator, "call", "", *arguments)]
             elif declarator.type in _INDIRECT or declarator.type in _ABSTRACT_INDIRECT:
                 form = "bind"
+                traits += ("pointer",) if "pointer" in declarator.type else ()
+            elif declarator.type == "array_declarator":
+                traits += ("array",)
             if declarator.type == "structured_binding_declarator" or not (inner := inner_declarator(declarator)):
-                return self.node(declarator, form, "", kind, *initial)
+                whole = self.node(declarator, form, "", kind, *initial)._replace(traits=traits)
+                names = (self.node(part, "declare", self.text(part), NOTHING) for part in parts(declarator))
+                return [whole, *(name._replace(traits=("unpacked",)) for name in names)]
             declarator = inner
-        return self.node(declarator, form, self.name(declarator).text, kind, *initial)
+        return [self.node(declarator, form, self.name(declarator).text, kind, *initial)._replace(traits=traits)]
 
     def _as_argument(self, parameter: Parsed) -> Node:
         head, declarator = self.field(parameter, "type"), parameter.child_by_field_name("declarator")
@@ -130,13 +138,22 @@ class Converter:
 
     def _verbatim(self, parsed: Parsed, kind: str) -> Node:
         end = min(parsed.end_byte, parsed.start_byte + 4 * _LONGEST_TEXT)
-        return self.node(parsed, kind, " ".join(decode(self._data[parsed.start_byte : end]).split())[:_LONGEST_TEXT])
+        text = " ".join(decode(self._data[parsed.start_byte : end]).split())[:_LONGEST_TEXT]
+        names, pending = {}, [] if parsed.type in _UNEVALUATED else [parsed]
+        while pending:
+            part = pending.pop()
+            pending += part.named_children
+            if part.type in _LEAF_NAMES:
+                names[self.text(part)] = self.name(part)
+        return self.node(parsed, kind, text, *names.values())
 
     def _chain(self, parsed: Parsed) -> Node:
         links: list[Node] = []
         head: Parsed | None = parsed
         while head and head.type in _POSTFIX:
             following = head.child_by_field_name(_POSTFIX[head.type])
+            if any(child.type in (".*", "->*") for child in head.children):
+                return self._verbatim(parsed, "other")
             if head.type == "subscript_expression":
                 links.append(self.node(head, "index", "", *self.all(head.child_by_field_name("indices"))))
             elif head.type == "field_expression":
@@ -150,7 +167,8 @@ class Converter:
         first = self.convert(head)
         links.reverse()
         if first.kind == "name" and first.text in _CASTS and len(links[0].children) == 1:
-            first = links.pop(0).children[0]
+            brackets = links.pop(0)
+            first = brackets._replace(kind="cast", children=((*first.children, NOTHING)[0], *brackets.children))
         return self.node(parsed, "chain", "", first, *links) if links else first
 
     def _member(self, access: Parsed, call: Parsed | None) -> Node:
@@ -201,7 +219,10 @@ class Converter:
         return self.convert(next(iter(parts(parsed)), None))
 
     def _cast_expression(self, parsed: Parsed) -> Node:
-        return self.field(parsed, "value")
+        return self.node(parsed, "cast", "", self.field(parsed, "type"), self.field(parsed, "value"))
+
+    def _comma_expression(self, parsed: Parsed) -> Node:
+        return self.node(parsed, "binary", ",", self.field(parsed, "left"), self.field(parsed, "right"))
 
     def _initializer_list(self, parsed: Parsed) -> Node:
         return self.node(parsed, "list", "", *self.all(parsed))
@@ -216,7 +237,13 @@ class Converter:
         return self.node(parsed, "chain", "", self.field(parsed, "type"), link)
 
     def _unary_expression(self, parsed: Parsed) -> Node:
-        return self.node(parsed, "unary", self._operator(parsed), self.field(parsed, "argument"))
+        node = self.node(parsed, "unary", self._operator(parsed), self.field(parsed, "argument"))
+        if parsed.children[-1].type not in ("++", "--"):
+            return node
+        node, operand = node._replace(traits=("postfix",)), node.children[0]
+        # The grammar reads `!n++` as `(!n)++`.
+        is_misread = operand.kind == "unary" and operand.start == node.start
+        return operand._replace(children=(node._replace(children=operand.children),)) if is_misread else node
 
     def _binary_expression(self, parsed: Parsed) -> Node:
         kind = "assign" if parsed.type == "assignment_expression" else "binary"
@@ -228,13 +255,20 @@ class Converter:
 
     def _lambda_expression(self, parsed: Parsed) -> Node:
         parameters = self.node(parsed, "group", "", *self.parameters(parsed.child_by_field_name("declarator")))
-        captured = [
-            self.node(capture, "bind", self.field(capture, "left").text, NOTHING, self.field(capture, "right"))
-            for capture in parts(parsed.child_by_field_name("captures"))
-            if capture.type == "lambda_capture_initializer"
-        ]
-        body = self.field(parsed, "body")
-        return self.node(parsed, "lambda", "", parameters, body._replace(children=(*captured, *body.children)))
+        listed = parsed.child_by_field_name("captures") or parsed
+        default, captures = "", []
+        for capture in parts(listed):
+            is_shared = "&" in (capture.children[0].type if capture.children else "", _before(capture))
+            form = "bind" if is_shared else "declare"
+            if capture.type == "lambda_default_capture":
+                default = self.text(capture)
+            elif capture.type == "lambda_capture_initializer":
+                name, value = self.field(capture, "left").text, self.field(capture, "right")
+                captures.append(self.node(capture, form, name, self.node(capture, "name", "auto"), value))
+            elif capture.type == "identifier":
+                captures.append(self.node(capture, form, self.text(capture), NOTHING))
+        captured = self.node(listed, "group", default, *captures)
+        return self.node(parsed, "lambda", "", parameters, self.field(parsed, "body"), captured)
 
     def _compound_statement(self, parsed: Parsed) -> Node:
         return self.node(parsed, "block", "", *self.all(parsed))
@@ -277,8 +311,13 @@ class Converter:
         return self.node(parsed, "case", "", *label, *self.all(parsed))
 
     def _for_range_loop(self, parsed: Parsed) -> Node:
-        variable = "".join(variable.text for variable in self.variables(parsed))
-        return self.node(parsed, "each", variable, self.field(parsed, "right"), self.field(parsed, "body"))
+        variables = self.variables(parsed)
+        name = variables[0].text if variables else ""
+        loop = self.node(parsed, "each", name, self.field(parsed, "right"), self.field(parsed, "body"))
+        if any(variable.kind == "bind" and "const" not in variable.traits for variable in variables):
+            loop = loop._replace(traits=("writable",))
+        before = [self.field(parsed, "initializer")] if parsed.child_by_field_name("initializer") else []
+        return self.node(parsed, "block", "", *before, *variables[1:], loop) if before or variables[1:] else loop
 
     def _for_statement(self, parsed: Parsed) -> Node:
         before, condition, update, body = (
@@ -293,6 +332,15 @@ class Converter:
     def _return_statement(self, parsed: Parsed) -> Node:
         return self.node(parsed, parsed.type.partition("_")[0], "", *self.all(parsed))
 
+    def _try_statement(self, parsed: Parsed) -> Node:
+        handlers = (self.field(part, "body") for part in parts(parsed) if part.type == "catch_clause")
+        return self.node(parsed, "try", "", self.field(parsed, "body"), *handlers)
+
+    def _goto_statement(self, parsed: Parsed) -> Node:
+        label, *rest = parts(parsed) or [parsed]
+        kind = "goto" if parsed.type == "goto_statement" else "label"
+        return self.node(parsed, kind, self.text(label), *map(self.convert, rest))
+
     def _ERROR(self, parsed: Parsed) -> Node:
         return self._verbatim(parsed, "broken")
 
@@ -304,4 +352,9 @@ class Converter:
     _else_clause = _attributed_statement = _init_statement
     _class_specifier = _enum_specifier = _alias_declaration = _using_declaration = _struct_specifier
     _do_statement = _while_statement
-    _break_statement = _continue_statement = _return_statement
+    _break_statement = _continue_statement = _throw_statement = _return_statement
+    _labeled_statement = _goto_statement
+
+
+def _before(parsed: Parsed) -> str:
+    return parsed.prev_sibling.type if parsed.prev_sibling else ""

@@ -177,7 +177,9 @@ class _Reader:
             for item in listed
             if len(parts(item)) > 1
         )
-        signature = {"type": convert.field(parsed, "type"), "members": convert.parameters(declarator)}
+        is_indirect = declarator != parsed.child_by_field_name("declarator")
+        result = convert.field(parsed, "type")._replace(traits=("indirect",) if is_indirect else ())
+        signature = {"type": result, "members": convert.parameters(declarator)}
         self._add(
             "function",
             name.text,

@@ -14,6 +14,7 @@ _INITIALISED_FROM = re.compile(
     rb"(?:auto|PassManager)\s++\w++\s*+[=({]\s*+\*?(\w++)(?:\s*+[;)}]|([^;{]{0,200}?\bnest))"
 )
 _ALIAS = re.compile(rb"using (\w++)\s*+=\s*+(?:\w*+::)*+(\w++)<")
+_MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w++)(?=[ \t]*[^\s/])")
 _LAST_WORD = re.compile(rb"(?<!\w)(?:\w++::)?\w++$")
 
 
@@ -21,6 +22,7 @@ class Glance(NamedTuple):
     is_interesting: bool
     names: str  # that it probably declares, separated by spaces; with its qualifier, as in `Class::name`
     aliases: tuple[tuple[str, str], ...]  # `using First = a::Second<...>`
+    macros: tuple[str, ...]  # those that stand for something
 
 
 def read_glance(data: bytes, interesting: str) -> Glance:
@@ -32,7 +34,8 @@ def read_glance(data: bytes, interesting: str) -> Glance:
     if is_interesting := re.search(interesting.encode(), data) is not None:
         names += _AFTER_TYPE.findall(data)
     aliases = tuple((name.decode(), target.decode()) for name, target in _ALIAS.findall(data))
-    return Glance(is_interesting, b" ".join(dict.fromkeys(names)).decode(), aliases)
+    macros = tuple(name.decode() for name in _MACRO.findall(data))
+    return Glance(is_interesting, b" ".join(dict.fromkeys(names)).decode(), aliases, macros)
 
 
 def read_flag_names(data: bytes) -> tuple[str, ...]:

@@ -8,8 +8,10 @@ Expressions:
       method        `.text<types>(arguments)`: a `list` of the types, then the arguments
       call, braces, index     `(...)`, `{...}`, `[...]`
     list, designated, unary, binary, assign, conditional
-    lambda        a `group` of parameters, and the body
-    other         anything else, as `text`
+    cast          the type, and the value
+    lambda        a `group` of parameters, the body, and a `group` of captures, which are `declare` or `bind`.
+                  The `text` of that group is the default capture
+    other         anything else, as `text`; the children are the names in it
 
 Statements:
     block, group  a group opens no scope
@@ -20,8 +22,11 @@ Statements:
     case          label (`null` for `default`), statements
     each          `text` is the variable: range, body
     loop          initialiser, condition, update, body
-    do, return, break, continue
-    broken        text that did not parse
+    try           the block, then each handler's
+    goto, label   `text` is the label; the statement after a label is its child
+    do, return, break, continue, throw
+    broken        text that did not parse; the children are the names in it
+    macro         `text` is the macro: the statement that uses it, then the words that it stands for, as names
 """
 
 import json
@@ -36,6 +41,9 @@ class Node(NamedTuple):
     start: int
     end: int
     line: int
+    # Of a variable: const, static, pointer, array, unpacked. Of `++` and `--`: postfix. Of `each`: writable.
+    # Of a function's return type: indirect, for a reference or a pointer.
+    traits: tuple[str, ...] = ()
 
 
 NOTHING = Node("group", "", (), 0, 0, 0)
@@ -66,6 +74,8 @@ def spell(node: Node) -> str:
     kind, text, children = node.kind, node.text, node.children
     if kind == "lambda":
         return "[...] {...}"
+    if kind == "cast":
+        return spell(children[1])
     parts = [spell(child) for child in children]
     if kind in _BRACKETS:
         return ", ".join(parts).join(_BRACKETS[kind])
