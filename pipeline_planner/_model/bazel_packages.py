@@ -4,13 +4,14 @@ import posixpath
 from collections.abc import Iterator
 
 from pipeline_planner._model.labels import Labels, labels
-from pipeline_planner._model.packages import Dep, Listing, Package, TablegenOutput, Target
+from pipeline_planner._model.packages import CompileOption, Dep, Listing, Package, TablegenOutput, Target
 from pipeline_planner._model.project import Project
-from pipeline_planner._syntax.bazel.reader import BuildFile, Rule, expand_macro
+from pipeline_planner._syntax.bazel.reader import BuildFile, Rule, Strings, expand_macro
 
 FILE_ATTRIBUTES = ("srcs", "hdrs", "textual_hdrs", "data")
 DEP_ATTRIBUTES = ("deps", "implementation_deps")
 _OTHER_FILE_ATTRIBUTES = ("internal_hdrs", "td_srcs")
+_OPTION_ATTRIBUTES = ("defines", "local_defines", "copts")
 _MAX_MACRO_DEPTH = 4
 
 
@@ -26,10 +27,11 @@ class BazelPackages:
         targets = []
         generated: dict[str, TablegenOutput] = {}
         written = set(map(id, facts.rules))
+        default = next((r.strings("default_visibility") for r in facts.rules if r.function == "package"), Strings())
         for rule in self._expanded(facts, directory, _MAX_MACRO_DEPTH):
             if rule.name:
                 outputs = dict(_tablegen_outputs(rule, directory, self._labels))
-                targets.append(self._target(rule, path, tuple(outputs), from_macro=id(rule) not in written))
+                targets.append(self._target(rule, path, tuple(outputs), default, from_macro=id(rule) not in written))
                 generated |= outputs
         features = [text for r in facts.rules if r.function == "package" for text in r.strings("features").texts]
         return Package(path, tuple(targets), generated, not facts.problems, "layering_check" in features)
@@ -53,24 +55,34 @@ class BazelPackages:
             else:
                 yield rule
 
-    def _target(self, rule: Rule, build_file: str, tablegen_outputs: tuple[str, ...], *, from_macro: bool) -> Target:
+    def _target(
+        self,
+        rule: Rule,
+        build_file: str,
+        tablegen_outputs: tuple[str, ...],
+        default_visibility: Strings,
+        *,
+        from_macro: bool,
+    ) -> Target:
         directory = posixpath.dirname(build_file)
         listings = [
-            Listing(path, text, line, attribute)
+            Listing(path, text, line, attribute, condition)
             for attribute in (*FILE_ATTRIBUTES, *_OTHER_FILE_ATTRIBUTES)
             if attribute in rule.lists
-            for text, line, _ in rule.lists[attribute].entries
+            for text, line, condition in rule.lists[attribute].entries
             if (path := self._labels.path(text, directory))
         ]
         if (td_file := rule.text("td_file")) and (path := self._labels.path(td_file, directory)):
             listings.append(Listing(path, td_file, rule.line, "td_file"))
         entries = [entry for attribute in DEP_ATTRIBUTES for entry in rule.strings(attribute).entries]
         if actual := rule.text("actual"):
-            entries.append((actual, rule.line, False))
+            entries.append((actual, rule.line, ()))
         entries += rule.strings("actual").entries
         outputs = rule.strings("outs").texts + [
             rule.text(key) for key in rule.values if key == "out" or key.endswith("_output")
         ]
+        is_group = rule.function == "package_group"
+        visibility = rule.strings("includes") if is_group else rule.lists.get("visibility", default_visibility)
         return Target(
             f"//{directory}:{rule.name}",
             rule.function,
@@ -85,6 +97,14 @@ class BazelPackages:
             testonly=bool(rule.values.get("testonly")),
             from_macro=from_macro,
             complete=all(strings.complete for strings in rule.lists.values()),
+            options=tuple(
+                CompileOption(attribute, *entry, inherited=attribute == "defines")
+                for attribute in _OPTION_ATTRIBUTES
+                for entry in rule.strings(attribute).entries
+            ),
+            alwayslink=bool(rule.values.get("alwayslink")),
+            visibility=tuple([self._full(t, directory) for t in visibility.texts]) if visibility.complete else None,
+            packages=tuple(rule.strings("packages").texts) if is_group else (),
         )
 
     def _full(self, written: str, directory: str) -> str:

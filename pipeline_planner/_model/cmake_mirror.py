@@ -4,11 +4,14 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline_planner._model.cmake_packages import call_name
+from pipeline_planner._base.paths import directories_above
+from pipeline_planner._model.cmake_packages import call_name, cmake_package
 from pipeline_planner._model.file_kinds import CMAKE_FILE
 from pipeline_planner._model.labels import CMakeNames, cmake_names
-from pipeline_planner._model.packages import Package
+from pipeline_planner._model.packages import Package, Target
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.targets import with_globbed
+from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._syntax.bazel.reader import Rule, read_build_file
 from pipeline_planner._syntax.cmake.reader import Call, read_cmake_file
 
@@ -33,6 +36,30 @@ class Drift(NamedTuple):
 
 def cmake_file_beside(build_file: str) -> str:
     return posixpath.join(posixpath.dirname(build_file), CMAKE_FILE)
+
+
+def cmake_targets(project: Project, directory: str) -> list[Target]:
+    """The targets as CMake has them, also where there is a BUILD file. Their deps are CMake's names."""
+    path = posixpath.join(directory, CMAKE_FILE)
+
+    def read() -> list[Target]:
+        package = cmake_package(path, project.facts(read_cmake_file, path), project.profile.table(BuildSettings))
+        return [with_globbed(project, target) for target in package.targets]
+
+    return project.memo(("cmake targets", directory), read) if path in project else []
+
+
+def cmake_owners(project: Project, path: str) -> list[Target]:
+    """The CMake targets that compile or run a file: those of the nearest directory that has any."""
+    found = ([t for t in cmake_targets(project, above) if path in t.files] for above in directories_above(path))
+    return next(filter(None, found), [])
+
+
+def cmake_counterpart(project: Project, target: Target) -> Target | None:
+    """The CMake target of the same name, or else the one that has most of the same sources or tests."""
+    files = set(target.sources or (target.files if target.kind == "lit" else ()))
+    ranks = {t: (t.name == target.name, len(files & {*t.files})) for t in cmake_targets(project, target.directory)}
+    return max((other for other, rank in ranks.items() if any(rank)), key=ranks.__getitem__, default=None)
 
 
 def mirrored_words(names: CMakeNames, attribute: str, text: str) -> tuple[str, ...] | None:
@@ -106,7 +133,7 @@ def _list_drift(names: CMakeNames, rule: Rule, call: Call, attribute: str) -> It
     if not strings.complete or any(not glob.enforced for glob in strings.globs) or any("*" in w for w in actual):
         return
     mirrors = [(mirrored_words(names, attribute, text), line, branch) for text, line, branch in strings.entries]
-    expected = {word: (line, branch) for words, line, branch in mirrors for word in words or ()}
+    expected = {word: (line, bool(branch)) for words, line, branch in mirrors for word in words or ()}
     keyword_line = next((line for text, line in call.words if text == attribute.upper()), call.line)
     for word, (line, conditional) in expected.items():
         if word not in actual and not conditional:

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from pipeline_planner._model.packages import Dep, Listing, Package, TablegenOutput, Target
+from pipeline_planner._model.packages import CODE_KINDS, CompileOption, Dep, Listing, Package, TablegenOutput, Target
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._syntax.bazel.evaluation import Glob
+from pipeline_planner._syntax.build_conditions import Condition
 from pipeline_planner._syntax.cmake.reader import Call, CMakeFile, Word
+from pipeline_planner._syntax.cmake.statement_edits import SCOPES
 
 _FILE_KEYWORDS = {
     "SRCS": "srcs",
@@ -19,6 +21,8 @@ _FILE_KEYWORDS = {
     "TD_FILE": "td_file",
 }
 _DEP_KEYWORDS = ("DEPS", "DEPENDS", "LINK_LIBS", "PUBLIC", "PRIVATE", "INTERFACE")
+_TARGET_OPTIONS = ("target_compile_definitions", "target_compile_options")
+_DIRECTORY_OPTIONS = ("add_definitions", "add_compile_definitions", "add_compile_options")
 _HERE = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST|BINARY)_DIR\}/")
 _ROOT = re.compile(r"\$\{(?:PROJECT|CMAKE)_(?:SOURCE|BINARY)_DIR\}/")
 _FILE_NAME = re.compile(r".*\.(?:c|cc|cpp|cxx|h|hpp|inc|td)")
@@ -40,12 +44,13 @@ _MLIR_MACROS = {
 
 def cmake_package(path: str, facts: CMakeFile, settings: BuildSettings) -> Package:
     """A dep's label is still its CMake name here: only the whole graph can resolve it."""
-    reader = _PackageReader(path, settings)
+    reader = _PackageReader(path, facts, settings)
     for call in facts.calls:
         if call.words:
             reader.read(call)
     reader.name_pending_outputs("tablegen", facts.calls[-1] if facts.calls else None)
-    targets = tuple(reader.targets.values())
+    shared = tuple(reader.directory_options)
+    targets = tuple(replace(t, options=t.options + shared) if shared else t for t in reader.targets.values())
     return Package(path, targets, reader.generated, not facts.problems, cmake_prefix=reader.prefix)
 
 
@@ -56,7 +61,9 @@ def call_name(call: Call) -> str:
 
 
 class _PackageReader:
-    def __init__(self, path: str, settings: BuildSettings) -> None:
+    def __init__(self, path: str, facts: CMakeFile, settings: BuildSettings) -> None:
+        self.directory_options: list[CompileOption] = []
+        self._facts = facts
         self.targets: dict[str, Target] = {}
         self.generated: dict[str, TablegenOutput] = {}
         self.prefix: str | None = None
@@ -81,8 +88,10 @@ class _PackageReader:
                 td_file = (f"{texts[0]}.td", call.line)
                 self._pending.append((td_file, output.format(texts[0]), options.format(texts[-1]).split()))
             self.name_pending_outputs(f"MLIR{texts[0]}IncGen", call)
-        elif call.name.endswith(("target_link_libraries", "target_sources", "add_dependencies")):
+        elif call.name.endswith(("target_link_libraries", "target_sources", "add_dependencies", *_TARGET_OPTIONS)):
             self._extend(call)
+        elif call.name in _DIRECTORY_OPTIONS:
+            self.directory_options += self._options(call.name, call.words, call, inherited=False)
         else:
             self._note_prefix(texts)
 
@@ -92,7 +101,7 @@ class _PackageReader:
             return
         label = self._label(name)
         outputs = self._generate(label, self._pending)
-        listings = self._listings(dict.fromkeys(td_file for td_file, _, _ in self._pending), "td_file")
+        listings = self._listings(dict.fromkeys(td_file for td_file, _, _ in self._pending), "td_file", call)
         self.targets[name] = Target(label, call.name, "tablegen", self._path, call.line, listings, outputs=outputs)
         self._pending = []
 
@@ -108,31 +117,52 @@ class _PackageReader:
         deps = [word for keyword in _DEP_KEYWORDS for word in sections.get(keyword, ())]
         header_directories = [self._resolve(text) for text, _ in sections.get("ADDITIONAL_HEADER_DIRS", ())]
         given = [*sections[""], *deps, *(word for words in files.values() for word in words)]
-        self.targets[name] = Target(
+        target = Target(
             self._label(name),
             call.name,
             kind,
             self._path,
             call.line,
-            tuple(listing for attribute, words in files.items() for listing in self._listings(words, attribute)),
-            _deps(deps, call),
+            tuple(listing for attribute, words in files.items() for listing in self._listings(words, attribute, call)),
+            self._deps(deps, call),
             self._generate(self._label(name), _keyword_outputs(sections)),
-            tuple((key, Glob((path,), (), False)) for key in files for path in self._patterns(files[key])),
+            tuple((key, glob) for key in files for glob in self._globs(files[key], call)),
             tuple(filter(None, header_directories)),
-            tools=_deps(sections.get("TOOLS", ()), call),
+            tools=self._deps(sections.get("TOOLS", ()), call),
             testonly="TESTONLY" in sections,
             complete=all(self._resolve(text) for text, _ in given),
+            options=self._options("defines", sections.get("DEFINES", ()), call, inherited=True)
+            + self._options("copts", sections.get("COPTS", ()), call, inherited=False),
+            conditions=(call.condition,),
+            alwayslink="ALWAYSLINK" in sections,
         )
+        self.targets[name] = _merged(self.targets[name], target) if name in self.targets else target
 
     def _extend(self, call: Call) -> None:
-        if target := self.targets.get(call.words[0][0]):
+        if not (target := self._extended_by(call)):
+            return
+        words = [word for word in call.words[1:] if word[0] not in (*SCOPES, "BEFORE")]
+        if call.name.endswith(_TARGET_OPTIONS):
+            options = self._options(call.name, words, call, inherited="PRIVATE" not in dict(call.words))
+            self.targets[target.name] = replace(target, options=target.options + options)
+            return
+        if call.name.endswith("target_sources"):
+            globs = tuple(("srcs", glob) for glob in self._globs(words, call))
+            listings = self._listings(words, "srcs", call)
+            target = replace(target, listings=target.listings + listings, globs=target.globs + globs)
+        else:
             words = [word for words in call.sections().values() for word in words][1:]
-            if call.name.endswith("target_sources"):
-                target = replace(target, listings=target.listings + self._listings(words, "srcs"))
-            else:
-                target = replace(target, deps=target.deps + _deps(words, call))
-            complete = target.complete and all(self._resolve(text) for text, _ in words)
-            self.targets[target.name] = replace(target, complete=complete)
+            target = replace(target, deps=target.deps + self._deps(words, call))
+        complete = target.complete and all(self._resolve(text) for text, _ in words)
+        self.targets[target.name] = replace(target, complete=complete)
+
+    def _extended_by(self, call: Call) -> Target | None:
+        """A command that declares a target by keywords puts a prefix before its name."""
+        name = call.words[0][0]
+        if name in self.targets or not call.name.endswith(("target_sources", *_TARGET_OPTIONS)):
+            return self.targets.get(name)
+        code = (target for target in self.targets.values() if target.kind in CODE_KINDS)
+        return next((t for t in code if name.removesuffix(".objects").endswith((f"_{t.name}", f"::{t.name}"))), None)
 
     def _note_prefix(self, texts: list[str]) -> None:
         for index, text in enumerate(texts):
@@ -148,15 +178,34 @@ class _PackageReader:
         self.generated |= made
         return tuple(made)
 
-    def _listings(self, words: Iterable[Word], attribute: str) -> tuple[Listing, ...]:
+    def _conditional(self, words: Iterable[Word], call: Call) -> list[tuple[str, int, Condition]]:
+        return [(*word, condition) for word in words for condition in self._facts.conditions_of(word, call)]
+
+    def _listings(self, words: Iterable[Word], attribute: str, call: Call) -> tuple[Listing, ...]:
         return tuple(
-            Listing(path, text, line, attribute)
-            for text, line in words
+            Listing(path, text, line, attribute, condition)
+            for text, line, condition in self._conditional(words, call)
             if "*" not in text and (path := self._resolve(text))
         )
 
-    def _patterns(self, words: Iterable[Word]) -> list[str]:
-        return [_HERE.sub("", text) for text, _ in words if "*" in text and self._resolve(text)]
+    def _globs(self, words: Iterable[Word], call: Call) -> list[Glob]:
+        def relative(text: str) -> str:
+            return posixpath.relpath(self._resolve(text) or text, self._directory or ".")
+
+        return [
+            Glob((relative(text),), tuple(map(relative, self._facts.exclusions.get((text, line), ()))), False, at)
+            for text, line, at in self._conditional(words, call)
+            if "*" in text and self._resolve(text)
+        ]
+
+    def _deps(self, words: Iterable[Word], call: Call) -> tuple[Dep, ...]:
+        found = self._conditional(words, call)
+        return tuple(Dep(text, text, line, at) for text, line, at in found if not _FILE_NAME.fullmatch(text))
+
+    def _options(
+        self, attribute: str, words: Iterable[Word], call: Call, *, inherited: bool
+    ) -> tuple[CompileOption, ...]:
+        return tuple(CompileOption(attribute, *found, inherited) for found in self._conditional(words, call))
 
     def _resolve(self, text: str) -> str | None:
         """A path from the repository root; None if it depends on a variable from elsewhere."""
@@ -170,8 +219,17 @@ class _PackageReader:
         return f"//{self._directory}:{name}"
 
 
-def _deps(words: Iterable[Word], call: Call) -> tuple[Dep, ...]:
-    return tuple(Dep(text, text, line, call.conditional) for text, line in words if not _FILE_NAME.fullmatch(text))
+def _merged(first: Target, second: Target) -> Target:
+    """A target that is declared in two arms of an `if`."""
+    return replace(
+        max(first, second, key=lambda target: len(target.listings)),
+        listings=first.listings + second.listings,
+        deps=first.deps + second.deps,
+        globs=first.globs + second.globs,
+        conditions=first.conditions + second.conditions,
+        options=first.options + second.options,
+        complete=first.complete and second.complete,
+    )
 
 
 def _keyword_outputs(sections: dict[str, list[Word]]) -> Iterable[tuple[Word, str, Sequence[str]]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pipeline_planner._model.file_kinds import CMAKE_FILE, SOURCE_SUFFIXES
 from pipeline_planner._syntax.bazel.evaluation import Glob
+from pipeline_planner._syntax.build_conditions import ALWAYS, Condition, simplified
 
 CODE_KINDS = ("library", "binary", "test")
 """The kinds of target that compile C++."""
@@ -17,7 +18,7 @@ class Dep(NamedTuple):
     """The full label. For a CMake target from outside the tree, its name."""
     written: str
     line: int
-    conditional: bool = False
+    condition: Condition = ()
 
 
 class Listing(NamedTuple):
@@ -28,6 +29,29 @@ class Listing(NamedTuple):
     line: int
     attribute: str
     """`srcs`, `hdrs`, `textual_hdrs`, `data` or `td_file`, in CMake too."""
+    condition: Condition = ()
+
+
+class CompileOption(NamedTuple):
+    """A macro that a target defines, or another argument of its compiler."""
+
+    attribute: str
+    """`defines`, `local_defines` or `copts`; in CMake also the command that gives it."""
+    text: str
+    line: int
+    condition: Condition = ()
+    inherited: bool = False
+    """Whether the targets that depend on it get it too."""
+
+    @property
+    def definition(self) -> str:
+        """`NAME` or `NAME=VALUE`; empty if it defines no macro."""
+        is_plain = self.attribute.endswith(("defines", "definitions")) and not self.text.startswith(("-", "$"))
+        return self.text if is_plain else self.text[2:] if self.text.startswith("-D") else ""
+
+    @property
+    def macro(self) -> str:
+        return self.definition.partition("=")[0]
 
 
 class TablegenOutput(NamedTuple):
@@ -59,6 +83,14 @@ class Target:
     from_macro: bool = False
     complete: bool = True
     """False if some of its files or deps could not be worked out."""
+    conditions: tuple[Condition, ...] = ALWAYS
+    """The alternatives under which CMake declares it."""
+    options: tuple[CompileOption, ...] = ()
+    alwayslink: bool = False
+    visibility: tuple[str, ...] | None = None
+    """Full labels: its own, or else its package's. Empty if neither is given, None if they are not known."""
+    packages: tuple[str, ...] = ()
+    """Of a `package_group`, whose `includes` are its `visibility`."""
 
     @property
     def name(self) -> str:
@@ -85,6 +117,13 @@ class Target:
     def files(self) -> tuple[str, ...]:
         """Its sources, headers or tests, generated ones included; not its data."""
         return tuple(listing.path for listing in self.listings if listing.attribute != "data")
+
+    def conditions_of(self, path: str) -> tuple[Condition, ...]:
+        """The alternatives under which it has a file; none if it never does."""
+        return simplified([listing.condition for listing in self.listings if listing.path == path])
+
+    def conditions_of_dep(self, label: str) -> tuple[Condition, ...]:
+        return simplified([dep.condition for dep in self.deps if dep.label == label])
 
     def relative(self, path: str) -> str:
         return path.removeprefix(f"{self.directory}/")

@@ -187,23 +187,49 @@ def build_graph(project: Project) -> BuildGraph:
     base = project.base
     if base and by_directory is packages(base) and all((p in base) == (p in project) for p in project.changed):
         return build_graph(base)
-    targets = [_with_globbed(project, target) for package in by_directory.values() for target in package.targets]
+    targets = [with_globbed(project, target) for package in by_directory.values() for target in package.targets]
+    groups = {f"{t.directory}/{t.name}".lstrip("/"): t for t in targets if t.rule == "filegroup"}
+    targets = [_with_grouped(target, groups) for target in targets] if groups else targets
     if any(target.is_cmake and target.deps for target in targets):
         resolver = CMakeResolver(by_directory, targets, cmake_names(project))
         targets = [resolver.resolved(target) if target.is_cmake else target for target in targets]
     return BuildGraph(by_directory, targets)
 
 
-def _with_globbed(project: Project, target: Target) -> Target:
+def with_globbed(project: Project, target: Target) -> Target:
+    """The target with a listing for each file that its globs match. Bazel's stop at the next package."""
     globs = [(attribute, glob) for attribute, glob in target.globs if not glob.enforced]
     if not globs:
         return target
     prefix = posixpath.join(target.directory, "")
     below = [path[len(prefix) :] for path in project.files() if path.startswith(prefix)]
+    if not target.is_cmake:
+        inner = tuple(name.rpartition("/")[0] + "/" for name in below if posixpath.basename(name) in BAZEL_FILES)
+        below = [name for name in below if not name.startswith(inner)]
     matched = (
-        Listing(prefix + name, name, target.line, attribute)
+        Listing(prefix + name, name, target.line, attribute, glob.condition)
         for attribute, glob in globs
         for name in below
         if glob_matches(glob, name)
     )
     return replace(target, listings=(*target.listings, *matched))
+
+
+def _with_grouped(target: Target, groups: Mapping[str, Target]) -> Target:
+    """The target with the files of each `filegroup` that it lists in place of the group."""
+    if target.kind not in (*CODE_KINDS, "lit") or not any(listing.path in groups for listing in target.listings):
+        return target
+    listings, seen, complete = [], set(), target.complete
+    todo = list(reversed(target.listings))
+    while todo:
+        listing = todo.pop()
+        if not (group := groups.get(listing.path)):
+            listings.append(listing)
+        elif (listing.path, listing.attribute) not in seen:
+            seen.add((listing.path, listing.attribute))
+            complete = complete and group.complete
+            todo += [
+                listing._replace(path=inner.path, condition=listing.condition + inner.condition)
+                for inner in reversed(group.listings)
+            ]
+    return replace(target, listings=tuple(listings), complete=complete)

@@ -10,6 +10,7 @@ from pipeline_planner._model.needs import needs_of
 from pipeline_planner._model.packages import Dep, Target
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.targets import build_graph
+from pipeline_planner._refactor.builds.dep_conditions import why_it_stays
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish
@@ -42,6 +43,9 @@ def _require_unneeded(project: Project, target: Target, dep: Dep) -> None:
     library = build_graph(project).targets.get(dep.label)
     if library is None:
         raise Refusal(RefusalKind.UNSUPPORTED, f"{dep.written} is from outside the tree, so its headers are unknown")
+    if why := why_it_stays(project, target, dep):
+        reason = f"{short_name(project, target.label)} keeps {short_name(project, dep.label)}: {why}"
+        raise Refusal(RefusalKind.BINDING, reason, [f"{target.build_file}:{dep.line}"])
     if DepUses(project, target).may_need(library):
         needs = (need for need in needs_of(project, target.files) if library in need.providers)
         evidence = [f"{need.path}:{need.include.line}: includes {need.include.spelled}" for need in needs]

@@ -13,6 +13,7 @@ from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.needs import best_provider, compilers_of, needs_of
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.targets import build_graph
+from pipeline_planner._model.visibility import is_hidden_from
 from pipeline_planner._refactor.builds.drift import mend_drift
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._refactor.draft import Draft
@@ -72,6 +73,8 @@ def _add_dep(editor: BuildEditor, finding: Finding) -> None:
         _leave(draft, finding, "{} depends on {}, so the dep would make a cycle.".format(*names))
     elif violation and violation.rule.severity == "error":
         _leave(draft, finding, f"{violation}, so it is the include that has to go.")
+    elif is_hidden_from(graph, provider, user.directory):
+        _leave(draft, finding, "The visibility of {} keeps {} out.".format(*names))
     else:
         editor.add_dep(user, provider.label)
         why = f"{posixpath.basename(need.path)} includes {need.include.spelled}"

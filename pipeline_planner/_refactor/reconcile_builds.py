@@ -4,12 +4,14 @@ import posixpath
 from collections.abc import Iterable
 
 from pipeline_planner._model.file_kinds import BUILD_FILES, CPP_SUFFIXES
+from pipeline_planner._refactor.builds.compile_options import reconcile_compile_options
 from pipeline_planner._refactor.builds.deps import reconcile_deps
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._refactor.builds.listing import list_files
 from pipeline_planner._refactor.builds.scaffold import Scaffold
 from pipeline_planner._refactor.builds.suites import reconcile_suites
 from pipeline_planner._refactor.builds.unlisting import unlist_files
+from pipeline_planner._refactor.builds.visibility import reconcile_visibility
 from pipeline_planner._refactor.draft import Draft
 
 
@@ -26,3 +28,5 @@ def reconcile_builds(draft: Draft, unlisted: Iterable[str] = ()) -> None:
     unlist_files(editor, scaffold, changes.removed)
     reconcile_suites(editor, changed)
     reconcile_deps(editor, changed)
+    reconcile_compile_options(editor, changed)
+    reconcile_visibility(editor)

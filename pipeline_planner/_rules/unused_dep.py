@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pipeline_planner._model.dep_uses import DepUses
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.kept_deps import why_kept
 from pipeline_planner._model.labels import short_name
 from pipeline_planner._model.packages import Target
 from pipeline_planner._model.project import Project
@@ -22,7 +23,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
         uses = DepUses(project, target)
         for dep in target.deps:
             library = graph.targets.get(dep.label)
-            if library and _has_headers(library) and not uses.may_need(library):
+            if library and _has_headers(library) and not uses.may_need(library) and not why_kept(project, target, dep):
                 name = short_name(project, dep.label)
                 yield Finding(
                     "unused-dep",

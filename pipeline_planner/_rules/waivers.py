@@ -24,6 +24,10 @@ def without_waived(project: Project, findings: Iterable[Finding]) -> list[Findin
     return kept
 
 
+def is_waived(project: Project, rule: str, path: str, line: int) -> bool:
+    return rule in _waived_rules_by_line(project, path).get(line, ())
+
+
 def _waived_rules_by_line(project: Project, path: str) -> dict[int, set[str]]:
     data = project.read(path) if path in project else b""
     if b"planner:" not in data:

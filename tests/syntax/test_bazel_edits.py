@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_planner._edits.edit import apply_edits
-from pipeline_planner._syntax.bazel import edits
+from pipeline_planner._syntax.bazel import edits, rule_edits
+from pipeline_planner._syntax.bazel.edited_file import NotEditableError
 from pipeline_planner._syntax.bazel.reader import read_build_file
+from pipeline_planner._syntax.build_comments import NO_COMMENTS, Comments, comments_of
 from tests.build_files import assert_formatted
 
 
@@ -18,8 +20,8 @@ def deps(*lines):
     return rule("deps = [\n" + "".join(f"    {line}\n" for line in lines) + "],\n")
 
 
-def added(data, text, attribute="deps", comment=b""):
-    result = apply_edits(data, edits.add_entry(data, "r", attribute, text, comment))
+def added(data, text, attribute="deps", comments=NO_COMMENTS):
+    result = apply_edits(data, edits.add_entry(data, "r", attribute, text, comments))
     assert_formatted(result)
     return result
 
@@ -40,9 +42,11 @@ def test_labels_sort_as_buildifier_sorts_them():
 
 def test_an_entry_keeps_its_trailing_comment():
     data = deps('":a",  # why a', '":c",  # why c')
-    assert added(data, ":b", comment=b"# why b") == deps('":a",  # why a', '":b",  # why b', '":c",  # why c')
+    assert added(data, ":b", comments=Comments((), b"# why b")) == deps(
+        '":a",  # why a', '":b",  # why b', '":c",  # why c'
+    )
     assert removed(data, ":a") == deps('":c",  # why c')
-    assert edits.trailing_comment(data, 4) == b"# why a"
+    assert comments_of(data, 4) == Comments((), b"# why a")
 
 
 def test_a_list_marked_do_not_sort_keeps_its_order():
@@ -96,13 +100,13 @@ def test_a_variable_is_edited_only_if_no_other_rule_uses_it():
     assert removed(own, ":a") == own.replace(b'    ":a",\n', b"")
     shared = own + b'\ncc_library(\n    name = "other",\n    deps = DEPS,\n)\n'
     assert b'deps = [":n"] + DEPS' in added(shared, ":n")
-    with pytest.raises(edits.NotEditableError):
+    with pytest.raises(NotEditableError):
         removed(shared, ":a")
 
 
 @pytest.mark.parametrize("data", [b'[r(name = n, deps = [":a"]) for n in ["r"]]\n', deps('":a",') + b"broken(\n"])
 def test_what_is_not_written_out_is_refused(data):
-    with pytest.raises(edits.NotEditableError):
+    with pytest.raises(NotEditableError):
         edits.remove_entry(data, "r", "deps", ":a")
 
 
@@ -114,16 +118,16 @@ def test_offsets_hold_after_a_byte_order_mark_and_other_encodings():
 def test_an_emptied_rule_keeps_its_glob_and_the_attributes_asked_for():
     model = b'suite(name = "a", srcs = enforce_glob(["a.x"], include = ["*.x"]), cfg = "c", tags = ["t"])'
     expected = 'srcs = enforce_glob(\n    [],\n    include = ["*.x"],\n),\ncfg = "c",\n'
-    assert edits.emptied(model, "r", ["cfg"]) + b"\n" == rule(expected).replace(b"cc_library", b"suite")
+    assert rule_edits.emptied(model, "r", ["cfg"]) + b"\n" == rule(expected).replace(b"cc_library", b"suite")
 
 
 def test_loads_come_and_go():
     bare = b"# Licence\n\npackage()\n"
     data = bare
     for module, name in (("//b:x.bzl", "z"), ("//a:x.bzl", "m"), ("//b:x.bzl", "y")):
-        data = apply_edits(data, edits.add_load(data, module, name))
+        data = apply_edits(data, rule_edits.add_load(data, module, name))
     assert data == b'# Licence\n\nload("//a:x.bzl", "m")\nload("//b:x.bzl", "y", "z")\n\npackage()\n'
-    assert apply_edits(data, edits.remove_unused_loads(data, ["m", "y", "z"])) == bare
+    assert apply_edits(data, rule_edits.remove_unused_loads(data, ["m", "y", "z"])) == bare
 
 
 @given(st.lists(st.text("ab.:/@", min_size=1, max_size=4), unique=True, min_size=1, max_size=6))

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from pipeline_planner._syntax.bazel.cmake_mapping import read_cmake_mapping
 from pipeline_planner._syntax.bazel.reader import expand_macro, read_build_file
+from pipeline_planner._syntax.build_conditions import Branch
 
 TWO_RULES = b'cc_library(\n    name = "a",\n    srcs = ["a.cpp"],\n)\n\ncc_library(\n    name = "b",\n)\n'
 
@@ -29,7 +30,7 @@ def test_values_are_worked_out(value, before, expected):
 
 
 def test_an_entry_knows_its_line_and_whether_it_is_conditional():
-    assert srcs('[\n"a"] + select({"x": [\n"b"]})').entries == (("a", 3, False), ("b", 4, True))
+    assert srcs('[\n"a"] + select({"x": [\n"b"]})').entries == (("a", 3, ()), ("b", 4, (Branch(("x",), "x"),)))
 
 
 @pytest.mark.parametrize("value", ["LOADED", '["a"] + helper()', "[x for x in LOADED]", '["%s" % LOADED]'])

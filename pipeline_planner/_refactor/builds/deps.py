@@ -13,7 +13,9 @@ from pipeline_planner._model.packages import Dep, Target
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.symbols import names_from
 from pipeline_planner._model.targets import build_graph
+from pipeline_planner._refactor.builds.dep_conditions import dep_precedent, make_deps_unconditional, why_it_stays
 from pipeline_planner._refactor.builds.editor import BuildEditor
+from pipeline_planner._refactor.builds.precedent import file_precedent
 from pipeline_planner._syntax.tablegen.glance import glance_at_tablegen
 
 
@@ -49,6 +51,7 @@ class _Adder:
     def add_to(self, label: str) -> None:
         if not (target := self._graph.targets.get(label)):
             return
+        make_deps_unconditional(self._editor, self._project, target)
         old = self._before.targets.get(label)
         paths = [path for path in target.files if path in self._changed]
         # What a file lacked before is not this change's to mend.
@@ -128,8 +131,10 @@ class _Adder:
         private = [listing.attribute for listing in listings] == ["srcs"] and provider.kind == "library"
         if private and not provider.is_cmake and need.header not in self._added[provider.label]:
             self._added[provider.label].add(need.header)
-            self._editor.add_file(provider, "hdrs", need.header)
-            self._editor.remove_file(provider, listings[0])
+            precedent = file_precedent(self._draft.base, need.header, "")
+            self._editor.add_file(provider, "hdrs", need.header, precedent)
+            if any(lister is provider for lister, _ in self._graph.listings_of(need.header)):
+                self._editor.remove_file(provider, listings[0])
             what = f"Move {listings[0].written} from srcs to hdrs of {self._editor.name(provider.label)}"
             self._draft.step(what, "another target now includes it")
 
@@ -161,7 +166,7 @@ class _Adder:
     def _add(self, target: Target, label: str, why: str) -> None:
         if not self._has(target, label):
             self._added[target.label].add(label)
-            self._editor.add_dep(target, label)
+            self._editor.add_dep(target, label, precedent=dep_precedent(self._editor, self._project, target, label))
             self._draft.step(f"Add the dep {self._editor.name(label)} to {self._editor.name(target.label)}", why)
 
     def _has(self, target: Target, label: str) -> bool:
@@ -196,6 +201,11 @@ def _drop_from(editor: BuildEditor, project: Project, label: str) -> None:
     unneeded += _unneeded_outside(editor, project, old, target)
     for dep in {dep.label: dep for dep in unneeded}.values():
         names = editor.name(dep.label), editor.name(label)
+        if why := next(
+            filter(None, (why_it_stays(project, target, d) for d in target.deps if d.label == dep.label)), ""
+        ):
+            draft.step("Keep the dep {} of {}, whose headers it no longer includes".format(*names), why)
+            continue
         try:
             editor.remove_dep(target, dep)
         except Refusal as refusal:

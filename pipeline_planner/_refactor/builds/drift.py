@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from pipeline_planner._model.cmake_mirror import FILE_LISTS, Drift, drift
 from pipeline_planner._model.packages import Package
 from pipeline_planner._model.targets import build_graph
+from pipeline_planner._refactor.builds.deps import reconcile_deps
 from pipeline_planner._refactor.builds.editor import BuildEditor
+from pipeline_planner._refactor.builds.suites import reconcile_suites
 from pipeline_planner._rules.cmake_drift import drift_identity
 from pipeline_planner._rules.finding import Finding
 
@@ -32,13 +34,15 @@ def _mend(editor: BuildEditor, package: Package, path: str, found: Drift) -> Non
     where = f"{found.attribute.upper()} of {found.target} in {short}"
     file = posixpath.join(target.directory, found.word)
     if not found.only_in_cmake:
-        editor.add_cmake_word(path, found.target, found.attribute, found.word)
+        editor.cmake.add_word(path, found.target, found.attribute, found.word)
         draft.step(f"Add {found.word} to {where}", f"{bazel_name} has it")
     elif found.attribute in FILE_LISTS and file in draft and not build_graph(draft.base).listings_of(file):
         editor.add_file(target, found.attribute, file)
+        reconcile_suites(editor, [file])
+        reconcile_deps(editor, [file])
         what = f"List {found.word} in {found.attribute} of {editor.name(target.label)}"
         draft.step(what, "the file exists, and only CMake lists it")
     else:
         keep_keyword = editor.keeps_empty_list(target, found.attribute)
-        editor.remove_cmake_word(path, found.target, found.attribute, found.word, keep_keyword=keep_keyword)
+        editor.cmake.remove_word(path, found.target, found.attribute, found.word, keep_keyword=keep_keyword)
         draft.step(f"Remove {found.word} from {where}", f"{bazel_name} does not have it")

@@ -4,13 +4,17 @@ import posixpath
 from collections.abc import Collection, Sequence
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._model.cmake_mirror import cmake_file_beside
 from pipeline_planner._model.file_kinds import BUILD_FILES, CPP_SUFFIXES, GENERATED_SUFFIX, SOURCE_SUFFIXES, TEST_SUFFIX
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.packages import CODE_KINDS, Listing, Target
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.builds.editor import BuildEditor
+from pipeline_planner._refactor.builds.precedent import NO_PRECEDENT, Precedent, file_precedent
 from pipeline_planner._refactor.builds.scaffold import Scaffold
 from pipeline_planner._syntax.bazel.edits import EXCLUDE
+from pipeline_planner._syntax.build_comments import NO_COMMENTS
+from pipeline_planner._syntax.build_conditions import ALWAYS
 from pipeline_planner._syntax.lit.run_lines import read_lit
 from pipeline_planner._syntax.tablegen.glance import glance_at_tablegen
 
@@ -42,22 +46,87 @@ class _Lister:
     def add(self, path: str) -> None:
         old_path = self._draft.old_path(path)
         old_path = None if old_path == path else old_path
-        listings = self._before.listings_of(old_path) if old_path else []
-        before = [(target, listing) for target, listing in listings if not listing.written.startswith(("//", "@"))]
-        if build_graph(self._project).listings_of(path) or (old_path and self._was_left_out(old_path)):
+        if old_path and not self._in_same_directory(old_path, path):
+            self._editor.cmake.move_properties(cmake_file_beside(old_path), old_path, cmake_file_beside(path), path)
+        elif old_path:
+            self._editor.cmake.rename_file(cmake_file_beside(path), old_path, path)
+        if build_graph(self._project).listings_of(path):
             return
+        if old_path and self._was_left_out(old_path):
+            self._keep_out(path)
+            return
+        before = self._listings_before(old_path, path) if old_path else []
         if path.endswith(".td"):
             self._add_tablegen_file(path, before)
             return
         why = f"it comes from {self._short(old_path)}" if old_path else "no target has it yet"
-        comment = self._editor.comment_on(*before[0]) if before else b""
+        precedent = self._precedent(old_path, path)
         for target, attribute in self._places(path, old_path, before):
-            if attribute == EXCLUDE and not any(target.globs_match("srcs", path, enforced=e) for e in (True, False)):
-                continue
-            if not target.globs_match(attribute, path):
-                self._editor.add_file(target, attribute, path, b"" if attribute == EXCLUDE else comment)
-                name = self._editor.name(target.label)
-                self._draft.step(f"List {posixpath.basename(path)} in {attribute} of {name}", why)
+            if self._list(target, attribute, path, precedent):
+                self._draft.step(
+                    f"List {posixpath.basename(path)} in {attribute} of {self._editor.name(target.label)}", why
+                )
+
+    def _list(self, target: Target, attribute: str, path: str, precedent: Precedent) -> bool:
+        """Returns False if a glob does it."""
+        if attribute == EXCLUDE:
+            globbed = any(target.globs_match(key, path, enforced=e) for key in ("srcs", "hdrs") for e in (True, False))
+            if globbed and not target.is_cmake:
+                self._editor.add_file(target, EXCLUDE, path)
+            return globbed and not target.is_cmake
+        was_written = any(lister.label == target.label for lister, _ in self._before.listings_of(precedent.sibling))
+        if self._is_globbed(target, attribute, path) and not was_written:
+            if target.is_cmake:
+                return False
+            if precedent.bazel.conditions == ALWAYS or precedent.sibling or not target.globs_match(attribute, path):
+                self._editor.add_to_mirror(target, attribute, target.relative(path), precedent)
+                return False
+            self._editor.add_file(target, EXCLUDE, path)
+        self._editor.add_file(target, attribute, path, precedent)
+        return True
+
+    def _is_globbed(self, target: Target, attribute: str, path: str) -> bool:
+        """By the target's own glob, or by that of a filegroup."""
+        current = build_graph(self._project).targets.get(target.label, target)
+        return any(entry.path == path and entry.attribute == attribute for entry in current.listings)
+
+    @staticmethod
+    def _in_same_directory(old_path: str, path: str) -> bool:
+        return posixpath.dirname(old_path) == posixpath.dirname(path)
+
+    def _listings_before(self, old_path: str, path: str) -> Listings:
+        """A renamed file replaces the old name where that is written. For any other, what counts is the target that
+        had it, also through a glob or a filegroup."""
+        written = [
+            found for found in self._before.listings_of(old_path) if not found[1].written.startswith(("//", "@"))
+        ]
+        owners = [target for target in self._before.owners(old_path) if target.kind in (*CODE_KINDS, "lit")]
+        had = [(target, listing) for target in owners for listing in target.listings if listing.path == old_path]
+        if self._in_same_directory(old_path, path) or not had:
+            return written or had
+        for target in (target for target, _ in written if target.rule == "filegroup"):
+            if not any(listing.written.lstrip(":") == target.name for _, listing in had):
+                self._warn_of_list(path, target)
+        return [found for found in written if found[1].attribute == "data"] + had
+
+    def _precedent(self, old_path: str | None, path: str) -> Precedent:
+        """A source that is cut out of another is compiled under the same conditions."""
+        if old_path:
+            return file_precedent(self._draft.base, old_path, path)
+        origins = {run.origin.path for run in self._draft.text(path).runs if run.origin.path.endswith(SOURCE_SUFFIXES)}
+        if not path.endswith(SOURCE_SUFFIXES) or len(origins) != 1:
+            return NO_PRECEDENT
+        bazel, cmake, _ = file_precedent(self._draft.base, origins.pop(), path)
+        return Precedent(bazel._replace(comments=NO_COMMENTS), cmake._replace(comments=NO_COMMENTS))
+
+    def _keep_out(self, path: str) -> None:
+        for target in build_graph(self._project).owners(path):
+            if self._list(target, EXCLUDE, path, NO_PRECEDENT):
+                what = f"Exclude {posixpath.basename(path)} from the glob of {self._editor.name(target.label)}"
+                self._draft.step(what, "it was kept out of the build")
+
+    def _warn_of_list(self, path: str, target: Target) -> None:
+        self._draft.warn(f"{self._short(path)} was in {self._editor.name(target.label)}: list it by hand.")
 
     def add_generated_headers(self) -> None:
         """A library lists the newly generated headers that its own headers include, as its neighbours do."""
@@ -93,21 +162,23 @@ class _Lister:
     def _was_left_out(self, old_path: str) -> bool:
         """A file that was kept out of the build stays out."""
         graph = self._before
-        known = graph.listings_of(old_path) or graph.owners(old_path) or graph.excluders(old_path)
+        is_test_data = bool(graph.excluders(old_path)) and not old_path.endswith(CPP_SUFFIXES)
+        known = graph.listings_of(old_path) or graph.owners(old_path) or is_test_data
         return not known and graph.package_of(old_path) is not None
 
     def _places(self, path: str, old_path: str | None, before: Listings) -> list[tuple[Target, str]]:
         """The lists that a file goes into."""
         excluders = self._before.excluders(old_path) if old_path else []
-        if old_path and posixpath.dirname(old_path) == posixpath.dirname(path) and (before or excluders):
-            return [(t, listing.attribute) for t, listing in before] + [(target, EXCLUDE) for target in excluders]
+        if old_path and self._in_same_directory(old_path, path) and (before or excluders):
+            kept = dict.fromkeys((target, listing.attribute) for target, listing in before)
+            return [*kept, *((target, EXCLUDE) for target in excluders)]
         attributes = list(dict.fromkeys(listing.attribute for _, listing in before))
         if path.endswith(CPP_SUFFIXES) and attributes != ["data"]:
             kind = before[0][0].kind if before and before[0][0].kind in CODE_KINDS else "library"
             header = "textual_hdrs" if "textual_hdrs" in attributes else "hdrs"
             return [(self._home(path, kind), "srcs" if path.endswith(SOURCE_SUFFIXES) else header)]
         if any(target.kind != "lit" for target, _ in before):
-            self._draft.warn(f"{self._short(path)} was in {self._editor.name(before[0][0].label)}: list it by hand.")
+            self._warn_of_list(path, before[0][0])
             return []
         if not attributes and not excluders:
             runs = path.endswith(TEST_SUFFIX) and self._project.facts(read_lit, path).commands
@@ -170,4 +241,4 @@ class _Lister:
             makers = build_graph(self._project).listings_of(path)
             self._new_generators += [target.label for target, _ in makers if target.kind == "tablegen"]
         elif before:
-            self._draft.warn(f"{self._short(path)} was in {self._editor.name(before[0][0].label)}: list it by hand.")
+            self._warn_of_list(path, before[0][0])

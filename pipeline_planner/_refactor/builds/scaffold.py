@@ -15,6 +15,8 @@ from pipeline_planner._model.packages import Target
 from pipeline_planner._model.targets import build_graph, tablegen_outputs
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._syntax.bazel import edits as bazel
+from pipeline_planner._syntax.bazel import rule_edits
+from pipeline_planner._syntax.bazel.edited_file import NotEditableError
 from pipeline_planner._syntax.bazel.reader import read_build_file
 from pipeline_planner._syntax.cmake import edits as cmake
 from pipeline_planner._syntax.cmake.reader import read_cmake_file
@@ -34,7 +36,7 @@ class Scaffold:
         """A library named after the directory, or a lit suite."""
         model = self._model(directory, kind, lambda target: bool(target.files) and not target.testonly)
         name = posixpath.basename(directory) if kind == "library" else model.name
-        rule = b"" if model.is_cmake else bazel.emptied(self._rule_text(model), name, _KEPT_ATTRIBUTES)
+        rule = b"" if model.is_cmake else rule_edits.emptied(self._rule_text(model), name, _KEPT_ATTRIBUTES)
         call = self._call(model)
         implicit = self._editor.settings.has_implicit_deps(model.rule) and self._was_generated(model)
         self._add_target(directory, model, rule, call.emptied(name, with_deps_keyword=implicit) if call else b"")
@@ -78,10 +80,10 @@ class Scaffold:
                 self._editor.remove_dep(user, dep)
         if not target.is_cmake:
             functions = re.findall(r"(\w+)\(", decode(self._text(target.build_file)))
-            self._editor.edit_bazel(target, lambda data: bazel.remove_rule(data, target.name))
-            self._editor.edit_bazel(target, lambda data: bazel.remove_unused_loads(data, functions))
+            self._editor.edit_bazel(target, lambda data: rule_edits.remove_rule(data, target.name))
+            self._editor.edit_bazel(target, lambda data: rule_edits.remove_unused_loads(data, functions))
         cmake_file = cmake_file_beside(target.build_file)
-        if call := self._editor.cmake_calls(cmake_file).get(target.name):
+        while call := self._editor.cmake.calls(cmake_file).get(target.name):
             self._draft.edit(cmake_file, call.removal())
         self._draft.step(f"Remove the target {self._editor.name(target.label)}", why)
         self._remove_if_empty(target.directory)
@@ -132,7 +134,7 @@ class Scaffold:
             for name in (name for name in loads if re.search(rb"\b%s\(" % re.escape(encode(name)), rule)):
                 module = labels(self._draft.base).full(loads[name][0], model.directory)
                 module = module if loads[name][0].startswith(":") else loads[name][0]
-                self._draft.edit(package.build_file, bazel.add_load(self._text(package.build_file), module, name))
+                self._draft.edit(package.build_file, rule_edits.add_load(self._text(package.build_file), module, name))
         if call and (cmake_file := posixpath.join(directory, CMAKE_FILE)) in self._draft:
             marker = encode(self._editor.settings.cmake_end_marker)
             self._draft.edit(cmake_file, cmake.append_call(self._text(cmake_file), call, marker))
@@ -150,7 +152,7 @@ class Scaffold:
         build_file = posixpath.join(directory, posixpath.basename(model.build_file))
         created = []
         if not model.is_cmake:
-            self._draft.create(build_file, bazel.preamble(self._draft.base.read(model.build_file)))
+            self._draft.create(build_file, rule_edits.preamble(self._draft.base.read(model.build_file)))
             created.append(posixpath.basename(build_file))
         if mirrored:
             settings = self._editor.settings
@@ -182,8 +184,8 @@ class Scaffold:
 
     def _rule_text(self, target: Target) -> bytes:
         try:
-            return bazel.call_text(self._draft.base.read(target.build_file), target.name)
-        except bazel.NotEditableError as error:
+            return rule_edits.call_text(self._draft.base.read(target.build_file), target.name)
+        except NotEditableError as error:
             raise Refusal(RefusalKind.UNSUPPORTED, f"{short_label(target.label)} cannot be copied: {error}.") from error
 
     def _call(self, target: Target) -> cmake.Declaration | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from pipeline_planner._base.locations import encode
-from pipeline_planner._model.cmake_mirror import cmake_file_beside
+from pipeline_planner._model.cmake_mirror import cmake_file_beside, cmake_owners
 from pipeline_planner._model.packages import Listing
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.builds.editor import BuildEditor
@@ -25,7 +25,7 @@ def unlist_files(editor: BuildEditor, scaffold: Scaffold, paths: Collection[str]
         for target, listing in graph.listings_of(path):
             shrunk.append(target.label)
             if listing.attribute != "td_file":
-                editor.remove_file(target, listing)
+                editor.unlist(target, listing)
                 draft.step(f"Unlist {listing.written} from {editor.name(target.label)}", why)
             if new_path and listing.written.startswith(("//", "@")):
                 draft.warn(
@@ -33,7 +33,11 @@ def unlist_files(editor: BuildEditor, scaffold: Scaffold, paths: Collection[str]
                     f" file, export {draft.base.profile.short(new_path)} and list it there."
                 )
         for target in graph.excluders(path):
-            editor.remove_file(target, Listing(path, target.relative(path), target.line, EXCLUDE))
+            editor.unlist(target, Listing(path, target.relative(path), target.line, EXCLUDE))
+        shrunk += [target.label for target in build_graph(draft.base).owners(path) if path in target.files]
+        for target in cmake_owners(draft.project, path):
+            editor.cmake.forget_file(target.build_file, path)
+        editor.cmake.forget_file(cmake_file_beside(path), path)
     _remove_empty_targets(editor, scaffold, shrunk)
     for path in sorted(paths):
         if package := graph.package_of(path):
@@ -46,14 +50,17 @@ def _remove_empty_targets(editor: BuildEditor, scaffold: Scaffold, labels: list[
         project = editor.draft.project
         graph = build_graph(project)
         target = graph.targets.get(todo.pop(0))
-        if target is None or not target.complete or any(not glob.enforced for _, glob in target.globs):
+        if target is None or not target.complete:
             continue
         if target.kind in ("tablegen", "doc") and not any(path in project for path in target.files):
             for lister, listing in (found for output in target.outputs for found in graph.listings_of(output)):
                 editor.remove_file(lister, listing)
                 todo.append(lister.label)
             scaffold.remove_target(target, "its TableGen file is gone")
-        elif not target.files:
+        elif not target.files and not any(not glob.enforced for _, glob in target.globs if target.is_cmake):
+            for lister, listing in graph.listings_of(posixpath.join(target.directory, target.name)):
+                editor.unlist(lister, listing)
+                todo.append(lister.label)
             scaffold.remove_target(target, "it has no files left")
 
 

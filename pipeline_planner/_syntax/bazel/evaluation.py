@@ -10,13 +10,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pipeline_planner._syntax.bazel.parsing import function_name
+from pipeline_planner._syntax.build_conditions import OTHERWISE, Condition
 
 MAX_STEPS = 1_000_000
 """Expressions folded and elements made in one file."""
 
 UNKNOWN = object()
+UNKNOWN_KEY = "a computed key"
 
 _STRING_METHODS = {"capitalize", "endswith", "join", "lower", "removeprefix", "removesuffix", "startswith", "upper"}
+LIST_MUTATORS = ("append", "clear", "extend", "insert", "pop", "remove")
 _PLACEHOLDER = re.compile(r"\{(\w*)\}")
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
@@ -44,9 +47,13 @@ class Glob(NamedTuple):
     exclude: tuple[str, ...]
     enforced: bool
     """The files are listed as well, and the build only checks the list against these patterns."""
+    condition: Condition = ()
 
 
 class Select(NamedTuple):
+    """A `select()`, or a conditional expression whose test is unknown."""
+
+    tests: tuple[str, ...]
     branches: tuple[Any, ...]
 
 
@@ -71,10 +78,20 @@ class Evaluator:
             match statement:
                 case ast.Expr(value=value):
                     self.value(value, scope)
+                    self._forget_arguments(value, scope)
+                case (
+                    ast.Assign(targets=[ast.Subscript(value=container)])
+                    | ast.AugAssign(target=ast.Subscript(value=container))
+                ):
+                    _make_unknown(self.value(container, scope))
                 case ast.Assign(targets=[target], value=value):
                     _bind(target, self.value(value, scope), scope)
                 case ast.AugAssign(target=ast.Name(id=name), op=ast.Add(), value=value):
-                    scope[name] = self._add(scope.get(name, UNKNOWN), self.value(value, scope))
+                    old = scope.get(name, UNKNOWN)
+                    scope[name] = self._add(old, self.value(value, scope))
+                    if isinstance(old, list):
+                        old[:] = scope[name]
+                        scope[name] = old
                 case ast.If(test=test, body=body, orelse=otherwise):
                     if self.run(body if self.value(test, scope) else otherwise, scope):
                         return True
@@ -87,6 +104,12 @@ class Evaluator:
                 case ast.Return():
                     return True
         return False
+
+    def _forget_arguments(self, node: ast.expr, scope: Scope) -> None:
+        """A loaded function that is no rule, and whose result is not used, may change the lists that it is given."""
+        if isinstance(node, ast.Call) and not node.keywords and function_name(node) in self.loads:
+            for argument in node.args:
+                _make_unknown(self.value(argument, scope))
 
     def run_macro(self, name: str, arguments: dict[str, Any]) -> None:
         macro = self.globals.get(name)
@@ -135,9 +158,13 @@ class Evaluator:
                 parts = iter(values if isinstance(values, list) else [values])
                 return self._fill(re.compile("%[sd]"), self.value(left, scope), lambda _: next(parts, UNKNOWN))
             case ast.IfExp(test=test, body=body, orelse=otherwise):
-                return self.value(body if self.value(test, scope) else otherwise, scope)
+                if (holds := self.value(test, scope)) is not UNKNOWN:
+                    return self.value(body if holds else otherwise, scope)
+                arms = self.value(body, scope), self.value(otherwise, scope)
+                is_list = any(isinstance(arm, list) for arm in arms)
+                return [Select((ast.unparse(test), OTHERWISE), arms)] if is_list else arms[0]
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return not self.value(operand, scope)
+                return UNKNOWN if (holds := self.value(operand, scope)) is UNKNOWN else not holds
             case ast.BoolOp(op=op, values=operands):
                 values = [self.value(operand, scope) for operand in operands]
                 return next((value for value in values if bool(value) == isinstance(op, ast.Or)), values[-1])
@@ -149,6 +176,8 @@ class Evaluator:
 
     def _compare(self, op: ast.cmpop, left: Any, right: Any) -> Any:
         """Not two containers, which may share their parts and take for ever to walk."""
+        if left is UNKNOWN or right is UNKNOWN:
+            return UNKNOWN
         if isinstance(left, list | dict) and isinstance(right, list | dict) and right:
             return UNKNOWN
         self._spend(len(right) if isinstance(right, list | str) else 0)
@@ -167,16 +196,23 @@ class Evaluator:
             names = {text: text for text in positional[1:]} | keywords
             self.loads |= {str(local): (str(positional[0]), str(original)) for local, original in names.items()}
         elif name == "glob":
-            return [_glob(positional[0] if positional else keywords["include"], keywords, enforced=False)]
+            given = dict(zip(("include", "exclude"), positional, strict=False)) | keywords
+            known = all(isinstance(text, str) for text in (*given["include"], *given.get("exclude", ())))
+            return [_glob(given["include"], given, enforced=False), *([] if known else [UNKNOWN])]
         elif name.endswith("_glob") and positional:
             return self._add(positional[0], [_glob(keywords.get("include", []), keywords, enforced=True)])
         elif name.endswith("select") and positional and isinstance(positional[0], dict):
-            return [Select(tuple(positional[0].values()))]
+            tests = tuple(str(key) if isinstance(key, str) else UNKNOWN_KEY for key in positional[0])
+            return [Select(tests, tuple(positional[0].values()))]
         elif keywords:
-            self.calls.append(Call(name, node.lineno, keywords))
+            # A rule does not see what happens to a list afterwards.
+            copies = {key: self._add(v, []) if isinstance(v, list) else v for key, v in keywords.items()}
+            self.calls.append(Call(name, node.lineno, copies))
         return UNKNOWN
 
     def _method(self, receiver: Any, name: str, positional: list[Any], keywords: dict[str, Any]) -> Any:
+        if isinstance(receiver, list) and name in LIST_MUTATORS:
+            return self._mutate(receiver, name, positional)
         if isinstance(receiver, dict) and name in ("get", "keys", "values"):
             result = getattr(receiver, name)(*positional)
             return result if name == "get" else list(result)
@@ -192,6 +228,23 @@ class Evaluator:
             if name == "join":
                 self._spend(sum(len(receiver) + len(part) for part in positional[0]))
             return getattr(receiver, name)(*positional)
+        return UNKNOWN
+
+    def _mutate(self, items: list[Any], method: str, arguments: list[Any]) -> Any:
+        self._spend(1 if method == "append" else len(items))
+        match method, arguments:
+            case ("append", [item]) | ("insert", [_, item]):
+                items.insert(arguments[0] if isinstance(arguments[0], int) and method == "insert" else len(items), item)
+            case "extend", [more]:
+                items[:] = self._add(items, more)
+            case "remove", [str(item)] if item in items:
+                items.remove(item)
+            case "pop", [] | [int()] if items and all(isinstance(item, str) for item in items):
+                return items.pop(*arguments)
+            case "clear", []:
+                items.clear()
+            case _:
+                _make_unknown(items)
         return UNKNOWN
 
     def _fill(self, holes: re.Pattern[str], template: Any, filling: Callable[[re.Match[str]], Any]) -> str:
@@ -233,6 +286,11 @@ class Evaluator:
         self._steps += steps
         if self._steps > MAX_STEPS:
             raise TooComplexError
+
+
+def _make_unknown(value: Any) -> None:
+    if isinstance(value, list):
+        value.append(UNKNOWN)
 
 
 def _bind(target: ast.expr, value: Any, scope: Scope) -> None:

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 from pipeline_planner._base.locations import Problem
 from pipeline_planner._syntax.bazel.evaluation import Call, Evaluator, Glob, Literal, Select, TooComplexError
 from pipeline_planner._syntax.bazel.parsing import Parsed
+from pipeline_planner._syntax.build_conditions import Branch, Condition
 
 _MAX_PROBLEMS = 10
 _MAX_NESTING = 4
 _MAX_ELEMENTS = 100_000
 
-Entry = tuple[str, int, bool]
-"""A string, its line, and whether it sits in a branch of a `select()`."""
+Entry = tuple[str, int, Condition]
+"""A string, its line, and the branches that it sits in."""
 
 
 class Strings(NamedTuple):
@@ -105,17 +106,20 @@ def _strings(items: list[Any], rule_line: int) -> Strings:
     entries: list[Entry] = []
     globs: list[Glob] = []
     complete = True
-    todo = [(item, False) for item in reversed(items)]
+    todo: list[tuple[Any, Condition]] = [(item, ()) for item in reversed(items)]
     for _ in range(_MAX_ELEMENTS):
         if not todo:
             return Strings(tuple(entries), tuple(globs), complete)
-        item, conditional = todo.pop()
+        item, condition = todo.pop()
         if isinstance(item, str):
-            entries.append((str(item), item.line if isinstance(item, Literal) else rule_line, conditional))
+            entries.append((str(item), item.line if isinstance(item, Literal) else rule_line, condition))
         elif isinstance(item, Glob):
-            globs.append(item)
-        elif isinstance(item, Select | list):
-            todo += [(inner, True) for inner in reversed(item.branches if isinstance(item, Select) else item)]
+            globs.append(item._replace(condition=condition))
+        elif isinstance(item, Select) and len(condition) < _MAX_NESTING:
+            branches = zip(item.tests, item.branches, strict=True)
+            todo += reversed([(inner, (*condition, Branch(item.tests, test))) for test, inner in branches])
+        elif isinstance(item, list):
+            todo += [(inner, condition) for inner in reversed(item)]
         else:
             complete = False
     raise TooComplexError

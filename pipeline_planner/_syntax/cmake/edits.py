@@ -5,8 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 
 from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion, paragraph_at_end
+from pipeline_planner._syntax.build_comments import NO_COMMENTS, Comments
 from pipeline_planner._syntax.cmake.lexer import Argument, Command, lex
 from pipeline_planner._syntax.cmake.reader import read_cmake_file, starts_section
+from pipeline_planner._syntax.cmake.statement_edits import (
+    argument_removal,
+    ends_line,
+    listed_by,
+    local_name,
+    remove_from_commands,
+)
 
 _NEEDS_QUOTES = re.compile(r'[\s()#"\\]')
 
@@ -37,41 +45,55 @@ class Declaration:
     def text(self) -> bytes:
         return self._data[self.command.start : self.command.end].replace(b"\r\n", b"\n")
 
+    @property
+    def outermost(self) -> Command:
+        """The outermost `if` around the call, or else the call."""
+        opened: list[Command] = []
+        for command in self._commands[: self._commands.index(self.command)]:
+            opened = [*opened, command] if command.name == "if" else opened[:-1] if command.name == "endif" else opened
+        return (opened or [self.command])[0]
+
+    def stands_in_for(self, other: "Declaration") -> bool:
+        """Whether it declares the same target for a build without some option: with none of the same sources."""
+        own, others = ({*call.values("SRCS"), *call.values("")} for call in (self, other))
+        return self.command != other.command and own.isdisjoint(others)
+
     def has(self, keyword: str) -> bool:
         return keyword in self._sections
 
     def values(self, keyword: str) -> list[str]:
         return [argument.text for argument in self._entries(keyword)]
 
-    def add(self, keyword: str, text: str, *, quoted: bool, order: Sequence[str], comment: bytes = b"") -> list[Edit]:
+    def add(
+        self, keyword: str, text: str, *, quoted: bool, order: Sequence[str], comments: Comments = NO_COMMENTS
+    ) -> list[Edit]:
         """After the greatest entry that sorts before it. `order` places a keyword that the call does not have yet."""
-        entries = [entry for entry in self._entries(keyword) if "${" not in entry.text or entry.text < text]
-        quoted = entries[0].quoted if entries else quoted
+        entries = [entry for entry in self._entries(keyword) if "${" not in entry.text]
+        is_variable = text.startswith("${")
+        quoted = not is_variable and (entries[0].quoted if entries else quoted)
         word = encode(f'"{text}"' if quoted or _NEEDS_QUOTES.search(text) else text)
         if not self.has(keyword):
             return [self._add_section(keyword, word, order)]
-        earlier = [entry for entry in entries if entry.text <= text and "${" not in entry.text]
+        earlier = [entry for entry in entries if entry.text <= text or is_variable]
         if earlier:
             anchor = max(earlier, key=lambda entry: entry.text)
-            return [self._after(anchor, word, indentation(self._data, anchor.start), comment)]
+            return [self._after(anchor, word, indentation(self._data, anchor.start), comments)]
         opener = self._keywords.get(keyword) or self.command.arguments[0]
         following = self._entries(keyword)
         indent = (
             indentation(self._data, following[0].start) if following else indentation(self._data, opener.start) + b"  "
         )
-        edit = self._after(opener, word, indent, comment)
+        edit = self._after(opener, word, indent, comments)
         if not following and not self._data[edit.end : line_end(self._data, edit.end)].strip():
             return [edit._replace(end=line_end(self._data, edit.end))]
         return [edit]
 
     def remove(self, keyword: str, text: str, *, keep_keyword: bool = False) -> list[Edit]:
-        """From the call, or else from the variables that it uses. A list that is left empty loses its keyword."""
+        """From the call and from the commands that add to it. A list that is left empty loses its keyword."""
         entries = self._entries(keyword)
-        gone = [entry for entry in entries if entry.text == text]
-        if not gone:
-            return list(self._remove_from_variables(entries, text))
-        edits = [self._removal(entry) for entry in gone]
-        if len(gone) < len(entries) or keyword in ("", "PUBLIC", "PRIVATE"):
+        gone = [entry for entry in entries if local_name(entry.text) == local_name(text)]
+        edits = [*self._remove_elsewhere(entries, text), *(self._removal(entry) for entry in gone)]
+        if not gone or len(gone) < len(entries) or keyword in ("", "PUBLIC", "PRIVATE"):
             return edits
         if keep_keyword:
             return [*edits, insertion(edits[-1].end, b"\n")]
@@ -82,7 +104,8 @@ class Declaration:
         return [
             keyword
             for keyword in self._sections
-            if text in self.values(keyword) or any(self._remove_from_variables(self._entries(keyword), text))
+            if local_name(text) in map(local_name, self.values(keyword))
+            or any(self._remove_elsewhere(self._entries(keyword), text))
         ]
 
     def emptied(self, name: str, *, with_deps_keyword: bool) -> bytes:
@@ -102,9 +125,9 @@ class Declaration:
         """Positional arguments start with the target's name, which is no entry."""
         return self._sections.get(keyword, [])[0 if keyword else 1 :]
 
-    def _after(self, anchor: Argument, word: bytes, indent: bytes, comment: bytes) -> Edit:
+    def _after(self, anchor: Argument, word: bytes, indent: bytes, comments: Comments) -> Edit:
         if self._ends_line(anchor):
-            return insertion(line_end(self._data, anchor.end), indent + word + (comment and b"  " + comment) + b"\n")
+            return insertion(line_end(self._data, anchor.end), comments.around(indent, word))
         return insertion(anchor.end, b"\n" + indent + word if starts_line(self._data, anchor.start) else b" " + word)
 
     def _add_section(self, keyword: str, word: bytes, order: Sequence[str]) -> Edit:
@@ -118,33 +141,21 @@ class Declaration:
             return insertion(anchor.end, b" %s %s" % (encode(keyword), word))
         return insertion(line_end(self._data, anchor.end), b"%s%s\n%s  %s\n" % (indent, encode(keyword), indent, word))
 
-    def _remove_from_variables(self, entries: Sequence[Argument], text: str) -> Iterator[Edit]:
-        used = {entry.text for entry in entries}
-        for index, command in enumerate(self._commands):
-            words = command.arguments[1:] if command.name == "list" else command.arguments
-            if command.name not in ("set", "list") or not words or f"${{{words[0].text}}}" not in used:
-                continue
-            if command.name == "list" and [word.text for word in words[1:]] == [text]:
-                yield Edit(*whole_lines(self._data, Span(self._branch_start(index), command.end)))
-            else:
-                yield from (self._removal(word) for word in words[1:] if word.text == text)
-
-    def _branch_start(self, index: int) -> int:
-        """Where a command starts, or the `else()` that would be empty without it."""
-        around = [command.name for command in self._commands[max(index - 1, 0) : index + 2]]
-        return self._commands[index - (around == ["else", "list", "endif"])].start
+    def _remove_elsewhere(self, entries: Sequence[Argument], text: str) -> Iterator[Edit]:
+        """From the commands that extend the target, and from the variables that they and these entries lead to."""
+        used, chosen = {entry.text for entry in entries}, set()
+        for command in reversed(self._commands):
+            words = [argument.text for argument in command.arguments[command.name == "list" :][:1]]
+            if (words == [self.name] and "target_" in command.name) or f"${{{''.join(words)}}}" in used:
+                chosen.add(command.start)
+                used.update(entry.text for entry in listed_by(command))
+        return remove_from_commands(self._data, self._commands, text, lambda command: command.start in chosen)
 
     def _removal(self, argument: Argument) -> Edit:
-        if starts_line(self._data, argument.start) and self._ends_line(argument):
-            return Edit(*whole_lines(self._data, Span(argument.start, argument.end)))
-        if starts_line(self._data, argument.start) and self._data[argument.end : argument.end + 1] == b" ":
-            return Edit(argument.start, argument.end + 1)
-        before = self._data[: argument.start]
-        commented = b"#" in before.rstrip().rpartition(b"\n")[2]
-        return Edit(argument.start if commented else len(before.rstrip()), argument.end)
+        return argument_removal(self._data, argument)
 
     def _ends_line(self, argument: Argument) -> bool:
-        return not self._data[argument.end : line_end(self._data, argument.end)].split(b"#")[0].strip()
+        return ends_line(self._data, argument)
 
 
 def declarations(data: bytes, declares: Callable[[str], object]) -> dict[str, Declaration]:
@@ -152,9 +163,17 @@ def declarations(data: bytes, declares: Callable[[str], object]) -> dict[str, De
 
     Nothing for a file that is not understood.
     """
+    return {one.name: one for one in sorted(_declarations(data, declares), key=lambda one: len(one.text))}
+
+
+def arms(data: bytes, declares: Callable[[str], object], name: str) -> list[Declaration]:
+    """Every call that declares this target: one for each arm of an `if`."""
+    return [declaration for declaration in _declarations(data, declares) if declaration.name == name]
+
+
+def _declarations(data: bytes, declares: Callable[[str], object]) -> list[Declaration]:
     commands, problems = lex(data)
-    found = [Declaration(data, commands, command) for command in commands if declares(command.name) and not problems]
-    return {declaration.name: declaration for declaration in sorted(found, key=lambda one: len(one.text))}
+    return [Declaration(data, commands, command) for command in commands if declares(command.name) and not problems]
 
 
 def append_call(data: bytes, text: bytes, end_marker: bytes) -> list[Edit]:
