@@ -20,10 +20,10 @@ def plan_of(tree, request):
     return planner_of(shlex.split(request), application())(tree)
 
 
-def check_patch(tree, request, expected):
-    """Asserts that the plan has exactly this diff, followed by these warnings."""
+def check_patch(tree, request, expected, only=""):
+    """Asserts that the plan has exactly this diff, followed by these warnings. `only` is a pattern of paths to show."""
     plan = plan_of(tree, request)
-    assert diff_of(plan) + "".join(f"warning: {_short(warning)}\n" for warning in plan.warnings) == expected
+    assert diff_of(plan, only) + "".join(f"warning: {_short(warning)}\n" for warning in plan.warnings) == expected
 
 
 def check_refusal(tree, request, expected):
@@ -35,11 +35,13 @@ def check_refusal(tree, request, expected):
     assert _short("".join(f"{line}\n" for line in lines)) == expected
 
 
-def diff_of(plan):
+def diff_of(plan, only=""):
     """The plan's patch with one heading for each file, and no line numbers, which any edit of a fixture would shift."""
     sections = []
     for section in git_patch(plan.changes).decode().split("diff --git ")[1:]:
         old, new = (_short(name[2:]) for name in section.partition("\n")[0].split(" "))
+        if not re.search(only, new):
+            continue
         header, _, hunks = section.partition("\n@@")
         state = " (new)" if "\nnew file" in header else " (deleted)" if "\ndeleted file" in header else ""
         lines = re.sub(r"(?m)^@@.*", "@@", f"@@{hunks}").split("\n")[1:-1] if state != " (deleted)" else []

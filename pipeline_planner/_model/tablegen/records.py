@@ -139,7 +139,7 @@ class Records:
     def _name(self, record: Record, scope: _Scope) -> str:
         written = record.name_value
         parts = written.items if written.kind == "paste" else (written,)
-        texts = [self._paste_operand(part, scope, is_record_name=True) for part in parts if part.kind != "unset"]
+        texts = [self._paste_operand(part, scope, globals_verbatim=True) for part in parts if part.kind != "unset"]
         if "NAME" in scope.variables and not any(inner.text == "NAME" for inner in written.walk()):
             texts.insert(0, scope.variables["NAME"].get())
         return str(apply_operator("#", ["", *texts]) or "")
@@ -166,7 +166,21 @@ class Records:
             if entry.kind == "defvar":
                 scope = scope.binding(entry.name, self._lazy(entry.value, scope))
             else:
-                definition.fields[entry.name] = self._lazy(entry.value, scope)
+                old, new = definition.fields.get(entry.name), self._lazy(entry.value, scope)
+                definition.fields[entry.name] = self._extended(old, new, entry.mode) if old and entry.mode else new
+
+    def _extended(self, old: _Lazy, new: _Lazy, mode: str) -> _Lazy:
+        """The value after `let append` or `let prepend`. A field that was unset takes the new value."""
+
+        def compute() -> object:
+            if not self._descend():
+                return None
+            before = old.get()
+            self._depth -= 1
+            parts = [before, new.get()] if mode == "append" else [new.get(), before]
+            return new.get() if before is None else apply_operator("#", parts)
+
+        return _Lazy(compute)
 
     def _inherit(self, definition: Definition, base: Value, scope: _Scope) -> None:
         is_new = base.text not in definition.classes
@@ -211,7 +225,10 @@ class Records:
             case "dag":
                 return [self._value(item.items[0], scope) if item.items else None for item in value.items[1:]]
             case "paste":
-                return apply_operator("#", [self._paste_operand(item, scope) for item in value.items])
+                first = self._paste_operand(value.items[0], scope)
+                verbatim = not isinstance(first, list)
+                rest = [self._paste_operand(item, scope, globals_verbatim=verbatim) for item in value.items[1:]]
+                return apply_operator("#", [first, *rest])
             case "instance":
                 anonymous = Definition("", *(scope.owner.path, scope.owner.record) if scope.owner else ())
                 self._inherit(anonymous, value, scope)
@@ -231,14 +248,14 @@ class Records:
                 return variables[name].get()
         return {"true": 1, "false": 0, "NAME": scope.owner and scope.owner.name}.get(name)
 
-    def _paste_operand(self, operand: Value, scope: _Scope, *, is_record_name: bool = False) -> object:
-        """A bare word that names nothing stands for itself; so does a global one in a record's name."""
+    def _paste_operand(self, operand: Value, scope: _Scope, *, globals_verbatim: bool = False) -> object:
+        """A bare word that names nothing stands for itself; so does a global in a record's name, or after a `#`."""
         if operand.kind != "name":
             return self._value(operand, scope)
-        if is_record_name and operand.text not in scope.variables:
+        is_declared = operand.text in scope.variables or (scope.owner and operand.text in scope.owner.fields)
+        if globals_verbatim and not is_declared and operand.text != "NAME":
             return operand.text
         found = self._look_up(operand.text, scope)
-        is_declared = operand.text in scope.variables or (scope.owner and operand.text in scope.owner.fields)
         return operand.text if found is None and not is_declared else found
 
     def _operator(self, name: str, operands: tuple[Value, ...], scope: _Scope) -> object:

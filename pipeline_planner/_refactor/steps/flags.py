@@ -9,12 +9,16 @@ from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import counted
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.flag_mentions import Mention, mentions_of
+from pipeline_planner._model.lit_tests import tests_running
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.catalog import upstream_flags
 from pipeline_planner._pipelines.flags import is_compiler_flag
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._profiles.lifecycle import Lifecycle
+from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.computed_flags import record_flags, set_record_flags
 
 DEBUG_TYPE = re.compile(rb'#\s*define\s+DEBUG_TYPE[\s\\]+"([\w-]+)"')
 USES_DEBUG_TYPE = frozenset({"LLVM_DEBUG", "LDBG", "LDBG_OS", "STATISTIC"})
@@ -33,6 +37,23 @@ def require_free_flag(project: Project, flag: str) -> None:
         raise Refusal(RefusalKind.CONFLICT, f"{flag} is already the flag of {owner.name}", [str(owner.definition)])
     if is_compiler_flag(project, flag) or any(pipeline.name == flag for pipeline in pipelines(project).all):
         raise Refusal(RefusalKind.CONFLICT, f"{flag} is already the flag of an option or a pipeline")
+    _require_not_upstream(project, flag)
+
+
+def _require_not_upstream(project: Project, flag: str) -> None:
+    """A tool that registers two passes or options under one flag aborts at start-up."""
+    index, stem = pipelines(project), project.profile.table(Passes).flag_stem
+    if flag in upstream_flags() or any(known.flag == flag for known in index.catalog.submodule.values()):
+        raise Refusal(RefusalKind.CONFLICT, f"{flag} is already the flag of an upstream pass")
+    if stem and flag.startswith(f"{stem}-"):
+        return
+    if sites := index.usage.sites.get(flag):
+        reason = f"{flag} seems to be the flag of an upstream pass that the tree runs"
+        raise Refusal(RefusalKind.CONFLICT, reason, [str(sites[0].location)])
+    if stem and (tests := tests_running(project, flag)):
+        raise Refusal(
+            RefusalKind.CONFLICT, f"tests already pass {flag}, so a tool has that flag from upstream", tests[:1]
+        )
 
 
 def rename_flags(draft: Draft, renames: Mapping[str, str]) -> None:
@@ -45,8 +66,10 @@ def rename_flags(draft: Draft, renames: Mapping[str, str]) -> None:
         if list(renames.values()).count(new) > 1:
             raise Refusal(RefusalKind.CONFLICT, f"two flags would both become {new}")
     by_path = current_mentions(draft.project, renames)
+    wanted = {record: renames.get(flag, flag) for record, flag in record_flags(draft.project).items()}
     for path, mentions in by_path.items():
         draft.edit(path, [Edit(*mention.span, encode(renames[mention.flag])) for mention in mentions])
+    set_record_flags(draft, wanted)
     draft.renamed_flags.update(renames)
     what = next(f"{old} to {new}" for old, new in renames.items()) if len(renames) == 1 else f"{len(renames)} flags"
     draft.step(f"Rename {what} in {counted(len(by_path), 'file')}", "tests, scripts and docs name flags as text")

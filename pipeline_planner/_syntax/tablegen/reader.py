@@ -3,10 +3,11 @@
 from pipeline_planner._base.locations import Lines, Problem, Span
 from pipeline_planner._syntax.tablegen.lexer import END, tokenize
 from pipeline_planner._syntax.tablegen.preprocessor import preprocess
-from pipeline_planner._syntax.tablegen.tree import Field, Include, Record, TableGenFile, Value
+from pipeline_planner._syntax.tablegen.tree import Block, Field, Include, Record, TableGenFile, Value
 from pipeline_planner._syntax.tablegen.values import ParseError, ValueParser
 
 _RECORD_KEYWORDS = ("def", "class", "defm", "multiclass")
+_LET_MODES = ("append", "prepend")
 _MAX_PROBLEMS = 20
 
 _Enclosing = tuple[Field, ...]
@@ -22,6 +23,7 @@ class _Parser(ValueParser):
         super().__init__(self.stream)
         self.lines = Lines(data)
         self.includes: list[Include] = []
+        self.blocks: list[Block] = []
         self.problems = [Problem(self.lines.at(start), "unbalanced #ifdef") for start in self.stream.unbalanced]
 
     def file(self) -> TableGenFile:
@@ -32,7 +34,8 @@ class _Parser(ValueParser):
                 self._statement((), records)
             except ParseError as error:
                 self._recover(first, error)
-        return TableGenFile(tuple(self.includes), tuple(records), tuple(sorted(self.problems)[:_MAX_PROBLEMS]))
+        problems = tuple(sorted(self.problems)[:_MAX_PROBLEMS])
+        return TableGenFile(tuple(self.includes), tuple(records), problems, tuple(self.blocks))
 
     def _recover(self, first: int, error: ParseError) -> None:
         self.problems.append(Problem(self.lines.at(self.start), f"TableGen not understood: {error}"))
@@ -56,22 +59,29 @@ class _Parser(ValueParser):
             name = Value("name", variable.name, start, start)
             line = self.lines.at(start)
             records.append(Record(keyword, variable.name, name, line, variable.span, (), (), (variable,), (), ()))
-        elif keyword in ("let", "foreach"):
-            self._block((*enclosing, *self._bindings()), records)
-        elif self.accept("if"):
-            condition = Field("if", "", self.value(), Span(start, self.end))
+        elif keyword in ("let", "foreach", "if", "defset"):
+            self._governing_statement(enclosing, records)
+        elif not self._skip_inert():
+            raise self.unexpected("a statement")
+        return enclosing
+
+    def _governing_statement(self, enclosing: _Enclosing, records: list[Record]) -> None:
+        start, keyword = self.start, self.token
+        own: list[Field] = []
+        if self.accept("if"):
+            own.append(Field("if", "", self.value(), Span(start, self.end)))
             self.expect("then")
-            self._block((*enclosing, condition), records)
-            if self.accept("else"):
-                self._block((*enclosing, condition._replace(kind="else")), records)
         elif self.accept("defset"):
             self.type_name()
             self.identifier()
             self.expect("=")
-            self._block(enclosing, records)
-        elif not self._skip_inert():
-            raise self.unexpected("a statement")
-        return enclosing
+        else:
+            own += self._bindings()
+        head = Span(start, self.end)
+        unbraced = self._block((*enclosing, *own), records)
+        if keyword == "if" and self.accept("else"):
+            unbraced += self._block((*enclosing, own[0]._replace(kind="else")), records)
+        self.blocks.append(Block(keyword, head, Span(start, self.end), unbraced))
 
     def _skip_inert(self) -> bool:
         """Skips a statement that defines no record and no field."""
@@ -85,26 +95,36 @@ class _Parser(ValueParser):
             return self.accept(";")
         return True
 
-    def _block(self, enclosing: _Enclosing, records: list[Record]) -> None:
+    def _block(self, enclosing: _Enclosing, records: list[Record]) -> tuple[Span, ...]:
+        """Returns the span of a body that has no braces."""
         self.descend()
-        if self.accept("{"):
+        start = self.start
+        if is_braced := self.accept("{"):
             while not self.accept("}"):
                 enclosing = self._statement(enclosing, records)
         else:
             self._statement(enclosing, records)
         self.depth -= 1
+        return () if is_braced else (Span(start, self.end),)
 
     def _bindings(self) -> list[Field]:
         """The head of `let a = 1, b = 2 in` or `foreach a = […] in`."""
         is_loop = self.identifier() == "foreach"
         bindings: list[Field] = []
         while not bindings or self.accept(","):
-            start, name = self.start, self.identifier()
+            start, mode, name = self.start, self._let_mode(), self.identifier()
+            if self.accept("<"):
+                self.separated(self.range_piece, ">")
             self.expect("=")
             value = self.range_piece()
-            bindings.append(Field("foreach" if is_loop else "let", name, value, Span(start, self.end)))
+            bindings.append(Field("foreach" if is_loop else "let", name, value, Span(start, self.end), mode))
         self.expect("in")
         return bindings
+
+    def _let_mode(self) -> str:
+        """`append` and `prepend` are keywords only before a name: a field may be called that."""
+        is_mode = self.token in _LET_MODES and self.tokens[self.index + 1] not in ("=", "{", "<")
+        return self.identifier() if is_mode else ""
 
     def _defvar(self) -> Field:
         start = self.start
@@ -177,9 +197,9 @@ class _Parser(ValueParser):
         if not is_override:
             self.accept("field")
             self.type_name()
-        name = self.identifier()
+        mode, name = self._let_mode() if is_override else "", self.identifier()
         if is_override and self.accept("{"):
             self.separated(self.range_piece, "}")
         value = self.value() if self.accept("=") else self.unset()
         self.expect(";")
-        return Field("let" if is_override else "field", name, value, Span(start, self.end))
+        return Field("let" if is_override else "field", name, value, Span(start, self.end), mode)

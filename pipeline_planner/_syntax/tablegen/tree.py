@@ -52,6 +52,7 @@ class Field(NamedTuple):
     name: str
     value: Value
     span: Span
+    mode: str = ""  # `append` or `prepend`, for a `let` that extends the value
 
 
 class Record(NamedTuple):
@@ -74,6 +75,15 @@ class Record(NamedTuple):
         return next((field for field in reversed(self.fields) if field.name == name), None)
 
 
+class Block(NamedTuple):
+    """A `let … in`, `foreach`, `if` or `defset`, with the statements that it governs."""
+
+    keyword: str
+    head: Span  # from the keyword through `in`, `then` or `=`
+    span: Span
+    unbraced: tuple[Span, ...]  # each statement that is a whole body without braces
+
+
 class Include(NamedTuple):
     spelled: str
     line: int
@@ -84,6 +94,11 @@ class TableGenFile(NamedTuple):
     includes: tuple[Include, ...]
     records: tuple[Record, ...]
     problems: tuple[Problem, ...]
+    blocks: tuple[Block, ...] = ()  # each before those that it is in
 
     def record(self, name: str) -> Record | None:
         return next((record for record in self.records if record.name == name), None)
+
+    def blocks_around(self, record: Record) -> list[Block]:
+        """Innermost first."""
+        return [block for block in self.blocks if block.span.covers(record.span.start)]
