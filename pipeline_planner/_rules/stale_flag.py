@@ -13,7 +13,8 @@ from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
 from pipeline_planner._rules.scope import Scope
-from pipeline_planner._syntax.lit.run_lines import read_lit
+from pipeline_planner._syntax.lit.flag_text import is_in_bare_pipeline, naming_option, pipeline_entry_span
+from pipeline_planner._syntax.lit.run_lines import Command, read_lit
 
 RULE = "stale-flag"
 
@@ -48,31 +49,45 @@ def _could_be_stale(word: str, path: str, known: KnownFlags) -> bool:
 
 def _judged(project: Project, path: str, mentions: list[Mention], known: KnownFlags) -> Iterator[Finding]:
     data = project.read(path)
-    run, refused = _flags_in_commands(project, path)
+    commands, refused = (_commands(project, path, failing=failing) for failing in (False, True))
+    run = {use.span.start for command in commands for use in command.flags}
     for mention in mentions:
         start, end = mention.span
         before, successors = data[line_start(data, start) : start], known.successors(mention.flag)
         is_argument = bool(_AS_ARGUMENT.search(before))
-        if start in refused or _FILE_NAME_GOES_ON.match(data, end) or _is_built_up(data, mention, known):
+        is_refused = any(command.span.covers(start) for command in refused)
+        if is_refused or _FILE_NAME_GOES_ON.match(data, end) or _is_built_up(data, mention, known):
             continue
-        if start in run:
+        option = naming_option(data, mention.span)
+        names_pass = option is not None and b"print-ir" in option.of(data)
+        if start in run or (names_pass and any(command.span.covers(start) for command in commands)):
             yield _finding(project, mention, "error", successors)
+        elif names_pass or _is_in_pipeline(data, mention):
+            yield _finding(project, mention, _severity(path, before, successors), successors)
         elif mention.flag in known.debug_types and not is_argument:
             own = [found.flag for found in pass_index(project).in_source(path) if found.flag in successors]
             if own and b"DEBUG_TYPE" in before:
                 yield _finding(project, mention, "warning", own)
         elif is_argument or any(_is_distinctive(mention.flag, successor) for successor in successors):
-            is_run = path.endswith(_SCRIPTS) and not _SCRIPT_COMMENT.search(before)
-            yield _finding(project, mention, "error" if is_run and successors else "warning", successors)
+            yield _finding(project, mention, _severity(path, before, successors), successors)
 
 
-def _flags_in_commands(project: Project, path: str) -> tuple[set[int], set[int]]:
-    """The offsets of the flags in a lit test's commands: those that must succeed, and those that are meant to fail."""
-    run: set[int] = set()
-    refused: set[int] = set()
-    for command in project.facts(read_lit, path).commands if path.endswith(TEST_SUFFIX) else ():
-        (refused if _EXPECTED_TO_FAIL.search(command.text) else run).update(use.span.start for use in command.flags)
-    return run, refused
+def _severity(path: str, before: bytes, successors: list[str]) -> Severity:
+    is_run = path.endswith(_SCRIPTS) and not _SCRIPT_COMMENT.search(before)
+    return "error" if is_run and successors else "warning"
+
+
+def _is_in_pipeline(data: bytes, mention: Mention) -> bool:
+    """In a textual pipeline outside a lit command: in an attribute, a script or a page."""
+    if mention.path.endswith(CODE_SUFFIXES):
+        return False
+    return is_in_bare_pipeline(data, mention.span) or pipeline_entry_span(data, mention.span) is not None
+
+
+def _commands(project: Project, path: str, *, failing: bool) -> list[Command]:
+    """Those of a lit test's commands that are meant to fail, or those that must succeed."""
+    commands = project.facts(read_lit, path).commands if path.endswith(TEST_SUFFIX) else ()
+    return [command for command in commands if bool(_EXPECTED_TO_FAIL.search(command.text)) == failing]
 
 
 def _is_built_up(data: bytes, mention: Mention, known: KnownFlags) -> bool:

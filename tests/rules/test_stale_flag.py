@@ -42,6 +42,11 @@ def test_a_moved_flag_has_a_successor(path, text, severity):
 
 def test_without_a_successor_only_a_lit_command_is_certain():
     assert found("tests/a.mlir", "// RUN: iree-opt --iree-flow-gone %s") == [("error", "iree-flow-gone", None)]
+    printing = "// RUN: iree-opt --mlir-print-ir-after=iree-flow-dedup,iree-flow-gone %s"
+    assert found("tests/a.mlir", printing) == [("error", "iree-flow-gone", None)]
+    attribute = 'func.func @f() attributes {pipeline = #util.pipeline<"iree-flow-gone">}'
+    assert found("tests/a.mlir", attribute) == [("warning", "iree-flow-gone", None)]
+    assert found("a.py", 'run("builtin.module(cse,iree-flow-gone)")') == [("warning", "iree-flow-gone", None)]
     assert found("run.sh", "iree-compile --iree-flow-old-option=1") == [("warning", "iree-flow-old-option", None)]
 
 

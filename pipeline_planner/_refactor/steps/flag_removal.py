@@ -7,22 +7,33 @@ from pipeline_planner._base.locations import Span, decode, encode, line_start, w
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.components import components
-from pipeline_planner._model.file_kinds import CPP_SUFFIXES, SOURCE_SUFFIXES
+from pipeline_planner._model.file_kinds import BAZEL_FILES, CMAKE_FILE, CPP_SUFFIXES, SOURCE_SUFFIXES, TEST_SUFFIX
+from pipeline_planner._model.flag_mentions import stems_of
 from pipeline_planner._model.lit_tests import lit_tests, tests_running
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.catalog import upstream_flags
 from pipeline_planner._profiles.lifecycle import Lifecycle
+from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.flags import DEBUG_TYPE, USES_DEBUG_TYPE, current_mentions
 from pipeline_planner._refactor.steps.lit_tests import is_about, is_pipeline, unshared_data
 from pipeline_planner._syntax.cpp.text import with_blank_line
-from pipeline_planner._syntax.lit.flag_text import argument_span, pipeline_entry_span
-from pipeline_planner._syntax.lit.run_lines import Command
+from pipeline_planner._syntax.lit.flag_removal import Script
+from pipeline_planner._syntax.lit.flag_text import pipeline_entry_span
+from pipeline_planner._syntax.lit.flag_words import flag_words
+from pipeline_planner._syntax.lit.run_lines import Command, read_lit
+from pipeline_planner._syntax.lit.script_words import Language
 
 # Taking a word out of a sentence would leave it meaningless.
-_PROSE_SUFFIXES = (".md", ".rst", ".td", *CPP_SUFFIXES)
-_EMPTY_LINE = re.compile(rb"\s*(?://\s*RUN:\s*\\|\\)?\s*")
+_PROSE_SUFFIXES = (".md", ".rst", ".html", ".td", ".c", ".inc", *CPP_SUFFIXES)
+_LANGUAGES: dict[str, Language] = {
+    **dict.fromkeys((".py", ".bzl", ".json", ".toml", ".cfg", *BAZEL_FILES), "code"),
+    **dict.fromkeys((".cmake", CMAKE_FILE), "cmake"),
+    TEST_SUFFIX: "lit",
+    "": "shell",
+}
+_SHARED_NAME = re.compile(r"%t[\w.-]*|%\{[\w:-]+\}")
 
 
 def remove_tests(draft: Draft, flags: Collection[str]) -> None:
@@ -36,7 +47,9 @@ def remove_tests(draft: Draft, flags: Collection[str]) -> None:
         draft.delete(path)
         draft.step(f"Delete {base.profile.short(path)}", "it is there to test what is removed")
     for test in sorted(kept):
-        draft.edit(test, [Edit(*command.span) for command in spent[test]])
+        others = [command for command in lit_tests(base)[test].commands if command not in spent[test]]
+        unread = [command for command in spent[test] if not _feeds(command, others)]
+        draft.edit(test, [Edit(*command.span) for command in unread])
     if kept:
         names = listed(map(base.profile.short, sorted(kept)))
         draft.warn(
@@ -45,18 +58,27 @@ def remove_tests(draft: Draft, flags: Collection[str]) -> None:
 
 
 def remove_flags(draft: Draft, flags: Collection[str]) -> None:
-    """From command lines, lists of arguments and textual pipelines. What is left, a person has to reword."""
-    edited = []
+    """From command lines, lists of arguments and textual pipelines. The other places are listed for a person."""
+    edited, short = [], draft.base.profile.short
     for path in current_mentions(draft.project, flags) if flags else ():
         _retire_debug_type(draft, path, flags)
         before = draft.text(path)
-        while not path.endswith(_PROSE_SUFFIXES) and (edit := _next_removal(draft.text(path), flags)):
-            draft.edit(path, [edit])
-        edited += [draft.base.profile.short(path)] if draft.text(path) != before else []
+        while not path.endswith(_PROSE_SUFFIXES) and (span := _next_removal(draft, path, flags)):
+            draft.edit(path, [Edit(*span)])
+        edited += [path] if draft.text(path) != before else []
     if edited:
-        draft.step(f"Stop passing the removed flags in {listed(edited)}", "a tool rejects a flag that it does not know")
-    for mentions in current_mentions(draft.project, flags).values() if flags else ():
-        draft.warn(f"{mentions[0].location} still speaks of {mentions[0].flag}")
+        what = f"Stop passing the removed flags in {listed(map(short, edited))}"
+        draft.step(what, "a tool rejects a flag that it does not know")
+    warned = {test for flag in flags for test in tests_running(draft.base, flag)}
+    if tests := [short(path) for path in edited if path.endswith(TEST_SUFFIX) and path not in warned]:
+        draft.warn(f"these tests no longer name what is removed; check what they expect: {listed(tests)}")
+    for path, mentions in current_mentions(draft.project, flags).items() if flags else ():
+        lines = ", ".join(dict.fromkeys(str(draft.location(path, mention.span.start).line) for mention in mentions))
+        names = listed(dict.fromkeys(mention.flag for mention in mentions))
+        if path.endswith(_PROSE_SUFFIXES):
+            draft.warn(f"{path}:{lines} still speaks of {names}")
+        else:
+            draft.warn(f"{path}:{lines} still names {names}, and would mean something else without it; edit it by hand")
 
 
 def _retire_debug_type(draft: Draft, path: str, flags: Collection[str]) -> None:
@@ -73,24 +95,46 @@ def _retire_debug_type(draft: Draft, path: str, flags: Collection[str]) -> None:
         draft.step(f"Set DEBUG_TYPE to {own[0]} in {short}", "it was a removed flag")
 
 
-def _next_removal(data: bytes, flags: Collection[str]) -> Edit | None:
-    names = b"|".join(re.escape(flag.encode()) for flag in sorted(flags))
-    for found in re.finditer(rb"(?<!\w)(?<!\w-)(?:%s)(?![\w]|-\w)" % names, data):
-        word = Span(*found.span())
-        if span := argument_span(data, word) or pipeline_entry_span(data, word):
-            lines = whole_lines(data, span)
-            rest = data[lines.start : span.start] + data[span.end : lines.end]
-            is_continued = data[line_start(data, max(lines.start - 1, 0)) : lines.start].rstrip().endswith(b"\\")
-            return Edit(*lines) if _EMPTY_LINE.fullmatch(rest) and (rest.strip() or not is_continued) else Edit(*span)
+def _next_removal(draft: Draft, path: str, flags: Collection[str]) -> Span | None:
+    data, profile = bytes(draft.text(path)), draft.base.profile
+    stem = profile.table(Passes).flag_stem
+
+    def is_tool(name: str) -> bool:
+        return name == profile.table(Lifecycle).opt_tool or name.endswith("-opt") or name.startswith(f"{stem}-")
+
+    language = next(_LANGUAGES[ending] for ending in _LANGUAGES if path.endswith(ending))
+    script = Script(data, language, is_tool)
+    for word in (span for flag, span in flag_words(data, stems_of(flags)) if flag in flags):
+        region = _region_in_test(data, word) if language == "lit" else Span(line_start(data, 0), len(data))
+        if span := region and script.removal(word, region):
+            return span
+        if not region and not _is_comment(data, word) and (span := pipeline_entry_span(data, word)):
+            return span
     return None
+
+
+def _region_in_test(data: bytes, word: Span) -> Span | None:
+    return next((command.span for command in read_lit(data).commands if command.span.covers(word.start)), None)
+
+
+def _is_comment(data: bytes, word: Span) -> bool:
+    return b"//" in data[line_start(data, word.start) : word.start]
+
+
+def _feeds(command: Command, others: Collection[Command]) -> bool:
+    """Whether other commands read a temporary file or a substitution that this one names."""
+    names = set(_SHARED_NAME.findall(command.text))
+    return any(not names.isdisjoint(_SHARED_NAME.findall(other.text)) for other in others)
 
 
 def _is_spent(project: Project, test: str, flags: Collection[str], spent: Collection[Command]) -> bool:
     """It runs nothing else; or it is the pass's own test, whose other passes only prepare or digest the IR."""
-    others = [c for c in lit_tests(project)[test].commands if c not in spent and _passes_run(project, c)]
+    rest = [command for command in lit_tests(project)[test].commands if command not in spent]
+    others = [command for command in rest if _passes_run(project, command)]
     homes = {pass_index(project).by_flag[flag].component for flag in flags}
-    is_own = components(project).of(test) in homes and is_about(project, test, flags)
-    return not others or (is_own and all(_passes_run(project, command) & set(flags) for command in others))
+    if components(project).of(test) in homes and is_about(project, test, flags):
+        return all(_passes_run(project, command) & set(flags) for command in others)
+    return not others and all(_feeds(command, spent) for command in rest)
 
 
 def _passes_run(project: Project, command: Command) -> set[str]:

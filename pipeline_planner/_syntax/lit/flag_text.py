@@ -1,22 +1,23 @@
-"""A flag as text: an argument on a command line or in a list of strings, or an entry of a textual pipeline."""
+"""A flag as text: the value that follows it, the option whose value it is, or its entry in a textual pipeline."""
 
 import re
 
 from pipeline_planner._base.locations import Span, line_start
 
 _VALUE = re.compile(rb"""(?:=(?:"[^"\n]*"|'[^'\n]*'|[^\s"'])*)?""")
-_QUOTED_VALUE = re.compile(rb"""(?:=[^\n]*?)?(?=["'])""")
 _OPTIONS = re.compile(rb"(?:\{(?:[^{}]|\{[^{}]*\})*\})?")
 # Between two entries of a lit command there may be a line break.
 _GAP = rb"(?:\s|\\\r?\n\s*//\s*RUN:)*"
 _COMMA_AFTER = re.compile(_GAP + rb"," + rb"[ \t]*")
 _COMMA_BEFORE = re.compile(rb"," + _GAP + rb"\Z")
-_NEST_BEFORE = re.compile(rb"[\w.]+\(" + _GAP + rb"\Z")
-_NEST_AFTER = re.compile(_GAP + rb"\)")
-# A string that is assigned, compared, joined or a key is no item of a list, and its statement cannot do without it.
-_OPERAND_BEFORE = re.compile(rb"(?:[=+]|[\"']:|\b(?:if|else|in|return))\s*\(?\s*\Z")
-_OPERAND_AFTER = re.compile(rb"[ \t]*(?:[=+:]|\.format\b|%\s|(?:if|in|not)\b)")
+# In a build file, a pipeline's brackets are escaped for the shell.
+_NEST_BEFORE = re.compile(rb"[\w.]+\\*\(" + _GAP + rb"\Z")
+_NEST_AFTER = re.compile(_GAP + rb"\\*\)")
+# A pipeline without a nest around it, as in `pipeline="a,b"` or `#x.pipeline<"a,b">`.
+_PIPELINE_BEFORE = re.compile(rb"""pipeline["']?\s*[=<(]\s*["']?(?:[\w-]+(?:\{[^{}]*\})?,\s*)*\Z""")
+_NAMING_OPTION = re.compile(rb"""(?<![\w-])--?((?:mlir-)?print-ir-(?:after|before)|debug-only)=["']?(?:[\w-]+,)*\Z""")
 _LOOK_BACK = 200
+_LONGEST_PIPELINE = 5000
 
 
 def value_end(data: bytes, word: Span, in_pipeline: bool) -> int:
@@ -25,23 +26,14 @@ def value_end(data: bytes, word: Span, in_pipeline: bool) -> int:
     return found.end() if found else word.end
 
 
-def argument_span(data: bytes, word: Span) -> Span | None:
-    """`--flag=value` with the space before it, or the whole item `"--flag=value",` of a list.
-    None where it is neither."""
-    opening = re.search(rb"""([ \t]*)(["']?)(?<![\w`-])--?\Z""", data[line_start(data, word.start) : word.start])
-    if opening is None:
-        return None
-    start, quote = word.start - len(opening[0]), opening[2]
-    value = _QUOTED_VALUE.match(data, word.end) if quote else None
-    if value is None or not data.startswith(quote, value.end()):
-        end = value_end(data, word, in_pipeline=False)
-        return Span(start + len(opening[1]) + 1, end + (data[end : end + 1] == b" ")) if quote else Span(start, end)
-    end = value.end() + 1
-    if _OPERAND_BEFORE.search(data, max(start - _LOOK_BACK, 0), start) or _OPERAND_AFTER.match(data, end):
-        return None
-    if data.startswith(b",", end):
-        return Span(start, end + 1 + (not opening[1] and data.startswith(b" ", end + 1)))
-    return Span(start - (data[start - 1 : start] == b","), end)
+def naming_option(data: bytes, word: Span) -> Span | None:
+    """The name of the option that takes passes by their flags and is given this one, as in `--print-ir-after=flag`."""
+    found = _NAMING_OPTION.search(data, max(word.start - _LOOK_BACK, line_start(data, word.start)), word.start)
+    return Span(*found.span(1)) if found else None
+
+
+def is_in_bare_pipeline(data: bytes, word: Span) -> bool:
+    return _PIPELINE_BEFORE.search(data, max(word.start - _LOOK_BACK, 0), word.start) is not None
 
 
 def pipeline_entry_span(data: bytes, word: Span) -> Span | None:
@@ -52,10 +44,21 @@ def pipeline_entry_span(data: bytes, word: Span) -> Span | None:
         low = max(start - _LOOK_BACK, 0)
         comma, nest = (pattern.search(data, low, start) for pattern in (_COMMA_BEFORE, _NEST_BEFORE))
         closing = _NEST_AFTER.match(data, end)
-        if (following := _COMMA_AFTER.match(data, end)) and (comma or nest):
+        is_bare = is_in_bare_pipeline(data, Span(start, end))
+        if (following := _COMMA_AFTER.match(data, end)) and (nest or is_bare or (comma and _is_nested(data, start))):
             return Span(start, following.end())
-        if comma and closing:
+        if comma and (is_bare or (closing and _is_nested(data, start))):
             return Span(comma.start(), end)
         if not (nest and closing):
             return inner
         inner, start, end = Span(start, end), nest.start(), closing.end()
+
+
+def _is_nested(data: bytes, offset: int) -> bool:
+    """Whether the innermost open bracket is that of a nest, and not one in a sentence."""
+    depth = 0
+    for at in range(offset - 1, max(offset - _LONGEST_PIPELINE, 0), -1):
+        depth += (data[at] == ord(")")) - (data[at] == ord("("))
+        if depth < 0:
+            return _NEST_BEFORE.search(data, max(at - _LOOK_BACK, 0), at + 1) is not None
+    return False

@@ -73,8 +73,11 @@ def _command(data: bytes, group: list[re.Match[bytes]], lines: Lines) -> Command
 
 def _flags(command: bytes) -> Iterator[tuple[bytes, int, bool]]:
     """Each flag as (name, offset, is inside a pipeline)."""
-    pipeline_follows = False
+    pipeline_follows = options_ended = False
     for word in _SHELL_WORD.finditer(command):
+        options_ended = word[0] == b"--" or (options_ended and word[0][:1] not in b"|;&")
+        if options_ended:
+            continue
         pipeline_start = word.start() if pipeline_follows else None
         pipeline_follows = False
         if option := _OPTION.match(command, word.start(), word.end()):
