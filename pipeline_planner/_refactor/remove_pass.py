@@ -6,13 +6,12 @@ if (clFoo) pm.addPass(createFooPass());       ->   (gone)
 test/both.mlir: --a-foo --a-bar               ->   test/both.mlir: --a-bar
 """
 
-import re
 from collections.abc import Collection, Sequence
 
+from tree_sitter import Node
+
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import listed
-from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.entities import entities
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
@@ -22,15 +21,17 @@ from pipeline_planner._refactor.belongings import belongings
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.steps.builder_files import option_flag
+from pipeline_planner._refactor.steps.builder_files import call_file, option_flag
 from pipeline_planner._refactor.steps.calls import remove_calls
 from pipeline_planner._refactor.steps.flag_removal import remove_flags, remove_tests
 from pipeline_planner._refactor.steps.pass_code import without_pass_macros
 from pipeline_planner._refactor.steps.pass_records import remove_record
 from pipeline_planner._refactor.steps.stage_options import remove_unread_options, warn_of_unread_flags
 from pipeline_planner._refactor.steps.transplant import Transplant, names_of
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
-from pipeline_planner._syntax.pass_calls.cutting import tidied
+from pipeline_planner._refactor.steps.unused_code import cut_out
+from pipeline_planner._syntax.cpp.parsed import declared_name, parts
+from pipeline_planner._syntax.pass_calls.chains import descendants, plain_call
+from pipeline_planner._syntax.pass_calls.selection import statement_selections
 
 
 def remove_pass(project: Project, names: Sequence[str], allow: Collection[str] = ()) -> Plan:
@@ -64,12 +65,24 @@ def _remove_registrations(draft: Draft, passes: Sequence[Pass]) -> None:
         if sum(other.name == pass_.name for other in pass_index(draft.base).all) > 1:
             continue
         words = [word for word in (pass_.class_name, f"register{pass_.name}", f"create{pass_.name}") if word]
-        own = b"|".join(map(encode, words))
-        call = rb"(?:\w+::)*(?:PassRegistration<(?:\w+::)*(?:%s)>\s*\w*|(?:%s))(?:\(\))?;" % (own, own)
-        statement = re.compile(rb"(?<=[;{}])\s*?^([ \t]+%s[ \t\r]*\n)" % call, re.MULTILINE)
         for path in files_mentioning(draft.project, *words):
-            found = statement.finditer(blank_comments_and_strings(draft.text(path)))
-            draft.edit(path, tidied(draft.text(path), [Edit(*each.span(1)) for each in found]))
+            file = call_file(draft, path)
+            statements = [node for node in descendants(file.root) if _registered_by(node) in words]
+            cut_out(draft, file, statement_selections(file, statements))
+
+
+def _registered_by(statement: Node) -> str:
+    """The function that a statement calls with no arguments, or the class that it names in a `PassRegistration`."""
+    declarators = statement.children_by_field_name("declarator") if statement.type == "declaration" else []
+    is_plain = [node.type for node in declarators] == ["identifier"]
+    written = statement.child_by_field_name("type") if is_plain else plain_call(statement)
+    named = declared_name(written)
+    if written and named and named.name == "PassRegistration":
+        arguments = next((parts(node) for node in descendants(written) if node.type == "template_argument_list"), [])
+        named = declared_name(arguments[0].child_by_field_name("type")) if len(arguments) == 1 else None
+    elif is_plain:
+        return ""
+    return named.name if named else ""
 
 
 def _remove_code(draft: Draft, passes: Sequence[Pass]) -> set[str]:
@@ -78,15 +91,15 @@ def _remove_code(draft: Draft, passes: Sequence[Pass]) -> set[str]:
     index = pass_index(project)
     current = [p for p in index.all if any((p.name, p.component) == (q.name, q.component) for q in passes) and p.source]
     owned = belongings(project, current, removing=True)
-    parts = owned.parts(project)
-    declared = [*parts, *(part for path in owned.whole_sources for part in entities(project).in_file(path))]
+    owned_parts = owned.parts(project)
+    declared = [*owned_parts, *(part for path in owned.whole_sources for part in entities(project).in_file(path))]
     options = {option_flag(draft.text(part.path), part.declaration) for part in declared} - {""}
     transplant = Transplant(draft)
-    transplant.remove(part for part in parts if part.path not in owned.whole_sources)
+    transplant.remove(part for part in owned_parts if part.path not in owned.whole_sources)
     for path in owned.whole_sources:
         draft.delete(path)
         draft.step(f"Delete {short(path)}", "it implements only what is removed")
-    for path in dict.fromkeys(part.path for part in parts if part.path not in owned.whole_sources):
+    for path in dict.fromkeys(part.path for part in owned_parts if part.path not in owned.whole_sources):
         own = names_of(
             entity for entity in owned.own if path in {part.path for part in entities(project).parts(entity)}
         )

@@ -30,7 +30,7 @@ def call(file, word):
 
 def selected(file, *words):
     function = function_at(file, len(HEAD))
-    return select(function, [call(file, word) for word in words], {"createCSEPass"})
+    return select(file, function, [call(file, word) for word in words], {"createCSEPass"})
 
 
 def body_after(file, edits):
@@ -131,11 +131,6 @@ MOVES = {
         "int base = clN;\nint n = base;\npm.addPass(createX(n));\npm.addPass(createB(n));\n",
         "int base = clN; int n = base; pm.addPass(createB(n));",
         "{ int base = clN; int n = base; m.addPass(createX(n)); }",
-    ),
-    "the only use of a nested manager": (
-        "auto &inner = pm.nest<Op>();\ninner.addPass(createX());\npm.addPass(createB());\n",
-        "pm.addPass(createB());",
-        "m.addPass(createX());",
     ),
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import KnownPass
-from pipeline_planner._pipelines.evaluator import adding, effects, functions, objects, records, settings, writes
+from pipeline_planner._pipelines.evaluator import adding, effects, functions, objects, records, settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Manager
 from pipeline_planner._pipelines.evaluator.unseen import opaque
@@ -26,6 +26,7 @@ from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
 from pipeline_planner._pipelines.library import Found, Place
 from pipeline_planner._pipelines.terms import Unknown
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, walk
+from pipeline_planner._syntax.cpp_passes import call_names
 
 SETTERS = ("setValue", "assign", "push_back", "emplace_back", "clear", "append", "insert")
 
@@ -46,7 +47,7 @@ def call_name(m: Machine, name: Node, brackets: Node, arguments: objects.Argumen
     if (known := _well_known(m, name, values, brackets)) is not NotImplemented:
         return known
     word = last_name(name.text)
-    is_factory = writes.is_factory(word)
+    is_factory = call_names.is_factory(word)
     matters = is_factory or word.endswith("Options") or holds_manager([*values, m.frame.this])
     # Not even looked up, which would parse the files of every utility that a pass calls.
     is_hopeless = not matters and any(isinstance(value, Unknown | Closure) for value in values)
@@ -84,7 +85,7 @@ def call_member(m: Machine, record: Record, link: Node, values: list[Value], nam
         return functions.invoke(m, callee, values, link, record, link.children[0].children)
     if link.text in ("get", "value", "getValue") and not values:
         return record
-    if not writes.is_reading_method(link.text) and record.origin == "default":
+    if not call_names.is_reading_method(link.text) and record.origin == "default":
         effects.forget_inside(m, [record])
     return opaque(m, name, [*values, *([record] if holds_manager([record]) else [])], link, found)
 
@@ -163,7 +164,7 @@ def _call_function(m: Machine, name: Node, values: list[Value], site: Node, is_f
         return objects.from_factory(m, known, values, site)
     if is_factory and not candidates and _may_make_pass(m, name, values):
         return objects.from_factory(m, m.catalog.outside(name.text), values, site)
-    if inherited and this and this.origin == "default" and not writes.is_reading_method(name.text):
+    if inherited and this and this.origin == "default" and not call_names.is_reading_method(name.text):
         effects.forget_inside(m, [this])
     return opaque(m, name.text, values, site, candidates)
 

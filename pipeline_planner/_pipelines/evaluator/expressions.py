@@ -28,6 +28,7 @@ from pipeline_planner._pipelines.steps import PassOption
 from pipeline_planner._pipelines.terms import Apply, Ref, Term, Unknown
 from pipeline_planner._syntax.cpp_bodies.convert import TOO_DEEP
 from pipeline_planner._syntax.cpp_bodies.nodes import Node, walk
+from pipeline_planner._syntax.cpp_passes import call_names
 
 _IDENTITIES = ("getValue", "value", "get", "str", "c_str", "data", "begin", "end")
 _QUERIES = {name: name for name in (*terms.FUNCTIONS, "at") if name != "list"}
@@ -216,7 +217,7 @@ def _chain(m: Machine, node: Node) -> Value:
 
 def _may_change(receiver: Value, link: Node) -> bool:
     is_plain = isinstance(receiver, Braces | Address) or (is_term(receiver) and not isinstance(receiver, Unknown))
-    return is_plain and not writes.is_reading_method(link.text) and not link.text.startswith(("add", "nest"))
+    return is_plain and not call_names.is_reading_method(link.text) and not link.text.startswith(("add", "nest"))
 
 
 def _is_manager_method(m: Machine, link: Node) -> bool:
@@ -261,9 +262,9 @@ def _method(m: Machine, value: Value, chain: Node, position: int) -> Value:
     name = f"{_callee_text(chain, position)}.{link.text}" if is_handed_code else link.text
     if isinstance(value, Record):
         return calls.call_member(m, value, link, values, name)
-    if isinstance(value, PassValue) and not writes.is_reading_method(link.text):
+    if isinstance(value, PassValue) and not call_names.is_reading_method(link.text):
         value.options += (PassOption("", f"what {link.text} sets", m.unknown(link.text), None),)
-    if is_handed_code or isinstance(value, Unknown | PassValue) or not writes.is_reading_method(link.text):
+    if is_handed_code or isinstance(value, Unknown | PassValue) or not call_names.is_reading_method(link.text):
         return opaque(m, name, values, link)
     return _method_of_term(m, as_term(value), link.text, [as_term(argument) for argument in values])
 

@@ -1,37 +1,19 @@
 """Tells from code alone, without running it, which variables it may change."""
 
-import re
 from collections.abc import Iterator
 
 from pipeline_planner._base.locations import encode
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._pipelines.library import Found, Library, Place
 from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name, walk
+from pipeline_planner._syntax.cpp_passes.call_names import is_factory, is_reading_function, is_reading_method
 
 FORWARDING = ("move", "forward", "ref")
-
-# Methods of the standard library's and LLVM's containers, strings and optionals.
-_READING_METHODS = re.compile(
-    r"(get|is|has|find|drop_|take_|starts|ends)\w*|at|back|begin|c_str|contains|count|data|empty|end|equals|front"
-    r"|length|lookup|lower|r?split|size|str|substr|trim|upper|value|value_or"
-)
-_READING_FUNCTIONS = re.compile(
-    r"(all|any|none)_of|assert|(dyn_)?cast|(count|find)(_if)?|enumerate|equal|failed|formatv|is_contained|isa|join"
-    r"|max|min|reverse|seq|succeeded|to_string|to_vector|zip(_equal)?"
-)
-
-
-def is_reading_method(name: str) -> bool:
-    return _READING_METHODS.fullmatch(name) is not None
-
-
-def is_factory(name: str) -> bool:
-    return last_name(name).startswith("create") or name.endswith("Pass")
 
 
 def may_write_argument(library: Library, callee: str, position: int, place: Place) -> bool:
     """Whether a function may take this argument by a reference or a pointer that is not const."""
-    if _READING_FUNCTIONS.fullmatch(last_name(callee)):
+    if is_reading_function(callee):
         return False
     found = library.lookup(callee, place)
     if not found:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from tree_sitter import Node
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Span, encode
+from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.passes import Pass
 from pipeline_planner._pipelines.sites import call_sites
@@ -14,20 +14,19 @@ from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.builder_files import (
     call_file,
-    drop_if_unused,
     location_in,
     option_flag,
-    private_declarations,
+    quoted,
     required_call,
     required_function,
 )
 from pipeline_planner._refactor.steps.landing import Landing
 from pipeline_planner._refactor.steps.schedule import tests_at_risk
+from pipeline_planner._refactor.steps.unused_code import cut_out
 from pipeline_planner._syntax.pass_calls.chains import AddCall, CallFile, descendants, span_of
 from pipeline_planner._syntax.pass_calls.copying import Copy
-from pipeline_planner._syntax.pass_calls.cutting import cut
 from pipeline_planner._syntax.pass_calls.pasting import paste
-from pipeline_planner._syntax.pass_calls.selection import Selection, select
+from pipeline_planner._syntax.pass_calls.selection import Selection, enclosing, select, substatements
 
 
 def insert_call(draft: Draft, landing: Landing, factory: str) -> None:
@@ -61,11 +60,9 @@ def remove_calls(draft: Draft, passes: Sequence[Pass]) -> set[str]:
         file = call_file(draft, path)
         selections = selections_at(draft, file, offsets[path], {pass_.factory for pass_ in passes})
         functions += [(path, range(*span_of(selection.function))) for selection in selections]
-        edits = [edit for selection in selections for edit in cut(file, selection)]
-        needed = private_declarations(base, path, [Span(edit.start, edit.end) for edit in edits])
-        draft.edit(path, edits)
-        dropped = drop_if_unused(draft, path, {declaration.name for declaration in needed})
-        flags.update(filter(None, (option_flag(file.data, found) for found in needed if found.name in dropped)))
+        gone = cut_out(draft, file, [_for_removal(draft, selection) for selection in selections])
+        dropped = {declaration.name for declaration in gone}
+        flags.update(filter(None, (option_flag(file.data, found) for found in gone)))
         lines = ", ".join(str(location_in(file, offset).line) for offset in sorted(set(offsets[path])))
         draft.step(
             f"Remove the calls in {base.profile.short(path)} (line {lines})",
@@ -83,7 +80,7 @@ def selections_at(draft: Draft, file: CallFile, offsets: Iterable[int], factorie
         _require_single_pass(file, call, factories)
         by_function[required_function(file, call.chain.statement.start_byte)].append(call)
     cleanups = draft.base.profile.table(Lifecycle).cleanup_factories
-    return [select(function, calls, cleanups) for function, calls in by_function.items()]
+    return [select(file, function, calls, cleanups) for function, calls in by_function.items()]
 
 
 def warn_of_conditions(draft: Draft, landing: Landing) -> None:
@@ -95,6 +92,23 @@ def warn_of_tests(draft: Draft, functions: Collection[tuple[str, range]]) -> Non
     if tests := tests_at_risk(draft.base, functions) if functions else []:
         names = listed(map(draft.base.profile.short, tests), most=12)
         draft.warn(f"these tests run a pipeline that changes, so what they expect may change too: {names}")
+
+
+def _for_removal(draft: Draft, moving: Selection) -> Selection:
+    """Only the calls. What fed them goes afterwards, if it is unused then and has no other effect."""
+    file, selection = moving.file, Selection(moving.file, moving.function, moving.links)
+    for effect in selection.call_effects():
+        place, code = location_in(file, effect.node.start_byte), quoted(file, effect.node)
+        if effect.is_certain:
+            reason = f"{code} in the call has another effect; make it a statement of its own first"
+            raise Refusal(RefusalKind.CALL, reason, [str(place)])
+        draft.warn(f"{place}: {code} goes with the call; check that it has no other effect")
+    for outer in (outer for call in selection.links.values() for outer in enclosing(call.chain.statement)):
+        inner = substatements(outer)
+        for effect in selection.head_effects(outer)[:1] if inner and all(map(moving.empties, inner)) else ():
+            place, code = location_in(file, effect.node.start_byte), quoted(file, effect.node)
+            draft.warn(f"{place}: an empty block stays, since {code} may have another effect")
+    return selection
 
 
 def _require_single_pass(file: CallFile, call: AddCall, factories: Collection[str]) -> None:

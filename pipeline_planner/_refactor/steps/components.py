@@ -1,22 +1,27 @@
 """Creates a component for passes. Its build files are left to `reconcile_builds`."""
 
 import posixpath
-import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._base.locations import decode, encode, line_end
+from pipeline_planner._base.locations import decode, encode, indentation
 from pipeline_planner._edits.edit import insertion
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import files_mentioning
+from pipeline_planner._model.sources import files_mentioning, scans
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.steps.builder_files import call_file
 from pipeline_planner._refactor.steps.neighbours import in_namespace, include_guard, licence_header
-
-_REGISTERING = re.compile(rb"^([ \t]+)((?:\w+::)*)register\w+\(\);", re.MULTILINE)
+from pipeline_planner._syntax.cpp.parsed import declared_name, parts
+from pipeline_planner._syntax.cpp.text import directives
+from pipeline_planner._syntax.pass_calls import layout
+from pipeline_planner._syntax.pass_calls.chains import CallFile, body_of, descendants, plain_call
 
 _TABLEGEN = """\
 #ifndef {guard}
@@ -63,7 +68,7 @@ class NewComponent(NamedTuple):
 def component_named(project: Project, name: str) -> Component:
     """The component that a user wants to create, named from the source root or the repository root."""
     name = project.profile.short(project.profile.tree.aliases.get(name, name).rstrip("/"))
-    if not re.fullmatch(r"[A-Za-z]\w*(?:/[A-Za-z]\w*)*", name, re.ASCII):
+    if not all(_is_identifier(word) and word[0] != "_" for word in name.split("/")):
         raise InputError(f"{name!r} cannot name a component: use a path below the source root, such as Codegen/Foo")
     return components(project).at(project.profile.from_source_root(name))
 
@@ -72,7 +77,7 @@ def create_component(draft: Draft, component: Component, like: Component, namesp
     """Writes Passes.td, Passes.h and Passes.cpp in the manner of the component `like`, and registers the passes."""
     base, index = draft.base, pass_index(draft.base)
     namespace = namespace.removeprefix("::") or index.namespace(component)
-    if not re.fullmatch(r"[A-Za-z_]\w*(?:::[A-Za-z_]\w*)*", namespace, re.ASCII):
+    if not all(map(_is_identifier, namespace.split("::"))):
         raise InputError(f"{namespace!r} is not a C++ namespace")
     tablegen, header, source = (f"{component.directory}/Passes.{suffix}" for suffix in ("td", "h", "cpp"))
     new = NewComponent(
@@ -104,22 +109,42 @@ def registration_name(project: Project, component: Component) -> str:
 def _register(draft: Draft, new: NewComponent, neighbour: str) -> None:
     profile = draft.base.profile
     path = profile.from_source_root(profile.table(Lifecycle).registration_file)
-    calls = list(_REGISTERING.finditer(draft.text(path))) if path in draft else []
-    if not calls:
+    file = call_file(draft, path) if path in draft else None
+    calls = list(_registering_calls(file)) if file else []
+    if not (file and calls):
         draft.warn(f"nothing calls {new.register}() yet: call it where the tools register their passes")
         return
-    beside = [call for call in calls if call[2] and f"{neighbour}::".endswith(decode(call[2]))] or calls
-    text = beside[-1][1] + encode(f"::{new.namespace}::{new.register}();\n")
-    draft.edit(path, [insertion(line_end(draft.text(path), beside[-1].end()), text)])
+    beside = [call for call in calls if call[1] and f"::{neighbour}".endswith(f"::{call[1]}")] or calls
+    statement = beside[-1][0]
+    text = indentation(file.data, statement.start_byte) + encode(f"::{new.namespace}::{new.register}();\n")
+    gap = layout.next_line(file.data, statement.end_byte)
+    draft.edit(path, [insertion(gap, text) if gap else insertion(statement.end_byte, b"\n" + text)])
     draft.step(f"Call {new.register} in {posixpath.basename(path)}", "a flag works only once its pass is registered")
+
+
+def _registering_calls(file: CallFile) -> Iterator[tuple[Node, str]]:
+    """Each statement `a::registerX();` that runs whenever its function does, with its qualifier."""
+    for function in (node for node in descendants(file.root) if node.type == "function_definition"):
+        for statement in parts(body_of(function)):
+            called = declared_name(plain_call(statement))
+            is_conditional = called and layout.conditionals(file.data, function.start_byte, statement.start_byte)
+            if called and called.name.startswith("register") and not is_conditional:
+                yield statement, "::".join(called.qualifier)
+
+
+def _is_identifier(word: str) -> bool:
+    return word.isascii() and word.isidentifier()
 
 
 def _pragma(project: Project, header: str | None) -> str:
     """The comment that the neighbour puts on its include of generated code."""
-    found = header and re.search(rb'\.h\.inc"([ \t]*//[^\r\n]*)', project.read(header))
-    return decode(found[1]) if found else ""
+    includes = scans(project)[header].includes if header else ()
+    lines = (decode(i.span.of(project.read(header))) for i in includes if header and i.spelled.endswith(".h.inc"))
+    endings = (line.partition('.h.inc"')[2].rstrip() for line in lines)
+    return next((ending for ending in endings if ending.lstrip().startswith("//")), "")
 
 
 def _guard_ending(project: Project, tablegen: str | None) -> str:
-    found = tablegen and re.search(rb"#ifndef \w*PASSES(\w*)", project.read(tablegen))
-    return decode(found[1]) if found else "_TD_"
+    lines = (decode(found[0]).split() for found in directives(project.read(tablegen))) if tablegen else ()
+    guards = (words[1] for words in lines if words[0] == "#ifndef" and len(words) > 1 and "PASSES" in words[1])
+    return next((guard.rpartition("PASSES")[2] for guard in guards), "_TD_")

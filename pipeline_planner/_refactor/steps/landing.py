@@ -1,6 +1,5 @@
 """Where a call is to go in a pipeline, and how it has to be written there."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -123,9 +122,7 @@ def manager_of(file: CallFile, entry: Entry, call: AddCall) -> Manager | None:
     chain, link = call
     if chain.manager is None:
         return None
-    receiver = file.text(chain.receiver)
-    opened = len(re.findall(rb"(?:\.|->)\s*nest", receiver)) + (chain.manager.start_byte > chain.receiver.start)
-    level = entry.level[: max(len(entry.level) - opened - (link.method == "addNestedPass"), 0)]
+    level = entry.level[: max(len(entry.level) - chain.nests - (link.method == "addNestedPass"), 0)]
     return Manager(file.text(chain.manager), level, link.takes_constructor and not chain.is_wrapped)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Location
+from pipeline_planner._base.locations import Location, Span
 from pipeline_planner._base.naming import counted, listed
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.layers import forbidden
@@ -24,11 +24,12 @@ from pipeline_planner._refactor.steps.flags import rename_flags, with_prefix
 from pipeline_planner._refactor.steps.landing import Landing, Placement, edge_landing, named_landing
 from pipeline_planner._refactor.steps.schedule import Entry, Level, Run, builders_with, named_run, run_of, stage_run
 from pipeline_planner._refactor.steps.travelling import ReadsParameter, Traveller, declarations_edit, ops_of
+from pipeline_planner._refactor.steps.unused_code import cut_out, remove_unused_locals
 from pipeline_planner._syntax.cpp.code_edits import holds_state
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.pass_calls.chains import span_of
-from pipeline_planner._syntax.pass_calls.cutting import cut
 from pipeline_planner._syntax.pass_calls.pasting import paste
+from pipeline_planner._syntax.pass_calls.variables import words_in
 
 
 def relocate_calls(
@@ -91,6 +92,8 @@ def move_calls(draft: Draft, origin: Run, entries: Sequence[Entry], landing: Lan
     _cut_calls(
         draft, entries, here.path, min(edit.start for edit in edits), len(draft.text(here.path)) - len(here.data)
     )
+    pasted = {word for edit in edits for word, _ in words_in(here._replace(data=edit.text), Span(0, len(edit.text)))}
+    remove_unused_locals(draft, here, pasted)
     for path, declarations in options.items():
         _drop_or_refuse(draft, path, before[path], declarations)
     _describe(draft, entries, landing, levels)
@@ -133,7 +136,7 @@ def _cut_calls(draft: Draft, entries: Sequence[Entry], pasted_in: str, pasted_at
     for path in offsets:
         file = call_file(draft, path)
         selections = selections_at(draft, file, offsets[path], {entry.step.factory for entry in entries})
-        draft.edit(path, [edit for selection in selections for edit in cut(file, selection)])
+        cut_out(draft, file, selections)
 
 
 def _drop_or_refuse(draft: Draft, path: str, before: bytes, carried: Mapping[Declaration, str]) -> None:

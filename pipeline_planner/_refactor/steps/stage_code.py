@@ -1,7 +1,7 @@
 """Moves the head of a builder into a new component, with the helpers, options and registrations that it needs."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -20,6 +20,7 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.builder_files import (
+    call_file,
     delete_declarations,
     drop_if_unused,
     option_flag,
@@ -33,7 +34,7 @@ from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import comment_above
 from pipeline_planner._syntax.pass_calls.chains import ancestors, concatenated, span_of
 from pipeline_planner._syntax.pass_calls.cutting import tidied
-from pipeline_planner._syntax.pass_calls.variables import manager_parameter, parameters_of, uses_in
+from pipeline_planner._syntax.pass_calls.variables import manager_parameter, parameters_of, uses_in, words_in
 
 
 class Head(NamedTuple):
@@ -157,16 +158,21 @@ def _share(draft: Draft, path: str, name: str) -> None:
     """An option registers its flag once, so the old stage keeps it and declares it in its header."""
     variable = next(found for found in outline(draft.project, path).declarations if found.name == name)
     header = pass_index(draft.base).header(components(draft.base).of(path))
-    static = re.compile(rb"static\s+").match(draft.text(path), variable.span.start)
+    file = call_file(draft, path)
+    words = words_in(file, Span(variable.span.start, variable.name_offset))
+    static = next(
+        (Span(own.start, after.start) for (word, own), (_, after) in pairwise(words) if word == "static"), None
+    )
     if header is None or variable.anonymous or variable.kind != "variable":
         reason = f"both stages would read {name}, which is private to {path}"
         raise Refusal(RefusalKind.BINDING, reason, [f"{path}:{variable.line}"])
-    named = Span(static.end() if static else variable.span.start, variable.name_offset + len(name))
+    named = Span(variable.span.start, variable.name_offset + len(name))
+    without_static = [Edit(*static)] if static else []
     opening, closing = namespace_lines(variable.scope)
-    declaration = opening + b"extern " + draft.excerpt(path, named) + b";\n" + closing
+    declaration = opening + b"extern " + file.quote_edited(named, without_static) + b";\n" + closing
     data = draft.text(header)
     draft.edit(header, [insertion(guard_end(data) or len(data), declaration + b"\n")])
-    draft.edit(path, [Edit(*static.span())] if static else [])
+    draft.edit(path, without_static)
     draft.step(
         f"Declare {name} in {draft.base.profile.short(header)}", "both stages read it, and it can exist only once"
     )

@@ -14,7 +14,6 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.builder_files import call_file, location_in, required_function
 from pipeline_planner._refactor.steps.schedule import Entry, Frame, Run, run_of
 from pipeline_planner._syntax.cpp.parsed import parts
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 from pipeline_planner._syntax.pass_calls import layout
 from pipeline_planner._syntax.pass_calls.chains import (
     CallFile,
@@ -28,7 +27,7 @@ from pipeline_planner._syntax.pass_calls.chains import (
 from pipeline_planner._syntax.pass_calls.copying import Copy
 from pipeline_planner._syntax.pass_calls.cutting import tidied
 from pipeline_planner._syntax.pass_calls.pasting import Place, paste, split_chain
-from pipeline_planner._syntax.pass_calls.variables import parameters_of, uses_in
+from pipeline_planner._syntax.pass_calls.variables import parameters_of, uses_in, words_in
 
 _PLAIN_ARGUMENTS = ("identifier", "field_expression", "qualified_identifier", "true", "false", "number_literal")
 
@@ -108,7 +107,7 @@ def _require_independent_halves(cut: Cut) -> None:
 def _hoist(draft: Draft, cut: Cut, caller: Frame, name: str) -> None:
     """Moves the head of a helper to just before the helper's only call."""
     file = cut.file
-    mentions = blank_comments_and_strings(file.data).replace(b"(", b" ").split().count(name.encode())
+    mentions = sum(word == name for word, _ in words_in(file, Span(0, len(file.data))))
     if caller.path != file.path or mentions > 2 or files_mentioning(draft.project, name) != [file.path]:
         raise _refusal(cut, cut.function, f"the cut is in the middle of {name}, which has other callers")
     statement = _top_statement(required_function(file, caller.offset), caller.offset)

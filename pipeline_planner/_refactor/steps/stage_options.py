@@ -1,12 +1,10 @@
 """Removes the fields of a stage's options struct that nothing reads once some calls are gone."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from pipeline_planner._base.locations import decode, encode
+from pipeline_planner._base.locations import Span, encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.lit_tests import lit_tests
@@ -15,13 +13,18 @@ from pipeline_planner._model.symbols import symbols
 from pipeline_planner._pipelines.flags import option_chain
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.builder_files import call_file
+from pipeline_planner._refactor.steps.builder_files import call_file, quoted
+from pipeline_planner._refactor.steps.unused_code import cut_out
 from pipeline_planner._syntax.cpp.namespaces import scope_at
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, comment_above
-from pipeline_planner._syntax.pass_calls.chains import CallFile, ancestors, descendants, function_around
-from pipeline_planner._syntax.pass_calls.cutting import cut, deletion, tidied
-from pipeline_planner._syntax.pass_calls.selection import Selection
-from pipeline_planner._syntax.pass_calls.variables import type_of, use_of
+from pipeline_planner._syntax.cpp.parsed import parts
+from pipeline_planner._syntax.cpp.text import comment_above
+from pipeline_planner._syntax.pass_calls.chains import CallFile, ancestors, descendants, string_of
+from pipeline_planner._syntax.pass_calls.cutting import deletion, tidied
+from pipeline_planner._syntax.pass_calls.effects import effects_of
+from pipeline_planner._syntax.pass_calls.selection import statement_selections
+from pipeline_planner._syntax.pass_calls.variables import type_of, use_of, words_in
+
+_SEPARATORS = str.maketrans(dict.fromkeys("\"'=,(){}", " "))
 
 
 def remove_unread_options(draft: Draft, settings: Iterable[Setting]) -> None:
@@ -46,30 +49,45 @@ def warn_of_unread_flags(draft: Draft, settings: Iterable[Setting]) -> None:
     """A field that a compiler flag is bound to is part of the compiler's interface, so it is only pointed out."""
     for setting in dict.fromkeys(each for each in settings if each.ref.kind != "option"):
         struct, _, field = setting.variable.rpartition("::")
-        texts = [draft.text(path) for path in files_mentioning(draft.project, field)]
-        bound = re.compile(rb'"([\w-]+)",\s*%s\b' % encode(field))
-        flags = [decode(flag) for text in texts for flag in bound.findall(text)]
-        mentions = sum(len(re.findall(rb"\b%s\b" % encode(field), blank_comments_and_strings(t))) for t in texts)
-        if struct and flags and mentions == len(flags) + 1:
+        files = [call_file(draft, path) for path in files_mentioning(draft.project, field)] if struct else []
+        mentions = [(f, span) for f in files for word, span in words_in(f, Span(0, len(f.data))) if word == field]
+        flags = list(filter(None, (_flag_bound_at(*mention) for mention in mentions)))
+        if flags and len(mentions) == len(flags) + 1:
             draft.warn(f"{setting.location}: nothing reads {field} any more, so --{flags[0]} has no effect")
 
 
 def _delete_field(draft: Draft, setting: Setting, files: list[CallFile], writes: dict[CallFile, list[Node]]) -> bool:
-    name = re.compile(rf"(?<![\w-]){re.escape(setting.ref.name)}(?![\w-])")
     if tests := [
-        path for path, test in lit_tests(draft.project).items() if any(name.search(c.text) for c in test.commands)
+        path
+        for path, test in lit_tests(draft.project).items()
+        if any(setting.ref.name in command.text.translate(_SEPARATORS).split() for command in test.commands)
     ]:
         shown = listed(map(draft.base.profile.short, tests))
         draft.warn(
             f"nothing reads the pipeline option {setting.ref.name} any more; it stays, since {shown} may pass it"
         )
         return False
+    for file, statement in [(each, statement) for each in files for statement in writes[each]]:
+        if effects := effects_of(file, parts(parts(statement)[0])[-1]):
+            place, code = draft.location(file.path, statement.start_byte), quoted(file, effects[0].node)
+            cause = f"{code}, which sets it, may have another effect"
+            draft.warn(
+                f"{place}: nothing reads the pipeline option {setting.ref.name} any more; it stays, since {cause}"
+            )
+            return False
     for file in files:
-        edits = [edit for selection in _selections(writes[file]) for edit in cut(file, selection)]
-        for node in _declarations(file, setting) if file.path == setting.location.path else ():
-            edits += tidied(file.data, [deletion(file, comment_above(file.data, node.start_byte), node.end_byte)])
-        draft.edit(file.path, edits)
+        cut_out(draft, file, statement_selections(file, writes[file]), keep_options=True)
+    file = call_file(draft, setting.location.path)
+    lines = (deletion(file, comment_above(file.data, n.start_byte), n.end_byte) for n in _declarations(file, setting))
+    draft.edit(file.path, tidied(file.data, list(lines)))
     return True
+
+
+def _flag_bound_at(file: CallFile, mention: Span) -> str:
+    """The flag, when the mention is the `field` of `binder.opt<T>("flag", field)`."""
+    leaf = file.root.descendant_for_byte_range(*mention)
+    before = leaf.prev_named_sibling if leaf and leaf.parent and leaf.parent.type == "argument_list" else None
+    return string_of(before) if before else ""
 
 
 def _accesses(draft: Draft, file: CallFile, struct: str, field: str) -> Iterator[Node]:
@@ -101,13 +119,6 @@ def _assignment_to(access: Node) -> Node | None:
         if access.type == "field_expression" and statement and statement.type == "expression_statement":
             return statement
     return None
-
-
-def _selections(statements: Iterable[Node]) -> list[Selection]:
-    by_function = defaultdict(set)
-    for statement in statements:
-        by_function[function_around(statement)].add(statement)
-    return [Selection(function, feeders=own) for function, own in by_function.items() if function]
 
 
 def _declarations(file: CallFile, setting: Setting) -> Iterator[Node]:

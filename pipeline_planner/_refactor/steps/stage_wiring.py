@@ -1,6 +1,5 @@
 """Runs a new stage wherever the old one is run: in other builders, under a name of its own, and in lit tests."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,7 +21,7 @@ from pipeline_planner._refactor.steps.components import NewComponent
 from pipeline_planner._refactor.steps.flags import current_mentions
 from pipeline_planner._refactor.steps.schedule import Frame, run_of
 from pipeline_planner._refactor.steps.stage_code import Head, registration_statement
-from pipeline_planner._syntax.cpp.parsed import parts
+from pipeline_planner._syntax.cpp.parsed import declared_name, parts
 from pipeline_planner._syntax.lit.flag_text import value_end
 from pipeline_planner._syntax.pass_calls.chains import CallFile, concatenated, descendants, span_of, statement_at
 from pipeline_planner._syntax.pass_calls.copying import Copy
@@ -131,7 +130,7 @@ def _like(head: Head, pipeline: Pipeline, call: Frame, builder: str, strings: Se
     statement, new_call = _new_call(file, call.offset, head, builder)
     listing = next(node for node in descendants(registration) if node.type in ("argument_list", "initializer_list"))
     edits = [Edit(*span_of(old), encode(f'"{text}"')) for old, text in zip(parts(listing), strings, strict=False)]
-    variable = re.compile(rb">\s*(\w+)\s*\Z").search(file.data, registration.start_byte, listing.start_byte)
-    edits += [Edit(*variable.span(1), b"pipeline")] if variable else []
+    variable = declared_name(registration.child_by_field_name("declarator"))
+    edits += [Edit(variable.offset, variable.offset + len(encode(variable.name)), b"pipeline")] if variable else []
     span = Span(registration.start_byte, registration.end_byte)
     return b"  " + file.quote_edited(span, [*edits, Edit(*span_of(statement), new_call)]) + b"\n"

@@ -1,20 +1,22 @@
 """Calls on their way to another place: rewritten for its pass manager, with the private declarations they need."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain as chained
 from typing import NamedTuple
+
+from tree_sitter import Node
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Location, Span, encode
 from pipeline_planner._edits.edit import Edit, insertion
-from pipeline_planner._model.sources import outline
+from pipeline_planner._model.sources import outline, references
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.builder_files import (
     call_file,
     location_in,
     option_flag,
     private_declarations,
+    quoted,
     required_call,
     required_function,
 )
@@ -23,18 +25,19 @@ from pipeline_planner._refactor.steps.landing import Landing, Manager, alike, ma
 from pipeline_planner._refactor.steps.neighbours import as_private_as_before
 from pipeline_planner._refactor.steps.schedule import Entry, Level, Run
 from pipeline_planner._syntax.cpp.outline import Declaration
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 from pipeline_planner._syntax.pass_calls.chains import (
     AddCall,
     CallFile,
     Chain,
     concatenated,
+    holds,
     nesting_of,
     span_of,
     statement_at,
 )
 from pipeline_planner._syntax.pass_calls.copying import Copy, Spelling, copy, guarded, together
-from pipeline_planner._syntax.pass_calls.selection import LOOPS, Selection, enclosing, select_guards
+from pipeline_planner._syntax.pass_calls.effects import effects_of
+from pipeline_planner._syntax.pass_calls.selection import LOOPS, Selection, conditions_around, enclosing, select_guards
 from pipeline_planner._syntax.pass_calls.variables import Use, manager_parameter, use_of
 
 
@@ -58,36 +61,38 @@ class Traveller(NamedTuple):
 
     def packed(self) -> tuple[Copy, dict[str, list[Declaration]], dict[Entry, Level]]:
         """The text of the calls; the private declarations that it needs, by file; and where each call will run."""
-        quoted: dict[str, list[Span]] = {}
+        copied: dict[str, list[Span]] = {}
         levels: dict[Entry, Level] = {}
         copies = []
         for group in _by_function(self.entries):
-            file = self._recording(group[0].site.path, quoted)
+            file = self._recording(group[0].site.path, copied)
             factories = {entry.step.factory for entry in self.entries}
             for selection in selections_at(self.draft, file, (entry.site.offset for entry in group), factories):
                 self._require_free_standing(group[0], file, selection)
+                self._require_no_effects(group[0], selection, [c.chain.statement for c in selection.links.values()])
                 spellings = {call.chain: self._spelling(file, call, levels) for call in selection.links.values()}
-                copies.append(self._under_callers(group[0], copy(file, selection, spellings.__getitem__), quoted))
+                copies.append(self._under_callers(group[0], copy(file, selection, spellings.__getitem__), copied))
         project, here = self.draft.project, self.landing.file.path
-        needs = {path: private_declarations(project, path, spans) for path, spans in quoted.items() if path != here}
+        needs = {path: private_declarations(project, path, spans) for path, spans in copied.items() if path != here}
         return together(copies), needs, levels
 
-    def _recording(self, path: str, quoted: dict[str, list[Span]]) -> CallFile:
+    def _recording(self, path: str, copied: dict[str, list[Span]]) -> CallFile:
         file = call_file(self.draft, path)
 
         def quote(span: Span) -> bytes:
-            quoted.setdefault(path, []).append(span)
+            copied.setdefault(path, []).append(span)
             return file.quote(span)
 
         return file._replace(quote=quote)
 
-    def _under_callers(self, entry: Entry, calls: Copy, quoted: dict[str, list[Span]]) -> Copy:
+    def _under_callers(self, entry: Entry, calls: Copy, copied: dict[str, list[Span]]) -> Copy:
         """The guards around a helper's call are the guards of its passes, unless the passes stay inside them."""
         for frame in reversed(entry.frames[len(self.origin.prefix) : -1]):
-            file = self._recording(frame.path, quoted)
+            file = self._recording(frame.path, copied)
             if frame not in self.landing.prefix and (statement := statement_at(file, frame.offset)):
-                guards = select_guards(required_function(file, statement.start_byte), statement)
+                guards = select_guards(file, required_function(file, statement.start_byte), statement)
                 self._require_free_standing(entry, file, guards)
+                self._require_no_effects(entry, guards, [statement])
                 calls = guarded(file, guards, statement, calls)
         return calls
 
@@ -97,11 +102,32 @@ class Traveller(NamedTuple):
             for use in selection.uses:
                 if use.is_parameter and use.declaration != manager_parameter(function):
                     raise ReadsParameter(entry, file, use)
+                if use.declaration and not use.is_parameter and not holds(function, use.declaration):
+                    reason = f"the call of {entry.step.name} reads {use.name}, a local from outside its lambda"
+                    raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, use.node.start_byte))])
         for call in selection.links.values():
             for outer in enclosing(call.chain.statement):
                 if outer.type in ("switch_statement", *LOOPS):
                     reason = f"the call of {entry.step.name} is inside a loop or a switch, which cannot go with it"
                     raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, outer.start_byte))])
+
+    def _require_no_effects(self, entry: Entry, selection: Selection, statements: Iterable[Node]) -> None:
+        """The calls take their guards and locals along, which then run at another time, and maybe in both places."""
+        file = selection.file
+        guards = [node for statement in (*statements, *selection.feeders) for node in conditions_around(statement)]
+        copied = dict.fromkeys((*guards, *sorted(selection.feeders, key=span_of)))
+        for effect in (*selection.call_effects(), *(each for node in copied for each in effects_of(file, node))):
+            if effect.variable in selection.feeders - selection.shared:
+                continue
+            place, code = location_in(file, effect.node.start_byte), quoted(file, effect.node)
+            if effect.is_certain and not (
+                effect.variable in selection.feeders and any(holds(n, effect.node) for n in selection.feeders)
+            ):
+                reason = f"the call of {entry.step.name} needs {code}, whose other effect cannot move with it"
+                raise Refusal(RefusalKind.CALL, reason, [str(place)])
+            if not effect.is_certain:
+                when = "at another time" if selection.removes(effect.node) else "in both places"
+                self.draft.warn(f"{place}: {code} now runs {when}; check that it has no other effect")
 
     def _spelling(self, file: CallFile, call: AddCall, levels: dict[Entry, Level]) -> Spelling:
         found = (e for e in self.origin.order if e.site.path == file.path and call.link.span.covers(e.site.offset))
@@ -149,16 +175,16 @@ class Traveller(NamedTuple):
         """The chain's receiver, on another manager. Where the destination uses the same nest alias, the call takes
         on that file's meaning of it, as its new neighbours do; then the ops of that meaning are returned too."""
         variable = span_of(chain.manager) if chain.manager else chain.receiver
-        alias = _alias(file, chain)
-        if alias and re.search(rb"\b%s\b" % re.escape(alias), blank_comments_and_strings(self.landing.file.data)):
-            here = self.landing.file
+        alias = chain.wrapper
+        here = self.landing.file
+        if alias and any(found.parts == (alias,) for found in references(self.draft.project, here.path)):
             uses = (
                 (e, required_call(here, e.site.offset))
                 for e in self.landing.run.order
                 if e.site.path == here.path and e.step.kind == "pass"
             )
-            ops = next((e.level[-1] for e, call in uses if e.level and _alias(here, call.chain) == alias), None)
-            return alias + b"(" + manager.name + b")", ops
+            ops = next((e.level[-1] for e, call in uses if e.level and call.chain.wrapper == alias), None)
+            return encode(alias) + b"(" + manager.name + b")", ops
         return file.quote_edited(chain.receiver, [Edit(*variable, manager.name)]), None
 
 
@@ -185,12 +211,6 @@ def declarations_edit(draft: Draft, landing: Landing, needs: dict[str, list[Decl
 
 def ops_of(level: Level) -> str:
     return ", ".join(level[-1]) if level else "the whole module"
-
-
-def _alias(file: CallFile, chain: Chain) -> bytes:
-    """`Nest`, in `Nest(pm)`."""
-    found = re.fullmatch(rb"(\w+)\s*\(\s*\w+\s*\)", file.text(chain.receiver))
-    return found[1] if found else b""
 
 
 def _by_function(entries: Sequence[Entry]) -> list[list[Entry]]:

@@ -7,7 +7,7 @@ FunctionLikeNest(passManager)      the receiver; `passManager` is its manager
 
 import functools
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -27,6 +27,9 @@ class CallFile(NamedTuple):
     data: bytes
     root: Node
     quote: Callable[[Span], bytes]  # text that is to be put elsewhere; join it with `+` or `concatenated`
+    # The tree's functions that a name may call, or the constructors and destructor of the class that it names.
+    definitions: "Callable[[Node], Sequence[tuple[CallFile, Node]]]" = lambda _: ()
+    macros_naming: Callable[[str], Collection[str]] = lambda _: ()  # the tree's macros whose expansion holds a word
 
     def text(self, where: Node | Span) -> bytes:
         return (span_of(where) if isinstance(where, Node) else where).of(self.data)
@@ -66,6 +69,25 @@ class Chain(NamedTuple):
         """Whether the receiver nests the manager, as `Nest(pm)` and `pm.nest<Op>()` do."""
         return self.manager is None or span_of(self.manager) != self.receiver
 
+    @property
+    def head(self) -> Node:
+        """The receiver's expression."""
+        return next(node for node in descendants(self.statement) if span_of(node) == self.receiver)
+
+    @property
+    def nests(self) -> int:
+        """How many nests the receiver opens."""
+        links, core = _unchain(self.head)
+        return sum(link.method.startswith("nest") for link in links) + (
+            self.manager is not None and core != self.manager
+        )
+
+    @property
+    def wrapper(self) -> str:
+        """`Nest`, when the receiver is `Nest(pm)`."""
+        callee = self.head.child_by_field_name("function")
+        return text_of(callee) if self.manager and callee and callee.type == "identifier" else ""
+
 
 class AddCall(NamedTuple):
     chain: Chain
@@ -79,6 +101,12 @@ def concatenated(pieces: Iterable[bytes]) -> bytes:
 
 def span_of(node: Node) -> Span:
     return Span(node.start_byte, node.end_byte)
+
+
+def string_of(node: Node) -> str:
+    """What stands between the quotes of a literal, or of several in a row; empty for any other expression."""
+    pieces = descendants(node) if node.type in ("string_literal", "concatenated_string") else ()
+    return "".join(text_of(piece) for piece in pieces if piece.type in ("string_content", "escape_sequence"))
 
 
 def ancestors(node: Node) -> Iterator[Node]:
@@ -127,6 +155,14 @@ def call_at(file: CallFile, offset: int) -> AddCall | None:
                 if link.adds_pass and link.span.start <= offset < link.span.end:
                     return None if statement.has_error else AddCall(chain, link)
     return None
+
+
+def plain_call(statement: Node) -> Node | None:
+    """The name that is called, when `statement` is `name();`."""
+    call = parts(statement)[0] if statement.type == "expression_statement" and parts(statement) else None
+    if call is None or call.type != "call_expression" or parts(call.child_by_field_name("arguments")):
+        return None
+    return parts(call)[0] if parts(call)[0].type != "field_expression" else None
 
 
 def chains_in(node: Node) -> list[Chain]:

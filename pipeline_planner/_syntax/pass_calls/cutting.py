@@ -8,15 +8,14 @@ from pipeline_planner._base.locations import Span, line_start, starts_line
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.pass_calls import layout
-from pipeline_planner._syntax.pass_calls.chains import CallFile, Chain, Link, body_of, holds, read_chain, span_of
+from pipeline_planner._syntax.pass_calls.chains import CallFile, Chain, Link, body_of, read_chain, span_of
 from pipeline_planner._syntax.pass_calls.selection import Selection, branches
-from pipeline_planner._syntax.pass_calls.variables import use_of, uses_in
+from pipeline_planner._syntax.pass_calls.variables import BLOCKS
 
 _SIMPLE = ("identifier", "qualified_identifier", "field_expression", "call_expression", "parenthesized_expression")
 
 
 def cut(file: CallFile, selection: Selection) -> list[Edit]:
-    _add_idle_managers(selection)
     return tidied(
         file.data, [edit for node in parts(body_of(selection.function)) for edit in _cut(file, selection, node)]
     )
@@ -68,9 +67,12 @@ def _cut(file: CallFile, selection: Selection, statement: Node) -> Iterator[Edit
     if not selection.reaches_into(statement):
         return
     if selection.empties(statement):
-        in_block = statement.parent is not None and statement.parent.type in ("compound_statement", "case_statement")
+        in_block = statement.parent is not None and statement.parent.type in BLOCKS
         start, end = span_of(statement)
-        yield deletion(file, statement_start(file, statement), end) if in_block else Edit(start, end, b"{}")
+        if _ends_switch(selection, statement):
+            yield Edit(statement_start(file, statement), end, b"break;")
+        else:
+            yield deletion(file, statement_start(file, statement), end) if in_block else Edit(start, end, b"{}")
     elif chain := read_chain(statement):
         yield from _cut_links(file, chain, selection)
     elif statement.type == "if_statement":
@@ -83,10 +85,14 @@ def _cut(file: CallFile, selection: Selection, statement: Node) -> Iterator[Edit
 def _cut_branches(file: CallFile, selection: Selection, statement: Node) -> Iterator[Edit]:
     then, otherwise = branches(statement)
     condition = statement.child_by_field_name("condition")
-    if then and otherwise and selection.empties(otherwise):
+    declares = any(node.type in ("init_statement", "declaration") for node in parts(condition))
+    can_negate = not (declares or _precedes_else(statement))
+    if then and otherwise and selection.empties(otherwise) and not _precedes_else(statement):
         yield Edit(then.end_byte, statement.end_byte)
         otherwise = None
-    elif then and otherwise and condition and selection.empties(then) and otherwise.type != "if_statement":
+    elif (
+        then and otherwise and condition and can_negate and selection.empties(then) and otherwise.type != "if_statement"
+    ):
         before, span, after = negated(condition)
         yield Edit(condition.start_byte, otherwise.start_byte, b"(" + before + file.quote(span) + after + b") ")
         then = None
@@ -107,13 +113,18 @@ def _cut_links(file: CallFile, chain: Chain, selection: Selection) -> Iterator[E
             yield deletion(file, link_start(file, chain, link), end if with_semicolon else link.span.end)
 
 
-def _add_idle_managers(selection: Selection) -> None:
-    """A local pass manager that only the selected calls add to would be left as an unused variable."""
-    chains = {call.chain.statement: call.chain for call in selection.links.values()}
-    for chain in chains.values():
-        local = chain.manager and use_of(chain.manager).declaration
-        if local and local.type == "declaration" and local.parent:
-            gone = [local, *filter(selection.empties, chains)]
-            users = (use.node for use in uses_in(local.parent) if use.declaration == local)
-            if all(any(holds(statement, user) for statement in gone) for user in users):
-                selection.feeders.add(local)
+def _ends_switch(selection: Selection, statement: Node) -> bool:
+    """Whether `statement` is all that is left after the last label, which needs a statement."""
+    case = statement.parent
+    if case is None or case.type != "case_statement" or parts(case.parent)[-1] != case:
+        return False
+    own = [node for node in parts(case) if node != case.child_by_field_name("value")]
+    return statement == own[-1] and all(map(selection.empties, own))
+
+
+def _precedes_else(statement: Node) -> bool:
+    """Whether the `else` of an outer `if` follows, which an `if` that lost its own would take."""
+    last = statement
+    while last.parent is not None and last.parent.end_byte == statement.end_byte:
+        last = last.parent
+    return last.parent is not None and last.parent.type == "if_statement"

@@ -1,6 +1,5 @@
 """The edits that put calls at a place in a builder, in a chain or between its two halves."""
 
-import re
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -13,8 +12,7 @@ from pipeline_planner._syntax.pass_calls import layout
 from pipeline_planner._syntax.pass_calls.chains import AddCall, CallFile, Chain, body_of, read_chain
 from pipeline_planner._syntax.pass_calls.copying import Copy
 from pipeline_planner._syntax.pass_calls.selection import LOOPS, enclosing
-
-_BLOCKS = ("compound_statement", "case_statement")
+from pipeline_planner._syntax.pass_calls.variables import BLOCKS
 
 
 class Place(NamedTuple):
@@ -77,9 +75,9 @@ def split_chain(file: CallFile, chain: Chain, count: int, between: bytes = b"") 
     text = (b"\n" + indent + between + b"\n" if between else b"") + b"\n" + indent + file.quote(chain.receiver) + b"\n"
     if gap is None:
         return [insertion(end, b";\n" + text)]
-    blank = re.compile(rb"(?:[ \t]*\r?\n)*").match(file.data, gap)
+    code = line_start(file.data, len(file.data) - len(file.data[gap:].lstrip()))
     semicolon = insertion(gap, indent + b";\n") if layout.has_directive(file.data, end, gap) else insertion(end, b";")
-    return [semicolon, Edit(gap, blank.end() if blank else gap, text)]
+    return [semicolon, Edit(gap, code, text)]
 
 
 def _join(file: CallFile, chain: Chain, count: int, links: bytes) -> list[Edit]:
@@ -108,7 +106,7 @@ def _insert_statements(file: CallFile, place: Place, text: bytes) -> list[Edit]:
     parent = statement.parent or statement
     if statement == body_of(parent) and statement.type == "compound_statement":
         return [insertion(end - 1, b"\n  " + text + b"\n")]
-    if parent.type not in _BLOCKS:
+    if parent.type not in BLOCKS:
         opening, closing = (b"{\n", b"\n" + text + b"\n}") if place.after else (b"{\n" + text + b"\n", b"\n}")
         return [insertion(start, opening), insertion(end + len(layout.trailing_comment(data, end)), closing)]
     spacing = b"\n" if b"\n" in text or b"\n" in data[start:end] else b""

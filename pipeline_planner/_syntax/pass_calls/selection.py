@@ -10,6 +10,7 @@ from pipeline_planner._syntax.cpp.parsed import parts, text_of
 from pipeline_planner._syntax.pass_calls.chains import (
     FUNCTIONS,
     AddCall,
+    CallFile,
     Link,
     ancestors,
     body_of,
@@ -20,7 +21,17 @@ from pipeline_planner._syntax.pass_calls.chains import (
     read_chain,
     span_of,
 )
-from pipeline_planner._syntax.pass_calls.variables import Use, use_of, uses_in
+from pipeline_planner._syntax.pass_calls.effects import Effect, effects_of
+from pipeline_planner._syntax.pass_calls.variables import (
+    BLOCKS,
+    Use,
+    declared_names,
+    hidden_mentions,
+    mentions_of,
+    scope_of,
+    use_of,
+    uses_in,
+)
 
 LOOPS = ("for_statement", "for_range_loop", "while_statement")
 
@@ -29,11 +40,13 @@ LOOPS = ("for_statement", "for_range_loop", "while_statement")
 class Selection:
     """Some of the links and statements of one function."""
 
+    file: CallFile
     function: Node
     links: dict[Span, AddCall] = field(default_factory=dict)
     feeders: set[Node] = field(default_factory=set)  # statements that the links need
     shared: set[Node] = field(default_factory=set)  # the feeders that other code needs too
     uses: list[Use] = field(default_factory=list)  # every name that the links, their guards and feeders read
+    is_moving: bool = False  # the guards run again elsewhere, so one that has an effect need not stay
 
     def reaches_into(self, statement: Node) -> bool:
         return any(holds(statement, span) for span in (*self.links, *map(span_of, self.feeders)))
@@ -43,27 +56,53 @@ class Selection:
         if statement in self.feeders:
             return statement not in self.shared
         if chain := read_chain(statement):
-            return all(link.span in self.links for link in chain.links if link.adds_pass)
+            return all(link.span in self.links for link in chain.links if link.adds_pass or not self.is_moving)
         inner = substatements(statement)
-        return bool(inner) and all(map(self.empties, inner))
+        return bool(inner) and all(map(self.empties, inner)) and (self.is_moving or not self.head_effects(statement))
+
+    def removes(self, node: Node) -> bool:
+        around = (outer for outer in ancestors(node) if holds(body_of(self.function), outer))
+        statements = (outer for outer in around if outer.type.endswith(("statement", "declaration", "loop")))
+        return any(holds(span, node) for span in self.links) or any(map(self.empties, statements))
+
+    def head_effects(self, statement: Node) -> list[Effect]:
+        """Those of what stands in the brackets of an `if` or a loop."""
+        inner = substatements(statement)
+        heads = (node for node in parts(statement) if not any(holds(node, other) for other in inner))
+        effects = (effect for node in heads for effect in effects_of(self.file, node))
+        return [effect for effect in effects if not (effect.variable and holds(statement, effect.variable))]
+
+    def call_effects(self) -> list[Effect]:
+        """Those of the links' arguments and receivers."""
+        nodes = dict.fromkeys(node for call in self.links.values() for node in (call.chain.head, *call.link.arguments))
+        return [effect for node in nodes for effect in effects_of(self.file, node)]
 
 
-def select(function: Node, calls: Iterable[AddCall], cleanups: Collection[str]) -> Selection:
-    """`calls` with what goes with them. `cleanups` are the unqualified factories of the cleanup passes."""
-    selection = Selection(function, {call.link.span: call for call in calls})
+def select(file: CallFile, function: Node, calls: Iterable[AddCall], cleanups: Collection[str]) -> Selection:
+    """`calls` with what moves with them. `cleanups` are the unqualified factories of the cleanup passes."""
+    selection = Selection(file, function, {call.link.span: call for call in calls}, is_moving=True)
     for call in list(selection.links.values()):
-        for branch in guarded_branches(call.chain.statement):
-            if not _take_whole(selection, branch, cleanups):
-                break
+        # Cleanups further out, or beside a link with its own predicate, also run when the call does not.
+        branch = next(guarded_branches(call.chain.statement), None)
+        if branch and len(call.link.arguments) == 1:
+            _take_whole(selection, branch, cleanups)
     _add_feeders(selection, [node for call in selection.links.values() for node in _read_by(call)])
     return selection
 
 
-def select_guards(function: Node, statement: Node) -> Selection:
+def select_guards(file: CallFile, function: Node, statement: Node) -> Selection:
     """Only what the conditions around `statement` need."""
-    selection = Selection(function)
+    selection = Selection(file, function, is_moving=True)
     _add_feeders(selection, list(conditions_around(statement)))
     return selection
+
+
+def statement_selections(file: CallFile, statements: Iterable[Node]) -> list[Selection]:
+    """Just these statements, by function. One that is in no function is left out."""
+    by_function: dict[Node | None, set[Node]] = {}
+    for statement in statements:
+        by_function.setdefault(function_around(statement), set()).add(statement)
+    return [Selection(file, function, feeders=own) for function, own in by_function.items() if function]
 
 
 def substatements(statement: Node) -> list[Node]:
@@ -115,19 +154,18 @@ def _read_by(call: AddCall) -> list[Node]:
     return [*call.link.arguments, *conditions_around(call.chain.statement)]
 
 
-def _take_whole(selection: Selection, branch: Node, cleanups: Collection[str]) -> bool:
+def _take_whole(selection: Selection, branch: Node, cleanups: Collection[str]) -> None:
     """Adds the cleanup passes of `branch`, if it does nothing but run them and the selected calls."""
     chains = chains_in(branch)
     calls = [AddCall(chain, link) for chain in chains for link in chain.links if link.adds_pass]
     if not all(call.link.span in selection.links or _is_cleanup(call.link, cleanups) for call in calls):
-        return False
+        return
     managers = {use_of(chain.manager).name for chain in chains if chain.manager}
     for node in descendants(branch):
         is_other = node.type == "expression_statement" and not read_chain(node)
         if is_other and any(use.name in managers for use in uses_in(node)):
-            return False  # a helper that may add anything
+            return  # a helper that may add anything
     selection.links.update((call.link.span, call) for call in calls)
-    return True
 
 
 def _is_cleanup(link: Link, cleanups: Collection[str]) -> bool:
@@ -145,10 +183,10 @@ def _add_feeders(selection: Selection, readers: list[Node]) -> None:
             if declaration is not None and holds(reader, declaration):
                 continue
             selection.uses.append(use)
-            is_local = declaration is not None and declaration.type == "declaration"
+            is_local = declaration is not None and declaration.parent is not None and declaration.parent.type in BLOCKS
             if declaration is not None and is_local and function_around(declaration) == selection.function:
                 known = fed.setdefault(declaration, [])
-                fresh = [node for node in _writers(declaration, reader, managers) if node not in known]
+                fresh = [node for node in _writers(selection.file, declaration, reader, managers) if node not in known]
                 known += fresh
                 selection.feeders.update(fresh)
                 readers += [read for node in fresh for read in (node, *conditions_around(node))]
@@ -156,30 +194,20 @@ def _add_feeders(selection: Selection, readers: list[Node]) -> None:
         selection.shared.update(node for local in needed for node in fed[local])
 
 
-def _writers(local: Node, reader: Node, managers: Collection[str]) -> Iterator[Node]:
+def _writers(file: CallFile, local: Node, reader: Node, managers: Collection[str]) -> Iterator[Node]:
     """The declaration of a local, and the statements before `reader` that may change it."""
     yield local
-    for node in descendants(local.parent or local):
-        if (
-            node.type == "expression_statement"
-            and local.end_byte <= node.start_byte < node.end_byte <= reader.start_byte
-        ):
-            uses = list(uses_in(node))
-            is_direct = function_around(node) == function_around(local)
-            if (
-                is_direct
-                and any(use.declaration == local for use in uses)
-                and all(u.name not in managers for u in uses)
-            ):
+    for node in descendants(scope_of(local)):
+        is_between = local.end_byte <= node.start_byte < node.end_byte <= reader.start_byte
+        if node.type == "expression_statement" and is_between and function_around(node) == function_around(local):
+            may_write = any(effect.variable == local for effect in effects_of(file, node))
+            if may_write and all(use.name not in managers for use in uses_in(node)):
                 yield node
 
 
 def _is_still_used(selection: Selection, local: Node) -> bool:
-    for use in uses_in(local.parent or local):
-        if use.declaration == local and not any(holds(span, use.node) for span in selection.links):
-            around = (outer for outer in ancestors(use.node) if holds(body_of(selection.function), outer))
-            if not any(
-                outer.type.endswith(("statement", "declaration")) and selection.empties(outer) for outer in around
-            ):
-                return True
-    return False
+    return any(
+        any(hidden_mentions(selection.file, scope_of(local), name))
+        or not all(map(selection.removes, mentions_of(local, name)))
+        for name in declared_names(local)
+    )
