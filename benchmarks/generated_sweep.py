@@ -3,7 +3,7 @@
     python benchmarks/generated_sweep.py --seed 1 --count 1000 --jobs 2
     python benchmarks/generated_sweep.py --seed 1 --case 417 --keep /tmp/case
 
-It needs clang++ and lld, and no MLIR. The generator is in tests/generated.
+It needs clang++, lld and nm, and no MLIR. The generator is in tests/generated.
 Exits 1 if a case crashed, did not build or printed something else.
 """
 
@@ -22,7 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from pipeline_planner._edits.patch import git_patch
 from tests.generated.cases import CASES_IN_A_TREE, Result, requests_of, run_cases
-from tests.trees import ROOT
+from tests.trees import ROOT, write_tree
 
 
 def main() -> int:
@@ -34,7 +34,7 @@ def main() -> int:
         for batch in pool.map(partial(run_batch, options.seed, options.keep), batches):
             results += batch
             for result in batch:
-                if result.verdict != "right":
+                if result.failed or (options.case and result.verdict == "refused"):
                     print(describe(result), flush=True)
     summarise(results)
     return 1 if any(result.failed for result in results) else 0
@@ -63,6 +63,7 @@ def run_batch(seed: int, keep: Path | None, numbers: list[int]) -> list[Result]:
             directory = keep / str(result.number)
             shutil.rmtree(directory / "tree", ignore_errors=True)
             shutil.copytree(next(Path(scratch).glob("*/tree")), directory / "tree")
+            write_tree(directory / "tree", result.request.planted)
             (directory / "command").write_text(f"planner {result.request.command}\n")
             (directory / "patch").write_bytes(git_patch(result.changes) if result.changes else b"")
             (directory / "output").write_text(f"{result.verdict}\n{result.detail}\n")
@@ -71,9 +72,11 @@ def run_batch(seed: int, keep: Path | None, numbers: list[int]) -> list[Result]:
 
 def describe(result: Result) -> str:
     lines = result.detail.splitlines()
+    errors = [line for line in lines if "error" in line][:1]
     gist = {
+        "invalid tree": errors,
         "crashed": lines[-1:],
-        "does not build": [line for line in lines if "error" in line][:1],
+        "does not build": errors,
         "prints otherwise": [" ".join(line for line in lines if re.match(r"[-+](?![-+]{2})", line))],
         "refused": [f"{result.refusal_kind}: {' / '.join(lines[:2])}"],
     }[result.verdict]
@@ -94,8 +97,26 @@ def summarise(results: list[Result]) -> None:
         for name, counts in sorted(rows.items()):
             if title == "refactoring" or set(counts) != {"right"}:
                 print(f"  {name:40}{', '.join(f'{count} {outcome}' for outcome, count in counts.most_common())}")
+    summarise_refusals([result for result in results if result.verdict == "refused"])
     planned, failed = sum(r.changes is not None for r in results), sum(r.failed for r in results)
-    print(f"\n{len(results)} cases: {planned} planned ({planned / max(len(results), 1):.1%}), {failed} failed")
+    refused = sum(result.verdict == "refused" for result in results)
+    share = planned / max(len(results), 1)
+    print(f"\n{len(results)} cases: {planned} planned ({share:.1%}), {refused} refused, {failed} failed")
+
+
+def summarise_refusals(refused: list[Result]) -> None:
+    """Reasons are alike if they differ only in names: words with a capital, a digit, a path or a qualifier."""
+    groups = defaultdict(list)
+    for result in refused:
+        reason = re.sub(r"\S*[A-Z\d_/:]\S*(,? (and )?\S*[A-Z\d_/:]\S*)*", "X", result.detail.partition("\n")[0])
+        groups[f"{result.refusal_kind}: {reason}"].append(result)
+    print("\nRefusals, by reason:")
+    for reason, group in sorted(groups.items(), key=lambda item: -len(item[1])):
+        cases = (
+            f"{r.number} ({r.request.constructs[0] if len(r.request.constructs) == 1 else r.request.kind})"
+            for r in group[:6]
+        )
+        print(f"{len(group):6}  {reason}\n          {', '.join(cases)}")
 
 
 if __name__ == "__main__":

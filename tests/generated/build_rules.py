@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from tests.generated.stand_ins import UPSTREAM_NAMES, upstream_target
+from tests.trees import ROOT
 
 
 class BuildFailure(Exception):
@@ -38,22 +39,46 @@ def read_libraries(files):
     return libraries
 
 
+def included_paths(path, data):
+    """Yields how each include is spelled, with the paths that it could mean."""
+    for spelled in re.findall(r'#\s*include[\s\\]*["<](.*?)[">]', data.decode()):
+        tops = (posixpath.dirname(path), "compiler/src", "")
+        yield spelled, {posixpath.normpath(posixpath.join(top, spelled)) for top in tops}
+
+
 def check_deps(libraries, files):
     """Each included header must belong to a library that lists the includer, or to a direct dep of one."""
     listed = {file for library in libraries for file in library.files}
+    if unlisted := {path for path in files if path.endswith((".h", ".cpp")) and path.startswith(ROOT)} - listed:
+        raise BuildFailure(f"{min(unlisted)}: error: no library lists it")
     for path in sorted(listed & files.keys()):
         owners = [library for library in libraries if path in library.files]
         usable = {label for library in owners for label in (library.label, *library.deps)}
-        for spelled in re.findall(r'#\s*include[\s\\]*["<](.*?)[">]', files[path].decode()):
-            places = {
-                posixpath.normpath(posixpath.join(top, spelled))
-                for top in (posixpath.dirname(path), "compiler/src", "")
-            }
+        for spelled, places in included_paths(path, files[path]):
             providers = {library.label for library in libraries if places.intersection(library.files)}
             if spelled in UPSTREAM_NAMES:
                 providers = {upstream_target(spelled)[0]}
             if (providers or places & files.keys()) and not providers & usable:
                 raise BuildFailure(f"{path}: error: no dep provides {spelled}")
+
+
+def check_links(libraries, symbols):
+    """What a source needs must be defined in its library or below it. `symbols` has each source's lines from nm."""
+    by_label = {library.label: library for library in libraries}
+
+    def below(library):
+        return {library.label}.union(*(below(by_label[dep]) for dep in library.deps if dep in by_label))
+
+    def of_type(library, letters):
+        lines = (line.split() for file in library.files for line in symbols.get(file, ()))
+        return {words[0] for words in lines if words[1] in letters}
+
+    definers = {symbol: library.label for library in libraries for symbol in of_type(library, "TDBR")}
+    for library in libraries:
+        linked = below(library)
+        for symbol in sorted(of_type(library, "U") & definers.keys()):
+            if definers[symbol] not in linked:
+                raise BuildFailure(f"error: {library.label} needs {symbol} and does not depend on {definers[symbol]}")
 
 
 def _libraries_of(directory, text):

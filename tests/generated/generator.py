@@ -36,7 +36,7 @@ def generate(seed, constructs=None):
 
     texts = {path: file.text() for path, file in tree.files.items()} | records
     for component in sorted({file.component for file in tree.files.values()}):
-        texts |= _build_files(component, [file for file in tree.files.values() if file.component == component])
+        texts |= build_files_of(tree, component)
     line_end = draw.choices(["\n", "\r\n"], [9, 1])[0]
     files = {f"{ROOT}/{path}": text.replace("\n", line_end).encode() for path, text in texts.items()}
     files[".gitignore"] = b"/third_party/\n"
@@ -55,7 +55,10 @@ def _add_needless_includes(tree):
         tree.draw.choice(above).include(header)
 
 
-def _build_files(component, files):
+def build_files_of(tree, component, unincluded=()):
+    """The text of a component's build files. It also depends on the libraries of the `unincluded` headers."""
+    files = [file for file in tree.files.values() if file.component == component]
+
     def deps(of):
         found = {_target(header) for file in of for header in file.includes if _is_outside(header, component)}
         return found | ({(":PassesIncGen", "::PassesIncGen")} if component.prefix else set())
@@ -76,7 +79,8 @@ def _build_files(component, files):
         library("PassHeaders", [], ["Passes.h", "Passes.h.inc"], deps(f for f in files if f.name == "Passes.h"))
         own = {(":PassHeaders", "::PassHeaders")}
     sources, headers = ([file.name for file in files if file.is_header == wanted] for wanted in (False, True))
-    library(component.directory.rpartition("/")[2], sources, headers, deps(files) | own)
+    targets = deps(files) | own | set(map(_target, unincluded))
+    library(component.directory.rpartition("/")[2], sources, headers, targets)
     return {
         f"{component.directory}/BUILD.bazel": build_files.build(*rules),
         f"{component.directory}/CMakeLists.txt": build_files.generated(*calls),

@@ -64,9 +64,13 @@ class File:
     def is_header(self):
         return self.name.endswith(".h")
 
+    @property
+    def tree_includes(self):
+        return [header for header in self.includes if isinstance(header, File)]
+
     def reached(self):
         """Itself, and the headers of the tree that it includes, directly or not."""
-        return {self}.union(*(header.reached() for header in self.includes if isinstance(header, File)))
+        return {self}.union(*(header.reached() for header in self.tree_includes))
 
     def write(self, text, scope=None):
         text = dedent(text).strip("\n").rstrip()
@@ -121,6 +125,8 @@ class Tree:
     files: dict = field(default_factory=dict)
     passes: list = field(default_factory=list)
     sites: list = field(default_factory=list)
+    bystanders: list = field(default_factory=list)
+    """Each header, with a function of it that no request names and that `main` calls."""
 
     def file(self, component, name):
         """Makes the file when it is first asked for."""

@@ -134,13 +134,17 @@ def _write_driver(tree):
         source.need(tree.file(stage, "Passes.h"))
     stages = "".join(f"  {s.namespace}::build{s.name}PassPipeline(passManager);\n" for s in reversed(STAGES))
     source.write(f"void buildCompilerPassPipeline(OpPassManager &passManager) {{\n{stages}{_calls(tree, source)}}}")
-    registrations = "".join(f"  {stage.namespace}::register{stage.name}Passes();\n" for stage in STAGES)
+    preamble = "".join(f"  {stage.namespace}::register{stage.name}Passes();\n" for stage in STAGES)
+    for header, function in tree.bystanders:
+        source.need(header)
+        preamble += f'  llvm::outs() << "{function} " << {header.component.namespace}::{function}() << "\\n";\n'
     run = """\
+        mlir::registerPass(mlir::createCSEPass());
         mlir::OpPassManager passManager;
         mlir::iree_compiler::buildCompilerPassPipeline(passManager);
         passManager.runAllBut(argc > 1 ? argv[1] : "");
     """
-    source.write(f"int main(int argc, char **argv) {{\n{registrations}{indent(dedent(run), '  ')}}}", "")
+    source.write(f"int main(int argc, char **argv) {{\n{preamble}{indent(dedent(run), '  ')}}}", "")
 
 
 def _calls(tree, source):

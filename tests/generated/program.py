@@ -4,8 +4,9 @@ import os
 import shutil
 import subprocess
 
-from tests.generated.build_rules import BuildFailure, check_deps, read_libraries
+from tests.generated.build_rules import BuildFailure, check_deps, check_links, read_libraries
 from tests.generated.stand_ins import STANDARD_DIRECTORY, UPSTREAM_DIRECTORIES, generated_passes, upstream_files
+from tests.tools import require
 from tests.trees import write_tree
 
 COMPILERS = ("clang++-22", "clang++")
@@ -17,6 +18,12 @@ _FLAGS = [
 _TIME_LIMIT = 120
 
 
+def require_tools():
+    require(*COMPILERS)
+    require("ld.lld-22", "ld.lld")
+    require("nm")
+
+
 class Builder:
     def __init__(self, directory):
         self._directory = directory
@@ -24,6 +31,7 @@ class Builder:
         self._on_disk = {}
         self._objects = {}
         """For each source, its object files, each with the bytes of all that was read to make it."""
+        self._symbols = {}
         self._count = 0
 
     def build(self, files, headers=()):
@@ -39,6 +47,7 @@ class Builder:
         program = self._new_file("program")
         self._run(self._compiler, "-fuse-ld=lld", "-Wl,--threads=1", *objects, "-o", program)
         check_deps(libraries, files)
+        check_links(libraries, dict(zip(sources, self._symbols_of(objects), strict=True)))
         return program
 
     def output(self, program, skipped_flag=""):
@@ -59,6 +68,14 @@ class Builder:
         paths = self._on_disk.keys() & set(map(os.path.normpath, rule.split()))
         self._objects[source].append((object_file, {path: self._on_disk[path] for path in paths}))
         return object_file
+
+    def _symbols_of(self, objects):
+        if new := [str(file) for file in objects if str(file) not in self._symbols]:
+            self._symbols |= {file: [] for file in new}
+            for line in self._run("nm", "-APg", *new).splitlines():
+                file, _, symbol = line.rpartition(": ")
+                self._symbols[file].append(symbol)
+        return [self._symbols[str(file)] for file in objects]
 
     def _new_file(self, stem):
         self._count += 1

@@ -2,7 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
+from tests.generated.faults import planted_faults
 from tests.generated.layout import DRIVER, STAGES, File
 from tests.generated.passes import CAPTURING_NAME, hyphenated
 
@@ -17,19 +21,22 @@ class Request:
     removed_flag: str = ""
     own_options: tuple = ()
     """The flags of the options that may go with a removed pass."""
+    planted: dict = field(default_factory=dict)
+    """The files that are replaced first, to give `check --fix` something to mend."""
 
 
-def draw_requests(tree, draw, count):
+def draw_requests(tree, files, draw, count):
     """Different requests, as far as the tree has them."""
     kinds = {
-        _to_existing_header: 36,
-        _to_new_header: 22,
-        _to_its_user: 12,
+        _to_existing_header: 34,
+        _to_new_header: 20,
+        _to_its_user: 10,
         _move_pass: 12,
         _rename_pass: 4,
-        _remove_pass: 6,
+        _remove_pass: 7,
         _drop_needless_include: 5,
         _drop_needed_include: 3,
+        partial(_fix, files): 5,
     }
     choices = {kind: list(kind(tree, draw)) for kind in kinds}
     requests = []
@@ -102,7 +109,8 @@ def _move_pass(tree, draw):
 def _rename_pass(tree, draw):
     for found in tree.passes:
         name = draw.choice([CAPTURING_NAME, "SimplifyPass", "CleanUpPass"])
-        flag = found.component.prefix + hyphenated(name.removesuffix("Pass"))
+        # Upstream has `cse`, so the right answer to that is a refusal.
+        flag = draw.choices([found.component.prefix + hyphenated(name.removesuffix("Pass")), "cse"], [9, 1])[0]
         yield Request("rename-pass", f"rename-pass {found.name} {name} --flag {flag}", [], {found.flag: flag})
 
 
@@ -123,8 +131,8 @@ def _drop(kind, header, file, constructs):
 
 def _drop_needless_include(tree, draw):
     for file in tree.files.values():
-        for header in file.includes:
-            if isinstance(header, File) and header not in file.needs:
+        for header in file.tree_includes:
+            if header not in file.needs:
                 yield _drop("drop-include", header, file, sorted(header.constructs))
 
 
@@ -135,3 +143,10 @@ def _drop_needed_include(tree, draw):
             for header in site.suppliers:
                 if header in user.includes:
                     yield _drop("drop-include of a needed header", header, user, [site.name])
+
+
+def _fix(files, tree, draw):
+    """One fault of each kind, since a tree has room for many more of some kinds than of others."""
+    for name, faults in groupby(planted_faults(tree, files), key=itemgetter(0)):
+        _, command, planted = draw.choice(list(faults))
+        yield Request("check --fix", command, [name], planted=planted)

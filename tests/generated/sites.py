@@ -94,8 +94,15 @@ class Site:
         self._headers.append(header)
         self.suppliers.append(header)
 
-    def use(self, code, in_passes_only=False):
-        """Has some passes print an expression, or what a function's body returns."""
+    def observe(self, header, function):
+        """Has the program print what a function returns, so that a move which disturbs it shows."""
+        self.tree.bystanders.append((header, function))
+
+    def use(self, code, changes_state=False):
+        """Has some passes print an expression, or what a function's body returns.
+
+        Other constructs do not use one that changes state, since C++ leaves the order of operands open.
+        """
         code = re.sub(r"\$n", lambda _: str(self.draw.randint(2, 9)), dedent(code).strip())
         is_body = "return " in code
         if "owner" in vars(self):
@@ -103,7 +110,7 @@ class Site:
         else:
             able = [found for found in self.tree.passes if found.reach >= self.component.level]
             users = self.draw.sample(able, min(len(able), self.draw.choice([1, 1, 2, 3])))
-            self.expression = "" if is_body or in_passes_only else code
+            self.expression = "" if is_body or changes_state else code
         for user in users:
             local = [] if is_body and self.draw.random() < 0.5 else None
             value = self._spelled(code, user.file, local)
@@ -130,7 +137,7 @@ class Site:
             return str(self.draw.randint(10, 99))
         other = self.draw.choice(usable)
         self.needs += other._headers
-        return f"({other._spelled(other.expression, file)})"
+        return f"int({other._spelled(other.expression, file)})"
 
     def _spelled(self, code, file, local=None):
         """Makes `code` valid in `file`. Any using declaration goes into `local`, or else into the file."""

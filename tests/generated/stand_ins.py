@@ -10,7 +10,8 @@ UPSTREAM_NAMES = {
     "llvm/Support/Compiler.h": "LLVM_LIBRARY_VISIBILITY",
     "llvm/Support/MathExtras.h": "Log2_32",
     "llvm/Support/raw_ostream.h": "outs|raw_ostream",
-    "mlir/Pass/Pass.h": "Pass",
+    "mlir/IR/Operation.h": "Operation",
+    "mlir/Pass/Pass.h": "Pass|registerPass",
     "mlir/Pass/PassManager.h": "OpPassManager",
     "mlir/Support/MathExtras.h": "ceilDiv|floorDiv",
     "mlir/Support/TypeID.h": r"TypeID|MLIR_\w+_TYPE_ID",
@@ -64,6 +65,10 @@ _HEADERS = files(r"""
       operator T() const { return value; }
     };
     }
+    //- mlir/IR/Operation.h
+    namespace mlir {
+    class Operation {};
+    }
     //- mlir/Support/MathExtras.h
     namespace mlir {
     inline int ceilDiv(int a, int b) { return (a + b - 1) / b; }
@@ -88,6 +93,7 @@ _HEADERS = files(r"""
     //- mlir/Pass/Pass.h
     #include <memory>
     #include "llvm/Support/raw_ostream.h"
+    #include "mlir/IR/Operation.h"
     #include "mlir/Support/TypeID.h"
     namespace mlir {
     class Pass {

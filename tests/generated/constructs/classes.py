@@ -30,7 +30,7 @@ def class_with_members(site):
         int Tally::total() const { return sum + made + Entry().size + $x; }
 
         Tally::operator bool() const { return sum != 0; }""")
-    site.use("@Tally($n).total()")
+    site.use("@Tally($n).total()", changes_state=True)
     site.movable("Tally")
 
 

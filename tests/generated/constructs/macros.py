@@ -51,8 +51,19 @@ def macro_of_destination(site):
     site.define("#define DIM 1\nint getDepth() { return DIM + $x; }")
     site.write(site.neighbour, "int getHeight();")
     site.write(site.tree.source_of(site.neighbour), "#define DIM 0\nint getHeight() { return DIM; }")
+    site.observe(site.neighbour, "getHeight")
     site.use("@getDepth()")
     site.movable("getDepth", trap=site.neighbour.path)
+
+
+def macro_that_would_leak(site):
+    site.private("#define TILE $n\n\ntemplate <typename T>\nstatic int inTiles(T size) {\n  return size / TILE;\n}")
+    site.write(site.neighbour, "int getTileCount();")
+    reader = "int getTileCount() {\n#ifdef TILE\n  return -1;\n#else\n  return $n;\n#endif\n}"
+    site.write(site.tree.source_of(site.neighbour), reader)
+    site.observe(site.neighbour, "getTileCount")
+    site.use("inTiles(90)")
+    site.movable("inTiles", trap=site.neighbour.path)
 
 
 def macro_commented_out(site):
@@ -111,12 +122,14 @@ def macro_before_class(site):
 
 def debug_type(site):
     site.owner.define_debug_type()
-    site.private("""
+    # Where two passes share the file, either's flag is a fair DEBUG_TYPE once they are parted.
+    shared = sum(found.file is site.owner.file for found in site.tree.passes) > 1
+    site.private(f"""
         template <typename T>
-        static int trace(T value) {
-          llvm::outs() << DEBUG_TYPE << "\\n";
+        static int trace(T value) {{
+          llvm::outs() << DEBUG_TYPE{"[0]" if shared else ""} << "\\n";
           return value;
-        }""")
+        }}""")
     site.use("trace($n)")
     site.movable("trace")
 

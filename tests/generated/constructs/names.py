@@ -130,6 +130,7 @@ def upstream_name_captured(site):
 def arriving_name_captures(site):
     site.declare("inline int ceilDiv(int, int) { return -1; }")
     site.write(site.neighbour, "inline int getChunks() { return ceilDiv(90, $n); }")
+    site.observe(site.neighbour, "getChunks")
     if site.neighbour.component.level < site.component.level:
         site.header.need(site.neighbour)
         site.declare(f"inline int countChunks() {{ return {site.neighbour.component.namespace}::getChunks(); }}")

@@ -4,7 +4,7 @@
 def extern_variable(site):
     site.declare("extern int numFolds;\n\nint countFold();")
     site.define("int numFolds = $n;\n\nint countFold() { return ++numFolds; }")
-    site.use("@countFold() + @numFolds")
+    site.use("int folds = @countFold();\nreturn folds + @numFolds;")
     site.movable("numFolds", users=[site.source])
     site.movable("countFold", needs=[site.header])
     site.movable("numFolds", "countFold")
@@ -12,7 +12,7 @@ def extern_variable(site):
 
 def inline_variable(site):
     site.declare("inline int numVisits = $n;")
-    site.use("++@numVisits")
+    site.use("++@numVisits", changes_state=True)
     site.movable("numVisits")
 
 
@@ -31,13 +31,13 @@ def static_local(site):
     else:
         site.declare("int nextId();")
         site.define(body)
-    site.use("@nextId()")
+    site.use("@nextId()", changes_state=True)
     site.movable("nextId")
 
 
 def state_in_each_source(site):
     site.declare("static inline int nextTick() {\n  static int ticks = 0;\n  return ++ticks;\n}")
-    site.use("@nextTick()", in_passes_only=True)
+    site.use("@nextTick()", changes_state=True)
     site.movable("nextTick")
 
 
@@ -45,7 +45,7 @@ def private_state(site):
     site.declare("int takeTicket();")
     site.define(site.draw.choice(["static int tickets = $n;", "namespace {\nint tickets = $n;\n} // namespace"]))
     site.define("int takeTicket() { return ++tickets; }")
-    site.use("@takeTicket()")
+    site.use("@takeTicket()", changes_state=True)
     site.movable("takeTicket")
 
 
@@ -53,7 +53,7 @@ def shared_private_state(site):
     site.declare("int pushScope();\nint getScopeDepth();")
     site.define("static int &scopeDepth() {\n  static int depth = 0;\n  return depth;\n}")
     site.define("int pushScope() { return ++scopeDepth(); }\n\nint getScopeDepth() { return scopeDepth(); }")
-    site.use("@pushScope() + 10 * @getScopeDepth()")
+    site.use("int pushed = @pushScope();\nreturn pushed + 10 * @getScopeDepth();")
     site.movable("pushScope", "getScopeDepth")
     site.movable(*site.draw.choice([["pushScope"], ["getScopeDepth", "pushScope"]]))
 
@@ -92,7 +92,7 @@ def option_of_pass(site):
 
 def static_variable(site):
     site.private("static int numRewrites = $n;\n\nstatic int countRewrite() { return ++numRewrites; }")
-    site.use("countRewrite() + numRewrites")
+    site.use("int counted = countRewrite();\nreturn counted + numRewrites;")
     site.movable("numRewrites")
     site.movable("numRewrites", "countRewrite")
 
@@ -127,5 +127,6 @@ def private_namesakes(site):
     site.write(site.neighbour, "int getGranule();")
     text = "static int roundUp(int size) { return size + 2; }\n\nint getGranule() { return roundUp($n); }"
     site.write(site.tree.source_of(site.neighbour), text)
+    site.observe(site.neighbour, "getGranule")
     site.use("@getAlignment()")
     site.movable("getAlignment", trap=site.neighbour.path)
