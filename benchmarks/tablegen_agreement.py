@@ -20,7 +20,7 @@ from pipeline_planner._model.pass_records import pass_records
 from pipeline_planner._model.project import open_project
 from pipeline_planner._model.sources import cpp_settings
 from pipeline_planner._model.targets import tablegen_outputs
-from pipeline_planner._syntax.cpp.outline import read_outline
+from pipeline_planner._syntax.cpp.items import read_outline
 
 # What generated headers announce or specialise, and so do not introduce.
 _UPSTREAM = re.compile(r"(mlir|llvm)::(AsmParser|AsmPrinter|FieldParser|DenseMapInfo)\b|.*operator")

@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Collection, Iterable
 
-from pipeline_planner._model.declared import Symbol
+from pipeline_planner._model.declared import Symbol, is_forward
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.layers import forbidden
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.symbols import Use, is_forward, needed_files
+from pipeline_planner._model.symbols import Use, needed_files
 from pipeline_planner._model.targets import build_graph
 
 

@@ -1,18 +1,22 @@
 """The names that one file declares, written by hand or generated into it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import Location
+from pipeline_planner._base.locations import Location, decode
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.generated import generated_declarations, generated_names
 from pipeline_planner._model.includes import Include, include_graph
+from pipeline_planner._model.occurrences import declared_by_macro, fragment_expansion, fragments_in
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import outline, outlines
 from pipeline_planner._model.tablegen.backends import GeneratedName
 from pipeline_planner._model.targets import tablegen_outputs
 from pipeline_planner._syntax.cpp.namespaces import Scope, qualified_scope, scope_at
 from pipeline_planner._syntax.cpp.outline import Declaration
+
+_ENUMERATOR = re.compile(r"(?:^|,)\s*([A-Za-z_]\w*)")
 
 
 class Symbol(NamedTuple):
@@ -38,7 +42,7 @@ class Symbol(NamedTuple):
 class Declared(NamedTuple):
     symbols: tuple[Symbol, ...]
     namespaces: frozenset[str]
-    using_namespaces: tuple[Declaration, ...]
+    using_namespaces: tuple[tuple[Scope, Scope, int], ...]  # where each is written, what it names, and its offset
 
 
 def declared_in(project: Project, paths: Iterable[str]) -> dict[str, Declared]:
@@ -52,13 +56,14 @@ def declared_in(project: Project, paths: Iterable[str]) -> dict[str, Declared]:
     return {path: known[path] for path in paths}
 
 
-def home_of(declaration: Declaration) -> Scope:
-    """The scope that a declaration's name belongs to, which for `A::name` is not the one it is written in."""
-    return qualified_scope(declaration.scope, declaration.qualifier)
-
-
 def qualified_name(declaration: Declaration) -> str:
-    return "::".join((*home_of(declaration), declaration.name))
+    """Going by its spelling alone. `Resolver.home_of` also follows a qualifier through `using namespace`."""
+    return "::".join((*qualified_scope(declaration.scope, declaration.qualifier), declaration.name))
+
+
+def is_forward(symbol: Symbol) -> bool:
+    found = symbol.declaration
+    return found is not None and symbol.kind in ("class", "enum") and not found.defines
 
 
 def _is_as_in_base(project: Project, path: str) -> bool:
@@ -70,7 +75,7 @@ def _is_as_in_base(project: Project, path: str) -> bool:
 
 def _read(project: Project, path: str) -> Declared:
     found = outline(project, path)
-    symbols = [symbol for declaration in found.declarations for symbol in _written(path, declaration)]
+    symbols = [symbol for declaration in found.declarations for symbol in _written(project, path, declaration)]
     scopes = {namespace.scope for namespace in found.namespaces}
     for include in _generated_includes(project, path):
         here = "::".join(scope_at(found.namespaces, include.span.start))
@@ -81,7 +86,9 @@ def _read(project: Project, path: str) -> Declared:
         tuple(home.split("::")) for home in {s.qualified.rpartition("::")[0] for s in symbols if s.generated_from}
     )
     namespaces = frozenset("::".join(scope[: depth + 1]) for scope in scopes for depth in range(len(scope)))
-    return Declared(tuple(symbols), namespaces, tuple(d for d in found.declarations if d.kind == "using-namespace"))
+    directives = [(n.scope[:-1], n.scope[-1:], 0) for n in found.namespaces if n.inline and n.names]
+    directives += [(d.scope, d.target, d.span.end) for d in found.declarations if d.kind == "using-namespace"]
+    return Declared(tuple(symbols), namespaces, tuple(directives))
 
 
 def _generated_by(project: Project, header: str, macros: tuple[str, ...]) -> list[GeneratedName]:
@@ -94,12 +101,21 @@ def _generated_by(project: Project, header: str, macros: tuple[str, ...]) -> lis
     )
 
 
-def _written(path: str, declaration: Declaration) -> Iterator[Symbol]:
+def _written(project: Project, path: str, declaration: Declaration) -> Iterator[Symbol]:
+    """What a macro or a fragment declares has the declaration that holds its use."""
     place = (path, declaration.line, declaration.span.start, declaration)
-    if declaration.name:
-        yield Symbol(qualified_name(declaration), declaration.kind, *place)
-    if declaration.leaks_members:
-        yield from (Symbol("::".join((*declaration.scope, name)), "enumerator", *place) for name in declaration.members)
+    found = declared_by_macro(project, path, declaration) if declaration.kind == "macro" else [declaration]
+    for each in found:
+        if each is not declaration:
+            if each.qualifier or each.specialised_for is not None:
+                continue
+            each = each._replace(scope=(*declaration.scope, *each.scope))
+        if each.name:
+            yield Symbol(qualified_name(each), each.kind, *place)
+        if each.leaks_members:
+            listed = (fragment_expansion(project, path, i).code for i in fragments_in(project, path, declaration.span))
+            names = (*each.members, *(name for code in listed for name in _ENUMERATOR.findall(decode(code))))
+            yield from (Symbol("::".join((*each.scope, name)), "enumerator", *place) for name in names)
 
 
 def _generated_includes(project: Project, path: str) -> list[Include]:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import decode
-from pipeline_planner._model.declared import Symbol, qualified_name
+from pipeline_planner._model.declared import Symbol, is_forward, qualified_name
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import files_mentioning, outline
-from pipeline_planner._model.symbols import Use, is_forward, meant_by, symbols
+from pipeline_planner._model.symbols import Use, meant_by, symbols
 from pipeline_planner._syntax.cpp.outline import Declaration
 
 
@@ -158,6 +158,8 @@ class Entities:
         path, declaration = part
         if not declaration.name:
             return self._instantiated(part)
+        if declaration.kind in ("using", "namespace-alias"):
+            return Entity(qualified_name(declaration), path)
         if declaration.kind in ("class", "enum") and not declaration.defines:
             defined = (
                 d for _, d in self.in_file(path) if d.defines and qualified_name(d) == qualified_name(declaration)

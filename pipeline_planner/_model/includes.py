@@ -49,6 +49,11 @@ class IncludeGraph:
             self._reached[path] = frozenset(seen)
         return self._reached[path]
 
+    def in_sight(self, path: str, offset: int) -> set[str]:
+        """The files that have been read when the compiler comes to `offset` of `path`, and `path` itself."""
+        above = (include.header for include in self.of(path) if include.header and include.span.start < offset)
+        return {path}.union(*map(self.reached, above))
+
     def upstream(self, path: str) -> frozenset[str]:
         """The includes from outside the model that `path` is known to reach, as they are spelled."""
         return frozenset(i.spelled for file in self.reached(path) for i in self.of(file) if i.header is None)

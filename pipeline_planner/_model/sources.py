@@ -11,7 +11,7 @@ from pipeline_planner._syntax.cpp.settings import CppSettings
 
 if TYPE_CHECKING:
     from pipeline_planner._syntax.cpp.outline import Outline
-    from pipeline_planner._syntax.cpp.references import Reference
+    from pipeline_planner._syntax.cpp.references import FileNames, Reference
 
 
 def cpp_files(project: Project) -> list[str]:
@@ -46,15 +46,19 @@ def outline(project: Project, path: str) -> "Outline":
 
 
 def outlines(project: Project, paths: Iterable[str]) -> dict[str, "Outline"]:
-    from pipeline_planner._syntax.cpp.outline import read_outline
+    from pipeline_planner._syntax.cpp.items import read_outline
 
     return project.facts_of(read_outline, paths, cpp_settings(project))
 
 
-def references(project: Project, path: str) -> tuple["Reference", ...]:
-    from pipeline_planner._syntax.cpp.references import read_references
+def file_names(project: Project, path: str) -> "FileNames":
+    from pipeline_planner._syntax.cpp.references import read_names
 
-    return project.facts(read_references, path, cpp_settings(project))
+    return project.facts(read_names, path, cpp_settings(project))
+
+
+def references(project: Project, path: str) -> tuple["Reference", ...]:
+    return file_names(project, path).references
 
 
 def _mentioning(project: Project, word: str) -> list[str]:

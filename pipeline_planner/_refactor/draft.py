@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Location, Span, line_at, newline_of
+from pipeline_planner._base.locations import Location, Span, encode, line_at, newline_of
 from pipeline_planner._edits.changes import REGULAR_FILE, ChangeSet, FileChange
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.project import Project
@@ -65,6 +65,10 @@ class Draft:
     def excerpt(self, path: str, span: Span) -> Text:
         """Text to put elsewhere. Wherever it lands, `reconcile` makes its names mean what they meant here."""
         return self.text(path).part(*span)
+
+    def renaming(self, path: str, span: Span, name: str) -> Edit:
+        """Puts `name` in place of the one at `span`. Its first byte takes the old one's origin, so it can be traced."""
+        return Edit(*span, Text(encode(name), self.text(path).part(span.start, span.start + 1).runs))
 
     def edit(self, path: str, edits: Iterable[Edit]) -> None:
         """Applies edits that are all against the file as it stands. New text takes the file's line breaks."""

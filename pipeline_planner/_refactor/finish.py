@@ -10,15 +10,19 @@ from pipeline_planner._compare.sentences import pipeline_sentences
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import scans
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.gate.names import check_names
 from pipeline_planner._refactor.obstacles import refusal_for, refuse_circular_headers
 from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._refactor.reconcile.conflicts import refuse_conflicts
 from pipeline_planner._refactor.reconcile.copies import make_copies_private
 from pipeline_planner._refactor.reconcile.formatting import format_edited_files
+from pipeline_planner._refactor.reconcile.friends import reconcile_friends
 from pipeline_planner._refactor.reconcile.generated_uses import reconcile_generated_uses
 from pipeline_planner._refactor.reconcile.includes import follow_moved_headers, reconcile_includes
+from pipeline_planner._refactor.reconcile.intents import intents_of
 from pipeline_planner._refactor.reconcile.names import reconcile_names
 from pipeline_planner._refactor.reconcile.pass_declarations import reconcile_pass_declarations
+from pipeline_planner._refactor.reconcile.usings import delete_orphaned_directives, delete_stale_declarations
 from pipeline_planner._refactor.reconcile_builds import reconcile_builds
 from pipeline_planner._refactor.steps.understood import require_understood
 from pipeline_planner._rules.catalog import RULES
@@ -58,8 +62,13 @@ def reconcile(draft: Draft) -> None:
     reconcile_pass_declarations(draft)
     follow_moved_headers(draft)
     reconcile_generated_uses(draft)
-    reconcile_names(draft, reconcile_includes(draft))
+    delete_stale_declarations(draft)
+    reconcile_friends(draft)
+    paths = reconcile_includes(draft)
+    delete_orphaned_directives(draft, paths)
+    reconcile_names(draft, paths)
     make_copies_private(draft)
+    check_names(intents_of(draft), paths)
     refuse_conflicts(draft)
     reconcile_builds(draft)
 

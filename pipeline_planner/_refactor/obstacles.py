@@ -15,7 +15,7 @@ from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.symbols import Use, names_from, needed_files
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.reconcile.intents import Intents
+from pipeline_planner._refactor.reconcile.intents import Intents, intents_of
 from pipeline_planner._rules.finding import Finding
 
 _MOST_EXAMPLES = 4
@@ -57,7 +57,7 @@ def refusal_for(draft: Draft, errors: Sequence[Finding]) -> Refusal:
 
 def refuse_circular_headers(draft: Draft) -> None:
     """Within one target the build graph permits this, but one of the headers would be read before what it needs."""
-    intents, graph, short = Intents(draft), include_graph(draft.project), draft.base.profile.short
+    intents, graph, short = intents_of(draft), include_graph(draft.project), draft.base.profile.short
     crossings = [
         _crossing(intents, path, include.header)
         for path in draft.changes().written
@@ -82,7 +82,7 @@ def _cause(draft: Draft, crossings: Sequence[Crossing]) -> str:
 
 
 def _crossings(draft: Draft, cycles: Sequence[Finding], layering: Sequence[Finding]) -> Iterator[Crossing]:
-    intents, graph = Intents(draft), include_graph(draft.project)
+    intents, graph = intents_of(draft), include_graph(draft.project)
     flagged = {(error.path, error.subject) for error in layering}
     cyclic = {label for cycle in cycles for label in cycle.identity}
     for path in draft.changes().written:

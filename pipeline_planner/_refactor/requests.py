@@ -3,9 +3,10 @@
 import shlex
 from dataclasses import dataclass
 
+from pipeline_planner._model.declared import is_forward
 from pipeline_planner._model.entities import Entity, entities
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.symbols import is_forward, symbols
+from pipeline_planner._model.symbols import symbols
 
 
 @dataclass(frozen=True)

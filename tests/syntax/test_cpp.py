@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from pipeline_planner._edits.edit import apply_edits
 from pipeline_planner._profiles.cpp import Cpp
 from pipeline_planner._syntax.cpp.include_edits import add_includes
+from pipeline_planner._syntax.cpp.items import read_outline
 from pipeline_planner._syntax.cpp.namespaces import MAX_NESTING
-from pipeline_planner._syntax.cpp.outline import read_outline
-from pipeline_planner._syntax.cpp.references import read_references
+from pipeline_planner._syntax.cpp.references import read_names
 from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
@@ -44,7 +44,7 @@ def test_an_include_knows_its_macros_and_that_a_guard_is_no_condition():
         ("template <typename T>\nT *A<T>::get() { return 0; }", [("", "get", "function")]),
         ("using A = int;\ntypedef int B;\nusing n::C;", [("", "A", "alias"), ("", "B", "alias"), ("", "C", "using")]),
         ('static cl::opt<bool> on("on", cl::init(1));', [("", "on", "variable")]),
-        ("namespace a {\nDEFINE(X)\nint n;\n}\nint m;", [("a", "n", "variable"), ("", "m", "variable")]),
+        ("namespace a {\nM(X)\nint n;\n}\nint m;", [("a", "", "macro"), ("a", "n", "variable"), ("", "m", "variable")]),
         ("namespace a { int f() { ] ) @ } }\nint g();", [("a", "f", "function"), ("", "g", "function")]),
     ],
 )
@@ -76,11 +76,11 @@ def test_a_declaration_takes_its_comment_and_not_a_banner():
         ("struct S { int m(); int n() { return m() + k(); } };", ["k"]),
         ("auto f() -> a::R { return ::a::\n  b<C>::d; }", ["a::R", "::a::b", "C"]),
         ("void f() { for (auto [x, y] : z) [w = x](Q q) { w(q, y); }; }", ["z", "Q"]),
-        ("#define M(x) helper(1)\nint n = 1'000 + '\"' + N; // O \"P\"", ["helper", "N"]),
+        ("#define M(x) helper(1)\nint n = 1'000 + '\"' + N; // O \"P\"", ["N"]),
     ],
 )
 def test_references_leave_out_locals_and_members(code, expected):
-    assert [reference.spelled for reference in read_references(code.encode(), SETTINGS)] == expected
+    assert [reference.spelled for reference in read_names(code.encode(), SETTINGS).references] == expected
 
 
 @pytest.mark.parametrize(
@@ -124,5 +124,5 @@ def test_any_bytes_are_read_with_spans_inside_them(data):
     spans = [include.span for include in read_directives(data).includes]
     spans += [declaration.extent for declaration in read_outline(data, SETTINGS).declarations]
     assert all(0 <= start <= end <= len(data) for start, end in spans)
-    assert all(data[r.offsets[0] :].startswith(r.parts[0].encode()) for r in read_references(data, SETTINGS))
+    assert all(data[r.offsets[0] :].startswith(r.parts[0].encode()) for r in read_names(data, SETTINGS).references)
     assert apply_edits(data, add_includes(data, [])) == data

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._model.declared import Symbol, declared_in, qualified_name
+from pipeline_planner._model.declared import Symbol, declared_in, is_forward, qualified_name
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.sources import outline
-from pipeline_planner._model.symbols import is_forward, symbols
+from pipeline_planner._model.symbols import symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.tracing import place_of
 

@@ -20,7 +20,7 @@ from pipeline_planner._model.symbols import needed_files, symbols
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.generated_uses import generated_words
-from pipeline_planner._refactor.reconcile.intents import Intent, Intents
+from pipeline_planner._refactor.reconcile.intents import Intent, Intents, intents_of
 from pipeline_planner._refactor.reconcile.tracing import place_of
 from pipeline_planner._refactor.reconcile.upstream import upstream_needs
 from pipeline_planner._syntax.cpp.include_edits import add_includes
@@ -51,10 +51,10 @@ def follow_moved_headers(draft: Draft) -> None:
 
 def reconcile_includes(draft: Draft) -> list[str]:
     """Returns the files whose names were looked at. Headers come first, since sources get much through them."""
-    pending = set(Intents(draft).affected_files())
+    pending = set(intents_of(draft).affected_files())
     done: set[str] = set()
     while pending:
-        intents, graph = Intents(draft), include_graph(draft.project)
+        intents, graph = intents_of(draft), include_graph(draft.project)
         ready = [path for path in sorted(pending) if not (graph.reached(path) - {path}) & pending] or sorted(pending)
         mended = [_FileIncludes(intents, path) for path in ready]
         edits = [(file.path, file.edits()) for file in mended]
@@ -211,6 +211,7 @@ class _FileIncludes:
 def _needs(intent: Intent) -> Iterator[frozenset[str]]:
     """Sets of files of which one must be included. Each overload has a set of its own."""
     groups: dict[Sequence[str], list[Symbol]] = defaultdict(list)
-    for target in intent.targets:
+    declares = {intent.use.role, intent.before and intent.before.role} & {"friend", "redeclared"}
+    for target in () if intent.use.role in declares or "friend" in declares else intent.targets:
         groups[target.declaration.signature if target.declaration else ()].append(target)
     return (frozenset(target.path for target in group) for group in groups.values())

@@ -4,18 +4,19 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.declared import Symbol, declared_in
+from pipeline_planner._model.declared import Symbol, declared_in, is_forward
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX, HEADER_SUFFIXES, generated_header
 from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.linkage import real_declarations
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import cpp_files
-from pipeline_planner._model.symbols import is_forward, symbols
+from pipeline_planner._model.sources import cpp_files, files_mentioning
+from pipeline_planner._model.symbols import symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Origin
 
 
 class Tracer:
-    """Holds for the draft as it stands when the tracer is made."""
+    """Maps declarations of the base to those of the draft. Invalid after the draft's next edit."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
@@ -46,6 +47,30 @@ class Tracer:
         """The declarations of the base that other files could see, and that are no longer what or where they were."""
         return self._only_in(self._draft.base, self._after)
 
+    def real_declarations(self, forward: Symbol) -> list[Symbol]:
+        """Where the draft has what a forward declaration or a redeclaration of the base stood for."""
+        return [new for real in real_declarations(self._draft.base, forward) for new in self.follow(real)]
+
+    @cached_property
+    def parted_from_types(self) -> list[Symbol]:
+        """The base's functions that calls found through a type of their namespace which has left it."""
+        base = self._draft.base
+        types = [old for old in self.displaced if old.kind in ("class", "enum") and self._has_new_name(old)]
+        naming = [
+            path for path in files_mentioning(base, *(old.name for old in types)) if path.endswith(HEADER_SUFFIXES)
+        ]
+        names = {old.qualified for old in types}
+        return [
+            function
+            for file in declared_in(base, naming).values()
+            for function in file.symbols
+            if function.kind == "function" and not self._has_new_name(function)
+            if any(type_.qualified in names for type_ in symbols(base).own_types(function))
+        ]
+
+    def _has_new_name(self, symbol: Symbol) -> bool:
+        return any(new.qualified != symbol.qualified for new in self.follow(symbol))
+
     @cached_property
     def arrived(self) -> list[Symbol]:
         """The reverse of `displaced`. Each may hide an outer name that is spelled the same."""
@@ -73,10 +98,11 @@ class Tracer:
         return _declaring(self._after, [path] if path else [], wanted) or self.locate(wanted)
 
     def _carried(self, symbol: Symbol, origin: Origin) -> Iterable[Symbol]:
+        names = (symbol.name, self.renamed(symbol.qualified).rpartition("::")[2])
         for path in self._written_cpp:
             for offset in self._draft.text(path).offsets_of(origin):
                 for found in declared_in(self._after, [path])[path].symbols:
-                    if found.declaration and found.declaration.name_offset == offset and found.name == symbol.name:
+                    if found.declaration and found.declaration.name_offset == offset and found.name in names:
                         yield found
 
     @cached_property

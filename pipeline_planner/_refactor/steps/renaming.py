@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
-from pipeline_planner._base.locations import decode, encode
+from pipeline_planner._base.locations import Span, decode, encode
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.components import Component
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
@@ -68,8 +68,9 @@ def rename_in_cpp(draft: Draft, pass_: Pass, namespace: str, name: str, paths: I
     factory = f"create{pass_.name}"
     for path in dict.fromkeys(paths):
         declared = [found.name_offset for found in outline(draft.project, path).declarations if found.name == factory]
-        edits = [Edit(offset, offset + len(factory), encode(f"create{name}")) for offset in declared]
-        draft.edit(path, [*edits, *_replacements(blank_comments_and_strings(draft.text(path)), words)])
+        edits = [draft.renaming(path, Span(offset, offset + len(factory)), f"create{name}") for offset in declared]
+        found = _replacements(blank_comments_and_strings(draft.text(path)), words)
+        draft.edit(path, [*edits, *(draft.renaming(path, Span(e.start, e.end), decode(e.text)) for e in found)])
     if _is_unique(draft.base, pass_):
         _rename_in_prose(draft, pass_, name)
     draft.step(f"Rename {pass_.name} to {name} in C++", "its macros, class and factories are named after the record")

@@ -8,13 +8,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Span, decode, encode, line_start
 from pipeline_planner._edits.edit import Edit, insertion
-from pipeline_planner._model.declared import Symbol, declared_in
+from pipeline_planner._model.declared import Symbol, declared_in, is_forward
 from pipeline_planner._model.entities import Entity, Part, entities
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import cpp_files, outline, scans
-from pipeline_planner._model.symbols import is_forward, meant_by, symbols
+from pipeline_planner._model.symbols import meant_by, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text, joined
 from pipeline_planner._refactor.steps.flags import USES_DEBUG_TYPE
@@ -30,6 +30,7 @@ from pipeline_planner._syntax.cpp import code_edits
 from pipeline_planner._syntax.cpp.include_edits import leading_includes
 from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.scope_edits import is_conditional
 
 
 class Transplant:
@@ -164,7 +165,7 @@ class Transplant:
         require_understood(self._project, part.path)
         if not part.declaration.understood:
             raise Refusal(RefusalKind.UNSUPPORTED, f"the declaration at {part} was not understood, so it is not edited")
-        if code_edits.is_conditional(self._draft.text(part.path), part.declaration.span.start):
+        if is_conditional(self._draft.text(part.path), part.declaration.span.start):
             raise Refusal(RefusalKind.UNSUPPORTED, f"{part.declaration.name} is under an #if", [str(part)])
 
     def _delete_if_empty(self, path: str) -> None:

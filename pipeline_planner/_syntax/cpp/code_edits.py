@@ -7,7 +7,7 @@ from pipeline_planner._base.locations import Span, encode, line_end, line_start,
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope
 from pipeline_planner._syntax.cpp.outline import Declaration, Outline
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, closing_bracket, directives, with_blank_line
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, closing_bracket, with_blank_line
 
 _BANNER = re.compile(rb"^//\s?[=-]{3}[^\n]*\n(?://[^\n]*\n)*?//\s?[=-]{3}[^\n]*\n(?:[ \t]*\r?\n)?", re.MULTILINE)
 _SPECIFIER = re.compile(rb"\b(?:static|inline)\s+")
@@ -75,15 +75,12 @@ def rename_namespace(data: bytes, found: Outline, old: Scope, new: Scope) -> lis
     return edits
 
 
-def is_conditional(data: bytes, offset: int) -> bool:
-    """Whether the code at `offset` is under an #if other than the header's guard."""
-    opened: list[bool] = []
-    for index, directive in enumerate(directives(blank_comments_and_strings(data[:offset]))):
-        if directive[1].startswith(b"if"):
-            opened.append(not (index == 0 and directive[1] == b"ifndef"))
-        elif directive[1] == b"endif":
-            opened = opened[:-1]
-    return any(opened)
+def forward_declaration(data: bytes, type_: Declaration) -> bytes:
+    """`template <typename T> class Box;` for the definition of that class."""
+    code = blank_comments_and_strings(data)
+    head = code[type_.span.start : specifier_place(data, type_)]
+    keyword: bytes = re.findall(rb"\b(?:class|struct|union)\b", code[type_.span.start : type_.name_offset])[-1]
+    return re.sub(rb"\s*=[^,>]*", b"", head) + keyword + b" " + encode(type_.name) + b";"
 
 
 def holds_state(data: bytes, declaration: Declaration) -> bool:

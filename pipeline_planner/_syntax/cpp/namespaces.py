@@ -18,6 +18,7 @@ class Namespace(NamedTuple):
     opening: Span  # `namespace a::b {`
     closing: int  # the offset of `}`
     anonymous: bool  # it is, or lies in, an anonymous namespace
+    inline: bool = False
 
     @property
     def body(self) -> Span:
@@ -83,6 +84,12 @@ def scope_at(namespaces: tuple[Namespace, ...], offset: int) -> Scope:
     return namespace.scope if namespace else ()
 
 
+def common_scope(first: Scope, second: Scope) -> Scope:
+    """The innermost scope that encloses both."""
+    differing = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return first[: next(differing, len(second))]
+
+
 def split_name(spelled: str) -> Scope:
     return tuple(re.findall(r"~?\w+", spelled))
 
@@ -103,4 +110,4 @@ def qualified_scope(scope: Scope, qualifier: Scope) -> Scope:
 def _opened(brace: re.Match[bytes], parent: Namespace | None, end: int) -> Namespace:
     names = split_name(decode(brace[1]))
     scope, anonymous = (parent.scope, parent.anonymous) if parent else ((), False)
-    return Namespace(scope + names, names, Span(*brace.span()), end, anonymous or not names)
+    return Namespace(scope + names, names, Span(*brace.span()), end, anonymous or not names, brace[0][0] == ord("i"))

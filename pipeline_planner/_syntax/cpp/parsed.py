@@ -1,5 +1,6 @@
 """Picks names, text and children out of tree-sitter's nodes."""
 
+import re
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -17,12 +18,13 @@ class DeclaredName(NamedTuple):
     offset: int
     qualifier: tuple[str, ...]  # `A::B` of `A::B::name`
     parameters: Node | None  # a function's parameter list
+    arguments: Node | None = None  # the last `<...>` in it, as in `A<int>` or `A<T>::name`
 
 
 def declared_name(node: Node | None) -> DeclaredName | None:
     """The name inside a declarator, however it is wrapped in pointers, initialisers and templates."""
     qualifier: list[str] = []
-    parameters = None
+    parameters = arguments = None
     while node is not None and node.type not in _NAMES and node.type != "operator_cast":
         if node.type == "function_declarator":
             parameters = node.child_by_field_name("parameters")
@@ -30,13 +32,18 @@ def declared_name(node: Node | None) -> DeclaredName | None:
             parameters = None
         elif node.type == "qualified_identifier" and (scope := node.child_by_field_name("scope")):
             qualifier.append(text_of(scope.child_by_field_name("name") or scope))
+            arguments = scope.child_by_field_name("arguments") or arguments
+        elif node.type in ("template_type", "template_function"):
+            arguments = node.child_by_field_name("arguments")
         inner = node.child_by_field_name("declarator") or node.child_by_field_name("name")
         wraps = node.type.endswith("_declarator") and node.named_child_count
         node = inner or (node.named_children[-1] if wraps else None)
     if node is None:
         return None
     name = "operator cast" if node.type == "operator_cast" else text_of(node)
-    return DeclaredName(name, node.start_byte, tuple(qualifier), parameters)
+    if node.type == "operator_name":
+        name = re.sub(r"\s+(?!\w)", "", name)
+    return DeclaredName(name, node.start_byte, tuple(qualifier), parameters, arguments)
 
 
 def arity(parameters: Node) -> tuple[int, int]:

@@ -13,30 +13,29 @@ from typing import NamedTuple
 from tree_sitter import Node, Query, QueryCursor
 
 from pipeline_planner._base.locations import Lines, Span
-from pipeline_planner._syntax.cpp.namespaces import Scope, split_name
-from pipeline_planner._syntax.cpp.outline import member_names, outline_of, parse_flat
-from pipeline_planner._syntax.cpp.parsed import declared_name
+from pipeline_planner._syntax.cpp.items import member_names, outline_of, parse_flat, using_of
+from pipeline_planner._syntax.cpp.namespaces import Scope
+from pipeline_planner._syntax.cpp.outline import Kind
+from pipeline_planner._syntax.cpp.parsed import declared_name, text_of
 from pipeline_planner._syntax.cpp.parsing import language
 from pipeline_planner._syntax.cpp.settings import CppSettings
-from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, closing_bracket, directives
+from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
 
 _NAME = re.compile(
     rb"(?P<member>(?:\.(?<!\.\.)|->|[>)]::)\s*(?:template\s+)?)?"
     rb"(?<![\w'])(?P<name>(?:::)?[A-Za-z_]\w*+(?:::\s*~?[A-Za-z_]\w*+)*+)"
 )
 _PART = re.compile(rb"~?\w+")
-_DEFINED_MACRO = re.compile(rb"#\s*define\s+\w+(?:\([^)]*\))?")
 _CALL = re.compile(rb"\s*\(")
 _ARGUMENT_TOKEN = re.compile(rb"[][(){},<]")
-_TRAILING_RETURN = re.compile(rb"(?:\)|const|mutable)\s+$")
-_LOCAL_DIRECTIVE = re.compile(rb"[ \t{]using\s+namespace\s+([\w:]+)\s*;")
+_TRAILING_RETURN = re.compile(rb"(?:\)|const|mutable|noexcept)\s+$")
 _MAX_CALL_BYTES = 4000
 _KEYWORDS = frozenset(
     """alignas alignof auto bool break case catch char class const const_cast constexpr continue decltype default delete
     do double dynamic_cast else enum explicit extern false final float for friend goto if inline int long mutable
     namespace new noexcept nullptr operator override private protected public reinterpret_cast return short signed
-    sizeof static static_assert static_cast struct switch template this throw true try typedef typename union unsigned
-    using virtual void volatile while""".split()  # noqa: SIM905
+    sizeof static static_assert static_cast struct switch template this thread_local throw true try typedef typename
+    union unsigned using virtual void volatile while""".split()  # noqa: SIM905
 )
 _LOCALS = """
 [(declaration declarator: (_) @value)
@@ -55,11 +54,13 @@ _LOCALS = """
  (class_specifier name: (type_identifier) @type body: (_))
  (enum_specifier name: (type_identifier) @type body: (_))
  (field_declaration_list) @members
- (enumerator_list) @members]
+ (enumerator_list) @members
+ (using_declaration) @using
+ (namespace_alias_definition) @using]
 """
 _BLOCKS = frozenset(
     """compound_statement function_definition lambda_expression template_declaration for_statement for_range_loop
-    if_statement while_statement switch_statement field_declaration_list""".split()  # noqa: SIM905
+    if_statement while_statement switch_statement field_declaration_list catch_clause""".split()  # noqa: SIM905
 )
 
 
@@ -84,34 +85,45 @@ class Reference(NamedTuple):
         return "::" * self.absolute + "::".join(self.parts)
 
 
-class _Local(NamedTuple):
-    visible: Span
-    is_type: bool  # only these hide the first part of a qualified name
+class BlockDeclaration(NamedTuple):
+    """A statement in a function that brings in a name from a namespace: a `using`, a namespace alias, or the
+    redeclaration of a function or an `extern` variable."""
+
+    kind: Kind
+    name: str
+    target: Scope  # empty for a redeclaration
+    span: Span
+    end: int  # of its block
 
 
-def read_references(data: bytes, settings: CppSettings) -> tuple[Reference, ...]:
-    root, braces = parse_flat(data, settings)
-    outline = outline_of(data, root, braces)
-    declared = {d.name_offset for d in outline.declarations if d.name and not d.qualifier and d.kind != "using"}
-    locals_ = _locals(root)
+class FileNames(NamedTuple):
+    references: tuple[Reference, ...]  # outside directives
+    # Where each local name is in sight, and whether it is a type: only those hide the first part of a qualified name.
+    locals: dict[str, list[tuple[int, int, bool]]]
+    block_declarations: tuple[BlockDeclaration, ...]
+
+    def is_local(self, parts: Scope, offset: int) -> bool:
+        found = self.locals.get(parts[0], ())
+        return any(start <= offset < end and (is_type or len(parts) == 1) for start, end, is_type in found)
+
+
+def read_names(data: bytes, settings: CppSettings) -> FileNames:
+    parse = parse_flat(data, settings)
+    declared = {
+        found.name_offset
+        for found in outline_of(data, parse).declarations
+        if found.name and not found.qualifier and found.kind != "using" and found.specialised_for is None
+    }
+    names = _local_names(parse.root)
     code = blank_comments_and_strings(data)
-    code = blank(code, [*braces.wrappers, *map(_without_names, directives(code))])
-    return tuple(
+    code = blank(code, [*parse.braces.wrappers, *parse.dead, *(directive.span() for directive in directives(code))])
+    references = (
         reference
         for reference in names_in(code)
-        if reference.start not in declared and not _is_local(reference, locals_.get(reference.parts[0], ()))
+        if reference.start not in declared
+        and (reference.absolute or not names.is_local(reference.parts, reference.start))
     )
-
-
-def local_directives(data: bytes) -> list[tuple[Scope, Span]]:
-    """Each indented `using namespace`, as one in a function is: its namespace, and the rest of its block."""
-    if not _LOCAL_DIRECTIVE.search(data):
-        return []
-    code, found = blank_comments_and_strings(data), []
-    for directive in _LOCAL_DIRECTIVE.finditer(code):
-        rest = closing_bracket(b"{" + code[directive.end() :], 0) or len(code)
-        found.append((split_name(directive[1].decode()), Span(directive.end(), directive.end() + rest)))
-    return found
+    return names._replace(references=tuple(references))
 
 
 def names_in(code: bytes) -> Iterator[Reference]:
@@ -119,15 +131,24 @@ def names_in(code: bytes) -> Iterator[Reference]:
     lines = Lines(code)
     for found in _NAME.finditer(code):
         start, end = found.span("name")
-        if (member := found["member"]) and not _is_return_type(code, found.start(), member):
-            continue
         parts = list(_PART.finditer(code, start, end))
         names = tuple(part[0].decode() for part in parts)
-        if names[0] not in _KEYWORDS:
+        # `object.Base::member` names its class as any other code would.
+        member = found["member"] if len(names) == 1 or (found["member"] or b"").endswith(b"::") else None
+        if (not member or _is_return_type(code, found.start(), member)) and names[0] not in _KEYWORDS:
             call = _CALL.match(code, end)
             offsets = tuple(part.start() for part in parts)
             arguments = _count_arguments(code, call.end()) if call else None
             yield Reference(names, offsets, offsets[0] > start, lines.at(start), arguments, bool(call))
+
+
+def name_at(data: bytes, offset: int, line: int) -> Reference | None:
+    """The name that starts at `offset`, whether it is local or not."""
+    code = blank_comments_and_strings(data[offset : offset + _MAX_CALL_BYTES])
+    found = next(names_in(code), None)
+    if found is None or found.start:
+        return None
+    return found._replace(offsets=tuple(offset + each for each in found.offsets), line=line)
 
 
 def _is_return_type(code: bytes, arrow: int, member: bytes) -> bool:
@@ -142,7 +163,8 @@ def _count_arguments(code: bytes, start: int) -> int | None:
             depth += 1
         elif token[0] in b")]}":
             if depth == 0:
-                return commas + bool(code[start : token.start()].strip())
+                inside = code[start : token.start()]
+                return None if b"..." in inside else commas + bool(inside.strip())
             depth -= 1
         elif depth == 0:
             if token[0] == b"<":  # a comma after it may separate template arguments
@@ -151,34 +173,57 @@ def _count_arguments(code: bytes, start: int) -> int | None:
     return None
 
 
-def _without_names(directive: re.Match[bytes]) -> tuple[int, int]:
-    """The part of a preprocessor line that uses no C++ names: all but a macro's body."""
-    macro = _DEFINED_MACRO.match(directive.string, directive.start())
-    return (macro or directive).span()
-
-
-def _is_local(reference: Reference, candidates: "list[_Local] | tuple[()]") -> bool:
-    plain = len(reference.parts) == 1
-    return not reference.absolute and any(
-        (plain or local.is_type) and local.visible.covers(reference.start) for local in candidates
-    )
-
-
-def _locals(root: Node) -> dict[str, list[_Local]]:
-    found: dict[str, list[_Local]] = defaultdict(list)
+def _local_names(root: Node) -> FileNames:
+    found: dict[str, list[tuple[int, int, bool]]] = defaultdict(list)
+    statements = []
     captures = QueryCursor(_locals_query()).captures(root)
     for body in captures.pop("members", ()):
         for member in member_names(body):
-            found[member].append(_Local(Span(body.start_byte, body.end_byte), is_type=False))
+            found[member].append((body.start_byte, body.end_byte, member[0].isupper()))
+    for node in captures.pop("using", ()):
+        if (block := node.parent) and block.type == "compound_statement" and node.named_child_count:
+            using = using_of(node)
+            span = Span(node.start_byte, node.end_byte)
+            statements.append(
+                BlockDeclaration(using.kind, using.name.name, using.details["target"], span, block.end_byte)
+            )
+            if using.kind == "namespace-alias":
+                found[using.name.name].append((using.name.offset, using.name.offset + 1, True))
     for role, nodes in captures.items():
         for node in nodes:
             if (name := declared_name(node)) and not name.qualifier and (block := _block_of(node)):
-                found[name.name].append(_Local(Span(name.offset, block.end_byte), role == "type"))
-    return found
+                statement = node.parent or node
+                if block.type == "compound_statement" and _redeclares(statement, name.parameters):
+                    kind: Kind = "function" if name.parameters else "variable"
+                    span = Span(statement.start_byte, statement.end_byte)
+                    statements.append(BlockDeclaration(kind, name.name, (), span, block.end_byte))
+                else:
+                    found[name.name].append((name.offset, block.end_byte, role == "type"))
+    return FileNames((), dict(found), tuple(sorted(statements, key=lambda statement: statement.span)))
+
+
+def _redeclares(statement: Node, parameters: Node | None) -> bool:
+    """Tells `int f(int x);` and `extern int n;` from `Guard g(rewriter);`, which parses as a function too."""
+    if statement.type != "declaration":
+        return False
+    if any(child.type == "storage_class_specifier" and text_of(child) == "extern" for child in statement.children):
+        return True
+
+    def is_certain(parameter: Node) -> bool:
+        type_, declarator = parameter.child_by_field_name("type"), parameter.child_by_field_name("declarator")
+        if type_ is not None and type_.type in ("primitive_type", "sized_type_specifier"):
+            return declarator is None or "function" not in declarator.type
+        # `a *b` and `a &b` are expressions too, but a variable is seldom capitalised.
+        is_type = type_ is not None and text_of(type_).rpartition("::")[2][:1].isupper()
+        return declarator is not None and (
+            declarator.type == "identifier" or (is_type and "function" not in declarator.type)
+        )
+
+    return parameters is not None and all(map(is_certain, parameters.named_children))
 
 
 def _block_of(name: Node) -> Node | None:
-    """The node at whose end a local name goes out of sight; None for a name at namespace level."""
+    """The node at whose end a local name goes out of sight; None for a name at namespace level, or a friend's."""
     node = name.parent
     is_parameter = node is not None and "parameter" in node.type
     while node is not None and (parent := node.parent) is not None:
@@ -188,6 +233,8 @@ def _block_of(name: Node) -> Node | None:
                 return node
         elif is_parameter and node.type in ("declaration", "field_declaration", "alias_declaration"):
             return node
+        elif node.type == "friend_declaration":
+            return None
         node = parent
     return None
 

@@ -1,16 +1,23 @@
-"""The cheapest readings of a C++ file, which are made of every file: its includes, and the words in it."""
+"""The cheapest readings of a C++ file, which are made of every file: its directives, and the words in it."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Problem, Span, decode, line_at, whole_lines
+from pipeline_planner._syntax.cpp.conditionals import Conditional, enclosing, read_conditionals
 from pipeline_planner._syntax.cpp.namespaces import imbalance
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
 
-_HEADER_NAME = re.compile(rb'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
-_FIRST_WORD = re.compile(rb"\s*(\w*)")
+_GAP = rb"(?:[ \t]|\\\r?\n|/\*(?s:.*?)\*/)*+"
+_HEADER_NAME = re.compile(_GAP + rb'(?:"([^"\n]+)"|<([^>\n]+)>)')
+_FIRST_WORD = re.compile(_GAP + rb"(\w*)")
+_COMMENT = re.compile(rb'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*(?s:.*?)\*/|\\\r?\n')
+_SAVED_MACRO = re.compile(rb'\s*(push|pop)_macro\s*\(\s*"(\w+)"')
+# Whatever could hide a directive, or stand in one before its name.
+_NEEDS_BLANKING = re.compile(rb'/\*(?![^\n]{0,200}?\*/(?![ \t]*(?:#|include|define)))|"(?<=R")')
 _WORDS_ONLY = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte == ord("_") else 32 for byte in range(256))
+
+Action = Literal["define", "undef", "push", "pop"]  # the last two are `#pragma push_macro` and `#pragma pop_macro`
 
 
 class IncludeLine(NamedTuple):
@@ -23,41 +30,52 @@ class IncludeLine(NamedTuple):
 
 
 class Define(NamedTuple):
+    """A directive that changes what a macro means."""
+
     name: str
     line: int
     span: Span  # the whole lines
+    action: Action = "define"
+    conditional: bool = False
+    text: str = ""  # all that follows the name, on one line and without comments
+    has_parameters: bool = False
 
 
 class Scan(NamedTuple):
     includes: tuple[IncludeLine, ...]
-    defines: tuple[Define, ...]
+    macro_directives: tuple[Define, ...]
+    conditionals: tuple[Conditional, ...]
+    guard: str  # the macro of a header's guard
     problems: tuple[Problem, ...]
+
+    @property
+    def defines(self) -> tuple[Define, ...]:
+        return tuple(found for found in self.macro_directives if found.action == "define")
 
 
 def read_directives(data: bytes) -> Scan:
     includes: list[IncludeLine] = []
-    defines: list[Define] = []
+    macros: list[Define] = []
     pending: list[str] = []
-    # For each open #if: "guard", "dead" (#if 0) or "open".
-    conditions: list[str] = []
+    found = live_directives(data)
+    conditionals, guard = read_conditionals(data, found)
     line, counted = 1, 0
-    for index, directive in enumerate(_live_directives(data)):
+    for directive in found:
         line += data.count(b"\n", counted, directive.start())
         counted = directive.start()
         name, rest = directive[1], directive.end(1)
-        if name.startswith((b"if", b"el", b"endif")):
-            _track_condition(conditions, name, _word_at(data, rest), first=index == 0)
-        elif "dead" in conditions:
+        under = enclosing(conditionals, counted) if conditionals else ()
+        if under and any(branch.is_dead for branch in under):
             continue
-        elif name == b"define":
-            defines.append(Define(_word_at(data, rest), line, whole_lines(data, Span(*directive.span()))))
-            pending.append(defines[-1].name)
-        elif name in (b"include", b"import") and (header := _HEADER_NAME.match(data, rest)):
+        if name in (b"include", b"import", b"include_next") and (header := _HEADER_NAME.match(data, rest)):
             span = whole_lines(data, Span(directive.start(), header.end()))
             spelled = decode(header[1] or header[2])
-            includes.append(IncludeLine(spelled, line, span, not header[1], tuple(pending), "open" in conditions))
+            includes.append(IncludeLine(spelled, line, span, not header[1], tuple(pending), bool(under)))
             pending.clear()
-    return Scan(tuple(includes), tuple(defines), _problems(data))
+        elif macro := _macro_directive(data, directive, line):
+            macros.append(macro._replace(conditional=True) if under else macro)
+            pending += [macro.name] if macro.action == "define" else []
+    return Scan(tuple(includes), tuple(macros), conditionals, guard, _problems(data))
 
 
 def read_words(data: bytes) -> bytes:
@@ -65,24 +83,25 @@ def read_words(data: bytes) -> bytes:
     return b" " + b" ".join(set(data.translate(_WORDS_ONLY).split())) + b" "
 
 
-def _live_directives(data: bytes) -> Iterable[re.Match[bytes]]:
-    """Blanking is the slow part, and is only needed where a block comment or raw string could hold a directive."""
-    found = list(directives(data))
-    last = found[-1].start() if found else 0
-    hidden = re.compile(rb'/\*(?![^\n]{0,200}?\*/)|"(?<=R")').search(data, 0, last)
-    return directives(blank_comments_and_strings(data)) if hidden else found
+def live_directives(data: bytes) -> list[re.Match[bytes]]:
+    """The directives outside comments and strings. Blanking those is the slow part, and is seldom needed."""
+    end = data.find(b"\n", data.rfind(b"#")) + 1 or len(data)
+    return list(directives(blank_comments_and_strings(data) if _NEEDS_BLANKING.search(data, 0, end) else data))
 
 
-def _track_condition(conditions: list[str], name: bytes, word: str, first: bool) -> None:
-    if name.startswith(b"if"):
-        conditions.append("guard" if first and name == b"ifndef" else "dead" if word == "0" else "open")
-    elif conditions:
-        conditions[-1:] = [] if name == b"endif" else ["open"]
-
-
-def _word_at(data: bytes, offset: int) -> str:
-    word = _FIRST_WORD.match(data, offset)
-    return decode(word[1]) if word else ""
+def _macro_directive(data: bytes, directive: re.Match[bytes], line: int) -> Define | None:
+    name, rest = directive[1], directive.end(1)
+    if name in (b"define", b"undef") and (word := _FIRST_WORD.match(data, rest)):
+        span = whole_lines(data, Span(*directive.span()))
+        text = " ".join(
+            decode(_COMMENT.sub(lambda found: found[1] or b" ", data[word.end() : directive.end()])).split()
+        )
+        action: Action = "define" if name == b"define" else "undef"
+        return Define(decode(word[1]), line, span, action, False, text, data.startswith(b"(", word.end()))
+    if name == b"pragma" and (saved := _SAVED_MACRO.match(data, rest)):
+        span = whole_lines(data, Span(*directive.span()))
+        return Define(decode(saved[2]), line, span, "push" if saved[1] == b"push" else "pop")
+    return None
 
 
 def _problems(data: bytes) -> tuple[Problem, ...]:

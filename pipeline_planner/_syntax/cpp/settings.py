@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 
 class CppSettings(NamedTuple):
-    """Regular expressions for the names of macros that the parser should not see."""
+    """Upstream's macros. The first two fields are regular expressions for those that the parser should not see."""
 
     attribute_macros: tuple[str, ...] = ()  # bare words, such as export markers
     statement_macros: tuple[str, ...] = ()  # with their arguments, such as debug output
+    # Names, not patterns: macros that only paste their arguments into a new name, such as `TEST(Suite, Case)`.
+    naming_macros: tuple[str, ...] = ("TEST",)

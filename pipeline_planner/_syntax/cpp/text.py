@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, Span, line_end, line_start, starts_line
 
 _COMMENT_OR_LITERAL = re.compile(
-    rb"""//[^\n]*
+    rb"""//(?:[^\n\\]++|\\\r?\n?)*+
     |/\*(?s:.*?)(?:\*/|\Z)
     |"(?<=R")([^\s()\\"]{0,16})\((?s:.*?)(?:\)\1"|\Z)
     |"(?:[^"\\\n]++|\\(?s:.))*+"?
     |'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.){1,8}'""",
     re.VERBOSE,
 )
-_DIRECTIVE = re.compile(rb"#[ \t]*(\w*)(?:[^\n\\]++|\\\r?\n?)*+")
+_DIRECTIVE = re.compile(rb"#(?:[ \t]|\\\r?\n)*+(\w*)(?:[^\n\\]++|\\\r?\n?)*+")
 _BRACKET = re.compile(rb"[][(){}]")
 _TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 
@@ -81,6 +81,14 @@ def with_blank_line(data: bytes, lines: Span) -> Span:
     blank_after = lines.end < len(data) and not data[lines.end : after].strip()
     blank_before = lines.start == 0 or not data[line_start(data, lines.start - 1) : lines.start].strip()
     return Span(lines.start, after) if blank_before and blank_after else lines
+
+
+def statement_lines(data: bytes, statement: Span) -> Span:
+    """What goes when a statement does: its lines if it has them to itself, else only its text."""
+    rest = data[statement.end : line_end(data, statement.end)].strip()
+    if starts_line(data, statement.start) and (not rest or rest.startswith(b"//")):
+        return with_blank_line(data, Span(line_start(data, statement.start), line_end(data, statement.end)))
+    return statement
 
 
 def _blank_token(token: re.Match[bytes]) -> bytes:

@@ -68,7 +68,7 @@ def read_definitions(data: bytes, settings: CppSettings, interesting: str) -> De
     masked = mask(data, settings)
     braces = read_braces(masked.code)
     # Namespaces are found by their braces and hidden from the parser, which loses a whole one to a single error.
-    text, code = (blank(each, braces.wrappers) for each in masked)
+    text, code = (blank(each, braces.wrappers) for each in masked[:2])
     # Without its last braces, all of a half-written function would be lost.
     closing = b"}" * min(code.count(b"{") - code.count(b"}"), MAX_NESTING)
     reader = _Reader(data, re.compile(interesting.encode()), braces.namespaces)
