@@ -27,6 +27,7 @@ from textwrap import indent
 from pipeline_planner._base.errors import Refusal
 from pipeline_planner._cli.main import application
 from pipeline_planner._cli.steps_file import planner_of
+from pipeline_planner._model.compile_commands import Database
 from pipeline_planner._model.components import components
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project, open_project
@@ -36,7 +37,6 @@ from pipeline_planner._render.plan import plan_text
 from pipeline_planner._render.refusal import refusal_text
 from pipeline_planner._render.terminal import emit, unstyled
 from pipeline_planner._render.verification import verification_text
-from pipeline_planner._verify.database import Database
 from pipeline_planner._verify.outcome import Status, Verification
 from pipeline_planner._verify.run import verify, verify_changes
 from pipeline_planner._verify.selection import all_users, edited_sources, edits

@@ -71,12 +71,20 @@ class Change:
 class Tree:
     """The tree that holds `directory`: its work tree, or the git revision `rev`.
 
+    `upstream` says where LLVM's headers are, as `--upstream` does; "none" plans without them.
+
     It remembers what it has read, so make a new one after files change. Bad input raises `InputError`, and a
     refactoring that cannot be done raises `Refusal`.
     """
 
-    def __init__(self, directory: str | os.PathLike[str] = ".", *, rev: str | None = None) -> None:
-        self._project = open_project(Path(directory), rev)
+    def __init__(
+        self,
+        directory: str | os.PathLike[str] = ".",
+        *,
+        rev: str | None = None,
+        upstream: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self._project = open_project(Path(directory), rev, upstream)
 
     @property
     def warnings(self) -> list[str]:

@@ -75,7 +75,7 @@ def main() -> None:
 
 def _directory_after_command(arguments: list[str]) -> list[str]:
     """`-C DIR` may stand before the command, as with git."""
-    if len(arguments) >= 3 and arguments[0] in ("-C", "--directory", "--rev"):
+    if len(arguments) >= 3 and arguments[0] in ("-C", "--directory", "--rev", "--upstream"):
         name, *rest = _directory_after_command(arguments[2:])
         return [name, *arguments[:2], *rest]
     return arguments

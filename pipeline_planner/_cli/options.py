@@ -40,6 +40,13 @@ _MAX_WARNINGS = 20
 @dataclass(frozen=True, kw_only=True)
 class WorkingTree:
     directory: Annotated[Path, Parameter(name=["-C", "--directory"], help="A directory in the tree.")] = Path()
+    upstream: Annotated[
+        str | None,
+        Parameter(
+            help="LLVM's headers, for planning: a checkout, an install, a build of this tree, or `none`.",
+            env_var="PLANNER_UPSTREAM",
+        ),
+    ] = None
 
     @contextmanager
     def open(self) -> Iterator[Project]:
@@ -51,7 +58,7 @@ class WorkingTree:
             print_warnings(project)
 
     def _project(self) -> Project:
-        return open_project(self.directory)
+        return open_project(self.directory, upstream=self.upstream or None)
 
 
 @Parameter(name="*")
@@ -60,7 +67,7 @@ class ReadOnlyTree(WorkingTree):
     rev: Annotated[str | None, Parameter(help="Read this git revision instead of the work tree.")] = None
 
     def _project(self) -> Project:
-        return open_project(self.directory, self.rev)
+        return open_project(self.directory, self.rev, self.upstream or None)
 
 
 WORKING_TREE = WorkingTree()

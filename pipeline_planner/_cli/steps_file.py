@@ -76,9 +76,9 @@ def planner_of(words: list[str], app: App, allow: tuple[str, ...] = ()) -> Plann
     if name is None or words[0] not in app:
         raise InputError(f"`{shlex.join(words)}` is not a refactoring")
     given = bound.arguments.get(name, REFACTORING)
-    if given != RefactoringOptions(allow=given.allow) or any(
-        isinstance(value, WorkingTree) and value.directory != Path() for value in bound.arguments.values()
-    ):
+    has_directory = any(isinstance(tree, WorkingTree) and tree.directory != Path() for tree in bound.arguments.values())
+    has_upstream = any(word.partition("=")[0] == "--upstream" for word in words)
+    if given != RefactoringOptions(allow=given.allow) or has_directory or has_upstream:
         raise InputError("options that say where to plan or what to do with the plan go to `planner plan`, not a step")
     options = bound.arguments[name] = StepOptions(allow=(*allow, *given.allow))
     command(*bound.args, **bound.kwargs)

@@ -1,6 +1,7 @@
-"""Which label supplies a header from outside the tree, learned from the tree's own Bazel targets.
+"""Which label supplies a header from outside the tree.
 
-The targets that include a header all depend on its label. So do they on a few ubiquitous ones, and names settle that.
+LLVM's Bazel overlay says so, where it is there. Otherwise it is learned from the tree's own targets: those that include
+a header all depend on its label. So do they on a few ubiquitous ones, and names settle that.
 """
 
 import posixpath
@@ -8,17 +9,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.packages import CODE_KINDS
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.targets import build_graph
+from pipeline_planner._model.upstream.overlay import overlay_labels
 from pipeline_planner._profiles.builds import BuildSettings
 
 
 class HeaderLabels:
     def __init__(self, project: Project) -> None:
         graph = build_graph(project)
+        self._project = project
         self._conventions = project.profile.table(BuildSettings).header_labels
         self._users: dict[str, list[frozenset[str]]] = defaultdict(list)
         self._popularity: Counter[str] = Counter()
@@ -43,15 +47,29 @@ class HeaderLabels:
         return sorted(frozenset.intersection(*users)) if users else []
 
     def _learn(self, spelled: str) -> str | None:
+        usual = self._usual(spelled)
+        if listed := overlay_labels(self._project, spelled):
+            named = [label for label in (*usual, *self._by_convention(spelled)) if label in listed]
+            used = [label for label in listed if label in self._popularity]
+            return named[0] if named else max(used or listed, key=lambda label: _likeness(spelled, label))
+        if usual:
+            return usual[0]
+        candidates = self.candidates(spelled)
+        free = [label for label in candidates if label not in self._taken]
+        best = max(free, key=lambda label: (_likeness(spelled, label), -self._popularity[label]), default=None)
+        return best if best and (len(candidates) == 1 or _likeness(spelled, best) >= 0.5) else None
+
+    def _usual(self, spelled: str) -> list[str]:
+        """The labels that the naming conventions suggest and the tree bears out."""
         users = self._users.get(spelled, [])
-        counts = Counter(label for deps in users for label in deps)
         named = [label for label in self._by_convention(spelled) if label in self._popularity]
         # A few targets get by without the dep, because one of their others passes the header on.
-        if usual := [label for label in named if 3 * counts[label] >= 2 * len(users)]:
-            return usual[0]
-        words, candidates = _words(posixpath.splitext(spelled)[0]), self.candidates(spelled)
-        best = min(candidates, key=lambda label: (-_likeness(words, label), self._popularity[label]), default=None)
-        return best if best and (len(candidates) == 1 or _likeness(words, best) >= 0.5) else None
+        return [label for label in named if 3 * sum(label in deps for deps in users) >= 2 * len(users)]
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        """The labels that other headers account for. That a target has one says nothing of its remaining headers."""
+        return {label for spelled in self._users for label in self._usual(spelled)[:1]}
 
     def _by_convention(self, spelled: str) -> list[str]:
         parts = posixpath.splitext(spelled)[0].split("/")
@@ -84,7 +102,7 @@ def _words(text: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", text)}
 
 
-def _likeness(header_words: set[str], label: str) -> float:
+def _likeness(spelled: str, label: str) -> float:
     """The share of the label's words, other than its repository's, that the header's path has."""
-    label_words = _words(label.partition("//")[2])
+    header_words, label_words = _words(posixpath.splitext(spelled)[0]), _words(label.partition("//")[2])
     return len(label_words & header_words) / len(label_words) if label_words else 0

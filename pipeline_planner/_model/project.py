@@ -1,8 +1,9 @@
 """One source read under one profile. Every index of the model is a function of a project."""
 
 import functools
+import os
 import posixpath
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,8 +11,16 @@ from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import choose
 from pipeline_planner._edits.changes import ChangeSet
+from pipeline_planner._model.compile_commands import DATABASE_FILE
 from pipeline_planner._model.file_kinds import BUILD_FILES, CODE_SUFFIXES
+from pipeline_planner._model.upstream.directories import (
+    UpstreamDirectories,
+    build_directories,
+    named_directories,
+    submodule_directories,
+)
 from pipeline_planner._profiles.profile import CONFIG_FILE, Profile, markers, profile_of
+from pipeline_planner._profiles.upstream import UpstreamSettings
 from pipeline_planner._source.cache import Cache, user_cache
 from pipeline_planner._source.facts import Facts, FactStore, Reader, code_version, digest
 from pipeline_planner._source.journal import recover
@@ -27,10 +36,17 @@ _ESSENTIAL = (*CODE_SUFFIXES, *BUILD_FILES)
 
 
 class Project:
-    def __init__(self, source: Source, profile: Profile, store: FactStore | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        profile: Profile,
+        store: FactStore | None = None,
+        upstream: UpstreamDirectories | None = None,
+    ) -> None:
         self.source = source
         self.profile = profile
         self.store = store or FactStore(Cache(None))
+        self._upstream = upstream
         # An overlay's base, and the paths in which the two differ.
         self.base: Project | None = None
         self.changed: Collection[str] = ()
@@ -39,6 +55,15 @@ class Project:
 
     def __contains__(self, path: str) -> bool:
         return path in self.source.paths
+
+    @functools.cached_property
+    def upstream(self) -> UpstreamDirectories:
+        """Where upstream's headers are. Unless it was told, a work tree goes by its build, or else its submodule."""
+        if self._upstream is not None:
+            return self._upstream
+        if self.base:
+            return self.base.upstream
+        return next((found for found in self._upstreams_here() if found.include), UpstreamDirectories())
 
     def read(self, path: str) -> bytes:
         return self.source.read(path)
@@ -110,6 +135,19 @@ class Project:
         """Another commit of the same repository, under this project's profile."""
         return Project(Revision(self.source.root, revision), self.profile, self.store)
 
+    def _upstreams_here(self) -> Iterator[UpstreamDirectories]:
+        if not isinstance(self.source, WorkTree):
+            return
+        root, settings = self.source.root, self.profile.table(UpstreamSettings)
+        for build in reversed(settings.builds):
+            if os.path.isfile(root / build / DATABASE_FILE):
+                try:
+                    yield build_directories(root / build, root, self.store.cache)
+                except InputError as error:
+                    place = Location(posixpath.normpath(posixpath.join(build, DATABASE_FILE)), 1)
+                    self.warn(place, f"not used to find upstream's headers: {error}")
+        yield from (submodule_directories(root / name) for name in reversed(settings.submodules))
+
     def _list(self, suffixes: tuple[str, ...]) -> list[str]:
         if self.base:
             kept = (path for path in self.base.files(*suffixes) if path not in self.changed)
@@ -162,13 +200,14 @@ def per_project_of(*suffixes: str) -> Callable[[Callable[[Project], T]], Callabl
     return decorate
 
 
-def open_project(directory: Path, rev: str | None = None) -> Project:
-    """The tree that holds `directory`: its work tree, or the commit `rev`."""
+def open_project(directory: Path, rev: str | None = None, upstream: str | os.PathLike[str] | None = None) -> Project:
+    """The tree that holds `directory`: its work tree, or the commit `rev`. `upstream` is what `--upstream` takes."""
     root, cache = find_root(directory), user_cache()
     if rev is None:
         recover(root)
     source = WorkTree(root, cache) if rev is None else Revision(root, rev)
-    return Project(source, profile_of(source), FactStore(cache))
+    directories = None if upstream is None else named_directories(upstream, root, cache)
+    return Project(source, profile_of(source), FactStore(cache), directories)
 
 
 def find_root(directory: Path) -> Path:

@@ -11,6 +11,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import scans
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.gate.names import check_names
+from pipeline_planner._refactor.gate.upstream import check_upstream
 from pipeline_planner._refactor.obstacles import refusal_for, refuse_circular_headers
 from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._refactor.reconcile.conflicts import refuse_conflicts
@@ -39,6 +40,7 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
         if rule not in _ALLOWABLE:
             raise InputError(f"--allow takes only {', '.join(_ALLOWABLE)}, not {rule!r}: other errors break the build")
     reconcile(draft)
+    check_upstream(draft)
     _require_sound_originals(draft)
     comparison = compare(draft.base, draft.project, draft.changes().moves)
     matchings = [_without_errors(draft, with_old_edges_carried(comparison.findings(_DEPENDENCY_RULES)), allow)]

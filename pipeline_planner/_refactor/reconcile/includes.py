@@ -22,7 +22,7 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.generated_uses import generated_words
 from pipeline_planner._refactor.reconcile.intents import Intent, Intents, intents_of
 from pipeline_planner._refactor.reconcile.tracing import place_of
-from pipeline_planner._refactor.reconcile.upstream import upstream_needs
+from pipeline_planner._refactor.reconcile.upstream import upstream_additions
 from pipeline_planner._syntax.cpp.include_edits import add_includes
 from pipeline_planner._syntax.cpp.text import with_blank_line
 
@@ -85,12 +85,13 @@ class _FileIncludes:
             if reason := self._reason_to_drop(include):
                 self.dropped[include] = reason
         added = self._additions(self.dropped)
-        upstream = self._upstream_additions(added)
+        upstream = upstream_additions(self._draft, self.path, self._intents, self._kept(self.dropped), added)
         short = self._project.profile.short
         for include, reason in self.dropped.items():
             self._draft.step(f"Drop the include of {short(include.header or '')} from {short(self.path)}", reason)
-        for header, names in {**added, **upstream}.items():
-            self._draft.step(f"Include {short(header)} in {short(self.path)}", f"it declares {listed(names)}")
+        reasons = {header: f"it declares {listed(names)}" for header, names in added.items()}
+        for header, reason in (reasons | upstream).items():
+            self._draft.step(f"Include {short(header)} in {short(self.path)}", reason)
         data = self._draft.text(self.path)
         own = next((i.spelled for i in self._graph.of(self.path)[:1] if self._is_own_header(i)), None)
         new = add_includes(data, [*map(self._graph.spelling, added), *upstream], own)
@@ -193,19 +194,6 @@ class _FileIncludes:
             evidence = [f"{place_of(self._draft, target)}: declared here", f"{used}: used here"]
             raise Refusal(RefusalKind.BINDING, reason, evidence)
         return min(headers, key=lambda header: len(self._graph.reached(header)))
-
-    def _upstream_additions(self, added: Iterable[str]) -> dict[str, list[str]]:
-        kept = self._kept(self.dropped)
-        headers = {*added, *(include.header for include in kept if include.header)} - {self.path}
-        has = {i.spelled for i in kept if i.header is None}.union(*map(self._graph.upstream, headers))
-        by_origin = defaultdict(list)
-        for intent in self._intents:
-            if intent.qualified is None and not intent.targets and (intent.before or intent.reference.absolute):
-                by_origin[intent.before.path if intent.before else None].append(intent.reference)
-        found: dict[str, list[str]] = {}
-        for origin, names in by_origin.items():
-            found |= upstream_needs(self._draft.base, origin, names, has | found.keys())
-        return found
 
 
 def _needs(intent: Intent) -> Iterator[frozenset[str]]:

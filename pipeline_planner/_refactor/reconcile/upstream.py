@@ -1,136 +1,144 @@
-"""Which upstream includes a piece of code still needs, when it no longer gets all that it had.
+"""Which includes from outside the tree a file must be given, when its code no longer reaches all that it had."""
 
-Upstream's headers are not read. A table knows the common names; for the rest, the tree's other files are the evidence.
-"""
-
-import posixpath
-import re
-import tomllib
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from functools import cache
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
 
-from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import cpp_files, files_mentioning, scans
+from pipeline_planner._base.locations import decode
+from pipeline_planner._base.naming import listed
+from pipeline_planner._model.includes import Include, include_graph
+from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.sources import scans
+from pipeline_planner._model.symbols import Use
+from pipeline_planner._model.upstream.headers import upstream_headers
+from pipeline_planner._model.upstream.known import is_standard, known_name
+from pipeline_planner._model.upstream.requirements import (
+    DECLARES,
+    UNKNOWN,
+    Requirement,
+    reached_by,
+    requirements,
+    unconditional_includes,
+)
+from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.reconcile.intents import Intent
 from pipeline_planner._syntax.cpp.references import Reference
-
-_CONVINCING = 0.5
-_ENOUGH_USERS = 5
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 
-class KnownHeader(NamedTuple):
-    declares: re.Pattern[str] | None
-    includes: tuple[str, ...]
+def upstream_additions(
+    draft: Draft, path: str, intents: Iterable[Intent], kept: Iterable[Include], added: Iterable[str]
+) -> dict[str, str]:
+    """The headers from outside the tree that `path` must include, each with the reason.
 
-
-def upstream_needs(
-    project: Project, origin: str | None, names: Iterable[Reference], has: Collection[str]
-) -> dict[str, list[str]]:
-    """The headers to add to those that a file `has`, with the names that need each.
-
-    The names compiled in the file `origin` of `project`. With None they are new, and only the table can place them.
+    `intents` are those of its names, `kept` the includes that it keeps, and `added` the tree's headers that it gets.
     """
-    had = include_graph(project).upstream(origin) if origin else frozenset()
-    present = implied_by(has)
-    lost, implied = had - present, implied_by(had)
-    if origin and not lost:
-        return {}
-    # One of MLIR's headers may have brought any other with it.
-    may_have_lost_any = origin is None or any(header.startswith("mlir/") for header in lost)
-    own_macros = {define.name for define in scans(project)[origin].defines} if origin else set()
-    needs: dict[str, list[str]] = defaultdict(list)
-    for parts in dict.fromkeys(_significant(name) for name in names if name.called or _may_be_a_type(name)):
-        if parts[0] not in own_macros:
-            for header in [known] if (known := known_header(parts)) else _likely_headers(project, parts, origin):
-                # A header that the tree never includes may not exist in its version of upstream.
-                suspect = may_have_lost_any and (header in implied or bool(_reaching(project, header)))
-                if header not in present and (header in lost or suspect):
-                    needs[header].append("::".join(parts))
-    return {
-        header: found for header, found in sorted(needs.items()) if header not in implied_by(needs.keys() - {header})
-    }
+    project, kept = draft.project, [include for include in kept if include.header != path]
+    graph, plain = include_graph(project), [include for include in kept if not include.conditional]
+    headers = [*added, *(include.header for include in plain if include.header)]
+    has = {i.spelled for i in plain if not i.header}.union(*(unconditional_includes(project, h) for h in headers))
+    may_have = {i.spelled for i in kept if not i.header}.union(
+        *map(graph.upstream, [*added, *(include.header for include in kept if include.header)])
+    )
+    moved: dict[str, list[Use]] = defaultdict(list)
+    written = []
+    for intent in intents:
+        if intent.qualified is None and not intent.targets:
+            if intent.before:
+                moved[intent.before.path].append(intent.before)
+            elif intent.reference.absolute:
+                written.append(intent.reference)
+    includes, text = UpstreamIncludes(draft.base, has), draft.text(path)
+    for origin in sorted({*moved, *(run.origin.path for run in text.runs)} & scans(draft.base).keys()):
+        # What stays in its file stays under the same conditions as the includes there.
+        if not include_graph(draft.base).upstream(origin) <= (may_have if origin == draft.old_path(path) else has):
+            code = blank_comments_and_strings(text)
+            parts = (code[run.start : run.start + run.length] for run in text.runs if run.origin.path == origin)
+            includes.add_moved(origin, moved[origin], decode(b" ".join(parts)))
+    includes.add_written(written)
+    own = {include.spelled for include in kept}
+    return {header: reason for header, reason in includes.reasons().items() if header not in own}
 
 
-def known_header(parts: tuple[str, ...]) -> str | None:
-    spellings = ["::".join(parts[:length]) for length in range(1, len(parts) + 1)]
-    spellings += [f"llvm::{spelling}" for spelling in spellings]
-    patterns = ((header, known.declares) for header, known in known_headers().items() if known.declares)
-    return next((header for header, pattern in patterns if any(map(pattern.fullmatch, spellings))), None)
+class UpstreamIncludes:
+    """Collects the includes that one file lacks. `has` holds those that it reaches through the tree's files."""
+
+    def __init__(self, base: Project, has: Collection[str]) -> None:
+        self._base = base
+        self._has = frozenset(has)
+        self._wanted: dict[str, list[Requirement]] = defaultdict(list)
+
+    def add_moved(self, origin: str, uses: Iterable[Use], code: str) -> None:
+        """For `code` that compiled in the file `origin`, where `uses` are its names that the tree does not declare."""
+        known, present = requirements(self._base, origin), reached_by(self._base, self._has)
+        if known.had <= present:
+            return
+        unknown = []
+        for use in {(u.reference.parts, u.scope, u.reference.called): u for u in uses}.values():
+            found = known.of(use)
+            # The table may name a header that the tree's version of upstream does not have.
+            if found is None or not all(self._exists(each, known.had) for each in found):
+                unknown.append(use)
+            else:
+                self._want(found, origin)
+        for use in unknown:
+            self._want(known.candidates(use, self._reached()), origin)
+        # A header that is added can show that more are needed.
+        while self._want((e for e in known.unnamed(code, self._reached()) if self._exists(e, known.had)), origin):
+            pass
+
+    def add_written(self, names: Iterable[Reference]) -> None:
+        """For the full names that a step wrote."""
+        for name in names:
+            if known := known_name(name.parts):
+                namespace, _, last = f"{name.parts[0]}::{known.name}".rpartition("::")
+                seen = upstream_headers(self._base).symbols(last, self._reached())
+                if not any(s.kind in ("class", "function") and namespace.endswith(s.namespace) for s in seen):
+                    self._want([Requirement(frozenset([known.header]), known.name)], None)
+
+    def reasons(self) -> dict[str, str]:
+        """The headers to include, each with why. One that another of them brings in is left out."""
+        kept = dict(sorted(self._wanted.items()))
+        for header in list(kept):
+            if header in reached_by(self._base, kept.keys() - {header}):
+                del kept[header]
+        return {header: _reason(header, needs) for header, needs in kept.items()}
+
+    def _reached(self) -> frozenset[str]:
+        return reached_by(self._base, self._has | self._wanted.keys())
+
+    def _want(self, needs: Iterable[Requirement], origin: str | None) -> bool:
+        """Whether a header was added."""
+        count, present = len(self._wanted), reached_by(self._base, self._has)
+        for need in list(needs):
+            if need.headers.isdisjoint(present) and (
+                len(need.headers) == 1 or need.headers.isdisjoint(self._reached())
+            ):
+                self._wanted[self._header_for(need, origin)].append(need)
+        return len(self._wanted) > count
+
+    def _header_for(self, need: Requirement, origin: str | None) -> str:
+        """A header that the tree includes nowhere may be upstream's own detail, and its label is not known."""
+        usual: Collection[str] = [h for h in need.headers if is_standard(h) or h in _included_anywhere(self._base)]
+        if not usual and origin:
+            had = requirements(self._base, origin).had & _included_anywhere(self._base)
+            usual = [header for header in had if need.headers & reached_by(self._base, [header])]
+        return min(sorted(usual or need.headers), key=lambda header: len(reached_by(self._base, [header])))
+
+    def _exists(self, need: Requirement, had: Collection[str]) -> bool:
+        return any(h in had or is_standard(h) or h in _included_anywhere(self._base) for h in need.headers)
 
 
-def implied_by(headers: Iterable[str]) -> set[str]:
-    """These headers, and those that they are known to include."""
-    found, todo = set(), list(headers)
-    while todo:
-        if (header := todo.pop()) not in found:
-            found.add(header)
-            todo += known_headers()[header].includes if header in known_headers() else ()
-    return found
+@per_project
+def _included_anywhere(project: Project) -> frozenset[str]:
+    return frozenset(include.spelled for scan in scans(project).values() for include in scan.includes)
 
 
-@cache
-def known_headers() -> dict[str, KnownHeader]:
-    table = tomllib.loads(Path(__file__).with_name("upstream_headers.toml").read_text(encoding="utf-8"))
-    return {
-        header: KnownHeader(re.compile(row["declares"]) if "declares" in row else None, tuple(row.get("includes", ())))
-        for header, row in table.items()
-    }
-
-
-def _significant(name: Reference) -> tuple[str, ...]:
-    return name.parts[1:] if name.parts[0] == "mlir" and len(name.parts) > 1 else name.parts
-
-
-def _may_be_a_type(name: Reference) -> bool:
-    """A bare lower-case word that is not called is a variable or a member that lookup could not see."""
-    return len(name.parts) > 1 or name.parts[0][0].isupper() or "_" in name.parts[0]
-
-
-def _likely_headers(project: Project, parts: tuple[str, ...], origin: str | None) -> list[str]:
-    """The headers, of those that the file `origin` had, that most likely declare the name."""
-    graph = include_graph(project)
-    had = graph.upstream(origin) if origin else frozenset()
-    direct = had.intersection(include.spelled for include in graph.of(origin or ""))
-    is_namespaced = len(parts) > 1 and parts[0].islower()
-    name = parts[1] if is_namespaced else parts[0]
-    if named := [header for header in had if Path(header).stem == name]:
-        return named
-    if prefixed := [header for header in had if name.startswith(re.sub(r"/|\.h$", "_", header))]:
-        return [max(prefixed, key=len)]  # C libraries name things after their headers: a/b.h has a_b_t
-    users, everyone = set(files_mentioning(project, name)), len(cpp_files(project))
-
-    def evidence(header: str) -> tuple[float, str]:
-        """How much more often the name's users reach the header than files in general do."""
-        reaching = _reaching(project, header)
-        return len(users & reaching) / max(len(users), 1) - len(reaching) / everyone, header
-
-    directory = f"/{parts[0].replace('_', '')}/"
-    of_dialect = {h for h in had if is_namespaced and h.startswith("mlir/Dialect/") and directory in h.lower()}
-    if candidates := of_dialect & direct or of_dialect:
-        # Few users are thin evidence, so every header of the dialect that all of them reach stays.
-        return [max(candidates, key=evidence), *(h for h in sorted(candidates) if users <= _reaching(project, h))]
-    best = max(had, key=evidence, default=None)
-    if best and len(users) >= _ENOUGH_USERS and evidence(best)[0] > _CONVINCING:
-        return [best]
-    # Without evidence, the code keeps every header that its old file, or that file's own header, asked for.
-    own_header = f"{posixpath.splitext(origin or '')[0]}.h"
-    asked = had.intersection(include.spelled for include in graph.of(own_header)) | direct
-    return sorted(header for header in asked if "/" in header and header.startswith("llvm/") == (parts[0] == "llvm"))
-
-
-def _reaching(project: Project, header: str) -> set[str]:
-    """The files that include an upstream header, directly or through the tree's headers."""
-    graph = include_graph(project)
-
-    def includers() -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in cpp_files(project):
-            for include in graph.of(path):
-                found[include.spelled].append(path)
-        return found
-
-    direct = project.memo(_reaching, includers)[header]
-    return project.memo((_reaching, header), lambda: graph.dependents(*direct).union(direct))
+def _reason(header: str, needs: Sequence[Requirement]) -> str:
+    first = min(needs, key=lambda need: (need.verb == UNKNOWN, header not in need.headers, need.verb != DECLARES))
+    alike = (
+        need for need in needs if need.verb == first.verb and (header in need.headers) == (header in first.headers)
+    )
+    names = listed(need.name for need in alike)
+    if first.verb == UNKNOWN:
+        return f"the code had it before, and it is not known which header declares {names}"
+    return f"it {first.verb} {names}" if header in first.headers else f"it includes what {first.verb} {names}"

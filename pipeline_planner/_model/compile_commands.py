@@ -91,6 +91,11 @@ class Database:
         others = [word for word in words[1:] if os.path.normpath(os.path.join(directory, word)) != source]
         return _parsed(directory, compiler, others)
 
+    def include_directories(self) -> list[str]:
+        """Those of a source from each directory."""
+        samples = {posixpath.dirname(path): path for path in self._entries}.values()
+        return list(dict.fromkeys(found for path in samples for found in self.command(path).include_directories))
+
     def nearest(self, path: str) -> str:
         """The compiled source that shares the most directories with `path`; of those, one in the same language."""
 

@@ -1,0 +1,75 @@
+"""What is known of the standard library's headers and of upstream's common ones without reading them."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+
+class KnownHeader(NamedTuple):
+    declares: re.Pattern[str] | None
+    completes: re.Pattern[str] | None  # functions of other headers that return its types
+    members: re.Pattern[str] | None  # what a class inherits from its base classes
+    includes: tuple[str, ...]
+
+
+class KnownName(NamedTuple):
+    header: str
+    name: str  # the part of the spelling that the header declares
+
+
+@cache
+def known_headers() -> dict[str, KnownHeader]:
+    def pattern(alternatives: str | list[str]) -> re.Pattern[str] | None:
+        text = alternatives if isinstance(alternatives, str) else "|".join(alternatives)
+        return re.compile(text) if text else None
+
+    files = (Path(__file__).with_name(f"{kind}_headers.toml") for kind in ("standard", "known"))
+    return {
+        header: KnownHeader(
+            pattern(row.get("declares", "")),
+            pattern(row.get("completes", "")),
+            pattern(row.get("members", "")),
+            tuple(row.get("includes", ())),
+        )
+        for file in files
+        for header, row in tomllib.loads(file.read_text(encoding="utf-8")).items()
+    }
+
+
+@cache
+def known_name(parts: tuple[str, ...]) -> KnownName | None:
+    """The header that declares a name as it is spelled."""
+    parts = parts[1:] if parts[0] == "mlir" and len(parts) > 1 else parts
+    spellings = ["::".join(parts[:length]) for length in range(1, len(parts) + 1)]
+    spellings += [f"llvm::{spelling}" for spelling in spellings]
+    patterns = [(header, known.declares) for header, known in known_headers().items() if known.declares]
+    found = (KnownName(header, name) for name in spellings for header, pattern in patterns if pattern.fullmatch(name))
+    return next(found, None)
+
+
+def is_known_member(name: str) -> bool:
+    return any(known.members and known.members.fullmatch(name) for known in known_headers().values())
+
+
+def implied_by(headers: Iterable[str]) -> set[str]:
+    """These headers, and those that they are known to include."""
+    found, todo = set(), list(headers)
+    while todo:
+        if (header := todo.pop()) not in found:
+            found.add(header)
+            todo += known_headers()[header].includes if header in known_headers() else ()
+            todo += [twin] if (twin := _c_twin(header)) else ()
+    return found
+
+
+def is_standard(header: str) -> bool:
+    return "/" not in header and ("." not in header or _c_twin(header) is not None)
+
+
+def _c_twin(header: str) -> str | None:
+    """`cstdint` for `stdint.h`."""
+    twin = f"c{header.removesuffix('.h')}"
+    return twin if header.endswith(".h") and twin in known_headers() else None

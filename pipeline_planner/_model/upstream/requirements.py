@@ -1,0 +1,220 @@
+"""The headers from outside the tree that a piece of code is known to need."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import encode
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
+from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.sources import files_mentioning, scans
+from pipeline_planner._model.symbols import Use
+from pipeline_planner._model.upstream.candidates import candidate_headers
+from pipeline_planner._model.upstream.headers import FRAGMENTS, UpstreamSymbol, upstream_headers
+from pipeline_planner._model.upstream.known import implied_by, is_known_member, known_headers, known_name
+from pipeline_planner._model.upstream.lookup import upstream_scope
+from pipeline_planner._syntax.cpp.namespaces import split_name
+from pipeline_planner._syntax.cpp_headers.summary import HeaderSummary, read_header
+
+DECLARES = "declares"
+UNKNOWN = "may supply"
+
+_CALLED = re.compile(r"(\w++)\s*+(?:\(|<[\w\s:,*<>]*>\s*\()")
+_WORD = re.compile(r"\w+")
+_ATTRIBUTES = frozenset({"maybe_unused", "no_unique_address", "deprecated"})
+_IMPORTS = "mlir/Support/LLVM.h"
+_DEFINITIONS = ("class", "generated")
+
+
+class Requirement(NamedTuple):
+    headers: frozenset[str]  # one of them must be reached
+    name: str
+    verb: str = DECLARES  # what the header does with the name
+
+
+def reached_by(project: Project, includes: Collection[str]) -> frozenset[str]:
+    """The headers that these includes from outside the tree are known to bring in, themselves among them."""
+
+    def compute() -> frozenset[str]:
+        headers = upstream_headers(project)
+        read = headers.reached(includes)
+        return read | implied_by(header for header in read if not headers.get(header))
+
+    return project.memo((reached_by, frozenset(includes)), compute)
+
+
+def unconditional_includes(project: Project, path: str) -> frozenset[str]:
+    """The includes from outside the tree that `path` reaches under no `#if`, as they are spelled."""
+
+    def compute() -> frozenset[str]:
+        files, found = [path], set()
+        for file in files:
+            for include in include_graph(project).of(file):
+                if not include.conditional and include.header is None:
+                    found.add(include.spelled)
+                elif not include.conditional and include.header and include.header not in files:
+                    files.append(include.header)
+        return frozenset(found)
+
+    return project.memo((unconditional_includes, path), compute)
+
+
+def requirements(project: Project, origin: str) -> "Requirements":
+    return project.memo((requirements, origin), lambda: Requirements(project, origin))
+
+
+class Requirements:
+    """Answers for code that compiled in the file `origin`."""
+
+    def __init__(self, project: Project, origin: str) -> None:
+        self._project = project
+        self._origin = origin
+        self._headers = upstream_headers(project)
+        self._scope = upstream_scope(project, origin)
+        self.had = reached_by(project, include_graph(project).upstream(origin))
+
+    def of(self, use: Use) -> list[Requirement] | None:
+        """What a name that the tree does not declare needs. None if it is not known where it is declared."""
+        name = use.reference
+        if not self._may_be_upstream(use):
+            return []
+        scope, by_argument = () if name.absolute else use.scope, name.called and len(name.parts) == 1
+        if name.parts[0] != "std" and (found := self._scope.lookup(scope, name.parts, by_argument=by_argument)):
+            last = name.parts.index(found[0].name) if found[0].name in name.parts else len(name.parts)
+            return list(self._of_symbols(found, "::".join(name.parts[: last + 1]), set()))
+        if unread := self._scope.unread(name.parts):
+            return [Requirement(frozenset([symbol.header]), name.spelled, "may declare") for symbol in unread]
+        known = known_name(name.parts)
+        if known is None or (self._headers.get(known.header) and not self._scope.has_gaps):
+            return [] if self.is_inherited(use) else None
+        found_in = [Requirement(frozenset([known.header]), known.name)]
+        # Only MLIR's `using` declarations make LLVM's types usable without their namespace.
+        if known.name.startswith("llvm::") and name.parts[0][0].isupper() and _IMPORTS in self.had:
+            found_in.append(Requirement(frozenset([_IMPORTS]), name.parts[0], "has the `using` for"))
+        return found_in
+
+    def candidates(self, use: Use, present: Collection[str]) -> list[Requirement]:
+        """For a name whose header is not known, the includes that it may have come from."""
+        pool = [h for h in unconditional_includes(self._project, self._origin) if not h.endswith(FRAGMENTS)]
+        if _is_in_class(use) and len(use.reference.parts) == 1:
+            pool = [header for header in pool if not self._headers.get(header)]
+        found = candidate_headers(self._project, self._origin, use.reference.parts, pool, present)
+        return [Requirement(frozenset([header]), use.reference.spelled, UNKNOWN) for header in sorted(found)]
+
+    def is_inherited(self, use: Use) -> bool:
+        """Whether a name in a class is taken for a member of a base class, which comes with that class."""
+        first, *rest = use.reference.parts
+        if not _is_in_class(use):
+            return False
+        if is_known_member(first) or any(first in summary.results for summary in self._summaries(self.had)):
+            return True
+        call = re.compile(rb"(?:\.|->)%s\s*[(<]" % re.escape(encode(first)))
+        return not rest and any(call.search(self._project.read(p)) for p in files_mentioning(self._project, first))
+
+    def unnamed(self, code: str, present: Collection[str]) -> Iterator[Requirement]:
+        """What `code` may use without naming it, where it reaches only the headers `present`."""
+        called = set(_CALLED.findall(code))
+        for header, known in known_headers().items():
+            if known.completes and header not in present and not self._headers.get(header):
+                for function in sorted(filter(known.completes.fullmatch, called)):
+                    yield Requirement(frozenset([header]), function, "defines the result of")
+        if not self._headers or not (lost := self.had.difference(present)):
+            return
+        results = self._results(called, present)
+        for type_, function in results.items():
+            symbols = self._headers.symbols(type_, self.had)
+            announced = {symbol.namespace for symbol in symbols if symbol.header in present}
+            for symbol in symbols:
+                if symbol.kind in _DEFINITIONS and symbol.header in lost and symbol.namespace in announced:
+                    yield Requirement(frozenset([symbol.header]), function, "defines the result of")
+        yield from self._extensions(code, {*_WORD.findall(code), *results}, lost, present)
+
+    def _may_be_upstream(self, use: Use) -> bool:
+        """A bare lower-case word that is not called is a variable or a member that lookup could not see."""
+        name, first = use.reference, use.reference.parts[0]
+        if first in _ATTRIBUTES or first.startswith("__") or first in self._own_macros:
+            return False
+        return name.called or len(name.parts) > 1 or first[0].isupper() or ("_" in first and not first.endswith("_"))
+
+    @cached_property
+    def _own_macros(self) -> set[str]:
+        found, reached = scans(self._project), include_graph(self._project).reached(self._origin)
+        return {define.name for path in reached if path in found for define in found[path].defines}
+
+    def _of_symbols(
+        self, symbols: list[UpstreamSymbol], spelled: str, seen: set[UpstreamSymbol]
+    ) -> Iterator[Requirement]:
+        symbols = [symbol for symbol in symbols if symbol not in seen]
+        seen.update(symbols)
+        aliases = [symbol for symbol in symbols if symbol.kind == "alias"]
+        for alias in aliases:
+            for name in alias.names:
+                scope = () if name.startswith("::") else split_name(alias.namespace)
+                yield from self._of_symbols(self._scope.lookup(scope, split_name(name)), spelled, seen)
+        if overloads := [symbol for symbol in symbols if symbol.kind == "function"]:
+            yield from (Requirement(frozenset([header]), spelled) for header in self._overloading(overloads))
+        if headers := _headers_of(symbols, ("class", "value", "macro")) or _headers_of(aliases, ("alias",)):
+            yield Requirement(headers, spelled)
+        elif possible := _headers_of(symbols, ("generated",)) or (not overloads and _headers_of(symbols, ("maybe",))):
+            verb = DECLARES if len(possible) == 1 and _headers_of(symbols, ("generated",)) else "may declare"
+            yield from (Requirement(frozenset([header]), spelled, verb) for header in sorted(possible))
+        elif special := _headers_of(symbols, ("specialization",)):
+            yield Requirement(special & _headers_of(symbols, ("forward",)) or special, spelled)
+        elif not overloads and (headers := _headers_of(symbols, ("forward", "namespace"))):
+            yield Requirement(headers, spelled)
+
+    def _overloading(self, overloads: list[UpstreamSymbol]) -> list[str]:
+        """An overload for a class of its own header comes with that class, to code that has such an object."""
+
+        def takes_own_class(overload: UpstreamSymbol) -> bool:
+            types = (symbol for name in overload.names for symbol in self._headers.symbols(name, [overload.header]))
+            return bool(_headers_of(types, _DEFINITIONS))
+
+        headers = sorted({overload.header for overload in overloads})
+        general = sorted({overload.header for overload in overloads if not takes_own_class(overload)})
+        return general if len(headers) > 1 and general else headers
+
+    def _results(self, called: set[str], present: Collection[str]) -> dict[str, str]:
+        """The types that the called functions may return, each with such a function."""
+        reached = include_graph(self._project).reached(self._origin)
+        own = sorted(path for path in reached if path.endswith(CPP_SUFFIXES))
+        found: dict[str, str] = {}
+        for summary in (*self._project.facts_of(read_header, own).values(), *self._summaries(present)):
+            for function in sorted(called & summary.results.keys()):
+                for type_ in summary.results[function]:
+                    found.setdefault(type_, function)
+        return found
+
+    def _extensions(
+        self, code: str, words: set[str], lost: Collection[str], present: Collection[str]
+    ) -> Iterator[Requirement]:
+        """The lost operators and specializations that are for types which the code has."""
+        for header in sorted(lost):
+            for what, *types in (found for summary in self._summaries([header]) for found in summary.extensions):
+                is_template = what.isidentifier()
+                if _headers_of(self._headers.symbols(what, present), _DEFINITIONS) if is_template else what in code:
+                    subjects = [name for name in types if self._is_subject(name)]
+                    defined = (symbol for name in subjects for symbol in self._headers.symbols(name, [header]))
+                    if subjects and words.issuperset(subjects) and not _headers_of(defined, _DEFINITIONS):
+                        verb = f"specializes {what} for" if is_template else f"declares operator{what} for"
+                        yield Requirement(frozenset([header]), subjects[-1], verb)
+
+    def _is_subject(self, name: str) -> bool:
+        """A stream is not one, since code writes to it without naming its type; nor is a template's parameter."""
+        standard = known_name(("std", name))
+        is_type = (standard and standard.header != "type_traits") or self._headers.symbols(name, self.had)
+        return bool(is_type) and not name.endswith("ostream")
+
+    def _summaries(self, headers: Iterable[str]) -> Iterator[HeaderSummary]:
+        for name in sorted(headers):
+            yield from header.summaries if (header := self._headers.get(name)) else ()
+
+
+def _is_in_class(use: Use) -> bool:
+    return use.owner is not None and bool(use.owner.qualifier or use.owner.kind == "class")
+
+
+def _headers_of(symbols: Iterable[UpstreamSymbol], kinds: Collection[str]) -> frozenset[str]:
+    return frozenset(symbol.header for symbol in symbols if symbol.kind in kinds)
