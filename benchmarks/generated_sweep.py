@@ -20,6 +20,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from benchmarks.refusal_reasons import reasons_table
 from pipeline_planner._edits.patch import git_patch
 from tests.generated.cases import CASES_IN_A_TREE, Result, requests_of, run_cases
 from tests.trees import ROOT, write_tree
@@ -97,26 +98,16 @@ def summarise(results: list[Result]) -> None:
         for name, counts in sorted(rows.items()):
             if title == "refactoring" or set(counts) != {"right"}:
                 print(f"  {name:40}{', '.join(f'{count} {outcome}' for outcome, count in counts.most_common())}")
-    summarise_refusals([result for result in results if result.verdict == "refused"])
+    print(reasons_table((r.refusal_kind, r.detail, label(r)) for r in results if r.verdict == "refused"))
     planned, failed = sum(r.changes is not None for r in results), sum(r.failed for r in results)
     refused = sum(result.verdict == "refused" for result in results)
     share = planned / max(len(results), 1)
     print(f"\n{len(results)} cases: {planned} planned ({share:.1%}), {refused} refused, {failed} failed")
 
 
-def summarise_refusals(refused: list[Result]) -> None:
-    """Reasons are alike if they differ only in names: words with a capital, a digit, a path or a qualifier."""
-    groups = defaultdict(list)
-    for result in refused:
-        reason = re.sub(r"\S*[A-Z\d_/:]\S*(,? (and )?\S*[A-Z\d_/:]\S*)*", "X", result.detail.partition("\n")[0])
-        groups[f"{result.refusal_kind}: {reason}"].append(result)
-    print("\nRefusals, by reason:")
-    for reason, group in sorted(groups.items(), key=lambda item: -len(item[1])):
-        cases = (
-            f"{r.number} ({r.request.constructs[0] if len(r.request.constructs) == 1 else r.request.kind})"
-            for r in group[:6]
-        )
-        print(f"{len(group):6}  {reason}\n          {', '.join(cases)}")
+def label(result: Result) -> str:
+    constructs = result.request.constructs
+    return f"{result.number} ({constructs[0] if len(constructs) == 1 else result.request.kind})"
 
 
 if __name__ == "__main__":
