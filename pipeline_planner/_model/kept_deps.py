@@ -17,7 +17,7 @@ _OPENS_LIST = re.compile(rb"\s*(?:\w+ =|DEPS\b)")
 
 def why_kept(project: Project, target: Target, dep: Dep) -> str:
     """Empty if nothing but includes speaks for the dep."""
-    if _is_marked(project.read(target.build_file), target, dep):
+    if is_marked(project, target, dep):
         return "it is marked `# keep`"
     graph = build_graph(project)
     if not (library := graph.targets.get(dep.label)):
@@ -45,8 +45,9 @@ def names_macro(code: bytes, macro: str) -> bool:
     return re.search(rb"\b%s\b" % re.escape(encode(macro)), blank_comments_and_strings(code)) is not None
 
 
-def _is_marked(data: bytes, target: Target, dep: Dep) -> bool:
-    """On the dep, on the line that opens its list, or on the rule."""
+def is_marked(project: Project, target: Target, dep: Dep) -> bool:
+    """Whether `# keep` is on the dep, on the line that opens its list, or on the rule."""
+    data = project.read(target.build_file)
     if b"keep" not in data:
         return False
     opening = (n for n in range(dep.line, target.line, -1) if _OPENS_LIST.match(line_span(data, n).of(data)))

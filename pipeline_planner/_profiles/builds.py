@@ -64,6 +64,9 @@ class BuildSettings:
     def bazel_kind(self, function: str) -> str | None:
         return _kind(function, self.bazel_rules) or _kind(function, _BAZEL_RULES)
 
+    def adds_all_subdirectories(self, command: str) -> bool:
+        return any(fnmatchcase(command, pattern) for pattern in self.cmake_all_subdirectories)
+
     def has_implicit_deps(self, function: str) -> bool:
         return any(fnmatchcase(function, pattern) for pattern in self.rules_with_implicit_deps)
 

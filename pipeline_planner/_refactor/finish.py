@@ -10,6 +10,7 @@ from pipeline_planner._compare.sentences import pipeline_sentences
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import scans
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.gate.builds import check_builds
 from pipeline_planner._refactor.gate.names import check_names
 from pipeline_planner._refactor.gate.upstream import check_upstream
 from pipeline_planner._refactor.obstacles import refusal_for, refuse_circular_headers
@@ -46,6 +47,7 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
     matchings = [_without_errors(draft, with_old_edges_carried(comparison.findings(_DEPENDENCY_RULES)), allow)]
     refuse_circular_headers(draft)
     if not trial:
+        check_builds(draft)
         matchings.append(_without_errors(draft, comparison.findings(RULES.keys() - _DEPENDENCY_RULES), allow))
         format_edited_files(draft)
     found = [line for matching in matchings for line in _warnings(matching)]

@@ -22,17 +22,31 @@ def plan_of(tree, request):
 
 def check_patch(tree, request, expected, only=""):
     """Asserts that the plan has exactly this diff, followed by these warnings. `only` is a pattern of paths to show."""
-    plan = plan_of(tree, request)
-    assert diff_of(plan, only) + "".join(f"warning: {_short(warning)}\n" for warning in plan.warnings) == expected
+    assert _plan_text(plan_of(tree, request), only) == expected
 
 
 def check_refusal(tree, request, expected):
     """Asserts that the request is refused with exactly this kind, reason, evidence and next steps."""
     with pytest.raises(Refusal) as caught:
         plan_of(tree, request)
-    refusal = caught.value
+    assert _refusal_text(caught.value) == expected
+
+
+def outcome_of(make_plan, only=""):
+    """What `check_patch` or `check_refusal` would compare, for a plan that no request makes."""
+    try:
+        return _plan_text(make_plan(), only)
+    except Refusal as refusal:
+        return _refusal_text(refusal)
+
+
+def _plan_text(plan, only):
+    return diff_of(plan, only) + "".join(f"warning: {_short(warning)}\n" for warning in plan.warnings)
+
+
+def _refusal_text(refusal):
     lines = [f"{refusal.kind}: {refusal.reason}", *refusal.evidence, *(f"$ {step}" for step in refusal.next_steps)]
-    assert _short("".join(f"{line}\n" for line in lines)) == expected
+    return _short("".join(f"{line}\n" for line in lines))
 
 
 def diff_of(plan, only=""):

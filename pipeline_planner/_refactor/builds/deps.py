@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 from pipeline_planner._base.errors import Refusal
 from pipeline_planner._model.dep_uses import DepUses
@@ -160,7 +161,7 @@ class _Adder:
             return
         for need in needs_of(self._project, user.sources):
             behind = provider in need.providers and library in implementers(self._graph, need.providers)
-            if behind and (new := _functions_from(self._project, need) - _functions_from(self._draft.base, need)):
+            if behind and (new := functions_from(self._project, need) - functions_from(self._draft.base, need)):
                 self._add(user, library.label, f"{posixpath.basename(need.path)} now links {min(new)} from there")
 
     def _add(self, target: Target, label: str, why: str) -> None:
@@ -180,7 +181,8 @@ class _Adder:
         return goal.label in self._graph.reached([start, *self._added[start]])
 
 
-def _functions_from(project: Project, need: Need) -> set[str]:
+def functions_from(project: Project, need: Need) -> set[str]:
+    """The functions that a file uses from the header that it includes."""
     uses = names_from(project, need.path, need.header) if need.path in project else []
     return {symbol.qualified for use in uses for symbol in use.symbols if symbol.kind == "function"}
 
@@ -211,6 +213,8 @@ def _drop_from(editor: BuildEditor, project: Project, label: str) -> None:
         except Refusal as refusal:
             draft.warn(f"{names[1]} no longer needs {names[0]}. {refusal.reason}")
         else:
+            # The next dep may now be the only way to what this one led to.
+            target = replace(target, deps=tuple(other for other in target.deps if other.label != dep.label))
             draft.step("Drop the dep {} from {}".format(*names), "no file there includes its headers any more")
 
 

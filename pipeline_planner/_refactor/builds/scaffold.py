@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
-from fnmatch import fnmatchcase
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import decode, encode
@@ -156,7 +155,11 @@ class Scaffold:
             created.append(posixpath.basename(build_file))
         if mirrored:
             settings = self._editor.settings
-            frame = cmake.frame(self._draft.base.read(model_cmake), self._adds_all, encode(settings.cmake_end_marker))
+            frame = cmake.frame(
+                self._draft.base.read(model_cmake),
+                self._editor.settings.adds_all_subdirectories,
+                encode(settings.cmake_end_marker),
+            )
             self._draft.create(cmake_file_beside(build_file), _with_path(frame, model.build_file, build_file))
             created.append(CMAKE_FILE)
             self._add_subdirectory(posixpath.join(parent, CMAKE_FILE), name)
@@ -165,14 +168,13 @@ class Scaffold:
 
     def _add_subdirectory(self, parent_file: str, name: str) -> None:
         if parent_file in self._draft and (
-            edits := cmake.add_subdirectory(self._text(parent_file), name, self._adds_all)
+            edits := cmake.add_subdirectory(
+                self._text(parent_file), name, self._editor.settings.adds_all_subdirectories
+            )
         ):
             self._draft.edit(parent_file, edits)
             short = self._draft.base.profile.short(parent_file)
             self._draft.step(f"Add the subdirectory {name} to {short}", "that file names its subdirectories one by one")
-
-    def _adds_all(self, command: str) -> bool:
-        return any(fnmatchcase(command, pattern) for pattern in self._editor.settings.cmake_all_subdirectories)
 
     def _standalone_rule(self, target: Target) -> bytes:
         """A TableGen rule without its deps on the tree, which served the includes of the neighbour's own file."""

@@ -1,11 +1,10 @@
 """Keeps the `tools` and `data` of lit suites in step with their tests."""
 
 import posixpath
-import re
 from collections.abc import Collection, Iterable
 
-from pipeline_planner._model.packages import Dep, Target
-from pipeline_planner._model.project import Project
+from pipeline_planner._model.packages import Target
+from pipeline_planner._model.suite_tools import command_words, program_of
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._syntax.lit.run_lines import read_lit
@@ -18,12 +17,12 @@ def reconcile_suites(editor: BuildEditor, changed: Collection[str]) -> None:
     for label in dict.fromkeys(owner.label for owner in owners if owner.kind == "lit"):
         if suite := after.targets.get(label):
             old = before.targets.get(label)
-            old_words = _words(draft.base, old.files) if old else {}
-            words = _words(draft.project, suite.files)
+            old_words = command_words(draft.base, old.files) if old else {}
+            words = command_words(draft.project, suite.files)
             _add_tools(editor, suite, {word: test for word, test in words.items() if word not in old_words})
             _add_distant_data(editor, suite, [path for path in suite.files if path in changed])
             for tool in suite.tools:
-                if _program(tool) in old_words and _program(tool) not in words:
+                if program_of(tool) in old_words and program_of(tool) not in words:
                     editor.remove_dep(suite, tool, "tools")
                     draft.step(f"Drop the tool {tool.written} from {editor.name(label)}", "no test there runs it now")
 
@@ -33,23 +32,23 @@ def _add_tools(editor: BuildEditor, suite: Target, new_words: dict[str, str]) ->
     draft = editor.draft
     graph = build_graph(draft.base)
     suites = sorted(graph.targets.values(), key=lambda target: target.is_cmake == suite.is_cmake)
-    known = {_program(tool): tool for target in suites for tool in target.tools}
-    present = {_program(tool) for tool in suite.tools}
+    known = {program_of(tool): tool for target in suites for tool in target.tools}
+    present = {program_of(tool) for tool in suite.tools}
     wanted = {
         known[word]: f"{posixpath.basename(test)} runs it"
         for word, test in new_words.items()
         if word in known and word not in present
     }
     # A tool that no test names, such as a linker, is run by another tool: it goes where that one goes.
-    for test in dict.fromkeys(new_words[_program(tool)] for tool in list(wanted)):
+    for test in dict.fromkeys(new_words[program_of(tool)] for tool in list(wanted)):
         for origin in graph.owners(draft.old_path(test) or ""):
             for tool in origin.tools:
-                if _program(tool) in editor.settings.indirect_tools and _program(tool) not in present:
+                if program_of(tool) in editor.settings.indirect_tools and program_of(tool) not in present:
                     wanted.setdefault(tool, f"the suite that {posixpath.basename(test)} comes from has it")
     for tool, why in wanted.items():
         if suite.is_cmake or tool.label.startswith(("//", "@")):
             editor.add_dep(suite, tool.label, "tools")
-            draft.step(f"Add the tool {_program(tool)} to {editor.name(suite.label)}", why)
+            draft.step(f"Add the tool {program_of(tool)} to {editor.name(suite.label)}", why)
 
 
 def _add_distant_data(editor: BuildEditor, suite: Target, tests: Iterable[str]) -> None:
@@ -66,17 +65,3 @@ def _add_distant_data(editor: BuildEditor, suite: Target, tests: Iterable[str]) 
                     editor.add_entry(suite, "data", listing.written)
                     why = f"{posixpath.basename(test)} reads it"
                     draft.step(f"Add {listing.written} to data of {editor.name(suite.label)}", why)
-
-
-def _words(project: Project, tests: Iterable[str]) -> dict[str, str]:
-    """The words of these tests' commands that could be programs, each with the first test that has it."""
-    found: dict[str, str] = {}
-    for path, test in project.facts_of(read_lit, [path for path in tests if path in project]).items():
-        for command in test.commands:
-            for word in re.findall(r"(?:^|(?<=[\s|(;]))[A-Za-z][\w.-]*(?!\S)", command.text):
-                found.setdefault(word, path)
-    return found
-
-
-def _program(tool: Dep) -> str:
-    return re.split("[:/]", tool.label)[-1]
