@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pipeline_planner._base.errors import Refusal
 from pipeline_planner._base.locations import encode
@@ -17,15 +18,49 @@ from pipeline_planner._model.visibility import is_hidden_from
 from pipeline_planner._refactor.builds.drift import mend_drift
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.finish import finish
 from pipeline_planner._refactor.plan import Plan
 from pipeline_planner._refactor.reconcile_builds import reconcile_builds
 from pipeline_planner._rules.finding import Finding
 
 FIXABLE = ("missing-dep", "cmake-drift", "unlisted-file", "stale-flag", "unused-dep")
+_TITLE = "Fix the findings of planner check"
 
 
 def fix(project: Project, findings: Sequence[Finding]) -> Plan:
     """Mends these findings and no others. One that cannot be mended becomes a warning of the plan."""
+    try:
+        return _plan(project, findings)
+    except Refusal as refusal:
+        search = _Search(project)
+        search.narrow(findings, refusal)
+    return replace(search.plan, warnings=(*search.plan.warnings, *search.warnings))
+
+
+class _Search:
+    """Finds the findings whose fixes are refused, by halving, and keeps the plan for all the others."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._accepted: list[Finding] = []
+        self.plan = _plan(project, ())
+        self.warnings: list[str] = []
+
+    def narrow(self, findings: Sequence[Finding], refusal: Refusal) -> None:
+        if len(findings) == 1:
+            self.warnings.append(_not_fixed(self._project, findings[0], f"The fix is refused: {refusal.reason}"))
+            return
+        middle = len(findings) // 2
+        for half in (findings[:middle], findings[middle:]):
+            try:
+                self.plan = _plan(self._project, [*self._accepted, *half])
+            except Refusal as cause:
+                self.narrow(half, cause)
+            else:
+                self._accepted += half
+
+
+def _plan(project: Project, findings: Sequence[Finding]) -> Plan:
     by_rule = defaultdict(list)
     for finding in findings:
         by_rule[finding.rule].append(finding)
@@ -42,7 +77,9 @@ def fix(project: Project, findings: Sequence[Finding]) -> Plan:
                 mend(editor, finding)
             except Refusal as refusal:
                 _leave(draft, finding, refusal.reason)
-    return Plan("Fix the findings of planner check", tuple(draft.steps), draft.changes(), tuple(draft.warnings))
+    if not draft.changes():
+        return Plan(_TITLE, (), draft.changes(), tuple(draft.warnings))
+    return finish(draft, _TITLE)
 
 
 def _replace_flags(draft: Draft, findings: Sequence[Finding]) -> None:
@@ -91,4 +128,8 @@ def _drop_dep(editor: BuildEditor, finding: Finding) -> None:
 
 
 def _leave(draft: Draft, finding: Finding, why: str) -> None:
-    draft.warn(f"{draft.base.profile.short(finding.path)}:{finding.line}: {finding.rule} is not fixed. {why}")
+    draft.warn(_not_fixed(draft.base, finding, why))
+
+
+def _not_fixed(project: Project, finding: Finding, why: str) -> str:
+    return f"{project.profile.short(finding.path)}:{finding.line}: {finding.rule} is not fixed. {why}"

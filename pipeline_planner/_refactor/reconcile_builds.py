@@ -16,7 +16,7 @@ from pipeline_planner._refactor.draft import Draft
 
 
 def reconcile_builds(draft: Draft, unlisted: Iterable[str] = ()) -> None:
-    """Call it once, when the includes are final. `unlisted` are files of the base to treat as new."""
+    """Call it when the includes are final. `unlisted` are files of the base to treat as new."""
     changes = draft.changes()
     added = {path for path in changes.written if path not in draft.base} | set(unlisted)
     changed = {path for path in changes.paths | added if not path.endswith(BUILD_FILES)}
