@@ -125,6 +125,11 @@ class Target:
     def conditions_of_dep(self, label: str) -> tuple[Condition, ...]:
         return simplified([dep.condition for dep in self.deps if dep.label == label])
 
+    def keeps_private(self, header: str) -> bool:
+        """Whether it is a Bazel library that has the header only in `srcs`, where no other target may include it."""
+        attributes = {listing.attribute for listing in self.listings if listing.path == header}
+        return attributes == {"srcs"} and self.kind == "library" and not self.is_cmake
+
     def relative(self, path: str) -> str:
         return path.removeprefix(f"{self.directory}/")
 

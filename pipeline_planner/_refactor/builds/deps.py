@@ -109,7 +109,9 @@ class _Adder:
             twinned = not target.sources and len(compilers_of(self._graph, need.path)) > 1
             if not (twinned and (provider.directory == target.directory or self._reaches(provider.label, target))):
                 self._add(target, provider.label, why)
-                self._export(provider, need)
+        had = [provider for provider in need.providers if self._has(target, provider.label)]
+        if had and all(provider.keeps_private(need.header) for provider in had):
+            self._export(had[0], need)
         if code and need.path in target.sources and not any(self._reaches(target.label, library) for library in code):
             self._add(target, code[0].label, f"{why}, whose code is there")
 
@@ -127,10 +129,8 @@ class _Adder:
         return False
 
     def _export(self, provider: Target, need: Need) -> None:
-        """Bazel keeps a header in `srcs` private."""
         listings = [listing for listing in provider.listings if listing.path == need.header]
-        private = [listing.attribute for listing in listings] == ["srcs"] and provider.kind == "library"
-        if private and not provider.is_cmake and need.header not in self._added[provider.label]:
+        if need.header not in self._added[provider.label]:
             self._added[provider.label].add(need.header)
             precedent = file_precedent(self._draft.base, need.header, "")
             self._editor.add_file(provider, "hdrs", need.header, precedent)

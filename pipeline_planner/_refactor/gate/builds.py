@@ -185,15 +185,8 @@ class _BuildCheck:
         return any(one.header == need.header for one in needs_of(self._base, paths))
 
     def _is_private(self, need: Need) -> bool:
-        """Bazel shows a header in `srcs` to no other target."""
-        if not set(compilers_of(self._graph, need.path)).isdisjoint(need.providers):
-            return False
-        return all(
-            not provider.is_cmake
-            and provider.kind == "library"
-            and {listing.attribute for listing in provider.listings if listing.path == need.header} == {"srcs"}
-            for provider in need.providers
-        )
+        is_own = not set(compilers_of(self._graph, need.path)).isdisjoint(need.providers)
+        return not is_own and all(provider.keeps_private(need.header) for provider in need.providers)
 
     def _lacked_dep(self, old: Target | None, need: Need) -> bool:
         """Whether the same target had this include without its dep before."""

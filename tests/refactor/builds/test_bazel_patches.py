@@ -367,3 +367,36 @@ def test_a_package_group_that_admits_the_destination_is_enough():
     group = rule("friends", "package_group", packages="~/A ~/B/...")
     tree = {"~/Lib/BUILD.bazel": build(group, rule("Lib", srcs="lib.cpp", hdrs="lib.h", visibility=":friends"))}
     assert outcome(BAZEL, tree) == outcome(BAZEL)
+
+
+def test_a_private_header_is_exported_to_a_target_that_already_has_the_dep():
+    tree = library("Lib", 'srcs = ["lib.cpp", "lib.h"]') | library("B", 'srcs = ["b.cpp"]', DEPS)
+    assert outcome(BAZEL, tree) == snapshot("""\
+=== A/BUILD.bazel
+     name = "A",
+     srcs = [
+         "a.cpp",
+-        "m.cpp",
+     ],
+-    deps = ["//compiler/src/iree/compiler/Lib"],
+ )
+=== B/BUILD.bazel
+
+ iree_compiler_cc_library(
+     name = "B",
+-    srcs = ["b.cpp"],
++    srcs = [
++        "b.cpp",
++        "m.cpp",
++    ],
+     deps = ["//compiler/src/iree/compiler/Lib"],
+ )
+=== Lib/BUILD.bazel
+
+ iree_compiler_cc_library(
+     name = "Lib",
+-    srcs = ["lib.cpp", "lib.h"],
++    srcs = ["lib.cpp"],
++    hdrs = ["lib.h"],
+ )
+""")
