@@ -144,7 +144,7 @@ def describe(record: Record) -> str:
     outcome = record.outcome.upper() if record.outcome in ("failed", "crashed") else record.outcome
     notes = [record.kind, f"{'with' if record.upstream else 'without'} upstream"]
     notes += [f"{record.compiled} of {record.sources} sources"] if record.sources else []
-    return f"{outcome:14}{record.command}  [{', '.join(notes)}]\n{indent(record.detail, '    ')}".rstrip()
+    return f"{outcome:17}{record.command}  [{', '.join(notes)}]\n{indent(record.detail, '    ')}".rstrip()
 
 
 def summarise(records: list[Record], options: argparse.Namespace, planner: str) -> None:
