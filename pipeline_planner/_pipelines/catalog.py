@@ -3,6 +3,7 @@
 import posixpath
 import re
 import tomllib
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -15,7 +16,7 @@ from pipeline_planner._pipelines import literals
 from pipeline_planner._pipelines.library import Library, Place, library
 from pipeline_planner._pipelines.terms import Enumerator, Term, Unknown
 from pipeline_planner._source.source import blob_id
-from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes
+from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes, split_name
 from pipeline_planner._syntax.cpp_bodies.nodes import last_name
 from pipeline_planner._syntax.cpp_passes.reader import PassOption
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
@@ -91,28 +92,31 @@ class Catalog:
         return {name: operation.name for name, operation in operations_named(self._project, word).items()}
 
     def op_name(self, spelled: str, place: Place) -> str:
-        spellings = self._library.spellings(spelled, place)
-        return self._library.remembered(("op", spelled, place), lambda: self._op_name(spelled, spellings))
+        def chosen(names: Iterable[str]) -> str:
+            return self._library.choose(spelled, place, names)
+
+        return self._library.remembered(("op", spelled, place), lambda: self._op_name(spelled, chosen))
 
     def anchor_of(self, known: KnownPass) -> str:
         """The op that a pass is bound to; empty when it runs on any, or on an interface."""
+        from pipeline_planner._model.candidates import choose
+
         if not known.anchor.endswith("Op"):
             return ""
-        return self._op_name(
-            known.anchor, [scope + known.anchor.removeprefix("::") for scope in enclosing_prefixes(known.namespace)]
-        )
+        return self._op_name(known.anchor, lambda names: choose(names, known.namespace, known.anchor))
 
     def _in_tree(self, spelled: str, place: Place) -> KnownPass | None:
         word = last_name(spelled)
-        candidates = dict(self.named(word))
-        for qualified in self._library.spellings(spelled, place) if candidates else ():
+        named = [(q, k) for q, k in self.named(word) if not (self.upstream(word) and self._is_hidden(k, place.path))]
+        candidates = dict(named)
+        for qualified, known in named:
             # A `let constructor` may leave out the outer namespaces.
-            found = candidates.get(qualified) or next(
-                (k for q, k in candidates.items() if qualified.endswith(f"::{q}")), None
-            )
-            if found and not (self.upstream(word) and self._is_hidden(found, place.path)):
-                return found
-        return None
+            if split_name(qualified)[:1] != split_name(known.namespace)[:1]:
+                for prefix in (*enclosing_prefixes(known.namespace), *enclosing_prefixes(place.scope)):
+                    candidates.setdefault(prefix + qualified, known)
+                if spelled.endswith(f"::{qualified}"):
+                    candidates.setdefault(spelled.removeprefix("::"), known)
+        return candidates.get(self._library.choose(spelled, place, candidates))
 
     def _is_hidden(self, known: KnownPass, path: str) -> bool:
         """Whether `path` cannot see the tree's pass, and so means upstream's of the same name."""
@@ -125,11 +129,11 @@ class Catalog:
         self._library.queries.add(("includes", path))
         return include_graph(self._project).reached(path)
 
-    def _op_name(self, spelled: str, spellings: list[str]) -> str:
-        own = self.tree_ops(last_name(spelled))
-        for qualified in spellings:
-            if name := own.get(qualified) or _table()["ops"].get(qualified):
-                return str(name)
+    def _op_name(self, spelled: str, chosen: Callable[[Iterable[str]], str]) -> str:
+        upstream = {name: op for name, op in _table()["ops"].items() if last_name(name) == last_name(spelled)}
+        known = upstream | self.tree_ops(last_name(spelled))
+        if name := known.get(chosen(known)):
+            return str(name)
         *namespaces, word = spelled.removeprefix("::").removeprefix("mlir::").split("::")
         if name := _table()["ops"].get("::".join(["mlir", *namespaces, word])):
             return str(name)

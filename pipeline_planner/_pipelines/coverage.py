@@ -10,7 +10,8 @@ from pipeline_planner._pipelines.evaluator.adding import add_methods
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.library import Library
 from pipeline_planner._pipelines.steps import Gap
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, directives
+from pipeline_planner._syntax.cpp.scan import read_directives
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 from pipeline_planner._syntax.cpp_bodies.nodes import last_name
 
 Status = Literal["understood", "llvm", "test", "nest", "silent", "not-understood"]
@@ -18,7 +19,7 @@ Status = Literal["understood", "llvm", "test", "nest", "silent", "not-understood
 
 class AddingPlace(NamedTuple):
     """`llvm`: one of LLVM's own pass managers. `nest`: inside a nest class, whose behaviour is built in. `silent`: in
-    the definition of a macro that adds nothing in an ordinary build."""
+    the definition of a macro that adds nothing in an ordinary build, or under `#if 0`."""
 
     location: Location
     status: Status
@@ -40,7 +41,7 @@ def _places_in(
     data = library.project.read(path)
     code, lines = blank_comments_and_strings(data), Lines(data)
     names = "|".join(map(re.escape, add_methods(library.conventions))).encode()
-    excused = list(_excused(library, path, code))
+    excused = list(_excused(library, path))
     for call in re.finditer(rb"(?:\.|->)\s*+(?:template\s++)?(%s)\s*+[<(]" % names, code):
         location = Location(path, lines.at(call.start(1)))
         if library.is_test(path):
@@ -55,11 +56,10 @@ def _places_in(
             yield AddingPlace(location, "not-understood", "a pass is added here, in code that no evaluation reached")
 
 
-def _excused(library: Library, path: str, code: bytes) -> Iterator[tuple[int, int, Status]]:
-    for directive in directives(code):
-        name = re.match(rb"#\s*define\s+(\w+)", directive[0])
-        if name and name[1].decode() in library.conventions.silent_calls:
-            yield *directive.span(), "silent"
+def _excused(library: Library, path: str) -> Iterator[tuple[int, int, Status]]:
+    scan = library.project.facts(read_directives, path)
+    yield from ((*each.span, "silent") for each in scan.defines if each.name in library.conventions.silent_calls)
+    yield from ((branch.start, branch.end, "silent") for branch in scan.conditionals if branch.is_dead)
     for _, definition in library.in_file(path):
         if definition.value and last_name(definition.scope) in library.conventions.nests:
             yield definition.start, definition.value.end, "nest"

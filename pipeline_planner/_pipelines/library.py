@@ -1,9 +1,9 @@
-"""Finds definitions by C++ scope, parsing only the files that may hold them, and notes what each answer rests on."""
+"""Finds definitions, parsing only the files that may hold them, and notes what each answer rests on."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
@@ -11,11 +11,14 @@ from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import cpp_files, cpp_settings
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._source.facts import digest
-from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes
+from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp_bodies.definitions import UNREAD, Definition, Definitions, read_body, read_definitions
 from pipeline_planner._syntax.cpp_bodies.glance import Glance, read_glance
-from pipeline_planner._syntax.cpp_bodies.macro_uses import macro_uses, marked, read_macros
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name
+from pipeline_planner._syntax.cpp_bodies.macro_uses import macro_uses, marked, replacement_words
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
+
+if TYPE_CHECKING:
+    from pipeline_planner._pipelines.name_lookup import NameLookup
 
 T = TypeVar("T")
 
@@ -39,7 +42,7 @@ class Found(NamedTuple):
 
     @property
     def place(self) -> Place:
-        return Place(self.path, self.definition.scope)
+        return self.inside if self.definition.has_local_names else Place(self.path, self.definition.scope)
 
     @property
     def inside(self) -> Place:
@@ -75,14 +78,14 @@ class Library:
 
     def definitions(self, path: str) -> Definitions:
         self.queries.add(("file", path))
-        return self._definitions(path)
+        return self.unrecorded(path)
 
     def outline(self, path: str) -> dict[str, str]:
         """For each name that a file declares, all that decides whether a lookup from another file finds it."""
-        file = self._definitions(path)
-        used = file.used_namespaces
+        file = self.unrecorded(path)
         return {
-            name: digest([(d.kind, d.scope, d.is_private) for d in same], used) for name, same in file.by_name.items()
+            name: digest([(d.kind, d.scope, d.is_private, _lookup_facts(d)) for d in same], file.using_namespaces)
+            for name, same in file.by_name.items()
         }
 
     def nest_names(self) -> set[str]:
@@ -118,7 +121,8 @@ class Library:
             own = word in self.glances[path].macros
             for definer in [path] if own else self.header_macros().get(word, ()):
                 self.queries.add(("file", definer))
-                replacement = self.project.facts(read_macros, definer).get(word, ())
+                defines = (each for each in self.project.facts(read_directives, definer).defines if each.name == word)
+                replacement = (new for define in defines for new in replacement_words(define))
                 words += [new for new in dict.fromkeys(replacement) if new not in words]
         return words[1:]
 
@@ -139,21 +143,17 @@ class Library:
         self.queries |= queries
         return value  # type: ignore[return-value]
 
-    def spellings(self, spelled: str, place: Place) -> list[str]:
-        """The qualified names that `spelled` may mean at `place`, in the order in which C++ tries them."""
-        return self.remembered(("spellings", spelled, place), lambda: self._spellings(spelled, place))
+    def choose(self, spelled: str, place: Place, names: Iterable[str]) -> str:
+        """The one of these qualified names that `spelled` means at `place`; empty if it means none."""
+        return self._names.choose(spelled, place, names)
 
     def lookup(self, spelled: str, place: Place) -> list[Found]:
         """What `spelled` means at `place`: one definition, or the overloads of a function."""
-        return self.remembered(("lookup", spelled, place), lambda: self._lookup(spelled, place))
+        return self.remembered(("lookup", spelled, place), lambda: self._names.lookup(spelled, place))
 
     def members(self, struct: Found, name: str) -> list[Found]:
         """The methods or static fields called `name` that `struct` itself declares."""
-        paths = dict.fromkeys(
-            [struct.path, *(p for p, owner in self.files_declaring(name) if owner == struct.definition.name)]
-        )
-        named = (Found(path, d) for path in paths for d in self.definitions(path).by_name.get(name, ()))
-        return [found for found in named if self._is_in(found, struct.definition.qualified)]
+        return self._names.members(struct, name)
 
     def _marked(self, function: Found) -> Node:
         path, body = function.path, self.body(function)
@@ -172,64 +172,23 @@ class Library:
                 found.setdefault(name, []).append(path)
         return found
 
-    def _spellings(self, spelled: str, place: Place) -> list[str]:
-        if spelled.startswith("::"):
-            return [spelled[2:]]
-        file = self.definitions(place.path)
-        first, separator, rest = spelled.partition("::")
-        for alias in file.by_name.get(first, ()) if separator else ():
-            if alias.kind == "alias":
-                spelled = f"{alias.type.text.removeprefix('::')}::{rest}"
-        scopes = enclosing_prefixes(place.scope)
-        used = [f"{scope}{name.removeprefix('::')}::" for name in file.used_namespaces for scope in scopes]
-        # `using namespace mlir; using namespace torch;` names mlir::torch.
-        chained = [f"{outer}::{name}::" for outer in file.used_namespaces for name in file.used_namespaces]
-        return list(dict.fromkeys(prefix + spelled for prefix in (*scopes, *used, *chained)))
-
-    def _lookup(self, spelled: str, place: Place) -> list[Found]:
-        name, spellings = last_name(spelled), self.spellings(spelled, place)
-        own = [Found(place.path, d) for d in self.definitions(place.path).by_name.get(name, ())]
-        nearest = self._nearest(own, spellings)
-        if any(found.definition.is_private for found in nearest):
-            return nearest
-        owners = {"", *(last_name(qualified.rpartition("::")[0]) for qualified in spellings)}
-        paths = dict.fromkeys(p for p, owner in self.files_declaring(name) if owner in owners and p != place.path)
-        # Files that declare the name out of sight matter only for as long as it stays there.
-        self.queries |= {("declares", f"{name} {path}") for path in paths}
-        others = (
-            Found(path, definition)
-            for path in paths
-            for definition in self._definitions(path).by_name.get(name, ())
-            if path.endswith(HEADER_SUFFIXES)
-            or (definition.kind in ("function", "variable") and not definition.is_private)
-        )
-        nearest = self._nearest([*own, *others], spellings)
-        self.queries |= {("file", found.path) for found in nearest}
-        return nearest
-
-    def _definitions(self, path: str) -> Definitions:
+    def unrecorded(self, path: str) -> Definitions:
+        """The same as `definitions`, for a caller that notes a narrower query itself."""
         if path not in self._parsed:
             self._parsed[path] = self.project.facts(read_definitions, path, cpp_settings(self.project), _READ_AT_ONCE)
         return self._parsed[path]
 
     @cached_property
+    def _names(self) -> "NameLookup":
+        # A remembered pipeline needs no lookup, and so need not import the model of names.
+        from pipeline_planner._pipelines.name_lookup import NameLookup
+
+        return NameLookup(self)
+
+    @cached_property
     def _nest_names(self) -> set[str]:
         nests = self.conventions.nests
         return {*nests, *(alias for each in self.glances.values() for alias, target in each.aliases if target in nests)}
-
-    def _nearest(self, candidates: list[Found], spellings: list[str]) -> list[Found]:
-        for qualified in spellings if candidates else ():
-            if matching := [found for found in candidates if self._is_in(found, qualified.rpartition("::")[0])]:
-                return matching
-        return []
-
-    def _is_in(self, found: Found, scope: str) -> bool:
-        written = found.definition.scope
-        if written == scope:
-            return True
-        # After `using namespace a;`, `void b::f() {}` defines a::b::f.
-        used = self._parsed[found.path].used_namespaces
-        return bool(written) and any(scope == f"{name.removeprefix('::')}::{written}" for name in used)
 
     @cached_property
     def glances(self) -> dict[str, Glance]:
@@ -243,6 +202,11 @@ class Library:
                 owner, _, name = spelled.rpartition("::")
                 found.setdefault(name, []).append((path, owner))
         return found
+
+
+def _lookup_facts(definition: Definition) -> object:
+    item = definition.item
+    return item and (item.kind, item.scope, item.qualifier, item.target)
 
 
 @per_project

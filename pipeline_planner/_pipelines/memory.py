@@ -50,7 +50,7 @@ class Memory:
         self._project = library.project
         self._known: dict[str, Any] = base._known if base else {}
         self._answers = _Answers(library, catalog, self._outline)
-        version = code_version("_base", "_syntax", "_profiles", "_pipelines")
+        version = code_version("_base", "_syntax", "_profiles", "_model", "_pipelines")
         self._version = digest(version, self._project.profile.fingerprint)
 
     def recall(self, path: str, question: object, compute: Callable[[], T]) -> T:

@@ -175,11 +175,8 @@ def _renames(alias: Found, name: Node) -> bool:
 
 def _is_nearer(m: Machine, functions_found: Sequence[Found], factory: str, name: Node) -> bool:
     """Whether a function of an inner scope hides the factory."""
-    order = m.library.spellings(name.text, m.frame.place)
-    ranks = [
-        order.index(found.definition.qualified) for found in functions_found if found.definition.qualified in order
-    ]
-    return bool(ranks) and factory in order and min(ranks) < order.index(factory)
+    others = [found.definition.qualified for found in functions_found if found.definition.qualified != factory]
+    return bool(others) and m.library.choose(name.text, m.frame.place, [factory, *others]) in others
 
 
 def _takes_options(values: list[Value]) -> bool:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.library import Found, Library
 from pipeline_planner._pipelines.terms import Term, Unknown
-from pipeline_planner._syntax.cpp_bodies.conditionals import Conditional
+from pipeline_planner._syntax.cpp.conditionals import Conditional
 
 _SIMPLE_TEST = re.compile(r"(!?) ?(?:defined ?\(? ?(\w+) ?\)?|(\w+))")
 

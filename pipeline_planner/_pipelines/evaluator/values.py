@@ -10,7 +10,7 @@ from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Multi
 from pipeline_planner._pipelines.library import Found, Place
 from pipeline_planner._pipelines.steps import PassOption, Step
 from pipeline_planner._pipelines.terms import Term, Unknown
-from pipeline_planner._syntax.cpp_bodies.conditionals import Conditional
+from pipeline_planner._syntax.cpp.conditionals import Conditional
 from pipeline_planner._syntax.cpp_bodies.nodes import Node, spell
 
 UNKNOWN = Unknown("")

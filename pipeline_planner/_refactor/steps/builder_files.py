@@ -7,11 +7,12 @@ from functools import cache, partial
 from tree_sitter import Node
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Location, Span, decode, encode, line_at
+from pipeline_planner._base.locations import Location, Span, decode, line_at
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.macros import macros
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import cpp_settings, files_mentioning, outline, scans
+from pipeline_planner._model.sources import cpp_settings, files_mentioning, outline
 from pipeline_planner._model.symbols import Use, meant_by, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._syntax.cpp.code_edits import specifier_place
@@ -19,7 +20,6 @@ from pipeline_planner._syntax.cpp.namespaces import Scope, read_braces, scope_at
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.parsed import declared_name, parts
 from pipeline_planner._syntax.cpp.parsing import mask, parse_cpp
-from pipeline_planner._syntax.cpp.scan import read_words
 from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.pass_calls.chains import (
     AddCall,
@@ -150,22 +150,20 @@ def _bodies(base: Project, qualified: str, user: str) -> Iterator[tuple[CallFile
             found, path = symbol.declaration, symbol.path
             if found is None or (found.internal and path != user and not path.endswith(HEADER_SUFFIXES)):
                 continue
-            for own in (own for own in (found,) if own.kind == "function" and own.defines):
+            for own in (own for own in (found, *found.children) if own.kind == "function" and own.body):
                 if own.name.removeprefix("~") == name:
                     file = base.memo((_parsed, path), partial(_parsed, base, path, base.read(path)))
                     yield from ((file, node) for node in filter(None, [function_at(file, own.span.end - 1)]))
 
 
 def _macros_naming(base: Project, word: str) -> set[str]:
-    paths = files_mentioning(base, word) if word else []
-    texts = ((found.name, found.span.of(base.read(path))) for path in paths for found in scans(base)[path].defines)
-    return {name for name, text in texts if name != word and encode(f" {word} ") in read_words(text)}
+    return macros(base).leading_to([word]) if word else set()
 
 
 def _is_removable(project: Project, file: CallFile, found: Declaration) -> bool:
     """Not if it shares its statement, has an effect, or may be declared `extern` in another file."""
     others = (other for other in outline(project, file.path).declarations if other.span == found.span)
-    is_linked = found.kind in ("function", "variable") and not found.internal
+    is_linked = found.kind in ("function", "variable") and not found.internal and "const" not in found.specifiers
     mentioning = (path for path in files_mentioning(project, found.name) if path != file.path) if is_linked else ()
     is_shared = any(
         not d.defines and d.name == found.name for p in mentioning for d in outline(project, p).declarations
@@ -191,7 +189,8 @@ def _key(declaration: Declaration) -> tuple[str, Scope, tuple[str, ...]]:
 
 
 def _meant(use: Use) -> set[tuple[str, Scope, tuple[str, ...]]]:
-    return {_key(symbol.declaration) for symbol in meant_by(use) if symbol.declaration}
+    via = use.binding.via if use.binding else ()
+    return {_key(symbol.declaration) for symbol in (*meant_by(use), *via) if symbol.declaration}
 
 
 def _not_understood(file: CallFile, offset: int) -> Refusal:

@@ -19,7 +19,7 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.builder_files import call_file
 from pipeline_planner._refactor.steps.neighbours import in_namespace, include_guard, licence_header
 from pipeline_planner._syntax.cpp.parsed import declared_name, parts
-from pipeline_planner._syntax.cpp.text import directives
+from pipeline_planner._syntax.cpp.scan import live_directives
 from pipeline_planner._syntax.pass_calls import layout
 from pipeline_planner._syntax.pass_calls.chains import CallFile, body_of, descendants, plain_call
 
@@ -145,6 +145,6 @@ def _pragma(project: Project, header: str | None) -> str:
 
 
 def _guard_ending(project: Project, tablegen: str | None) -> str:
-    lines = (decode(found[0]).split() for found in directives(project.read(tablegen))) if tablegen else ()
+    lines = (decode(found[0]).split() for found in live_directives(project.read(tablegen))) if tablegen else ()
     guards = (words[1] for words in lines if words[0] == "#ifndef" and len(words) > 1 and "PASSES" in words[1])
     return next((guard.rpartition("PASSES")[2] for guard in guards), "_TD_")

@@ -58,7 +58,7 @@ def parse_flat(data: bytes, settings: CppSettings) -> Parse:
 
 
 def outline_of(data: bytes, parse: Parse) -> Outline:
-    reader, fault = _Reader(data, parse), parse.braces.fault
+    reader, fault = ItemReader(data, parse), parse.braces.fault
     problems = (Problem(reader.lines.at(fault[0]), fault[1]),) if fault else ()
     return Outline(parse.braces.namespaces, reader.declarations(), problems)
 
@@ -74,7 +74,7 @@ def member_names(body: Node) -> Iterator[str]:
                 yield from member_names(found.members)
 
 
-class _Reader:
+class ItemReader:
     def __init__(self, data: bytes, parse: Parse) -> None:
         self.lines = Lines(data)
         self._data = data
@@ -92,6 +92,10 @@ class _Reader:
         live = (each for each in found if not any(span.covers(each.span.start) for span in self._parse.dead))
         return _with_variables_told_apart(sorted(live, key=lambda each: each.span.start))
 
+    def declared_by(self, node: Node, scope: Scope | None = None) -> Iterator[Declaration]:
+        """What a node below the top level declares: a statement, in `scope`, or a part of what did not parse."""
+        return self._top_level(Span(node.start_byte, node.end_byte), node, scope)
+
     def _span(self, start: int, end: int) -> Span:
         """With the macros that lead it and the semicolon that ends it, which the parser may not have seen."""
         for macro in reversed(self._parse.masked.attributes):
@@ -100,7 +104,7 @@ class _Reader:
         semicolon = None if self._data[end - 1] == ord(";") else _SEMICOLON.match(self._data, end)
         return Span(start, semicolon.end() if semicolon else end)
 
-    def _top_level(self, span: Span, node: Node | None) -> Iterator[Declaration]:
+    def _top_level(self, span: Span, node: Node | None, within: Scope | None = None) -> Iterator[Declaration]:
         data, namespaces = self._data, self._parse.braces.namespaces
         own_line = _REST_OF_LINE.match(data, span.end)
         extent = Span(comment_above(data, span.start), line_end(data, span.end) if own_line else span.end)
@@ -112,7 +116,7 @@ class _Reader:
             understood = understood and node.type != "ERROR" and code.count(b"{") == code.count(b"}")
         scope, anonymous = (namespace.scope, namespace.anonymous) if namespace else ((), False)
         for found in (list(_declared(node)) if node else []) or [self._nameless(span, node)]:
-            yield self._declaration(found, scope, span, extent, anonymous=anonymous, understood=understood)
+            yield self._declaration(found, within or scope, span, extent, anonymous=anonymous, understood=understood)
 
     def _nameless(self, span: Span, node: Node | None) -> _Found:
         name, macro = DeclaredName("", span.start, (), None), _MACRO_USE.match(self._data, span.start)

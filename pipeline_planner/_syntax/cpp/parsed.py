@@ -41,6 +41,10 @@ def declared_name(node: Node | None) -> DeclaredName | None:
     if node is None:
         return None
     name = "operator cast" if node.type == "operator_cast" else text_of(node)
+    inner = node if node.type == "operator_cast" else None
+    while inner is not None:
+        parameters = inner.child_by_field_name("parameters") or parameters
+        inner = next((child for child in inner.named_children if child.type.endswith("_declarator")), None)
     if node.type == "operator_name":
         name = re.sub(r"\s+(?!\w)", "", name)
     return DeclaredName(name, node.start_byte, tuple(qualifier), parameters, arguments)

@@ -1,26 +1,39 @@
-"""Reads what a file defines: functions, variables, structs, enums and aliases."""
+"""Gives the items of a file the types, parameters and bodies that evaluating them takes."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 from tree_sitter import Node as Parsed
 
 from pipeline_planner._base.locations import Problem, line_at
-from pipeline_planner._syntax.cpp.namespaces import Namespace, innermost, qualified_scope, read_braces, split_name
+from pipeline_planner._syntax.cpp.conditionals import Conditional
+from pipeline_planner._syntax.cpp.items import ItemReader, Parse, parse_flat
+from pipeline_planner._syntax.cpp.namespaces import Scope, qualified_scope, split_name
+from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.parsed import parts
-from pipeline_planner._syntax.cpp.parsing import mask, parse_cpp, parse_masked
+from pipeline_planner._syntax.cpp.parsing import parse_cpp
 from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.settings import CppSettings
-from pipeline_planner._syntax.cpp.text import blank
-from pipeline_planner._syntax.cpp_bodies.conditionals import Conditional, find_conditionals
 from pipeline_planner._syntax.cpp_bodies.convert import MAX_NESTING, Converter, inner_declarator
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
+from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name
 
 UNREAD = "unread"
 
 _ADDS_PASS = re.compile(rb"[.>]add\w*Pass")
 _CONSEQUENCE = ", so a pipeline may lack some passes"
-_TRANSPARENT = frozenset({"template_declaration", "ERROR"})
+_DECLARATIONS = ("function_definition", "declaration", "field_declaration", "type_definition")
+# The nodes that declare each kind of item.
+_SYNTAX = {
+    "function": _DECLARATIONS,
+    "variable": _DECLARATIONS,
+    "macro": ("function_definition",),
+    "class": ("struct_specifier", "class_specifier", "union_specifier"),
+    "enum": ("enum_specifier",),
+    "alias": ("alias_declaration", "type_definition"),
+    "namespace-alias": ("namespace_alias_definition",),
+    "using": ("using_declaration",),
+}
 
 
 class Definition(NamedTuple):
@@ -39,6 +52,8 @@ class Definition(NamedTuple):
     value: Node | None = None
     bases: tuple[Node, ...] = ()
     templates: tuple[str, ...] = ()
+    item: Declaration | None = None  # where lookup needs it: for an alias, and for a name that has a qualifier
+    has_local_names: bool = False  # its body declares types or uses namespaces, which lie in a scope of its name
 
     @property
     def qualified(self) -> str:
@@ -47,37 +62,24 @@ class Definition(NamedTuple):
 
 class Definitions(NamedTuple):
     by_name: dict[str, list[Definition]]
-    used_namespaces: tuple[str, ...]
+    using_namespaces: tuple[tuple[Scope, Scope], ...]  # where each is written, and what it names
     conditionals: tuple[Conditional, ...]
     problems: tuple[Problem, ...]
 
 
-class _Place(NamedTuple):
-    scope: str = ""
-    is_private: bool = False
-    in_class: bool = False
-    templates: tuple[str, ...] = ()
-    depth: int = 0
-
-    def inside(self, name: str) -> str:
-        return "::".join(filter(None, (self.scope, name)))
-
-
 def read_definitions(data: bytes, settings: CppSettings, interesting: str) -> Definitions:
     """Only the functions that the regular expression `interesting` matches get their bodies."""
-    masked = mask(data, settings)
-    braces = read_braces(masked.code)
-    # Namespaces are found by their braces and hidden from the parser, which loses a whole one to a single error.
-    text, code = (blank(each, braces.wrappers) for each in masked[:2])
-    # Without its last braces, all of a half-written function would be lost.
-    closing = b"}" * min(code.count(b"{") - code.count(b"}"), MAX_NESTING)
-    reader = _Reader(data, re.compile(interesting.encode()), braces.namespaces)
-    reader.read_all(parse_masked(text + closing).root_node, _Place())
-    if braces.fault and _ADDS_PASS.search(code):
-        offset, cause = braces.fault
-        reader.problems.append(Problem(line_at(data, offset), cause + _CONSEQUENCE))
-    problems = (*reader.problems, *read_directives(data).problems)
-    return Definitions(reader.by_name, tuple(dict.fromkeys(reader.used_namespaces)), find_conditionals(data), problems)
+    scan, parse = read_directives(data), parse_flat(data, settings)
+    code, fault = parse.masked.code, parse.braces.fault
+    problems = [Problem(line_at(data, fault[0]), fault[1] + _CONSEQUENCE)] if fault and _ADDS_PASS.search(code) else []
+    if 0 < (unclosed := code.count(b"{") - code.count(b"}")) <= MAX_NESTING:
+        # Without its last braces, all of a half-written function would be lost.
+        data += b"\n" + b"}" * unclosed
+        parse = parse_flat(data, settings)
+    reader = _Reader(data, parse, re.compile(interesting.encode()))
+    reader.read_file()
+    directives = tuple(dict.fromkeys(reader.using_namespaces))
+    return Definitions(reader.by_name, directives, scan.conditionals, (*reader.problems, *problems, *scan.problems))
 
 
 def read_body(data: bytes, settings: CppSettings, start: int, end: int) -> Node:
@@ -88,149 +90,128 @@ def read_body(data: bytes, settings: CppSettings, start: int, end: int) -> Node:
 
 
 class _Reader:
-    def __init__(self, data: bytes, interesting: re.Pattern[bytes], namespaces: tuple[Namespace, ...]) -> None:
-        self._namespaces = namespaces
+    def __init__(self, data: bytes, parse: Parse, interesting: re.Pattern[bytes]) -> None:
         self.by_name: dict[str, list[Definition]] = {}
-        self.used_namespaces: list[str] = []
+        self.using_namespaces: list[tuple[Scope, Scope]] = []
         self.problems: list[Problem] = []
         self._data = data
+        self._root = parse.root
+        self._items = ItemReader(data, parse)
         self._interesting = interesting
-        self._place = _Place()
-        self._convert = Converter(data, self._read_local_type)
+        self._convert = Converter(data, self._read_local)
+        self._functions: list[Declaration] = []  # those whose bodies are being converted
+        self._with_local_names: set[int] = set()
 
-    def read_all(self, parent: Parsed | None, place: _Place) -> None:
-        if place.depth < MAX_NESTING:
-            for parsed in parts(parent):
-                if not place.in_class:
-                    around = innermost(self._namespaces, parsed.start_byte)
-                    place = place._replace(
-                        scope="::".join(around.scope) if around else "", is_private=bool(around and around.anonymous)
-                    )
-                self._read(parsed, place._replace(depth=place.depth + 1))
+    def read_file(self) -> None:
+        self._read_all(self._items.declarations())
+        broken = [node for node in (self._root, *parts(self._root)) if node.type == "ERROR"]
+        for node in broken:
+            if _ADDS_PASS.search(self._data, node.start_byte, node.end_byte):
+                self.problems.append(Problem(node.start_point[0] + 1, f"this code does not parse{_CONSEQUENCE}"))
+            for part in parts(node) if node != self._root else ():
+                broken += [part] if part.type == "ERROR" else []
+                self._read_all(self._items.declared_by(part))
 
-    def _read_local_type(self, parsed: Parsed) -> None:
-        place = self._place
-        self._read(parsed, place._replace(depth=place.depth + 1))
-        self._place = place
+    def _read_local(self, parsed: Parsed) -> None:
+        if 0 < len(self._functions) < MAX_NESTING:
+            function = self._functions[-1]
+            self._with_local_names.add(function.name_offset)
+            scope = (*qualified_scope(function.scope, function.qualifier), _name(function))
+            self._read_all(self._items.declared_by(parsed, scope))
 
-    def _read(self, parsed: Parsed, place: _Place) -> None:
-        self._place = place
-        name = parsed.child_by_field_name("name")
-        match parsed.type:
-            case "function_definition" | "declaration" | "field_declaration":
-                self._read_declaration(parsed, place)
-            case "struct_specifier" | "class_specifier" if name and parsed.child_by_field_name("body"):
-                self._read_struct(parsed, self._convert.name(name).text, place)
-            case "enum_specifier" if parsed.child_by_field_name("body"):
-                self._read_enum(parsed, self._convert.name(name).text if name else "", place)
-            case "alias_declaration" if name:
-                self._add("alias", self._convert.text(name), parsed, place, type=self._convert.field(parsed, "type"))
-            case "namespace_alias_definition" if name:
-                target = self._convert.node(parsed, "name", "".join(self._convert.text(parts(parsed)[-1]).split()))
-                self._add("alias", self._convert.text(name), parsed, place, type=target)
-            case "using_declaration" if not place.in_class and parts(parsed):
-                self._read_using(parsed, place)
-            case kind if kind in _TRANSPARENT:
-                if kind == "ERROR" and _ADDS_PASS.search(self._data, parsed.start_byte, parsed.end_byte):
-                    self.problems.append(Problem(parsed.start_point[0] + 1, f"this code does not parse{_CONSEQUENCE}"))
-                declared = parts(parsed.child_by_field_name("parameters"))
-                templates = tuple(self._convert.text(parts(p)[-1]) for p in declared if parts(p))
-                self.read_all(parsed, place._replace(templates=templates))
+    def _read_all(self, items: Iterable[Declaration], in_class: bool = False) -> None:
+        for item in items:
+            if item.kind == "using-namespace":
+                self.using_namespaces.append((item.scope, item.target))
+            elif "friend" not in item.specifiers and (parsed := self._syntax_of(item)):
+                self._read(item, parsed, in_class)
 
-    def _add(self, kind: Any, spelled: str, parsed: Parsed, place: _Place, **fields: Any) -> None:
-        qualifier, _, name = spelled.rpartition("::")
-        around = () if qualifier.startswith("::") else split_name(place.scope)
-        scope = "::".join(qualified_scope(around, split_name(qualifier)))
-        found = Definition(kind, name, scope, parsed.start_byte, parsed.start_point[0] + 1, place.is_private, **fields)
-        self.by_name.setdefault(name, []).append(found)
-
-    def _read_using(self, parsed: Parsed, place: _Place) -> None:
-        target = self._convert.convert(parts(parsed)[-1])
-        if any(child.type == "namespace" for child in parsed.children):
-            self.used_namespaces.append(target.text)
-        else:
-            self._add("alias", target.text.rpartition("::")[2], parsed, place, type=target)
-
-    def _read_declaration(self, parsed: Parsed, place: _Place) -> None:
-        is_static = self._is_static(parsed)
-        place = place._replace(is_private=place.is_private or (is_static and not place.in_class))
-        function = _function_declarator(parsed)
-        if function and (parsed.type == "function_definition" or _declares_parameters(function, is_static, place)):
-            self._read_function(parsed, function, place)
-        elif is_static or not place.in_class:
-            for variable in self._convert.variables(parsed):
-                self._add("variable", variable.text, parsed, place, value=variable)
-
-    def _read_function(self, parsed: Parsed, declarator: Parsed, place: _Place) -> None:
+    def _read(self, item: Declaration, parsed: Parsed, in_class: bool) -> None:
         convert = self._convert
-        name = convert.name(
-            inner_declarator(declarator) or declarator if declarator.type == "function_declarator" else declarator
-        )
+        is_private = item.anonymous or (item.is_static and not in_class) or bool(self._functions)
+
+        def add(kind: Any, **fields: Any) -> None:
+            name = _name(item)
+            scope = "::".join(qualified_scope(item.scope, item.qualifier))
+            start, line = parsed.start_byte, parsed.start_point[0] + 1
+            if kind == "alias" or item.qualifier:
+                target = item.target or (split_name(fields["type"].text) if kind == "alias" else ())
+                fields["item"] = item._replace(children=(), interface="", target=target)
+            self.by_name.setdefault(name, []).append(Definition(kind, name, scope, start, line, is_private, **fields))
+
+        match item.kind:
+            case "function" | "macro":
+                add("function", **self._function(item, parsed))
+            case "variable" if item.is_static or not in_class:
+                for variable in self._variables(item, parsed):
+                    add("variable", value=variable)
+            case "class" if item.defines and item.name:
+                add("struct", **self._struct(item, parsed))
+                self._read_all(item.children, in_class=True)
+            case "enum" if item.defines:
+                listed = (e for e in parts(parsed.child_by_field_name("body")) if e.type == "enumerator")
+                values = ((e, convert.field(e, "name").text, convert.field(e, "value")) for e in listed)
+                add("enum", members=tuple(convert.node(e, "declare", name, value) for e, name, value in values))
+            case "alias" if _is_plain_alias(parsed):
+                add("alias", type=convert.field(parsed, "type"))
+            case "namespace-alias":
+                add("alias", type=convert.node(parsed, "name", "::".join(item.target)))
+            case "using" if not in_class:
+                add("alias", type=convert.convert(parts(parsed)[-1]))
+
+    def _syntax_of(self, item: Declaration) -> Parsed | None:
+        kinds = _SYNTAX.get(item.kind, ())
+        node = self._root.descendant_for_byte_range(item.name_offset, item.name_offset + 1) if kinds else None
+        while node is not None and node.type not in kinds:
+            node = node.parent
+        return node
+
+    def _variables(self, item: Declaration, parsed: Parsed) -> list[Node]:
+        return [variable for variable in self._convert.variables(parsed) if last_name(variable.text) == item.name]
+
+    def _function(self, item: Declaration, parsed: Parsed) -> dict[str, Any]:
+        convert, declarators = self._convert, parsed.children_by_field_name("declarator")
+        outer = next((each for each in declarators if item.name_offset < each.end_byte), None)
+        declarator = outer
+        while declarator and declarator.type in ("reference_declarator", "pointer_declarator"):
+            declarator = inner_declarator(declarator)
         body, value = parsed.child_by_field_name("body"), None
         if body:
             is_kept = self._interesting.search(self._data, parsed.start_byte, parsed.end_byte)
-            self._place = place._replace(in_class=False, is_private=True, templates=())
+            self._functions.append(item)
             value = convert.convert(body) if is_kept else convert.node(body, UNREAD)
-        listed = (item for part in parts(parsed) if part.type == "field_initializer_list" for item in parts(part))
+            self._functions.pop()
+        listed = (each for part in parts(parsed) if part.type == "field_initializer_list" for each in parts(part))
         initialisers = tuple(
-            convert.node(item, "chain", "", convert.convert(parts(item)[0]), convert.initialiser(parts(item)[-1]))
-            for item in listed
-            if len(parts(item)) > 1
+            convert.node(each, "chain", "", convert.convert(parts(each)[0]), convert.initialiser(parts(each)[-1]))
+            for each in listed
+            if len(parts(each)) > 1
         )
-        is_indirect = declarator != parsed.child_by_field_name("declarator")
-        result = convert.field(parsed, "type")._replace(traits=("indirect",) if is_indirect else ())
-        signature = {"type": result, "members": convert.parameters(declarator)}
-        self._add(
-            "function",
-            name.text,
-            parsed,
-            place,
-            **signature,
-            value=value,
-            bases=initialisers,
-            templates=place.templates,
-        )
+        template = parsed.parent if item.is_template else None
+        templates = parts(template.child_by_field_name("parameters")) if template else []
+        return {
+            "type": convert.field(parsed, "type")._replace(traits=("indirect",) if declarator != outer else ()),
+            "members": convert.parameters(declarator),
+            "value": value,
+            "bases": initialisers,
+            "has_local_names": item.name_offset in self._with_local_names,
+            "templates": tuple(convert.text(parts(each)[-1]) for each in templates if parts(each)),
+        }
 
-    def _read_struct(self, parsed: Parsed, name: str, place: _Place) -> None:
-        body = parsed.child_by_field_name("body")
+    def _struct(self, item: Declaration, parsed: Parsed) -> dict[str, Any]:
         inherited = (base for part in parts(parsed) if part.type == "base_class_clause" for base in parts(part))
-        bases = tuple(self._convert.convert(base) for base in inherited if base.type != "access_specifier")
-        inside = _Place(place.inside(name), place.is_private, in_class=True, depth=place.depth)
-        fields: list[Node] = []
-        for member in parts(body) if place.depth < MAX_NESTING else ():
-            if member.type == "field_declaration" and not _function_declarator(member) and not self._is_static(member):
-                self._place = inside
-                fields += self._convert.variables(member)
-        self._add("struct", name, parsed, place, members=tuple(fields), bases=bases)
-        self.read_all(body, inside)
-
-    def _read_enum(self, parsed: Parsed, name: str, place: _Place) -> None:
-        convert = self._convert
-        listed = (item for item in parts(parsed.child_by_field_name("body")) if item.type == "enumerator")
-        members = tuple(
-            convert.node(e, "declare", convert.field(e, "name").text, convert.field(e, "value")) for e in listed
-        )
-        self._add("enum", name, parsed, place, members=members)
-
-    def _is_static(self, parsed: Parsed) -> bool:
-        return any(c.type == "storage_class_specifier" and self._convert.text(c) == "static" for c in parsed.children)
+        fields = ((c, self._syntax_of(c)) for c in item.children if c.kind == "variable" and not c.is_static)
+        return {
+            "members": tuple(each for field, node in fields if node for each in self._variables(field, node)),
+            "bases": tuple(self._convert.convert(base) for base in inherited if base.type != "access_specifier"),
+        }
 
 
-def _function_declarator(parsed: Parsed) -> Parsed | None:
-    declarator = parsed.child_by_field_name("declarator")
-    while declarator and declarator.type in ("reference_declarator", "pointer_declarator"):
-        declarator = inner_declarator(declarator)
-    if declarator and parsed.type == "function_definition":
-        return declarator
-    return declarator if declarator and declarator.type == "function_declarator" else None
+def _name(item: Declaration) -> str:
+    """`TEST(a, b) {...}` goes by its macro, and a conversion by `operator`."""
+    return item.name.removesuffix(" cast") or "".join(item.target)
 
 
-def _declares_parameters(declarator: Parsed, is_static: bool, place: _Place) -> bool:
-    """Tells `static T f(U u);` from `static T variable(argument);`."""
-    parameters = parts(declarator.child_by_field_name("parameters"))
-    return (
-        place.in_class
-        or not is_static
-        or not parameters
-        or any(p.child_by_field_name("declarator") for p in parameters)
-    )
+def _is_plain_alias(parsed: Parsed) -> bool:
+    """Not a `typedef` of a pointer, an array or a function."""
+    return all(node.type == "type_identifier" for node in parsed.children_by_field_name("declarator"))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import line_at
+from pipeline_planner._base.locations import encode, line_at
+from pipeline_planner._syntax.cpp.scan import Define
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, closing_bracket, directives
 from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, name_node, walk
 
@@ -13,7 +14,6 @@ CONDITION = "#if"
 
 _WORD = re.compile(rb"[A-Za-z_]\w*")
 _ASSIGNS = re.compile(rb"(?<![=!<>])=(?!=)|\+\+|--|\w\s*\(")
-_DEFINE = re.compile(rb"#\s*define\s+(\w+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
 _ARGUMENTS = re.compile(rb"\s*\(")
 _LISTS = ("block", "case")
 
@@ -24,15 +24,12 @@ class MacroUse(NamedTuple):
     words: tuple[str, ...] = ()  # of its replacement, then of its arguments; `=` if it may assign, or call
 
 
-def read_macros(data: bytes) -> dict[str, tuple[str, ...]]:
-    """The words in the replacements of each macro that a file defines, apart from its parameters."""
-    found: dict[str, tuple[str, ...]] = {}
-    for directive in directives(blank_comments_and_strings(data)) if b"define" in data else ():
-        if (macro := _DEFINE.match(directive[0])) and macro[3].strip():
-            name, parameters = macro[1].decode(), _words(macro[2] or b"")
-            words = [word for word in _words(macro[3]) if word not in parameters]
-            found[name] = (*found.get(name, ()), *words, *(["="] if _ASSIGNS.search(macro[3]) else []))
-    return found
+def replacement_words(define: Define) -> list[str]:
+    """The words that a macro stands for, apart from its parameters; and `=` if it may assign, or call."""
+    code = blank_comments_and_strings(encode(define.text))
+    parameters, _, replacement = code.partition(b")") if define.has_parameters else (b"", b"", code)
+    words = [word for word in _words(replacement) if word not in _words(parameters)]
+    return [*words, "="] if _ASSIGNS.search(replacement) else words
 
 
 def macro_uses(

@@ -1,25 +1,29 @@
-"""Finds `GEN_PASS_*` sections, pass classes and the functions that make them."""
+"""Finds `GEN_PASS_*` sections, pass classes and the functions that make them.
+
+Parsing every pass's source would take seconds, so patterns choose excerpts, and the item tree is read of those alone.
+"""
 
 import re
-from bisect import bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import Span, decode
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
+from pipeline_planner._base.locations import Span, decode, line_at
+from pipeline_planner._syntax.cpp.conditionals import enclosing
+from pipeline_planner._syntax.cpp.namespaces import Namespace, qualified_scope, read_braces, scope_at
+from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.scan import Scan, read_directives
+from pipeline_planner._syntax.cpp.settings import CppSettings
+from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, closing_bracket, directives
 
 _SIGNS_OF_A_PASS = (b"GEN_PASS_", b"runOnOperation", b"PassWrapper")
-_BRACE = re.compile(rb"namespace\s*+([\w:]*+)\s*+\{|[{}]")
-_DIRECTIVE = re.compile(rb'#[ \t]*(?:define[ \t]+(GEN_PASS_\w+)|include[ \t]*["<]([^">\n]+\.inc)[">])')
-_CLASS = re.compile(rb"(?:class|struct)\s++(\w++)\s*+(?:final\s*+)?:([^;{}()]{1,400}+)\{")
+_DERIVED_CLASS = re.compile(rb"(?:class|struct)\s[\w\s]{1,200}+:([^;{}()]{1,400}+)\{")
+_MAKING_FUNCTION = re.compile(rb"create\w++\s*+\([^{};]{0,600}+(\{)[^{}]{0,600}?make_unique\s*<\s*(?:\w*+::)*+(\w+)")
 _GENERATED_BASE = re.compile(rb"\b(\w+)Base\b")
 _PASS_BASE = re.compile(rb"\b(Operation|Interface)Pass\s*<\s*([\w:]*)|\bPassWrapper\s*<")
-_FACTORY = re.compile(rb"(create\w++)\s*+\([^{};]{0,600}+\{[^{}]{0,600}?make_unique\s*<\s*(?:\w*+::)*+(\w+)")
 _LITERALS = rb'((?:\s*+"(?:[^"\\\n]|\\.)*+")++)'
-_RETURNED = rb"\s*\(\s*\)[\w\s]{0,40}\{\s*return" + _LITERALS
+_RETURNED = rb"\A\{\s*return" + _LITERALS
 _OPTION = re.compile(rb"\b(List)?Option\s*<([^;{}]{1,200}?)>\s*(\w+)\s*\{\s*\*this\s*," + _LITERALS)
 _INITIAL = re.compile(rb"\binit\s*\(((?:[^()]|\([^()]*\))*+)\)")
-_INSERTED = re.compile(rb"getDependentDialects[^{};]{0,200}\{([^{}]*)")
-_LONGEST_NAMESPACE = 1000
 
 
 class Section(NamedTuple):
@@ -68,98 +72,69 @@ def read_pass_code(data: bytes) -> PassCode | None:
     if not any(sign in data for sign in _SIGNS_OF_A_PASS):
         return None
     code = blank_comments_and_strings(data)
-    scopes = _Scopes(code)
-    factories = tuple(
-        (f"{scopes.namespace_at(match.start())}::{decode(match[1])}".lstrip(":"), decode(match[2]))
-        for match in (_FACTORY.finditer(code) if b"make_unique" in code else ())
-    )
-    return PassCode(_sections(data, code, scopes), _classes(data, code, scopes), factories)
+    code = blank(code, (directive.span() for directive in directives(code)))
+    file = _File(data, code, read_directives(data), read_braces(code).namespaces)
+    return PassCode(tuple(_sections(file)), tuple(_classes(file)), tuple(_factories(file)))
 
 
-class _Scopes:
-    """Matches the braces of code whose comments and literals are blank, only as far as it is asked about."""
+class _File(NamedTuple):
+    data: bytes
+    code: bytes  # without comments, strings and directives
+    scan: Scan
+    namespaces: tuple[Namespace, ...]
 
-    def __init__(self, code: bytes) -> None:
-        self._braces = _BRACE.finditer(code)
-        self._position = 0
-        self._opened: list[tuple[int, str | None]] = []  # with the namespace to go back to, if it opens one
-        self._closers: dict[int, int] = {}
-        self._offsets, self._namespaces = [0], [""]
+    def item(self, start: int, end: int, closing: bytes) -> Declaration | None:
+        """What an excerpt declares once `closing` completes it, with offsets from `start`. None under `#if 0`."""
+        from pipeline_planner._syntax.cpp.items import read_outline
 
-    def namespace_at(self, offset: int) -> str:
-        while self._position <= offset and self._advance():
-            pass
-        return self._namespaces[bisect_right(self._offsets, offset) - 1]
-
-    def end_of(self, brace: int) -> int:
-        while brace not in self._closers and self._advance():
-            pass
-        return self._closers.get(brace, brace + 1)
-
-    def _advance(self) -> bool:
-        match = next(self._braces, None)
-        if match is None:
-            return False
-        self._position = match.end()
-        if match[0] == b"{":
-            self._opened.append((match.start(), None))
-        elif match[0] != b"}":
-            outer = self._namespaces[-1]
-            self._opened.append((match.end() - 1, outer))
-            self._enter(match.end(), f"{outer}::{decode(match[1])}".strip(":")[:_LONGEST_NAMESPACE])
-        elif self._opened:
-            start, restored = self._opened.pop()
-            self._closers[start] = match.end()
-            if restored is not None:
-                self._enter(match.end(), restored)
-        return True
-
-    def _enter(self, offset: int, namespace: str) -> None:
-        self._offsets.append(offset)
-        self._namespaces.append(namespace)
+        if any(branch.is_dead for branch in enclosing(self.scan.conditionals, end)):
+            return None
+        found = read_outline(self.data[start:end] + closing, CppSettings()).declarations
+        return found[-1]._replace(scope=scope_at(self.namespaces, end - 1)) if found and found[-1].name else None
 
 
-def _sections(data: bytes, code: bytes, scopes: _Scopes) -> tuple[Section, ...]:
-    sections: list[Section] = []
+def _sections(file: _File) -> Iterator[Section]:
     macros: list[str] = []
-    for match in _DIRECTIVE.finditer(data):
-        if code[match.start()] != ord("#"):
-            continue
-        if match[1]:
-            macros.append(decode(match[1]))
-        elif macros:
-            sections.append(Section(tuple(macros), decode(match[2]), scopes.namespace_at(match.start())))
+    for include in file.scan.includes:
+        macros += [name for name in include.macros if name.startswith("GEN_PASS_")]
+        if macros and include.spelled.endswith(".inc"):
+            yield Section(tuple(macros), include.spelled, "::".join(scope_at(file.namespaces, include.span.start)))
             macros = []
-    return tuple(sections)
 
 
-def _classes(data: bytes, code: bytes, scopes: _Scopes) -> tuple[PassClass, ...]:
-    classes = []
-    line, counted_to = 1, 0
-    for match in _CLASS.finditer(code):
-        generated = tuple(decode(name) for name in _GENERATED_BASE.findall(match[2]))
-        bases = [] if b"Base<" in match[2] else list(_PASS_BASE.finditer(match[2]))
-        if generated or bases:
-            line, counted_to = line + code.count(b"\n", counted_to, match.start()), match.start()
-            span = Span(match.start(), scopes.end_of(match.end() - 1) if bases else match.end())
-            written = _hand_written(span.of(data), span.of(code), bases[-1]) if bases else None
-            classes.append(PassClass(decode(match[1]), scopes.namespace_at(span.start), line, span, generated, written))
-    return tuple(classes)
+def _classes(file: _File) -> Iterator[PassClass]:
+    for match in _DERIVED_CLASS.finditer(file.code):
+        generated = tuple(decode(name) for name in _GENERATED_BASE.findall(match[1]))
+        bases = [] if b"Base<" in match[1] else list(_PASS_BASE.finditer(match[1]))
+        closing = closing_bracket(file.code, match.end() - 1) if bases else None
+        span = Span(match.start(), closing + 1 if closing else match.end())
+        if (generated or bases) and (item := file.item(*span, b";" if closing else b"};")):
+            written = _hand_written(item, span.of(file.data), span.of(file.code), bases[-1]) if bases else None
+            yield PassClass(item.name, "::".join(item.scope), line_at(file.data, span.start), span, generated, written)
 
 
-def _hand_written(body: bytes, code: bytes, base: re.Match[bytes]) -> HandWritten:
-    inserted = _INSERTED.search(code)
+def _factories(file: _File) -> Iterator[tuple[str, str]]:
+    for match in _MAKING_FUNCTION.finditer(file.code) if b"make_unique" in file.code else ():
+        start = max(file.code.rfind(mark, 0, match.start()) for mark in (b";", b"{", b"}")) + 1
+        start = match.start() - len(file.code[start : match.start()].lstrip())
+        if (item := file.item(start, match.end(1), b"}")) and item.kind == "function":
+            yield "::".join((*qualified_scope(item.scope, item.qualifier), item.name)), decode(match[2])
+
+
+def _hand_written(item: Declaration, text: bytes, code: bytes, base: re.Match[bytes]) -> HandWritten:
+    """`text` and `code` are those of the class alone."""
+    bodies = {member.name: member.body for member in item.children if member.kind == "function" and member.body}
+    flag, summary, inserted = (
+        bodies.get(f"get{n}", Span(0, 0)) for n in ("Argument", "Description", "DependentDialects")
+    )
+    fields = (member.span.of(text) for member in item.children if member.kind == "variable")
     return HandWritten(
-        flag=_literal_after(b"getArgument" + _RETURNED, body),
-        summary=_literal_after(b"getDescription" + _RETURNED, body),
+        flag=_literal_after(_RETURNED, flag.of(text)),
+        summary=_literal_after(_RETURNED, summary.of(text)),
         anchor=decode(base[2] or b"").replace("void", ""),
         on_interface=base[1] == b"Interface",
-        options=tuple(
-            _option(match, body[match.end() : code.find(b";", match.end())]) for match in _OPTION.finditer(body)
-        ),
-        dependent_dialects=tuple(
-            map(decode, re.findall(rb"(?<![\w:])[\w:]+Dialect\b", inserted[1] if inserted else b""))
-        ),
+        options=tuple(_option(match, field[match.end() :]) for field in fields if (match := _OPTION.search(field))),
+        dependent_dialects=tuple(map(decode, re.findall(rb"(?<![\w:])[\w:]+Dialect\b", inserted.of(code)))),
     )
 
 

@@ -1,12 +1,14 @@
 """The lines, comments and `#if` directives around a statement or a link."""
 
 import re
+from functools import lru_cache
 
 from pipeline_planner._base.locations import Span, decode, line_end, line_start, starts_line
+from pipeline_planner._syntax.cpp.conditionals import Conditional, read_conditionals
+from pipeline_planner._syntax.cpp.scan import live_directives
 from pipeline_planner._syntax.cpp.text import comment_above
 
 _REST_OF_LINE = re.compile(rb"[ \t]*(?://[^\n]*|/\*[^\n]*?\*/[ \t]*)?\r?(?:\n|\Z)")
-_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif)[^\r\n]*\r?\n?", re.MULTILINE)
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}")
 _STEM = 5
 
@@ -40,41 +42,22 @@ def own_start(data: bytes, span: Span, follower: Span | None) -> int:
 
 def conditionals(data: bytes, start: int, offset: int) -> list[list[bytes]]:
     """The `#if`s opened after `start` and still open at `offset`: for each, its directives so far."""
-    opened: list[list[bytes]] = []
-    for match in _DIRECTIVE.finditer(data, start, offset):
-        if match[1] == b"if":
-            opened.append([])
-        if opened and match[1] == b"endif":
-            opened.pop()
-        elif opened:
-            opened[-1].append(match[0].strip())
-    return opened
+    return [[bytes(line.of(data)).strip() for line in branch.directives] for branch in _opened(data, start, offset)]
 
 
 def past_conditionals(data: bytes, start: int, offset: int) -> int:
     """The first place from `offset` on that is outside every `#if` opened after `start`."""
-    depth = len(conditionals(data, start, offset))
-    for match in _DIRECTIVE.finditer(data, offset):
-        if not depth:
-            break
-        depth += (match[1] == b"if") - (match[1] == b"endif")
-        offset = match.end()
-    return offset
+    return next((branch.whole.end for branch in _opened(data, start, offset)), offset)
 
 
 def before_conditionals(data: bytes, start: int, offset: int) -> int:
     """The last place up to `offset` that is outside every `#if` opened after `start`."""
-    opened: list[int] = []
-    for match in _DIRECTIVE.finditer(data, start, offset):
-        if match[1] == b"if":
-            opened.append(match.start())
-        elif match[1] == b"endif":
-            del opened[-1:]
-    return opened[0] if opened else offset
+    return next((branch.whole.start for branch in _opened(data, start, offset)), offset)
 
 
 def has_directive(data: bytes, start: int, end: int) -> bool:
-    return _DIRECTIVE.search(data, start, end) is not None
+    """Whether a branch of an `#if` begins or ends between the two offsets."""
+    return any(start <= edge < end for branch in _branches(bytes(data)) for edge in (branch.start, branch.end))
 
 
 def with_empty_surroundings(data: bytes, lines: Span) -> Span:
@@ -82,11 +65,13 @@ def with_empty_surroundings(data: bytes, lines: Span) -> Span:
     start, end = lines
     if not start or start != line_start(data, start):
         return lines
-    while start:
-        above, below = _DIRECTIVE.match(data, line_start(data, start - 1)), _DIRECTIVE.match(data, end)
-        if not (above and below and (above[1], below[1]) == (b"if", b"endif")):
-            break
-        start, end = above.start(), below.end()
+    for branch in reversed(_opened(data, 0, start)):
+        if (branch.directives[0].end, line_start(data, branch.end), line_end(data, end)) == (
+            start,
+            end,
+            branch.whole.end,
+        ):
+            start, end = branch.whole
     above_start, below_end = line_start(data, max(start - 1, 0)), line_end(data, end)
     before, after = data[above_start:start].strip(), data[end:below_end].strip()
     if not before and (not after or after == b"}"):
@@ -94,6 +79,16 @@ def with_empty_surroundings(data: bytes, lines: Span) -> Span:
     if before.endswith(b"{") and not after:
         return Span(start, below_end)
     return Span(start, end)
+
+
+@lru_cache(maxsize=8)
+def _branches(data: bytes) -> tuple[Conditional, ...]:
+    return read_conditionals(data, live_directives(data))[0]
+
+
+def _opened(data: bytes, start: int, offset: int) -> list[Conditional]:
+    """The branches around `offset` whose `#if` comes after `start`, the outermost first."""
+    return [b for b in _branches(bytes(data)) if start <= b.whole.start and b.start < offset <= b.end]
 
 
 def _stems(text: bytes) -> set[str]:

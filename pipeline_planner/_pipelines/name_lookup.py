@@ -1,0 +1,108 @@
+"""Gathers the definitions that a name may mean, and has the model's resolver choose among them."""
+
+from collections.abc import Iterable
+
+from pipeline_planner._model.candidates import Candidates, bare_symbols
+from pipeline_planner._model.declared import Symbol
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.lookup import UsingDirective
+from pipeline_planner._pipelines.library import Found, Library, Place
+from pipeline_planner._syntax.cpp.namespaces import Scope
+from pipeline_planner._syntax.cpp_bodies.nodes import last_name
+
+
+class NameLookup:
+    """Does the work of the `Library` methods of the same names. Includes are not followed, since a function's body is
+    in a file that its caller does not include."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def choose(self, spelled: str, place: Place, names: Iterable[str]) -> str:
+        symbols = bare_symbols(names)
+        usings = [_symbol(found) for found in self._own(last_name(spelled), place.path) if _is_using(found)]
+        meant = self._meaning(spelled, place, [*symbols, *usings]) if symbols else ()
+        return next((symbol.qualified for symbol in meant if symbol in symbols), "")
+
+    def members(self, struct: Found, name: str) -> list[Found]:
+        paths = dict.fromkeys(
+            [struct.path, *(p for p, owner in self._library.files_declaring(name) if owner == struct.definition.name)]
+        )
+        named = (found for path in paths for found in self._own(name, path))
+        return [found for found in named if self._placed(found, [struct]).qualified == f"{struct.inside.scope}::{name}"]
+
+    def lookup(self, spelled: str, place: Place) -> list[Found]:
+        name = last_name(spelled)
+        own = self._own(name, place.path)
+        nearest = self._nearest(spelled, place, own)
+        if any(found.definition.is_private for found in nearest):
+            return nearest
+        others = self._elsewhere(name, place.path, self._owners(spelled, place))
+        nearest = self._nearest(spelled, place, [*own, *others])
+        self._library.queries |= {("file", found.path) for found in nearest}
+        return nearest
+
+    def _own(self, name: str, path: str) -> list[Found]:
+        return [Found(path, definition) for definition in self._library.definitions(path).by_name.get(name, ())]
+
+    def _elsewhere(self, name: str, path: str, owners: set[str]) -> list[Found]:
+        """What the file `path` may get from the others. `owners` are the qualifiers that may stand before the name."""
+        paths = dict.fromkeys(p for p, owner in self._library.files_declaring(name) if owner in owners and p != path)
+        # Files that declare the name out of sight matter only for as long as it stays there.
+        self._library.queries |= {("declares", f"{name} {other}") for other in paths}
+        return [
+            Found(other, definition)
+            for other in paths
+            for definition in self._library.unrecorded(other).by_name.get(name, ())
+            if other.endswith(HEADER_SUFFIXES)
+            or (definition.kind in ("function", "variable") and not definition.is_private)
+        ]
+
+    def _owners(self, spelled: str, place: Place) -> set[str]:
+        """What the namespace or class that holds `spelled` may be called."""
+        *qualifier, name = spelled.removeprefix("::").split("::")
+        items = (found.definition.item for word in (*qualifier[-1:], name) for found in self._own(word, place.path))
+        aliased = (word for item in items if item for word in item.target)
+        used = (target[-1] for _, target in self._library.definitions(place.path).using_namespaces)
+        return {"", *aliased, *(qualifier[-1:] or (*_scope(place), *used))}
+
+    def _nearest(self, spelled: str, place: Place, candidates: list[Found]) -> list[Found]:
+        by_symbol = {self._placed(found, candidates): found for found in candidates}
+        meant = self._meaning(spelled, place, list(by_symbol)) if candidates else ()
+        return [by_symbol[symbol] for symbol in meant if symbol in by_symbol]
+
+    def _meaning(self, spelled: str, place: Place, symbols: list[Symbol]) -> tuple[Symbol, ...]:
+        first, is_qualified, _ = spelled.partition("::")
+        own = self._own(first, place.path) if is_qualified and first else []
+        aliases = [_symbol(found) for found in own if found.definition.kind == "alias" and not _is_using(found)]
+        return self._resolver(place.path, [*symbols, *aliases]).meaning(_scope(place), spelled)
+
+    def _resolver(self, path: str, symbols: Iterable[Symbol]) -> Candidates:
+        return Candidates(symbols, [UsingDirective(*each) for each in self._library.unrecorded(path).using_namespaces])
+
+    def _placed(self, found: Found, others: list[Found]) -> Symbol:
+        """After `using namespace a;`, `void b::f() {}` defines a::b::f, if `others` or a header has an a::b."""
+        symbol, item = _symbol(found), found.definition.item
+        if not (item and item.qualifier and self._library.unrecorded(found.path).using_namespaces):
+            return symbol
+        owner = item.qualifier[-1]
+        self._library.queries.add(("declares", f"{owner} {found.path}"))
+        own = (Found(found.path, d) for d in self._library.unrecorded(found.path).by_name.get(owner, ()))
+        known = [each.definition for each in (*others, *own, *self._elsewhere(owner, found.path, {""}))]
+        homes = (d.qualified if d.kind == "struct" else d.scope for d in known if not (d.item and d.item.qualifier))
+        home = self._resolver(found.path, bare_symbols(f"{each}::{item.name}" for each in homes)).home_of(item)
+        return symbol._replace(qualified="::".join((*home, item.name)))
+
+
+def _scope(place: Place) -> Scope:
+    return tuple(filter(None, place.scope.split("::")))
+
+
+def _symbol(found: Found) -> Symbol:
+    definition, item = found.definition, found.definition.item
+    kind = item.kind if item and definition.kind == "alias" else definition.kind
+    return Symbol(definition.qualified, kind, found.path, definition.line, definition.start, item)
+
+
+def _is_using(found: Found) -> bool:
+    return found.definition.item is not None and found.definition.item.kind == "using"
