@@ -7,7 +7,8 @@ _READING_METHODS = frozenset(
 )
 _READING_FUNCTIONS = frozenset(
     """all_of any_of assert cast count count_if dyn_cast enumerate equal failed find find_if formatv is_contained isa
-    join max min none_of reverse seq succeeded to_string to_vector zip zip_equal""".split()  # noqa: SIM905
+    join max min none_of reverse seq succeeded to_string to_underlying to_vector zip
+    zip_equal""".split()  # noqa: SIM905
 )
 _READING_VERBS = ("get", "is", "has", "find", "starts", "ends")
 
