@@ -15,6 +15,7 @@ from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.packages import CODE_KINDS
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.targets import build_graph
+from pipeline_planner._model.upstream.known import known_headers
 from pipeline_planner._model.upstream.overlay import overlay_labels
 from pipeline_planner._profiles.builds import BuildSettings
 
@@ -69,7 +70,7 @@ class HeaderLabels:
     @cached_property
     def _taken(self) -> set[str]:
         """The labels that other headers account for. That a target has one says nothing of its remaining headers."""
-        return {label for spelled in self._users for label in self._usual(spelled)[:1]}
+        return {label for spelled in (*self._users, *known_headers()) for label in self._usual(spelled)[:1]}
 
     def _by_convention(self, spelled: str) -> list[str]:
         parts = posixpath.splitext(spelled)[0].split("/")

@@ -1,4 +1,4 @@
-"""The includes to keep for a name whose header is not known."""
+"""The includes to keep for a name whose header is not known: all that are not shown to be needless."""
 
 import posixpath
 from collections.abc import Collection
@@ -6,39 +6,48 @@ from collections.abc import Collection
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import files_mentioning, references
+from pipeline_planner._model.sources import files_mentioning
+from pipeline_planner._model.symbols import Use, symbols
+from pipeline_planner._model.upstream.headers import FRAGMENTS
 from pipeline_planner._model.upstream.known import is_standard
 from pipeline_planner._syntax.cpp.namespaces import Scope
 
 
-def candidate_headers(
-    project: Project, origin: str, parts: Scope, pool: Collection[str], present: Collection[str]
-) -> set[str]:
-    """Those of `pool`, outside includes that `origin` reached, through which it may have got the name.
+def candidate_headers(project: Project, use: Use, pool: Collection[str], present: Collection[str]) -> set[str]:
+    """Those of `pool` that the name may come from, for code that reaches the headers `present`.
 
-    None are needed if a source uses the name and includes nothing from outside but what is `present`.
+    `pool` holds includes from outside the tree that the file of `use` reaches.
     """
-    graph = include_graph(project)
-    namespace, name = _split(parts)
-    sources = (path for path in files_mentioning(project, name) if not path.endswith(HEADER_SUFFIXES))
-    others = {path: graph.upstream(path) for path in sources if path != origin}
-    covered = (path for path, reached in others.items() if all(header in present for header in reached))
-    if any(reference.parts == parts for path in covered for reference in references(project, path)):
-        return set()
-    if namespace == "std":
-        return set(filter(is_standard, pool))
-    if namespace or not name.islower():
-        pool = [header for header in pool if not is_standard(header)]
-    if named := {header for header in pool if _is_named_after(name, header)}:
+    namespace, name = _split(use.reference.parts)
+    if namespace != "std" and (namespace or not name.islower()):
+        pool = [header for header in pool if not is_standard(header) or header.endswith(".h")]
+    if named := {header for header in pool if _is_named_after(namespace, name, header)}:
         return named
-    of_namespace = {header for header in pool if _is_of(namespace, header)}
-    shared = frozenset.intersection(*others.values()) if others else frozenset()
-    # If every other user has a header of the namespace that `origin` lacks, `origin` may get it through any include.
-    if of_namespace and namespace != "llvm" and all(h in pool for h in shared if _is_of(namespace, h)):
-        return of_namespace
-    own_header = f"{posixpath.splitext(origin)[0]}.h"
-    asked_for = {include.spelled for path in (origin, own_header) for include in graph.of(path)}
-    return {header for header in pool if not others or header in shared or header in asked_for} | of_namespace
+    sufficient = _sufficient_elsewhere(project, use, name, frozenset(pool), present)
+    return set(pool if sufficient is None else sufficient)
+
+
+def is_in_class(use: Use) -> bool:
+    return use.owner is not None and bool(use.owner.qualifier or use.owner.kind == "class")
+
+
+def _sufficient_elsewhere(
+    project: Project, use: Use, name: str, pool: frozenset[str], present: Collection[str]
+) -> set[str] | None:
+    """The fewest of `pool` with which, besides those `present`, another source compiles the name."""
+    graph, parts = include_graph(project), use.reference.parts
+    sources = (path for path in files_mentioning(project, name) if not path.endswith(HEADER_SUFFIXES))
+    lacking = {
+        path: {header for header in graph.upstream(path) if header not in present and not header.endswith(FRAGMENTS)}
+        for path in sources
+        if path != use.path
+    }
+    for path in sorted((path for path in lacking if lacking[path] <= pool), key=lambda path: len(lacking[path])):
+        for other in symbols(project).bindings_where(path, lambda reference: reference.parts == parts):
+            may_be_member = len(parts) == 1 and is_in_class(other) and not is_in_class(use)
+            if not (other.binding or other.by_argument or may_be_member):
+                return lacking[path]
+    return None
 
 
 def _split(parts: Scope) -> tuple[str, str]:
@@ -48,12 +57,9 @@ def _split(parts: Scope) -> tuple[str, str]:
     return (parts[0], parts[1]) if is_namespace else ("", parts[0])
 
 
-def _is_named_after(name: str, header: str) -> bool:
-    """As `a/Widget.h` is after `Widget`, and in a C library `a/widget.h` after `a_widget_t`."""
-    stem = header.removesuffix(".h")
-    return name in (posixpath.basename(stem), f"{stem.replace('/', '_')}_t")
-
-
-def _is_of(namespace: str, header: str) -> bool:
-    """Whether a directory or the file is named after the namespace."""
-    return bool(namespace) and f"/{namespace.replace('_', '').lower()}" in f"/{header.lower()}"
+def _is_named_after(namespace: str, name: str, header: str) -> bool:
+    """As `a/Widget.h` is after `Widget` or `a::Widget`, and in a C library `a/widget.h` after `a_widget_t`."""
+    directory, stem = posixpath.split(header.removesuffix(".h"))
+    if stem == name:
+        return not namespace or namespace.replace("_", "").lower() in directory.lower().split("/")
+    return name == f"{directory.replace('/', '_')}_{stem}_t"

@@ -9,12 +9,15 @@ from typing import NamedTuple
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.upstream.files import UpstreamFiles
 from pipeline_planner._model.upstream.generated import GeneratedExports
+from pipeline_planner._model.upstream.known import is_standard
 from pipeline_planner._syntax.cpp_headers.summary import Export, ExportKind, HeaderSummary, Inclusion, read_header
 
 # Such a file is part of the header that includes it.
 FRAGMENTS = (".inc", ".def")
 # It stands for any name of its namespace, in a header whose generated part is not there.
 ANY_NAME = "*"
+# The kinds of the names that a macro's use or a TableGen file suggests.
+GUESSED = ("generated", "maybe")
 
 
 class UpstreamSymbol(NamedTuple):
@@ -29,6 +32,7 @@ class UpstreamSymbol(NamedTuple):
 class UpstreamHeader:
     includes: list[str] = field(default_factory=list)
     summaries: list[HeaderSummary] = field(default_factory=list)  # its own, and those of its fragments
+    is_complete: bool = True  # its generated fragments are there
 
 
 class _Part(NamedTuple):
@@ -59,6 +63,11 @@ class UpstreamHeaders:
         """These headers and all that they include for certain, whether or not those are upstream's."""
         self._load(headers)
         return frozenset().union(*map(self._reached_from, headers))
+
+    def is_fully_read(self, spelled: str) -> bool:
+        """Whether all that an include brings is known, but for the standard library."""
+        reached = (self._headers[name] for name in self.reached([spelled]) if not is_standard(name))
+        return not is_standard(spelled) and all(header and header.is_complete for header in reached)
 
     def symbols(self, name: str, within: Collection[str]) -> list[UpstreamSymbol]:
         """The declarations of an unqualified name in `within`, which is a result of `reached`."""
@@ -101,6 +110,7 @@ class UpstreamHeaders:
                 header.includes += self._includes(inclusion.spelled, fragment)
                 self._index(_Part(name, fragment.exports, inclusion))
             elif inclusion.spelled.endswith(FRAGMENTS):
+                header.is_complete = False
                 exports, namespaces = self._generated.of(inclusion.spelled)
                 unread: tuple[Export, ...] = tuple((namespace, "maybe", "", ()) for namespace in namespaces)
                 self._index(_Part(name, {**exports, ANY_NAME: unread}, inclusion))

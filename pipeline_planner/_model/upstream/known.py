@@ -19,6 +19,12 @@ class KnownName(NamedTuple):
     header: str
     name: str  # the part of the spelling that the header declares
 
+    @property
+    def is_spelled_out(self) -> bool:
+        """A name that only fits a form, such as `arith::\\w+Op`, is in that header if it exists, but need not exist."""
+        pattern = known_headers()[self.header].declares
+        return bool(pattern and re.fullmatch(pattern.pattern.replace(r"\w", "@"), self.name))
+
 
 @cache
 def known_headers() -> dict[str, KnownHeader]:
@@ -44,7 +50,8 @@ def known_name(parts: tuple[str, ...]) -> KnownName | None:
     """The header that declares a name as it is spelled."""
     parts = parts[1:] if parts[0] == "mlir" and len(parts) > 1 else parts
     spellings = ["::".join(parts[:length]) for length in range(1, len(parts) + 1)]
-    spellings += [f"llvm::{spelling}" for spelling in spellings]
+    # In `transform::Op`, the first part is a namespace, and not the function `llvm::transform`.
+    spellings += [f"llvm::{each}" for each in spellings if each == spellings[-1] or not each.islower()]
     patterns = [(header, known.declares) for header, known in known_headers().items() if known.declares]
     found = (KnownName(header, name) for name in spellings for header, pattern in patterns if pattern.fullmatch(name))
     return next(found, None)

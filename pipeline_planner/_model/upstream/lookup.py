@@ -5,7 +5,7 @@ from functools import cached_property
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import file_names, outlines, scans
-from pipeline_planner._model.upstream.headers import ANY_NAME, UpstreamSymbol, upstream_headers
+from pipeline_planner._model.upstream.headers import ANY_NAME, GUESSED, UpstreamSymbol, upstream_headers
 from pipeline_planner._model.upstream.known import implied_by, is_standard, known_name
 from pipeline_planner._syntax.cpp.namespaces import Scope, enclosing_prefixes, split_name
 
@@ -42,7 +42,7 @@ class UpstreamScope:
         parts = (*aliases.get(parts[0], parts[:1]), *parts[1:])
         prefixes = enclosing_prefixes("::".join(scope))
         found = next(filter(None, (self.qualified(parts, split_name(prefix)) for prefix in prefixes)), [])
-        if all(symbol.kind == "function" for symbol in found):
+        if all(symbol.kind in ("function", "maybe") for symbol in found):
             starts = dict.fromkeys((*split_name(prefix), *name) for name in used for prefix in [*prefixes, "mlir"])
             found += [symbol for start in starts for symbol in self.qualified(parts, start)]
         if by_argument and not found:
@@ -95,12 +95,13 @@ def upstream_declares(project: Project, path: str, qualified: str) -> bool | Non
     """
     scope, parts = upstream_scope(project, path), split_name(qualified)
     if found := scope.qualified(parts):
-        is_certain = any(symbol.kind != "maybe" and symbol.name == parts[-1] for symbol in found)
-        return True if is_certain else None
-    known = known_name(parts)
-    if known and qualified in (f"mlir::{known.name}", known.name) and known.header in implied_by(scope.unread_headers):
-        # The table leaves out `mlir::`, so a name without a namespace there may be a global one or a macro.
-        return True if "::" in qualified and not known.name.isupper() and not is_standard(known.header) else None
+        return any(symbol.kind not in GUESSED and symbol.name == parts[-1] for symbol in found) or None
+    if (known := known_name(parts)) and known.header in implied_by(scope.unread_headers):
+        # The table leaves out `mlir::`, and does not tell a macro from a name in that namespace.
+        full = known.name if known.name.startswith(("llvm::", "std::")) else f"mlir::{known.name}"
+        may_be_global = "::" not in known.name and (not known.header.startswith("mlir/") or known.name.isupper())
+        if qualified == full and known.is_spelled_out and not may_be_global:
+            return True
     partly_read = (symbol.namespace for symbol in upstream_headers(project).symbols(ANY_NAME, scope.reached))
     may_be_standard = parts[0] == "std" or len(parts) == 1
     has_gaps = scope.has_gaps or (may_be_standard and bool(scope.unread_headers))

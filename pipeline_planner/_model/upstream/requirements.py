@@ -8,17 +8,18 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import encode
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.project import Project
+from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import files_mentioning, scans
 from pipeline_planner._model.symbols import Use
-from pipeline_planner._model.upstream.candidates import candidate_headers
-from pipeline_planner._model.upstream.headers import FRAGMENTS, UpstreamSymbol, upstream_headers
-from pipeline_planner._model.upstream.known import implied_by, is_known_member, known_headers, known_name
+from pipeline_planner._model.upstream.candidates import candidate_headers, is_in_class
+from pipeline_planner._model.upstream.headers import FRAGMENTS, GUESSED, UpstreamSymbol, upstream_headers
+from pipeline_planner._model.upstream.known import implied_by, is_known_member, is_standard, known_headers, known_name
 from pipeline_planner._model.upstream.lookup import upstream_scope
 from pipeline_planner._syntax.cpp.namespaces import split_name
 from pipeline_planner._syntax.cpp_headers.summary import HeaderSummary, read_header
 
 DECLARES = "declares"
+MAY_DECLARE = "may declare"
 UNKNOWN = "may supply"
 
 _CALLED = re.compile(r"(\w++)\s*+(?:\(|<[\w\s:,*<>]*>\s*\()")
@@ -61,6 +62,11 @@ def unconditional_includes(project: Project, path: str) -> frozenset[str]:
     return project.memo((unconditional_includes, path), compute)
 
 
+@per_project
+def included_anywhere(project: Project) -> frozenset[str]:
+    return frozenset(include.spelled for scan in scans(project).values() for include in scan.includes)
+
+
 def requirements(project: Project, origin: str) -> "Requirements":
     return project.memo((requirements, origin), lambda: Requirements(project, origin))
 
@@ -77,38 +83,33 @@ class Requirements:
 
     def of(self, use: Use) -> list[Requirement] | None:
         """What a name that the tree does not declare needs. None if it is not known where it is declared."""
-        name = use.reference
-        if not self._may_be_upstream(use):
-            return []
-        scope, by_argument = () if name.absolute else use.scope, name.called and len(name.parts) == 1
-        if name.parts[0] != "std" and (found := self._scope.lookup(scope, name.parts, by_argument=by_argument)):
-            last = name.parts.index(found[0].name) if found[0].name in name.parts else len(name.parts)
-            return list(self._of_symbols(found, "::".join(name.parts[: last + 1]), set()))
-        if unread := self._scope.unread(name.parts):
-            return [Requirement(frozenset([symbol.header]), name.spelled, "may declare") for symbol in unread]
-        known = known_name(name.parts)
-        if known is None or (self._headers.get(known.header) and not self._scope.has_gaps):
-            return [] if self.is_inherited(use) else None
-        found_in = [Requirement(frozenset([known.header]), known.name)]
-        # Only MLIR's `using` declarations make LLVM's types usable without their namespace.
-        if known.name.startswith("llvm::") and name.parts[0][0].isupper() and _IMPORTS in self.had:
-            found_in.append(Requirement(frozenset([_IMPORTS]), name.parts[0], "has the `using` for"))
-        return found_in
+        found = self._find(use)
+        return found if found is not None and all(map(self._exists, found)) else None
 
     def candidates(self, use: Use, present: Collection[str]) -> list[Requirement]:
         """For a name whose header is not known, the includes that it may have come from."""
+        name = use.reference
         pool = [h for h in unconditional_includes(self._project, self._origin) if not h.endswith(FRAGMENTS)]
-        if _is_in_class(use) and len(use.reference.parts) == 1:
+        if is_in_class(use) and len(name.parts) == 1:
             pool = [header for header in pool if not self._headers.get(header)]
-        found = candidate_headers(self._project, self._origin, use.reference.parts, pool, present)
-        return [Requirement(frozenset([header]), use.reference.spelled, UNKNOWN) for header in sorted(found)]
+        elif name.parts[0] != "std":
+            # A header that was read may still declare it in a way that was not understood, if no other can.
+            unread = [header for header in pool if not self._headers.is_fully_read(header)]
+            pool = unread if is_in_class(use) or not all(map(is_standard, unread)) else pool
+        found = candidate_headers(self._project, use, pool, present)
+        return [Requirement(frozenset([header]), name.spelled, UNKNOWN) for header in sorted(found)]
 
     def is_inherited(self, use: Use) -> bool:
         """Whether a name in a class is taken for a member of a base class, which comes with that class."""
         first, *rest = use.reference.parts
-        if not _is_in_class(use):
+        if not is_in_class(use):
             return False
-        if is_known_member(first) or any(first in summary.results for summary in self._summaries(self.had)):
+        is_constructor = rest == [first]
+        if (
+            is_constructor
+            or is_known_member(first)
+            or any(first in summary.results for summary in self._summaries(self.had))
+        ):
             return True
         call = re.compile(rb"(?:\.|->)%s\s*[(<]" % re.escape(encode(first)))
         return not rest and any(call.search(self._project.read(p)) for p in files_mentioning(self._project, first))
@@ -119,7 +120,8 @@ class Requirements:
         for header, known in known_headers().items():
             if known.completes and header not in present and not self._headers.get(header):
                 for function in sorted(filter(known.completes.fullmatch, called)):
-                    yield Requirement(frozenset([header]), function, "defines the result of")
+                    if self._exists(need := Requirement(frozenset([header]), function, "may define the result of")):
+                        yield need
         if not self._headers or not (lost := self.had.difference(present)):
             return
         results = self._results(called, present)
@@ -128,8 +130,34 @@ class Requirements:
             announced = {symbol.namespace for symbol in symbols if symbol.header in present}
             for symbol in symbols:
                 if symbol.kind in _DEFINITIONS and symbol.header in lost and symbol.namespace in announced:
-                    yield Requirement(frozenset([symbol.header]), function, "defines the result of")
+                    yield Requirement(frozenset([symbol.header]), function, "may define the result of")
         yield from self._extensions(code, {*_WORD.findall(code), *results}, lost, present)
+
+    def _find(self, use: Use) -> list[Requirement] | None:
+        name = use.reference
+        if not self._may_be_upstream(use):
+            return []
+        scope, by_argument = () if name.absolute else use.scope, name.called and len(name.parts) == 1
+        known = known_name(name.parts)
+        # Upstream defines some of the standard's macros itself, for platforms that lack them.
+        is_standard_name = name.parts[0] == "std" or (known and is_standard(known.header) and known.name.isupper())
+        if not is_standard_name and (found := self._scope.lookup(scope, name.parts, by_argument=by_argument)):
+            last = name.parts.index(found[0].name) if found[0].name in name.parts else len(name.parts)
+            return list(self._of_symbols(found, "::".join(name.parts[: last + 1]), set()))
+        if unread := self._scope.unread(name.parts):
+            return [Requirement(frozenset([symbol.header]), name.spelled, MAY_DECLARE) for symbol in unread]
+        if known is None or (self._headers.get(known.header) and not self._scope.has_gaps):
+            return [] if self.is_inherited(use) else None
+        found_in = [Requirement(frozenset([known.header]), known.name)]
+        # Only MLIR's `using` declarations make LLVM's types usable without their namespace.
+        is_type = name.parts[0][0].isupper() or not name.called
+        if known.name == f"llvm::{name.parts[0]}" and is_type and _IMPORTS in self.had:
+            found_in.append(Requirement(frozenset([_IMPORTS]), name.parts[0], "has the `using` for"))
+        return found_in
+
+    def _exists(self, need: Requirement) -> bool:
+        """The table may name a header that the tree's version of upstream does not have."""
+        return any(h in self.had or is_standard(h) or h in included_anywhere(self._project) for h in need.headers)
 
     def _may_be_upstream(self, use: Use) -> bool:
         """A bare lower-case word that is not called is a variable or a member that lookup could not see."""
@@ -157,9 +185,10 @@ class Requirements:
             yield from (Requirement(frozenset([header]), spelled) for header in self._overloading(overloads))
         if headers := _headers_of(symbols, ("class", "value", "macro")) or _headers_of(aliases, ("alias",)):
             yield Requirement(headers, spelled)
-        elif possible := _headers_of(symbols, ("generated",)) or (not overloads and _headers_of(symbols, ("maybe",))):
-            verb = DECLARES if len(possible) == 1 and _headers_of(symbols, ("generated",)) else "may declare"
-            yield from (Requirement(frozenset([header]), spelled, verb) for header in sorted(possible))
+        elif _headers_of(symbols, ("generated",) if overloads else GUESSED):
+            yield from (
+                Requirement(frozenset([h]), spelled, MAY_DECLARE) for h in sorted(_headers_of(symbols, GUESSED))
+            )
         elif special := _headers_of(symbols, ("specialization",)):
             yield Requirement(special & _headers_of(symbols, ("forward",)) or special, spelled)
         elif not overloads and (headers := _headers_of(symbols, ("forward", "namespace"))):
@@ -194,12 +223,20 @@ class Requirements:
         for header in sorted(lost):
             for what, *types in (found for summary in self._summaries([header]) for found in summary.extensions):
                 is_template = what.isidentifier()
-                if _headers_of(self._headers.symbols(what, present), _DEFINITIONS) if is_template else what in code:
+                if self._may_instantiate(what, words, present) if is_template else what in code:
                     subjects = [name for name in types if self._is_subject(name)]
                     defined = (symbol for name in subjects for symbol in self._headers.symbols(name, [header]))
                     if subjects and words.issuperset(subjects) and not _headers_of(defined, _DEFINITIONS):
                         verb = f"specializes {what} for" if is_template else f"declares operator{what} for"
                         yield Requirement(frozenset([header]), subjects[-1], verb)
+
+    def _may_instantiate(self, template: str, words: set[str], present: Collection[str]) -> bool:
+        """Whether code names the template, or something of the same library whose header includes the template's."""
+        homes = _headers_of(self._headers.symbols(template, present), _DEFINITIONS)
+        libraries = tuple(f"{home.partition('/')[0]}/" for home in homes)
+        named = (symbol for word in words for symbol in self._headers.symbols(word, present))
+        users = [header for header in _headers_of(named, ("class", "function")) if header.startswith(libraries)]
+        return not homes.isdisjoint(self._headers.reached(users))
 
     def _is_subject(self, name: str) -> bool:
         """A stream is not one, since code writes to it without naming its type; nor is a template's parameter."""
@@ -210,10 +247,6 @@ class Requirements:
     def _summaries(self, headers: Iterable[str]) -> Iterator[HeaderSummary]:
         for name in sorted(headers):
             yield from header.summaries if (header := self._headers.get(name)) else ()
-
-
-def _is_in_class(use: Use) -> bool:
-    return use.owner is not None and bool(use.owner.qualifier or use.owner.kind == "class")
 
 
 def _headers_of(symbols: Iterable[UpstreamSymbol], kinds: Collection[str]) -> frozenset[str]:

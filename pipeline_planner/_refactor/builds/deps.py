@@ -14,6 +14,7 @@ from pipeline_planner._model.packages import Dep, Target
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.symbols import names_from
 from pipeline_planner._model.targets import build_graph
+from pipeline_planner._model.upstream.directories import PROJECTS
 from pipeline_planner._refactor.builds.dep_conditions import dep_precedent, make_deps_unconditional, why_it_stays
 from pipeline_planner._refactor.builds.editor import BuildEditor
 from pipeline_planner._refactor.builds.precedent import file_precedent
@@ -153,6 +154,9 @@ class _Adder:
                     f"The tree does not tell which target has {spelled}, which {posixpath.basename(path)} includes."
                     f" {self._editor.name(target.label)} may need one of {', '.join(lacking)}."
                 )
+            elif not (label or learned.candidates(spelled)) and spelled.partition("/")[0] in PROJECTS:
+                name = self._editor.name(target.label)
+                self._draft.warn(f"The tree does not tell which target has {spelled}. {name} may need a dep for it.")
         for label, why in wanted.items():
             self._add(target, label, why)
 

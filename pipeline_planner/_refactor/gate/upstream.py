@@ -1,4 +1,4 @@
-"""Checks that each name of upstream is still declared where it is used. It needs upstream's headers."""
+"""Checks that each name of upstream is still declared where it is used."""
 
 from collections.abc import Iterator
 
@@ -9,17 +9,15 @@ from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import scans
 from pipeline_planner._model.symbols import Use
-from pipeline_planner._model.upstream.headers import upstream_headers
+from pipeline_planner._model.upstream.headers import GUESSED
 from pipeline_planner._model.upstream.lookup import upstream_scope
-from pipeline_planner._model.upstream.requirements import DECLARES, reached_by, requirements
+from pipeline_planner._model.upstream.requirements import UNKNOWN, reached_by, requirements
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.intents import intents_of
 
 
 def check_upstream(draft: Draft) -> None:
     """Refuses if code no longer sees a declaration of upstream that it saw where it came from."""
-    if not upstream_headers(draft.base):
-        return
     faults: dict[tuple[str, str], str] = {}
     for path in _affected_files(draft):
         for before, after in _carried_uses(draft, path):
@@ -28,7 +26,7 @@ def check_upstream(draft: Draft) -> None:
                 faults.setdefault((before.reference.spelled, path), f"{place}: {fault}")
     if faults:
         names, paths = listed(name for name, _ in faults), listed(path for _, path in faults)
-        raise Refusal(RefusalKind.BINDING, f"{names} of upstream would not be declared in {paths}", faults.values())
+        raise Refusal(RefusalKind.BINDING, f"{paths} could no longer see the declaration of {names}", faults.values())
 
 
 def _affected_files(draft: Draft) -> list[str]:
@@ -53,10 +51,15 @@ def _carried_uses(draft: Draft, path: str) -> Iterator[tuple[Use, Use]]:
 
 def _lost_header(draft: Draft, before: Use, after: Use) -> str | None:
     known, present = requirements(draft.base, before.path), _reached(draft.project, after.path)
-    for need in (known.of(before) if not known.had <= present else None) or ():
-        had = [header for header in sorted(need.headers & known.had) if upstream_headers(draft.base).get(header)]
-        if need.verb == DECLARES and had and need.headers.isdisjoint(present):
-            return f"{need.name} is declared in {had[0]}, which {after.path} would not include"
+    if known.had <= present:
+        return None
+    needs = known.of(before)
+    for need in known.candidates(before, present) if needs is None else needs:
+        if need.headers.isdisjoint(present):
+            header = min(need.headers & known.had or need.headers)
+            if need.verb == UNKNOWN:
+                return f"it is not known which header declares {need.name}, and {after.path} would not include {header}"
+            return f"{header} {need.verb} {need.name}, and {after.path} would not include it"
     return None
 
 
@@ -65,7 +68,7 @@ def _lost_namespace(draft: Draft, before: Use, after: Use) -> str | None:
     if (before.path, before.scope) == (draft.old_path(after.path), after.scope) or before.reference.absolute:
         return None
     was = upstream_scope(draft.base, before.path).lookup(before.scope, before.reference.parts)
-    was = [symbol for symbol in was if symbol.kind not in ("maybe", "macro")]
+    was = [symbol for symbol in was if symbol.kind not in (*GUESSED, "macro")]
     by_argument = after.reference.called and len(after.reference.parts) == 1
     now = upstream_scope(draft.project, after.path)
     if not was or now.lookup(after.scope, after.reference.parts, by_argument=by_argument):

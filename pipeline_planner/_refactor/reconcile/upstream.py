@@ -5,16 +5,19 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pipeline_planner._base.locations import decode
 from pipeline_planner._base.naming import listed
+from pipeline_planner._model.header_labels import header_labels
 from pipeline_planner._model.includes import Include, include_graph
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import scans
 from pipeline_planner._model.symbols import Use
 from pipeline_planner._model.upstream.headers import upstream_headers
-from pipeline_planner._model.upstream.known import is_standard, known_name
+from pipeline_planner._model.upstream.known import is_standard, known_headers, known_name
+from pipeline_planner._model.upstream.overlay import overlay_labels
 from pipeline_planner._model.upstream.requirements import (
     DECLARES,
     UNKNOWN,
     Requirement,
+    included_anywhere,
     reached_by,
     requirements,
     unconditional_includes,
@@ -74,16 +77,14 @@ class UpstreamIncludes:
             return
         unknown = []
         for use in {(u.reference.parts, u.scope, u.reference.called): u for u in uses}.values():
-            found = known.of(use)
-            # The table may name a header that the tree's version of upstream does not have.
-            if found is None or not all(self._exists(each, known.had) for each in found):
+            if (found := known.of(use)) is None:
                 unknown.append(use)
             else:
                 self._want(found, origin)
         for use in unknown:
             self._want(known.candidates(use, self._reached()), origin)
         # A header that is added can show that more are needed.
-        while self._want((e for e in known.unnamed(code, self._reached()) if self._exists(e, known.had)), origin):
+        while self._want(known.unnamed(code, self._reached()), origin):
             pass
 
     def add_written(self, names: Iterable[Reference]) -> None:
@@ -96,10 +97,13 @@ class UpstreamIncludes:
                     self._want([Requirement(frozenset([known.header]), known.name)], None)
 
     def reasons(self) -> dict[str, str]:
-        """The headers to include, each with why. One that another of them brings in is left out."""
+        """The headers to include, each with why. One is left out if the others bring in what it is wanted for."""
         kept = dict(sorted(self._wanted.items()))
-        for header in list(kept):
-            if header in reached_by(self._base, kept.keys() - {header}):
+        every_need = [need for needs in kept.values() for need in needs]
+        for header, needs in list(kept.items()):
+            others = reached_by(self._base, kept.keys() - {header})
+            is_substitute = all(header not in need.headers for need in needs)
+            if header in others or (is_substitute and all(need.headers & others for need in every_need)):
                 del kept[header]
         return {header: _reason(header, needs) for header, needs in kept.items()}
 
@@ -117,20 +121,18 @@ class UpstreamIncludes:
         return len(self._wanted) > count
 
     def _header_for(self, need: Requirement, origin: str | None) -> str:
-        """A header that the tree includes nowhere may be upstream's own detail, and its label is not known."""
-        usual: Collection[str] = [h for h in need.headers if is_standard(h) or h in _included_anywhere(self._base)]
+        """One that has the name, or else one that the code had and that includes it."""
+        usual: Collection[str] = [header for header in need.headers if self._can_be_included(header)]
         if not usual and origin:
-            had = requirements(self._base, origin).had & _included_anywhere(self._base)
+            had = requirements(self._base, origin).had & included_anywhere(self._base)
             usual = [header for header in had if need.headers & reached_by(self._base, [header])]
         return min(sorted(usual or need.headers), key=lambda header: len(reached_by(self._base, [header])))
 
-    def _exists(self, need: Requirement, had: Collection[str]) -> bool:
-        return any(h in had or is_standard(h) or h in _included_anywhere(self._base) for h in need.headers)
-
-
-@per_project
-def _included_anywhere(project: Project) -> frozenset[str]:
-    return frozenset(include.spelled for scan in scans(project).values() for include in scan.includes)
+    def _can_be_included(self, header: str) -> bool:
+        """The label of a header that the tree includes nowhere may not be known."""
+        if is_standard(header) or header in included_anywhere(self._base) or overlay_labels(self._base, header):
+            return True
+        return header in known_headers() and header_labels(self._base).of(header) is not None
 
 
 def _reason(header: str, needs: Sequence[Requirement]) -> str:

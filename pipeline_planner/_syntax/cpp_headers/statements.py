@@ -6,10 +6,11 @@ from typing import NamedTuple
 _ARGUMENTS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 _MACRO_CALL = re.compile(rf"\b[A-Z][A-Z0-9]*+_[A-Z0-9_]++\s*({_ARGUMENTS})")
 _DECORATION = re.compile(
-    rf"\[\[.*?\]\]|\b(?:[A-Z][A-Z0-9]*+_[A-Z0-9_]++|alignas|__attribute__|decltype|static_assert)\s*{_ARGUMENTS}"
+    rf"\[\[.*?\]\]|\b(?:[A-Z][A-Z0-9]*+_[A-Z0-9_]++|alignas|__attribute__|static_assert)\s*{_ARGUMENTS}"
     r"|\b(?:LLVM|MLIR)_[A-Z_]++(?!\w)|\b(?:public|protected|private)\s*:(?!:)",
     re.DOTALL,
 )
+_DECLTYPE = re.compile(rf"\bdecltype\s*{_ARGUMENTS}")
 _TEMPLATE = re.compile(r"\s*template\s*<")
 _ANGLE = re.compile(rf"{_ARGUMENTS}|->|[<>]")
 _NAMESPACE = re.compile(r"\s*(?:(inline\s+)?namespace\b([\w\s:]*)|extern\s*)")
@@ -43,7 +44,7 @@ class Declarator(NamedTuple):
 
 def without_macros(head: str) -> str:
     """The head without attributes, access labels, template parameters and what looks like a macro."""
-    head = _DECORATION.sub(" ", head)
+    head = _DECLTYPE.sub(" auto ", _DECORATION.sub(" ", head))
     while opening := _TEMPLATE.match(head):
         head = head[_after_angles(head, opening.end()) :]
     return head

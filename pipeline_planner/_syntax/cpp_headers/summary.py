@@ -1,5 +1,4 @@
-"""Reads a header for its includes and for what it declares. It splits statements at braces and semicolons, and never
-looks into a function's body."""
+"""Reads a header's includes and declarations. Statements end at braces and semicolons, and bodies are skipped."""
 
 import re
 from collections import defaultdict
@@ -87,12 +86,11 @@ class _HeaderReader:
 
     def _statement(self, head: str, end: str) -> None:
         in_class = self._blocks[-1:] == [None]
-        if end == "}":
-            self._blocks[-1:] = []
         if not in_class:
             for name in statements.macro_arguments(head):
                 self._export(name, "maybe")
         if end == "}":
+            self._blocks[-1:] = []
             return
         head = statements.without_macros(head)
         if end == "{" and not in_class and (names := statements.namespace_opened(head)) is not None:
