@@ -12,8 +12,8 @@ from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.reach import may_depend_on, needed_symbols
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.components import components
-from pipeline_planner._model.declared import Symbol
-from pipeline_planner._model.entities import Entity, Part, entities
+from pipeline_planner._model.declared import Part, Symbol
+from pipeline_planner._model.entities import Entity, entities
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.layers import forbidden

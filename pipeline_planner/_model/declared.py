@@ -8,15 +8,26 @@ from pipeline_planner._base.locations import Location, decode
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.generated import generated_declarations, generated_names
 from pipeline_planner._model.includes import Include, include_graph
-from pipeline_planner._model.occurrences import declared_by_macro, fragment_expansion, fragments_in
+from pipeline_planner._model.occurrences import declared_by_macro, fragment_expansion, fragments_in, is_fragment
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import outline, outlines
 from pipeline_planner._model.tablegen.backends import GeneratedName
 from pipeline_planner._model.targets import tablegen_outputs
 from pipeline_planner._syntax.cpp.namespaces import Scope, qualified_scope, scope_at
 from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.storage import runs_at_start
 
 _ENUMERATOR = re.compile(r"(?:^|,)\s*([A-Za-z_]\w*)")
+
+
+class Part(NamedTuple):
+    """One declaration, in its file."""
+
+    path: str
+    declaration: Declaration
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.declaration.line}"
 
 
 class Symbol(NamedTuple):
@@ -35,6 +46,10 @@ class Symbol(NamedTuple):
         return self.qualified.rpartition("::")[2]
 
     @property
+    def part(self) -> Part | None:
+        return Part(self.path, self.declaration) if self.declaration else None
+
+    @property
     def location(self) -> Location:
         return self.generated_from or Location(self.path, self.line)
 
@@ -43,6 +58,9 @@ class Declared(NamedTuple):
     symbols: tuple[Symbol, ...]
     namespaces: frozenset[str]
     using_namespaces: tuple[tuple[Scope, Scope, int], ...]  # where each is written, what it names, and its offset
+    named: dict[str, list[Declaration]]  # what is written, by its last name
+    types: frozenset[str]  # the last names of the types among those
+    unnamed: tuple[Declaration, ...]  # what code may use, or be affected by, without naming it
 
 
 def declared_in(project: Project, paths: Iterable[str]) -> dict[str, Declared]:
@@ -74,6 +92,8 @@ def _is_as_in_base(project: Project, path: str) -> bool:
 
 
 def _read(project: Project, path: str) -> Declared:
+    if is_fragment(project, path):
+        return Declared((), frozenset(), (), {}, frozenset(), ())
     found = outline(project, path)
     symbols = [symbol for declaration in found.declarations for symbol in _written(project, path, declaration)]
     scopes = {namespace.scope for namespace in found.namespaces}
@@ -88,7 +108,33 @@ def _read(project: Project, path: str) -> Declared:
     namespaces = frozenset("::".join(scope[: depth + 1]) for scope in scopes for depth in range(len(scope)))
     directives = [(n.scope[:-1], n.scope[-1:], 0) for n in found.namespaces if n.inline and n.names]
     directives += [(d.scope, d.target, d.span.end) for d in found.declarations if d.kind == "using-namespace"]
-    return Declared(tuple(symbols), namespaces, tuple(directives))
+    named: dict[str, list[Declaration]] = {}
+    for symbol in symbols:
+        if symbol.declaration:
+            named.setdefault(symbol.name, []).append(symbol.declaration)
+    declaring = {symbol.offset for symbol in symbols if symbol.declaration}
+    unnamed = (
+        d for d in found.declarations if _acts_unnamed(d) or (d.kind == "macro" and d.span.start not in declaring)
+    )
+    return Declared(
+        tuple(symbols),
+        namespaces,
+        tuple(directives),
+        named,
+        frozenset(s.name for s in symbols if _is_type(s)),
+        tuple(unnamed),
+    )
+
+
+def _is_type(symbol: Symbol) -> bool:
+    is_specialisation = symbol.declaration is not None and symbol.declaration.specialised_for is not None
+    return symbol.kind in ("class", "enum", "alias") and not is_specialisation
+
+
+def _acts_unnamed(found: Declaration) -> bool:
+    if found.kind in ("using-namespace", "instantiation", "other") or not found.understood:
+        return True
+    return (found.is_operator and not found.qualifier) or found.specialised_for is not None or runs_at_start(found)
 
 
 def _generated_by(project: Project, header: str, macros: tuple[str, ...]) -> list[GeneratedName]:

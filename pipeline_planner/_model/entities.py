@@ -1,31 +1,22 @@
 """Groups declarations into the things that they declare, and says which of those use which."""
 
-import re
+import posixpath
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import decode
-from pipeline_planner._model.declared import Symbol, is_forward, qualified_name
+from pipeline_planner._base.locations import Span
+from pipeline_planner._model.declared import Part, Symbol, declared_in, is_forward, qualified_name
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import files_mentioning, outline
+from pipeline_planner._model.supplied import is_found_by_type, unnamed_uses
 from pipeline_planner._model.symbols import Use, meant_by, symbols
 from pipeline_planner._syntax.cpp.outline import Declaration
 
 
-class Part(NamedTuple):
-    """One declaration, in its file."""
-
-    path: str
-    declaration: Declaration
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.declaration.line}"
-
-
 class Entity(NamedTuple):
-    """A class with its operators and members, an enum, a variable, or the overloads that one file declares."""
+    """A class with what belongs to it, an enum, a variable, or the overloads that one file declares."""
 
     qualified: str
     home: str  # the header that declares it, or the source that it is private to
@@ -52,34 +43,30 @@ class Entities:
         return [Part(path, declaration) for declaration in outline(self._project, path).declarations]
 
     def of(self, part: Part) -> Entity | None:
-        """None for what has no name, such as `using namespace`, and for announcing another file's class."""
+        """None for what has no name, such as `using namespace`, and for declaring another file's class ahead."""
         if part not in self._of:
             self._of[part] = self._identify(part)
         return self._of[part]
 
     def of_symbol(self, symbol: Symbol) -> Entity | None:
         """None for a generated name."""
-        return self.of(Part(symbol.path, symbol.declaration)) if symbol.declaration else None
+        return self.of(symbol.part) if symbol.part else None
 
     def parts(self, entity: Entity) -> list[Part]:
         """In the order of their files, the home first."""
         if entity not in self._parts:
             candidates = (part for path in self._seeing(entity) for part in self.in_file(path))
-            named = (
-                p
-                for p in candidates
-                if entity.name in (p.declaration.name, *p.declaration.qualifier, *p.declaration.signature)
-                or not p.declaration.name
-            )
+            word = entity.name.partition("<")[0]
+            named = (p for p in candidates if p.path == entity.home or word in p.declaration.interface)
             self._parts[entity] = [part for part in named if self.of(part) == entity]
         return self._parts[entity]
 
-    def announcements(self, entity: Entity) -> list[Part]:
-        """The forward declarations of a class in other files."""
+    def forward_declarations(self, entity: Entity) -> list[Part]:
+        """Those of a class in other files."""
         if not any(part.declaration.kind in ("class", "enum") for part in self.parts(entity)):
             return []
         named = (symbol for symbol in self._symbols.named(f"::{entity.qualified}") if symbol.path != entity.home)
-        return [Part(symbol.path, symbol.declaration) for symbol in named if symbol.declaration and is_forward(symbol)]
+        return [symbol.part for symbol in named if symbol.part and is_forward(symbol)]
 
     def uses_in(self, part: Part) -> list[Use]:
         if part not in self._uses_in:
@@ -97,7 +84,8 @@ class Entities:
         """The uses outside the entity itself."""
         if entity not in self._users:
             parts = self.parts(entity)
-            names = {entity.name, *(m for p in parts if p.declaration.leaks_members for m in p.declaration.members)}
+            declared = declared_in(self._project, [entity.home])[entity.home].symbols
+            names = {entity.name, *(s.name for s in declared if s.part in parts)}
             naming = (
                 use
                 for path in self._seeing(entity, *names)
@@ -121,43 +109,76 @@ class Entities:
             todo = [part for entity in fresh for part in self.parts(entity)]
         return list(found)
 
-    def with_operators(self, parts: Collection[Part], eligible: Callable[[Entity], bool]) -> list[Entity]:
-        """`reachable`, and the private operators that this code may use. No name leads to those, so any whose sign it
-        has counts, if it names one of the operand types or says `auto`."""
-        found = self.reachable(parts, eligible)
-        using = [*parts, *(part for entity in found for part in self.parts(entity))]
-        code = " ".join(decode(part.declaration.span.of(self._project.read(part.path))) for part in using)
-        words, operators = set(re.findall(r"\w+", code)), []
-        for part in (part for path in dict.fromkeys(p.path for p in using) for part in self.in_file(path)):
-            name, types = part.declaration.name, {word for word in part.declaration.signature if word[0].isupper()}
-            is_used = name.removeprefix("operator").strip() in code and not words.isdisjoint({"auto", *types})
-            if re.match(r"operator\W", name) and is_used and (entity := self.of(part)) and eligible(entity):
-                operators.append(entity)
-        needed = self.reachable((part for entity in operators for part in self.parts(entity)), eligible)
-        return list(dict.fromkeys([*found, *operators, *needed]))
+    def may_use(
+        self, parts: Collection[Part], eligible: Callable[[Entity], bool], transitive: bool = True
+    ) -> list[Entity]:
+        """`reachable`, and what this code may use without naming it, such as an operator."""
+        found: dict[Entity, None] = {}
+        todo = list(parts)
+        while todo:
+            needed = dict.fromkeys([*self.needed_by(todo), *self._unnamed_by(todo)])
+            fresh = [entity for entity in needed if entity not in found and eligible(entity)]
+            found.update(dict.fromkeys(fresh))
+            todo = [part for entity in fresh for part in self.parts(entity) if transitive]
+        return list(found)
+
+    def attached(self, type_: Entity) -> list[Entity]:
+        """The functions beside a class that must share its namespace: its friends, and those that templates call."""
+        friends = {friend.name for part in self.parts(type_) for friend in part.declaration.friends}
+        found = (
+            self.of_symbol(symbol)
+            for symbol in declared_in(self._project, [type_.home])[type_.home].symbols
+            if symbol.kind == "function" and {t.qualified for t in self._symbols.own_types(symbol)} == {type_.qualified}
+            if symbol.name in friends or is_found_by_type(self._project, symbol)
+        )
+        # Overloads for other types stay with those.
+        return [
+            entity
+            for entity in dict.fromkeys(found)
+            if entity and entity != type_
+            if all(type_.name in part.declaration.parameter_words for part in self.parts(entity))
+        ]
 
     def serving_only(self, parts: Iterable[Part], eligible: Callable[[Entity], bool]) -> list[Entity]:
-        """Those of `reachable` that nothing else uses."""
+        """Those of `may_use` that nothing else may use."""
         parts = list(parts)
-        kept = self.reachable(parts, eligible)
+        kept = self.may_use(parts, lambda e: eligible(e) and e.is_private)
+        kept = list(
+            dict.fromkeys([*self.reachable([*parts, *(p for e in kept for p in self.parts(e))], eligible), *kept])
+        )
         while True:
             inside = {(p.path, p.declaration.span) for p in (*parts, *(p for e in kept for p in self.parts(e)))}
             own = [e for e in kept if all((u.path, u.owner and u.owner.span) in inside for u in self.users(e))]
+            own = [e for e in own if not (e.is_private and e in self._unnamed_outside(e.home, inside))]
             if own == kept:
                 return kept
-            kept = self.reachable(parts, own.__contains__)
+            kept = self.may_use(parts, own.__contains__)
+
+    def _unnamed_by(self, parts: Collection[Part]) -> list[Entity]:
+        found = (
+            use
+            for path in dict.fromkeys(part.path for part in parts)
+            for use in unnamed_uses(self._project, path, [part.declaration for part in parts if part.path == path])
+        )
+        return [entity for use in found if use.evidence != "none" and (entity := self.of(use.part))]
+
+    def _unnamed_outside(self, path: str, inside: Collection[tuple[str, Span]]) -> list[Entity]:
+        others = [part for part in self.in_file(path) if (path, part.declaration.span) not in inside]
+        return self._project.memo((Entities, *others), lambda: self._unnamed_by(others))
 
     def _seeing(self, entity: Entity, *names: str) -> list[str]:
         if entity.is_private:
             return [entity.home]
         graph = include_graph(self._project)
-        naming = files_mentioning(self._project, *(names or [entity.name]))
+        naming = files_mentioning(self._project, *(names or [entity.name.partition("<")[0]]))
         return [entity.home, *(path for path in naming if path != entity.home and entity.home in graph.reached(path))]
 
     def _identify(self, part: Part) -> Entity | None:
         path, declaration = part
         if not declaration.name:
-            return self._instantiated(part)
+            return self._nameless(part)
+        if declaration.specialised_for is not None and (found_for := self._specialised(part)):
+            return found_for
         if declaration.kind in ("using", "namespace-alias"):
             return Entity(qualified_name(declaration), path)
         if declaration.kind in ("class", "enum") and not declaration.defines:
@@ -165,8 +186,8 @@ class Entities:
                 d for _, d in self.in_file(path) if d.defines and qualified_name(d) == qualified_name(declaration)
             )
             return Entity(qualified_name(declaration), path) if any(defined) else None
-        if declaration.name.startswith("operator") and not declaration.qualifier and (operand := self._operand(part)):
-            return operand
+        if not declaration.qualifier and declaration.kind == "function" and (owner := self._operand(part)):
+            return owner
         if declaration.internal and not declaration.qualifier:
             return Entity(qualified_name(declaration), path)
         if path.endswith(HEADER_SUFFIXES) and not declaration.qualifier and declaration.kind != "function":
@@ -180,19 +201,67 @@ class Entities:
         paths = sorted({symbol.path for symbol in homes}, key=lambda p: (not p.endswith(HEADER_SUFFIXES), p != path, p))
         return Entity(found.qualified, paths[0] if paths else path)
 
-    def _operand(self, operator: Part) -> Entity | None:
-        """An operator is found through its operands, so it belongs to the type beside which it is declared."""
-        name, signature = operator.declaration.name, operator.declaration.signature
-        types = (entity for entity in self.needed_by([operator]) if entity.name in signature)
-        beside = (t for t in types if any((d.name, d.signature) == (name, signature) for _, d in self.in_file(t.home)))
-        return next(beside, None)
+    def _operand(self, function: Part) -> Entity | None:
+        """An operator belongs to the type beside which it is declared; so does a friend that no header declares."""
+        found = function.declaration
+        if not found.is_operator and (found.internal or function.path.endswith(HEADER_SUFFIXES)):
+            return None
+        here = self._symbols.scope_of(function.path)
+        types = (here.lookup(found.scope, (word,)) for word in found.parameter_words)
+        named = [s for binding in types if binding for s in binding.symbols if s.kind == "class" and s.declaration]
+        for type_ in named:
+            friends = type_.declaration.friends if type_.declaration else ()
+            is_friend = any((f.name, f.signature) == (found.name, found.signature) for f in friends)
+            if is_friend and (
+                found.is_operator or all(s.path == function.path for s in here.declarations(qualified_name(found)))
+            ):
+                return self.of_symbol(type_)
+        if not found.is_operator:
+            return None
+        operands = (entity for entity in self.needed_by([function]) if entity.name in found.signature)
+        same = (found.name, found.signature)
+        return next((t for t in operands if any((d.name, d.signature) == same for _, d in self.in_file(t.home))), None)
 
-    def _instantiated(self, part: Part) -> Entity | None:
-        """An explicit instantiation belongs to its template."""
-        if self._project.read(part.path).startswith(b"template", part.declaration.span.start):
-            functions = (use for use in self.uses_in(part) if use.symbols and use.symbols[0].kind == "function")
-            return next((entity for use in functions for entity in self.meant_by(use)), None)
+    def _specialised(self, part: Part) -> Entity | None:
+        """A specialisation belongs to its one argument or its template, if that is declared beside it. None for the
+        member of a class that is not itself specialised."""
+        path, found = part
+        name = found.qualifier[-1] if found.qualifier and found.kind not in ("class", "enum") else found.name
+        words = found.specialised_for or ()
+        whole = (d for _, d in self.in_file(path) if d.kind == "class" and (d.name, d.specialised_for) == (name, words))
+        if (class_ := next(whole, found)) != found:
+            return self.of(Part(path, class_))
+        head = [use for use in self.uses_in(part) if not found.body or use.reference.start < found.body.start]
+        types = self._beside(path, (u for u in head if u.role != "declarator" and u.reference.parts[-1] in words))
+        templates = self._beside(path, (use for use in head if use.role == "declarator"))
+        if owners := (types if len(types) == 1 else templates):
+            return owners[0]
+        if found.kind != "class" and any(use.symbols for use in head if use.role == "declarator"):
+            return None
+        own = f"{found.name}<{' '.join(words)}>"
+        return Entity("::".join((*found.scope, own)), path)
+
+    def _nameless(self, part: Part) -> Entity | None:
+        """An enum or a macro goes by the first name that it declares; else it belongs to what it is about."""
+        path, found = part
+        declared = (s for s in declared_in(self._project, [path])[path].symbols if s.declaration == found)
+        if first := next(declared, None):
+            others = self._symbols.scope_of(path).declarations(first.qualified)
+            return Entity(first.qualified, next((s.path for s in others if s.path.endswith(HEADER_SUFFIXES)), path))
+        if found.kind == "instantiation":
+            templates = (
+                u for u in self.uses_in(part) if any(s.declaration and s.declaration.is_template for s in u.symbols)
+            )
+            return next((entity for use in templates for entity in self.meant_by(use)), None)
+        if found.kind == "macro" and found.body is None:
+            types = self._beside(path, (u for u in self.uses_in(part) if u.symbols and u.symbols[0].kind == "class"))
+            return types[0] if len(types) == 1 else None
         return None
+
+    def _beside(self, path: str, uses: Iterable[Use]) -> list[Entity]:
+        """Those of the entities meant that `path` or its own header declares."""
+        meant = dict.fromkeys(entity for use in uses for entity in self.meant_by(use))
+        return [e for e in meant if posixpath.splitext(e.home)[0] == posixpath.splitext(path)[0]]
 
 
 @per_project

@@ -2,13 +2,16 @@
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from pipeline_planner._base.graphs import reachable
 from pipeline_planner._base.locations import Span
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.sources import scans
+from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.scan import IncludeLine, Scan
 
 _UPSTREAM = ("llvm/", "mlir/")
@@ -29,6 +32,7 @@ class IncludeGraph:
         self._project = project
         self._includes: dict[str, tuple[Include, ...]] = {}
         self._reached: dict[str, frozenset[str]] = {}
+        self._reached_for_certain: dict[str, frozenset[str]] = {}
         self._found: dict[str, str | None] = {}
 
     def of(self, path: str) -> tuple[Include, ...]:
@@ -53,6 +57,25 @@ class IncludeGraph:
         """The files that have been read when the compiler comes to `offset` of `path`, and `path` itself."""
         above = (include.header for include in self.of(path) if include.header and include.span.start < offset)
         return {path}.union(*map(self.reached, above))
+
+    def certain_through(self, path: str, includes: Iterable[Include], offset: int) -> set[str]:
+        """The files that these includes of `path` have brought in at `offset`, whatever the `#if` lines decide."""
+        around = enclosing(self._scans[path].conditionals, offset) if path in self._scans else ()
+        found: set[str] = set()
+        for include in includes:
+            under = enclosing(self._scans[path].conditionals, include.span.start) if include.conditional else ()
+            if include.header and include.span.start <= offset and set(under) <= set(around):
+                found |= self.certain(include.header)
+        return found
+
+    def certain(self, header: str) -> frozenset[str]:
+        """Those of `reached` that no `#if` can leave out."""
+        if header not in self._reached_for_certain:
+            plain = reachable(
+                [header], lambda path: (i.header for i in self.of(path) if i.header and not i.conditional)
+            )
+            self._reached_for_certain[header] = frozenset(plain)
+        return self._reached_for_certain[header]
 
     def upstream(self, path: str) -> frozenset[str]:
         """The includes from outside the model that `path` is known to reach, as they are spelled."""
@@ -120,7 +143,8 @@ class IncludeGraph:
 
     def _search(self, spelled: str) -> str | None:
         if spelled not in self._found:
-            candidates = (posixpath.join(directory, spelled) for directory in self._project.profile.tree.include_dirs)
+            directories = self._project.profile.tree.include_dirs
+            candidates = (posixpath.normpath(posixpath.join(directory, spelled)) for directory in directories)
             self._found[spelled] = next(filter(None, map(self._existing, candidates)), None) or self._by_ending(spelled)
         return self._found[spelled]
 

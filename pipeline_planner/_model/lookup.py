@@ -55,6 +55,10 @@ class Resolver(ABC):
     def using_directives(self) -> Iterable[UsingDirective]:
         """Those at namespace level, as they are written, each after any that it may rely on."""
 
+    def is_own_namespace(self, qualified: str) -> bool:
+        """As against one of upstream's that the tree only reopens."""
+        return self.is_namespace(qualified)
+
     def lookup(
         self, scope: Scope, parts: Scope, offset: int = END_OF_FILE, local: Sequence[Scope] = (), depth: int = 0
     ) -> Binding | None:
@@ -145,7 +149,7 @@ class Resolver(ABC):
             if using and symbol.kind in ("using", "namespace-alias") and depth < _MAX_INDIRECTION:
                 offset = symbol.offset - 1 if symbol.path == self.path else END_OF_FILE
                 named = self.lookup(using.scope, using.target, offset, depth=depth + 1)
-            if named and symbol.kind == "namespace-alias" and self.is_namespace(named.qualified):
+            if named and symbol.kind == "namespace-alias" and self.is_own_namespace(named.qualified):
                 return Binding(named.qualified, 1, (), (symbol, *named.via))
             if named and using and named.length == len(using.target) and not all(map(is_forward, named.symbols)):
                 found += named.symbols
@@ -158,11 +162,14 @@ class Resolver(ABC):
 class FileScope(Resolver):
     """Lookup over what one file and its includes declare."""
 
-    def __init__(self, path: str, files: Mapping[str, Declared], table: Mapping[str, Sequence[Symbol]]) -> None:
+    def __init__(
+        self, path: str, files: Mapping[str, Declared], table: Mapping[str, Sequence[Symbol]], root: str
+    ) -> None:
         """`table` holds the symbols of `files` by their qualified names, and maybe those of other files."""
         super().__init__(path)
         self.files = files
         self._table = table
+        self._root = root
 
     @cached_property
     def namespaces(self) -> frozenset[str]:
@@ -176,6 +183,9 @@ class FileScope(Resolver):
 
     def is_namespace(self, qualified: str) -> bool:
         return qualified in self.namespaces
+
+    def is_own_namespace(self, qualified: str) -> bool:
+        return self.is_namespace(qualified) and (not self._root or f"{qualified}::".startswith(f"{self._root}::"))
 
     def using_directives(self) -> Iterable[UsingDirective]:
         for path in sorted(self.files, key=self.path.__eq__):

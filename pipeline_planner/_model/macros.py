@@ -14,7 +14,11 @@ from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.expansion import MacroBody, macro_body
 from pipeline_planner._syntax.cpp.scan import Define
 
+# Upstream's macros that read DEBUG_TYPE.
+USES_DEBUG_TYPE = frozenset({"LLVM_DEBUG", "LDBG", "LDBG_OS", "STATISTIC"})
+
 _WORD = re.compile(r"[A-Za-z_]\w*")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _PASTE = re.compile(r"\w+(?:\s*##\s*\w+)+")
 
 
@@ -62,11 +66,17 @@ class Macros:
             self._bodies[macro] = macro_body(self._project.read(macro.path), macro.path, macro.define.span)
         return self._bodies[macro]
 
-    def words_behind(self, macro: Macro) -> list[str]:
-        """The words of its body, and of the conditions under which it is defined."""
+    def tests_of(self, macro: Macro) -> list[tuple[str, bool]]:
+        """The conditions under which it is defined."""
         branches = enclosing(scans(self._project)[macro.path].conditionals, macro.define.span.start)
-        tests = " ".join(text for branch in branches for text, _ in branch.tests)
-        return _WORD.findall(f"{macro.define.text} {tests}")
+        return [test for branch in branches for test in branch.tests]
+
+    def words_behind(self, macro: Macro) -> list[str]:
+        """The words of its body, but for its parameters, and those of its conditions."""
+        text = macro.define.text
+        parameters = _WORD.findall(text.partition(")")[0]) if macro.define.has_parameters else []
+        words = _WORD.findall(" ".join([_STRING.sub(" ", text), *(test for test, _ in self.tests_of(macro))]))
+        return [word for word in words if word not in parameters]
 
     def leading_to(self, names: Collection[str]) -> set[str]:
         """The macros whose expansion may hold one of `names`, though their user does not spell it."""

@@ -52,6 +52,14 @@ def fragments_in(project: Project, path: str, span: Span) -> list[Include]:
     ]
 
 
+def is_fragment(project: Project, path: str) -> bool:
+    if not path.endswith(HEADER_SUFFIXES) or scans(project)[path].guard or b"#pragma once" in project.read(path):
+        return False
+    graph = include_graph(project)
+    places = ((user, i.span.start) for user in graph.includers(path) for i in graph.of(user) if i.header == path)
+    return any(outline(project, user).declaration_at(offset) for user, offset in places)
+
+
 def declared_by_macro(project: Project, path: str, use: Declaration) -> list[Declaration]:
     """What the use of one of the tree's macros declares. Offsets in the result are those of the expansion."""
     if not macros(project).at(path, use.span.start, use.target[0]):

@@ -63,7 +63,7 @@ class Symbols:
             for file in sorted(files.keys() - self._loaded):
                 self._load(files[file].symbols)
             self._loaded.update(files)
-            self._scopes[path] = FileScope(path, files, self._table)
+            self._scopes[path] = FileScope(path, files, self._table, self._project.profile.tree.root_namespace)
         return self._scopes[path]
 
     def resolve(self, path: str, scope: Scope | str, spelled: str, offset: int = END_OF_FILE) -> tuple[Symbol, ...]:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from pipeline_planner._model.components import components
-from pipeline_planner._model.entities import Entity, Part, entities
+from pipeline_planner._model.declared import Part
+from pipeline_planner._model.entities import Entity, entities
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project
@@ -56,7 +57,7 @@ def belongings(
     roots = [*(p for entity in own for p in known.parts(entity)), *(p for path in whole for p in known.in_file(path))]
     own |= dict.fromkeys(known.serving_only(roots, may_follow))
     roots = [part for entity in own for part in known.parts(entity) if part.path in split]
-    shared = known.with_operators(roots, lambda e: e.is_private and e.home in split and e not in own)
+    shared = known.may_use(roots, lambda e: e.is_private and e.home in split and e not in own)
     return Belongings(tuple(whole), tuple(p for p in sources if p in split), tuple(own), tuple(shared), tuple(exports))
 
 

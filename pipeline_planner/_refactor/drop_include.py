@@ -7,12 +7,14 @@ Util::GlobalOp global;          Util::GlobalOp global;
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.naming import listed
-from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.includes import Include, include_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.symbols import needed_files, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.reconcile.includes import FileIncludes
+from pipeline_planner._refactor.reconcile.intents import intents_of
+from pipeline_planner._refactor.reconcile.needs import needs_of
 from pipeline_planner._refactor.requests import DropInclude
 
 
@@ -24,8 +26,9 @@ def drop_include(project: Project, request: DropInclude, trial: bool = False) ->
     draft.unwanted_includes = {(path, header): "nothing here uses it" for path in paths}
     plan = finish(draft, f"Drop the include of {short(header)} from {listed(map(short, paths))}", request.allow, trial)
     for path in paths:
-        if any(include.header == header for include in include_graph(draft.project).of(path)):
-            raise _still_needed(project, path, header)
+        for include in include_graph(draft.project).of(path):
+            if include.header == header:
+                raise _still_needed(draft, path, include)
     return plan
 
 
@@ -39,10 +42,10 @@ def _included_header(project: Project, name: str, paths: list[str]) -> str:
     return header
 
 
-def _still_needed(project: Project, path: str, header: str) -> Refusal:
-    uses = {use.reference.spelled: use for use in symbols(project).bindings(path) if header in needed_files(use)}
-    if uses:
-        evidence = [f"{path}:{use.reference.line}: {spelled}" for spelled, use in uses.items()]
-        return Refusal(RefusalKind.BINDING, f"{path} uses {listed(uses)}, which {header} declares", evidence)
-    reason = f"the include of {header} is conditional, or is that of {path}'s own header, or generated code needs it"
-    return Refusal(RefusalKind.BINDING, reason)
+def _still_needed(draft: Draft, path: str, include: Include) -> Refusal:
+    intents = intents_of(draft)
+    reason = FileIncludes(intents, path).reason_to_keep(include) or f"{path} needs {include.header}"
+    uses = [need.intent for need in needs_of(intents, path) if need.intent and include.header in need.files]
+    places = {use.reference.spelled: draft.location(use.path, use.reference.start) for use in uses}
+    evidence = [f"{place}: {spelled}" for spelled, place in places.items()]
+    return Refusal(RefusalKind.BINDING, reason, evidence or [str(draft.location(path, include.span.start))])

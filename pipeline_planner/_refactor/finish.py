@@ -11,19 +11,20 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import scans
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.gate.builds import check_builds
-from pipeline_planner._refactor.gate.names import check_names
-from pipeline_planner._refactor.gate.upstream import check_upstream
+from pipeline_planner._refactor.gate.code import check_code
 from pipeline_planner._refactor.obstacles import refusal_for, refuse_circular_headers
 from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.reconcile.conflicts import refuse_conflicts
 from pipeline_planner._refactor.reconcile.copies import make_copies_private
 from pipeline_planner._refactor.reconcile.formatting import format_edited_files
 from pipeline_planner._refactor.reconcile.friends import reconcile_friends
 from pipeline_planner._refactor.reconcile.generated_uses import reconcile_generated_uses
 from pipeline_planner._refactor.reconcile.includes import follow_moved_headers, reconcile_includes
 from pipeline_planner._refactor.reconcile.intents import intents_of
+from pipeline_planner._refactor.reconcile.macros import delete_unused_macros, reconcile_macros
 from pipeline_planner._refactor.reconcile.names import reconcile_names
+from pipeline_planner._refactor.reconcile.operators import reconcile_operators
 from pipeline_planner._refactor.reconcile.pass_declarations import reconcile_pass_declarations
+from pipeline_planner._refactor.reconcile.placement import reconcile_placement
 from pipeline_planner._refactor.reconcile.usings import delete_orphaned_directives, delete_stale_declarations
 from pipeline_planner._refactor.reconcile_builds import reconcile_builds
 from pipeline_planner._refactor.steps.understood import require_understood
@@ -40,9 +41,10 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
     for rule in allow:
         if rule not in _ALLOWABLE:
             raise InputError(f"--allow takes only {', '.join(_ALLOWABLE)}, not {rule!r}: other errors break the build")
-    reconcile(draft)
-    check_upstream(draft)
+    reconcile_code(draft)
     _require_sound_originals(draft)
+    check_code(draft)
+    reconcile_builds(draft)
     comparison = compare(draft.base, draft.project, draft.changes().moves)
     matchings = [_without_errors(draft, with_old_edges_carried(comparison.findings(_DEPENDENCY_RULES)), allow)]
     refuse_circular_headers(draft)
@@ -62,19 +64,21 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
     )
 
 
-def reconcile(draft: Draft) -> None:
+def reconcile_code(draft: Draft) -> None:
     reconcile_pass_declarations(draft)
     follow_moved_headers(draft)
     reconcile_generated_uses(draft)
+    reconcile_placement(draft)
     delete_stale_declarations(draft)
     reconcile_friends(draft)
+    reconcile_macros(draft, intents_of(draft).affected_files, includes_are_final=False)
     paths = reconcile_includes(draft)
+    reconcile_macros(draft, paths, includes_are_final=True)
+    delete_unused_macros(draft)
     delete_orphaned_directives(draft, paths)
     reconcile_names(draft, paths)
+    reconcile_operators(draft, paths)
     make_copies_private(draft)
-    check_names(intents_of(draft), paths)
-    refuse_conflicts(draft)
-    reconcile_builds(draft)
 
 
 def require_refactorable(project: Project) -> None:

@@ -13,11 +13,12 @@ from dataclasses import replace
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.naming import did_you_mean, listed
-from pipeline_planner._model.declared import declared_in
+from pipeline_planner._model.declared import declared_in, is_forward
 from pipeline_planner._model.entities import Entity, entities
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import cpp_files
+from pipeline_planner._model.symbols import symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.finish import finish, require_refactorable
 from pipeline_planner._refactor.obstacles import Obstructed
@@ -82,7 +83,7 @@ def _must_go_too(project: Project, refusal: Obstructed | Entangled) -> list[Enti
     known, shared = entities(project), refusal.shared
     public = (entity for entity in map(known.of, known.in_file(shared.home)) if entity and not entity.is_private)
     users = [e for e in dict.fromkeys(public) if shared in known.reachable(known.parts(e), lambda h: h.is_private)]
-    return [*users, shared] if known.announcements(shared) else users
+    return [*users, shared] if known.forward_declarations(shared) else users
 
 
 def _ways_forward(project: Project, request: MoveSymbol, refusal: Obstructed | Entangled) -> Iterator[str]:
@@ -96,10 +97,10 @@ def _find_all(project: Project, request: MoveSymbol) -> list[Entity]:
     if not request.names:
         raise InputError("name at least one symbol to move")
     origin = project.find_file(request.origin) if request.origin else None
-    return list(dict.fromkeys(_find(project, name, origin) for name in request.names))
+    return list(dict.fromkeys(_find(project, name, origin, request.to) for name in request.names))
 
 
-def _find(project: Project, name: str, origin: str | None) -> Entity:
+def _find(project: Project, name: str, origin: str | None, to: str) -> Entity:
     known, short = entities(project), project.profile.short
     everywhere = entities_named(project, name)
     found = [e for e in everywhere if origin is None or any(part.path == origin for part in known.parts(e))]
@@ -110,6 +111,15 @@ def _find(project: Project, name: str, origin: str | None) -> Entity:
     places = "".join(f"\n  {entity.qualified} in {short(entity.home)}" for entity in found or everywhere)
     if found:
         raise InputError(f"the name {name!r} is ambiguous; qualify it, or give --from:{places}")
+    parts = (s for s in symbols(project).named(name) if origin in (None, s.path) and not is_forward(s))
+    if owners := [owner for owner in map(known.of_symbol, parts) if owner and owner not in everywhere]:
+        reason = f"{name} belongs to {owners[0].name}, whose users rely on it without naming it, so they move together"
+        raise Refusal(
+            RefusalKind.BINDING,
+            reason,
+            [str(part) for part in known.parts(owners[0])],
+            [request_for(project, owners[:1], to).command()],
+        )
     if everywhere:
         raise InputError(f"{origin} does not declare {name!r}; it is:{places}")
     headers = [origin] if origin else [path for path in cpp_files(project) if path.endswith(HEADER_SUFFIXES)]

@@ -94,7 +94,7 @@ def request_for(project: Project, moving: list[Entity], to: str, allow: tuple[st
 def entities_named(project: Project, name: str) -> list[Entity]:
     declared = (s for s in symbols(project).named(name) if not is_forward(s) and s.kind != "using")
     found = filter(None, map(entities(project).of_symbol, declared))
-    return sorted({entity for entity in found if entity.name == name.rpartition("::")[2]})
+    return sorted({entity for entity in found if entity.name.partition("<")[0] == name.rpartition("::")[2]})
 
 
 def _drop_command(name: str, dropped: str, places: tuple[str, ...], allow: tuple[str, ...]) -> str:

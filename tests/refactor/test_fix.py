@@ -24,7 +24,7 @@ def test_whatever_finish_refuses_is_not_fixed(monkeypatch):
     def refuse(_):
         raise Refusal(RefusalKind.BINDING, "a name would change its meaning")
 
-    monkeypatch.setattr(finish, "reconcile", refuse)
+    monkeypatch.setattr(finish, "check_code", refuse)
     assert fixed(NEEDS_DEP) == snapshot(
         "warning: B/b.cpp:1: missing-dep is not fixed. The fix is refused: a name would change its meaning\n"
     )

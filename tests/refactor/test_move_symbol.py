@@ -130,15 +130,15 @@ def test_each_kind_of_thing_moves_whole(name, header, source):
     assert name not in after[f"{ORIGIN}.h"] + after[f"{ORIGIN}.cpp"]
 
 
-def test_a_forward_declaration_in_the_old_namespace_gives_way_to_the_include():
+def test_a_forward_declaration_follows_its_class_to_the_new_namespace():
     header = "namespace mlir::iree_compiler::IREE::Flow {\nstruct Box;\nint sizeOf(Box &box);\n}\n"
     base = sample_project(with_code(h="struct Box {};"), {"~/DispatchCreation/FusionUtils.h": header})
     after = Planned(base, move_symbol(base, MoveSymbol(("Box",), path(f"{HOME}.h"))))[
         "~/DispatchCreation/FusionUtils.h"
     ]
-    assert "struct Box;" not in after
+    assert "namespace mlir::iree_compiler::IREE::LinalgExt { struct Box; }" in after
     assert "sizeOf(IREE::LinalgExt::Box &box)" in after
-    assert "LinalgExt/Utils/Utils.h" in after
+    assert "#include" not in after
 
 
 def test_a_class_takes_its_operators_and_leaves_those_of_others():
@@ -159,7 +159,7 @@ def test_a_base_class_is_respelled_but_for_its_injected_name(inner, expected):
 def test_a_private_operator_is_copied_for_code_that_may_use_it():
     printers = "".join(f"static Stream &operator{sign}(Stream &s, Box box) {{ return s; }}\n" for sign in ("<<", ">>"))
     source = printers + "int one() {\n  out() << Box();\n  return 1;\n}"
-    after = moved("one", h="int one();", cpp=source)
+    after = moved("one", h="int one();", cpp=source + "\nvoid two() { out() << Box(); }")
     assert "operator<<" in after[f"{HOME}.cpp"] and "operator>>" not in after[f"{HOME}.cpp"]
     assert "operator<<" in after[f"{ORIGIN}.cpp"]
 
@@ -315,8 +315,12 @@ def test_a_helper_can_move_into_its_only_user():
 
 
 def test_an_upstream_name_is_not_captured_by_the_new_namespace():
-    after = moved("one", h="int one();", cpp="int one() { return getRowCount({}); }", home_h="")
-    assert "return mlir::getRowCount({});" in after[f"{HOME}.cpp"]
+    after = moved("one", h="int one();", cpp="int one() { return kRows; }", home_h="constexpr int kRows = 2;")
+    assert "return mlir::kRows;" in after[f"{HOME}.cpp"]
+
+
+def test_a_captured_call_is_refused_while_its_namespace_is_not_known():
+    assert "could come to mean" in refusal("one", h="int one();", cpp="int one() { return getRowCount({}); }").reason
 
 
 def test_moved_code_gets_the_upstream_includes_that_its_names_need():
@@ -403,7 +407,7 @@ def test_a_name_that_the_destination_has_is_a_conflict():
     assert refusal("one", origin=f"{ORIGIN}.h", **code).kind == "conflict"
 
 
-@pytest.mark.parametrize("header", ["#ifdef FAST\nint one();\n#endif", "int one();\nvoid broken() {"])
+@pytest.mark.parametrize("header", ["#ifdef FAST\nint one(\n#endif\n);", "int one();\nvoid broken() {"])
 def test_what_was_not_understood_is_not_edited(header):
     assert refusal("one", h=header).kind == "unsupported"
 

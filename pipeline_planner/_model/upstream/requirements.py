@@ -135,7 +135,8 @@ class Requirements:
 
     def _find(self, use: Use) -> list[Requirement] | None:
         name = use.reference
-        if not self._may_be_upstream(use):
+        is_namespace = use.owner is not None and use.owner.kind in ("using-namespace", "namespace-alias")
+        if not is_namespace and not self._may_be_upstream(use):
             return []
         scope, by_argument = () if name.absolute else use.scope, name.called and len(name.parts) == 1
         known = known_name(name.parts)
@@ -144,6 +145,8 @@ class Requirements:
         if not is_standard_name and (found := self._scope.lookup(scope, name.parts, by_argument=by_argument)):
             last = name.parts.index(found[0].name) if found[0].name in name.parts else len(name.parts)
             return list(self._of_symbols(found, "::".join(name.parts[: last + 1]), set()))
+        if is_namespace and (own := [h for h in self.had if h.startswith(f"{name.spelled.strip(':')}/")]):
+            return [Requirement(frozenset(own), f"the namespace {name.spelled}")]
         if unread := self._scope.unread(name.parts):
             return [Requirement(frozenset([symbol.header]), name.spelled, MAY_DECLARE) for symbol in unread]
         if known is None or (self._headers.get(known.header) and not self._scope.has_gaps):

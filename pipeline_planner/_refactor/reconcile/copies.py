@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._edits.edit import insertion
-from pipeline_planner._model.declared import Symbol, declared_in
+from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.declared import Part, Symbol, declared_in
 from pipeline_planner._model.file_kinds import SOURCE_SUFFIXES
 from pipeline_planner._model.sources import outline
 from pipeline_planner._refactor.draft import Draft
@@ -16,19 +16,27 @@ def make_copies_private(draft: Draft) -> None:
     """A function that was private only for want of a declaration becomes `static`. A class's members cannot."""
     paths = [path for path in draft.changes().written if path.endswith(SOURCE_SUFFIXES)]
     tracer = Tracer(draft)
-    edits = {path: list(_static_places(draft, tracer, path)) for path in paths}
-    for path, offsets in edits.items():
-        draft.edit(path, [insertion(offset, b"static ") for offset in offsets])
+    edits = {path: [*_maybe_unused(draft, tracer, path), *_static(draft, tracer, path)] for path in paths}
+    for path, found in edits.items():
+        draft.edit(path, found)
 
 
-def _static_places(draft: Draft, tracer: Tracer, path: str) -> Iterator[int]:
+def _maybe_unused(draft: Draft, tracer: Tracer, path: str) -> Iterator[Edit]:
+    """It is not known which copy of an operator is used, and the compiler would warn of the other."""
+    for found in outline(draft.project, path).declarations:
+        old = tracer.original(Part(path, found)) if found.is_operator and found.internal else None
+        if old and len(tracer.copies(old)) > 1 and "maybe_unused" not in found.interface and not found.is_template:
+            yield insertion(found.span.start, b"[[maybe_unused]] ")
+
+
+def _static(draft: Draft, tracer: Tracer, path: str) -> Iterator[Edit]:
     for symbol in declared_in(draft.project, [path])[path].symbols:
         found = symbol.declaration
         if found and symbol.kind == "function" and not found.internal and _has_namesake_copy(draft, tracer, symbol):
             if found.qualifier:
                 reason = f"{symbol.qualified} would be defined twice, since moving and staying code both need its class"
                 raise Refusal(RefusalKind.CONFLICT, reason, [str(place_of(draft, symbol))])
-            yield specifier_place(draft.text(path), found)
+            yield insertion(specifier_place(draft.text(path), found), b"static ")
 
 
 def _has_namesake_copy(draft: Draft, tracer: Tracer, symbol: Symbol) -> bool:

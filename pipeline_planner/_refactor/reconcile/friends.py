@@ -12,14 +12,14 @@ from pipeline_planner._refactor.reconcile.meaning import GLOBAL, holds
 from pipeline_planner._refactor.reconcile.names import respelling_edits
 from pipeline_planner._syntax.cpp.code_edits import forward_declaration
 from pipeline_planner._syntax.cpp.namespaces import split_name
-from pipeline_planner._syntax.cpp.scope_edits import above_namespaces, in_namespace
+from pipeline_planner._syntax.cpp.scope_edits import above_namespaces, in_namespace_block
 
 
 def reconcile_friends(draft: Draft) -> None:
     """Qualifies the friend, and declares it ahead: including its header would as a rule make a cycle."""
     intents = intents_of(draft)
     edits = {}
-    for path in intents.affected_files():
+    for path in intents.affected_files:
         friends = (i for i in intents.in_file(path) if i.use.role == "friend" and i.targets and not holds(intents, i))
         edits[path] = [edit for friend in friends for edit in _edits(draft, friend)]
     for path, found in edits.items():
@@ -32,7 +32,9 @@ def _edits(draft: Draft, friend: Intent) -> Iterator[Edit]:
         return
     spelling = split_name(target.qualified)
     if not symbols(draft.project).scope_of(path).declarations(target.qualified, offset):
-        text = in_namespace(spelling[:-1], forward_declaration(draft.text(target.path), target.declaration) + b"\n")
+        text = in_namespace_block(
+            spelling[:-1], forward_declaration(draft.text(target.path), target.declaration) + b"\n"
+        )
         yield insertion(above_namespaces(draft.text(path), outline(draft.project, path), offset), text + encode("\n"))
     yield from respelling_edits(draft, friend, (GLOBAL, *spelling))
     what = f"Befriend {target.qualified} in {draft.base.profile.short(path)}"

@@ -3,13 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 
-from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
-from pipeline_planner._model.declared import Symbol, declared_in
+from pipeline_planner._model.declared import declared_in
 from pipeline_planner._model.entities import entities
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.includes import Include, include_graph
@@ -19,9 +18,11 @@ from pipeline_planner._model.sources import scans
 from pipeline_planner._model.symbols import needed_files, symbols
 from pipeline_planner._model.targets import build_graph
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.provenance import Origin
 from pipeline_planner._refactor.reconcile.generated_uses import generated_words
+from pipeline_planner._refactor.reconcile.includers import stray_includes
 from pipeline_planner._refactor.reconcile.intents import Intent, Intents, intents_of
-from pipeline_planner._refactor.reconcile.tracing import place_of
+from pipeline_planner._refactor.reconcile.needs import is_met, is_nested, needs_of, reliance_of_others
 from pipeline_planner._refactor.reconcile.upstream import upstream_additions
 from pipeline_planner._syntax.cpp.include_edits import add_includes
 from pipeline_planner._syntax.cpp.text import with_blank_line
@@ -32,31 +33,26 @@ _MAX_DEPENDENTS = 12
 
 
 def follow_moved_headers(draft: Draft) -> None:
-    """Points includes at the new place of each moved header, and drops those of deleted ones."""
-    changes, graph = draft.changes(), include_graph(draft.base)
-    gone = {path for path in changes.removed if path.endswith(HEADER_SUFFIXES)}
-    spellings = {i.spelled: i.header for h in gone for f in graph.includers(h) for i in graph.of(f) if i.header == h}
-    includers = {draft.new_path(path) for header in gone for path in graph.includers(header)}
-    after = include_graph(draft.project)
-    for path in sorted({*filter(None, includers), *changes.written}):
-        edits = []
-        for include in after.of(path):
-            if include.header is None and (old := spellings.get(include.spelled)):
-                new = draft.new_path(old)
-                start = draft.text(path).index(encode(include.spelled), include.span.start)
-                end = start + len(encode(include.spelled))
-                edits.append(Edit(start, end, encode(after.spelling(new))) if new else Edit(*include.span))
-        draft.edit(path, edits)
+    """Respells each include that no longer finds its file, because either has moved. Drops those of deleted files."""
+    edits: dict[str, list[Edit]] = defaultdict(list)
+    for path, include, header in stray_includes(draft):
+        start, new = draft.text(path).index(encode(include.spelled), include.span.start), draft.new_path(header)
+        spelling = encode(include_graph(draft.project).spelling(new)) if new else None
+        edits[path].append(
+            Edit(start, start + len(encode(include.spelled)), spelling) if spelling else Edit(*include.span)
+        )
+    for path, found in edits.items():
+        draft.edit(path, found)
 
 
 def reconcile_includes(draft: Draft) -> list[str]:
     """Returns the files whose names were looked at. Headers come first, since sources get much through them."""
-    pending = set(intents_of(draft).affected_files())
+    pending = set(intents_of(draft).affected_files)
     done: set[str] = set()
     while pending:
         intents, graph = intents_of(draft), include_graph(draft.project)
         ready = [path for path in sorted(pending) if not (graph.reached(path) - {path}) & pending] or sorted(pending)
-        mended = [_FileIncludes(intents, path) for path in ready]
+        mended = [FileIncludes(intents, path) for path in ready]
         edits = [(file.path, file.edits()) for file in mended]
         done.update(ready)
         pending.difference_update(ready)
@@ -68,7 +64,9 @@ def reconcile_includes(draft: Draft) -> list[str]:
     return sorted(done)
 
 
-class _FileIncludes:
+class FileIncludes:
+    """Works out the changes to one file's includes."""
+
     def __init__(self, intents: Intents, path: str) -> None:
         self.path = path
         self.dropped: dict[Include, str] = {}
@@ -78,7 +76,8 @@ class _FileIncludes:
         self._intents = intents.in_file(path)
         # The generated base class of a pass names the options struct that this header declares.
         self._pass_headers = {p.header: p for p in pass_index(self._project).in_source(path) if not p.hand_written}
-        self._needs = [(intent, need) for intent in self._intents for need in _needs(intent)]
+        self._needs = needs_of(intents, path)
+        self._traced = intents
 
     def edits(self) -> list[Edit]:
         for include in self._graph.of(self.path):
@@ -98,17 +97,37 @@ class _FileIncludes:
         drops = (include.span if new else with_blank_line(data, include.span) for include in self.dropped)
         return [*new, *(Edit(*span) for span in drops)]
 
+    def reason_to_keep(self, include: Include) -> str | None:
+        header = include.header or ""
+        if used := [n.intent.reference.spelled if n.intent else n.what for n in self._needs if header in n.files]:
+            return f"{self.path} uses {listed(used)}, which {header} declares"
+        if header.endswith(GENERATED_SUFFIX) or self._serves_generated_code(header) or header in self._pass_headers:
+            return f"the code that TableGen generates for {self.path} needs {header}"
+        if header not in scans(self._project) or is_nested(self._traced, self.path, include):
+            return f"the text of {header} is part of the code of {self.path}"
+        if include.conditional:
+            return f"{self.path} includes {header} under an #if, so a build that is not seen here may need it"
+        if self._is_own_header(include) or self._declares_what_is_defined(header):
+            return f"{header} declares what {self.path} defines"
+        others = (i.header for i in self._kept([*self.dropped, include]) if i.header)
+        lost = self._graph.reached(header).difference(*map(self._graph.reached, others))
+        return reliance_of_others(self._traced, self.path, lost)
+
     def _reason_to_drop(self, include: Include) -> str | None:
-        header = include.header
-        if header is None or header.endswith(GENERATED_SUFFIX) or include.conditional or self._is_own_header(include):
+        header, origin = include.header, self._draft.text(self.path).origin_of(include.span.start)
+        if header is None or header not in scans(self._project) or include.conditional:
             return None
-        if header == self.path or any(i.header == header and i.line < include.line for i in self._graph.of(self.path)):
+        earlier = (i for i in self._graph.of(self.path) if i.line < include.line and not i.conditional)
+        is_repeated = any(i.header == header for i in earlier) and not is_nested(self._traced, self.path, include)
+        if header == self.path or (is_repeated and scans(self._project)[header].guard):
             return "the file has it already"
-        origin = self._draft.text(self.path).origin_of(include.span.start)
-        if origin is None or any(header in need for _, need in self._needs) or self._serves_generated_code(header):
+        if origin is None or any(header in need.files for need in self._needs):
             return None
-        if header in self._pass_headers or self._declares_what_is_defined(header):
-            return None
+        reason = self._motive(include, header, origin)
+        return None if reason is None or self.reason_to_keep(include) else reason
+
+    def _motive(self, include: Include, header: str, origin: Origin) -> str | None:
+        """Why an include that nothing needs should go."""
         if reason := self._draft.unwanted_includes.get((self.path, header)):
             return reason
         if violation := forbidden(self._project, self.path, header):
@@ -156,20 +175,25 @@ class _FileIncludes:
 
     def _additions(self, dropped: Iterable[Include]) -> dict[str, list[str]]:
         """The tree's headers that are missing, with the names that need each."""
-        direct = {self.path, *(include.header for include in self._kept(dropped) if include.header)}
+        kept = self._kept(dropped)
+        direct = {self.path, *(include.header for include in kept if include.header)}
         reached = {self.path}.union(*(self._graph.reached(header) for header in direct - {self.path}))
         wanted: dict[str, list[str]] = defaultdict(list)
         named: set[str] = set()
-        for intent, need in self._needs:
-            is_named = self._should_name_header(intent, need)
-            if need.isdisjoint(direct if is_named else reached):
-                header = self._header_among(intent, need)
-                wanted[header].append(intent.targets[0].name)
+        for need in self._needs:
+            is_named = bool(
+                need.intent and need.files.isdisjoint(direct) and self._should_name_header(need.intent, need.files)
+            )
+            # What is private to another source is left to the gate.
+            headers = sorted(path for path in need.files if path.endswith(HEADER_SUFFIXES))
+            if headers and (is_named or not is_met(self._traced, self.path, need, kept)):
+                header = min(headers, key=lambda header: len(self._graph.reached(header)))
+                wanted[header].append(need.what)
                 named.update([header] if is_named else [])
         for declaring, pass_ in self._pass_headers.items():
             if declaring and pass_.options and declaring not in reached and not self._declares_passes():
                 wanted[declaring].append(f"{pass_.name}Options")
-        implied = {h for header in wanted for h in self._graph.reached(header) - {header}} - named
+        implied = {h for header in wanted for h in self._graph.certain(header) - {header}} - named
         return {header: names for header, names in sorted(wanted.items()) if header not in implied}
 
     def _declares_passes(self) -> bool:
@@ -184,22 +208,3 @@ class _FileIncludes:
         own = {include.header for include in self._graph.of(self.path) if self._is_own_header(include)}
         through_own = any(header and need & self._graph.reached(header) for header in own)
         return need.isdisjoint(had) and not included.isdisjoint(had) and not through_own
-
-    def _header_among(self, intent: Intent, need: frozenset[str]) -> str:
-        headers = sorted(path for path in need if path.endswith(HEADER_SUFFIXES))
-        if not headers:
-            target = intent.targets[0]
-            reason = f"{target.qualified} is private to {target.path}, and {self.path} would use it"
-            used = self._draft.location(intent.path, intent.reference.offsets[-1])
-            evidence = [f"{place_of(self._draft, target)}: declared here", f"{used}: used here"]
-            raise Refusal(RefusalKind.BINDING, reason, evidence)
-        return min(headers, key=lambda header: len(self._graph.reached(header)))
-
-
-def _needs(intent: Intent) -> Iterator[frozenset[str]]:
-    """Sets of files of which one must be included. Each overload has a set of its own."""
-    groups: dict[Sequence[str], list[Symbol]] = defaultdict(list)
-    declares = {intent.use.role, intent.before and intent.before.role} & {"friend", "redeclared"}
-    for target in () if intent.use.role in declares or "friend" in declares else intent.targets:
-        groups[target.declaration.signature if target.declaration else ()].append(target)
-    return (frozenset(target.path for target in group) for group in groups.values())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pipeline_planner._base.locations import line_at
 from pipeline_planner._model.declared import Symbol, is_forward
+from pipeline_planner._model.entities import entities
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.linkage import is_redeclaration
@@ -15,10 +16,11 @@ from pipeline_planner._model.occurrences import files_using
 from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.record_names import record_uses
-from pipeline_planner._model.sources import outline
+from pipeline_planner._model.sources import outline, scans
 from pipeline_planner._model.symbols import Use, meant_by, symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Origin
+from pipeline_planner._refactor.reconcile.includers import seeing_otherwise
 from pipeline_planner._refactor.reconcile.tracing import Tracer
 from pipeline_planner._syntax.cpp.code_edits import code_of
 from pipeline_planner._syntax.cpp.namespaces import scope_at, split_name
@@ -50,12 +52,14 @@ class Intents:
         self._changed = draft.changes().paths
         self._in_files: dict[str, list[Intent]] = {}
 
+    @cached_property
     def affected_files(self) -> list[str]:
-        """The C++ files that were edited, or that name something that moved."""
+        """The C++ files that were edited, that name something that moved, or whose headers give them other things."""
         edited = [p for p in self._changed if p in self._after and p.endswith(CPP_SUFFIXES)]
         naming = files_using(self._after, *self._displaced_names, *(symbol.name for symbol in self.tracer.arrived))
         pruned = (path for path, _ in self.draft.unwanted_includes)
-        return sorted(path for path in {*edited, *naming, *pruned, *self._in_records} if self._after.is_modelled(path))
+        found = {*edited, *naming, *pruned, *self._in_records, *seeing_otherwise(self.draft, self.tracer)}
+        return sorted(path for path in found if path in scans(self._after))
 
     def in_file(self, path: str) -> list[Intent]:
         """Those of the names that `path` compiles, its pass records' included."""
@@ -138,12 +142,23 @@ class Intents:
             return intent._replace(qualified=renamed, length=length)
         meant, path = meant_by(before), intent.use.path
         targets = [new for symbol in meant for new in _nearest(self.tracer.follow(symbol), path)]
+        if (
+            len(intent.reference.parts) == 1
+            and all(map(self._is_declared_by_class, meant))
+            and not self._sees(path, targets)
+        ):
+            return intent
         if all(target.path != path for target in targets) and (twins := self._twins(intent.use, meant)):
             targets = twins
         if all(is_forward(s) or is_redeclaration(self.draft.base, s) for s in meant) and not self._sees(path, targets):
             targets = self._standing_for(path, meant[0]) or targets
         qualified = targets[0].qualified if targets else renamed
         return intent._replace(qualified=qualified, length=length, targets=tuple(targets))
+
+    def _is_declared_by_class(self, function: Symbol) -> bool:
+        """Whether it is a friend that only its class declares for other files, which find it by argument."""
+        owner = entities(self.draft.base).of_symbol(function) if function.kind == "function" else None
+        return owner is not None and owner.name != function.name and not function.path.endswith(HEADER_SUFFIXES)
 
     def _found_by_argument(self, intent: Intent, before: Use) -> Intent:
         """A function that has been parted from the type through which a call found it must now be named."""

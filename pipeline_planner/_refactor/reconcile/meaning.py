@@ -48,6 +48,9 @@ def is_captured(intents: Intents, intent: Intent) -> bool:
         return False
     if before.role in ("definition", "declarator", "friend") or intent.reference.parts[0] in _options(intents, before):
         return False
+    is_generic = before.owner is not None and before.owner.is_template and intent.reference.called
+    if is_generic and binding.symbols and all(map(symbols(intents.draft.project).takes_own_type, binding.symbols)):
+        return False  # the call finds it by argument, wherever the template is
     # What the old place could see too was found there in a way that lookup does not model.
     seen = symbols(base).scope_of(before.path).declarations(binding.qualified)
     return not any(symbol.path != before.path for symbol in seen)
@@ -82,6 +85,9 @@ def _fits(intents: Intents, intent: Intent, use: Use) -> bool:
         return found is not None and found.qualified == intent.qualified
     if found is None or not found.symbols:
         return False
+    has_moved = intent.before is None or intent.before.scope != use.scope
+    if use.role == "declarator" and has_moved and found.length > 1 and split_name(found.qualified)[:-1] == use.scope:
+        return False  # a definition may not repeat the namespace that it is in
     if intent.before is None or "friend" in (use.role, intent.before.role) or use.role == "declarator":
         return any(symbol.qualified == intent.qualified for symbol in found.symbols)
     seen = (*found.symbols, *use.by_argument)

@@ -7,6 +7,7 @@ from pipeline_planner._base.locations import Span, encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.symbols import symbols
+from pipeline_planner._model.upstream.lookup import upstream_declares
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.intents import Intent, Intents, intents_of
 from pipeline_planner._refactor.reconcile.meaning import GLOBAL, holds, would_hold
@@ -87,7 +88,11 @@ def _upstream_spelling(intents: Intents, intent: Intent) -> Scope | None:
     root = base.profile.tree.root_namespace
     levels = symbols(base).scope_of(before.path).searched(before.scope, before.reference.start)
     homes = {home for level in levels for home in level if home and not f"{home}::".startswith(f"{root}::")}
-    return (*split_name(homes.pop()), intent.reference.parts[0]) if len(homes) == 1 else None
+    name = intent.reference.parts[0]
+    answers = {home: upstream_declares(base, before.path, f"{home}::{name}") for home in homes}
+    # Without upstream's headers, a call may also have found it through an argument.
+    found = [home for home, answer in answers.items() if answer or (answer is None and not intent.reference.called)]
+    return (*split_name(found[0]), name) if len(found) == 1 else None
 
 
 def _spellings(intents: Intents, intent: Intent, habits: _Habits) -> Iterator[Scope]:

@@ -1,15 +1,15 @@
 """Follows declarations from the base to where the draft has put them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.declared import Symbol, declared_in, is_forward
+from pipeline_planner._model.declared import Part, Symbol, declared_in, is_forward
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX, HEADER_SUFFIXES, generated_header
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.linkage import real_declarations
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import cpp_files, files_mentioning
+from pipeline_planner._model.sources import cpp_files, files_mentioning, outline
 from pipeline_planner._model.symbols import symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Origin
@@ -29,6 +29,28 @@ class Tracer:
         if symbol not in self._followed:
             self._followed[symbol] = tuple(self._follow(symbol))
         return self._followed[symbol]
+
+    def original(self, part: Part) -> Part | None:
+        """The declaration of the base that one of the draft is, or is a copy of."""
+        if part.path not in self._changed:
+            return part
+        origin = self._draft.text(part.path).origin_of(part.declaration.name_offset)
+        if origin is None or not origin.path.endswith(CPP_SUFFIXES):
+            return None
+        found = outline(self._draft.base, origin.path).declaration_at(origin.offset)
+        return Part(origin.path, found) if found else None
+
+    def copies(self, part: Part) -> list[Part]:
+        """The reverse of `original`. Unlike `follow`, it also takes a declaration without a name."""
+        if part.path not in self._changed:
+            return [part]
+        origin = Origin(part.path, part.declaration.name_offset)
+        places = ((path, offset) for path in self._written_cpp for offset in self._draft.text(path).offsets_of(origin))
+        return [Part(path, d) for path, offset in places if (d := outline(self._after, path).declaration_at(offset))]
+
+    def definitions(self, type_: Symbol) -> Sequence[Symbol]:
+        """Where the draft defines a type that the base defined or declared."""
+        return (self.real_declarations(type_) if is_forward(type_) else ()) or self.follow(type_)
 
     def renamed(self, qualified: str) -> str:
         for old, new in self._draft.renamed_symbols.items():
@@ -52,14 +74,16 @@ class Tracer:
         return [new for real in real_declarations(self._draft.base, forward) for new in self.follow(real)]
 
     @cached_property
+    def renamed_types(self) -> dict[str, Symbol]:
+        """The base's types that are in another namespace now, by their last name."""
+        return {old.name: old for old in self.displaced if old.kind in ("class", "enum") and self._has_new_name(old)}
+
+    @cached_property
     def parted_from_types(self) -> list[Symbol]:
         """The base's functions that calls found through a type of their namespace which has left it."""
         base = self._draft.base
-        types = [old for old in self.displaced if old.kind in ("class", "enum") and self._has_new_name(old)]
-        naming = [
-            path for path in files_mentioning(base, *(old.name for old in types)) if path.endswith(HEADER_SUFFIXES)
-        ]
-        names = {old.qualified for old in types}
+        naming = [path for path in files_mentioning(base, *self.renamed_types) if path.endswith(HEADER_SUFFIXES)]
+        names = {old.qualified for old in self.renamed_types.values()}
         return [
             function
             for file in declared_in(base, naming).values()

@@ -45,7 +45,11 @@ def upstream_additions(
     moved: dict[str, list[Use]] = defaultdict(list)
     written = []
     for intent in intents:
-        if intent.qualified is None and not intent.targets:
+        alias = intent.before.symbols[0].declaration if intent.before and intent.before.symbols else None
+        if intent.before and alias and alias.kind == "namespace-alias":
+            name = intent.before.reference._replace(parts=(*alias.target, *intent.before.reference.parts[1:]))
+            moved[intent.before.path].append(intent.before._replace(reference=name, binding=None))
+        elif intent.qualified is None and not intent.targets:
             if intent.before:
                 moved[intent.before.path].append(intent.before)
             elif intent.reference.absolute:

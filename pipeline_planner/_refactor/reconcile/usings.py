@@ -4,11 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from pipeline_planner._base.locations import Span, encode, line_start
 from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.declared import Part, declared_in
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from pipeline_planner._model.linkage import is_redeclaration, real_declarations
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import file_names
+from pipeline_planner._model.sources import file_names, outline
 from pipeline_planner._model.symbols import Use, symbols
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.reconcile.intents import Intent, intents_of
+from pipeline_planner._refactor.reconcile.intents import Intent, Intents, intents_of
+from pipeline_planner._syntax.cpp.code_edits import removal_spans
+from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import statement_lines
 
 _USINGS = ("using", "using-namespace", "namespace-alias")
@@ -26,8 +31,16 @@ def delete_stale_declarations(draft: Draft) -> None:
     """Those are a `using` of what is gone or has come into its own scope, and a function's own declaration of what
     has left its namespace. The names that relied on them are then respelled like any other."""
     intents = intents_of(draft)
-    found = {path: list(_stale(draft, intents.in_file(path))) for path in intents.affected_files()}
+    found = {path: list(_stale(draft, intents.in_file(path))) for path in intents.affected_files}
     _delete(draft, found, "it no longer names anything, or is not needed")
+    intents = intents_of(draft)
+    for path, stale in {path: list(_redeclarations(intents, path)) for path in intents.affected_files}.items():
+        draft.edit(path, [Edit(*span) for span in removal_spans(draft.text(path), outline(draft.project, path), stale)])
+        for declaration in stale:
+            draft.step(
+                f"Delete the declaration of {declaration.name} from {draft.base.profile.short(path)}",
+                "its header declares it",
+            )
 
 
 def delete_orphaned_directives(draft: Draft, paths: Iterable[str]) -> None:
@@ -39,14 +52,33 @@ def delete_orphaned_directives(draft: Draft, paths: Iterable[str]) -> None:
 
 def using_for(draft: Draft, intent: Intent) -> Iterator[Edit]:
     """Makes the intent's name usable without a qualifier: in the function that has it, else above its declaration."""
-    use, data = intent.use, draft.text(intent.use.path)
-    line = encode(f"using ::{intent.qualified};\n")
+    use, qualified = intent.use, intent.qualified or ""
     if (owner := use.owner) is None:
-        yield insertion(line_start(data, use.reference.start), line)
-    elif owner.kind in ("function", "macro") and owner.body and owner.body.covers(use.reference.start):
-        yield insertion(owner.body.start + 1, b"\n" + line.rstrip())
+        yield insertion(line_start(draft.text(use.path), use.reference.start), encode(f"using ::{qualified};\n"))
     else:
-        yield insertion(owner.extent.start, line + b"\n")
+        yield using_in(owner, qualified, in_body=owner.body is not None and owner.body.covers(use.reference.start))
+
+
+def using_in(owner: Declaration, qualified: str, in_body: bool = True) -> Edit:
+    if owner.kind in ("function", "macro") and owner.body and in_body:
+        return insertion(owner.body.start + 1, encode(f"\nusing ::{qualified};"))
+    return insertion(owner.extent.start, encode(f"using ::{qualified};\n\n"))
+
+
+def _redeclarations(intents: Intents, path: str) -> Iterator[Declaration]:
+    """A source's own declarations of what has moved to another file, whose library it must now depend on."""
+    base, tracer = intents.draft.base, intents.tracer
+    for found in outline(intents.draft.project, path).declarations if path.endswith(SOURCE_SUFFIXES) else ():
+        old = (
+            None if found.defines or found.kind not in ("function", "variable") else tracer.original(Part(path, found))
+        )
+        for symbol in declared_in(base, [old.path])[old.path].symbols if old else ():
+            if symbol.part == old and is_redeclaration(base, symbol):
+                before = {(real.path, real.qualified) for real in real_declarations(base, symbol)}
+                after = [real for real in tracer.real_declarations(symbol) if real.path.endswith(HEADER_SUFFIXES)]
+                is_here = symbol.declaration is not None and symbol.declaration.scope == found.scope
+                if after and not (is_here and {(real.path, real.qualified) for real in after} <= before):
+                    yield found
 
 
 def _stale(draft: Draft, intents: Iterable[Intent]) -> Iterator[tuple[Intent, Span]]:

@@ -10,13 +10,14 @@ from pipeline_planner._model.components import components
 from pipeline_planner._model.file_kinds import BAZEL_FILES, CMAKE_FILE, CPP_SUFFIXES, SOURCE_SUFFIXES, TEST_SUFFIX
 from pipeline_planner._model.flag_mentions import stems_of
 from pipeline_planner._model.lit_tests import lit_tests, tests_running
+from pipeline_planner._model.macros import USES_DEBUG_TYPE
 from pipeline_planner._model.passes import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.catalog import upstream_flags
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.flags import DEBUG_TYPE, USES_DEBUG_TYPE, current_mentions
+from pipeline_planner._refactor.steps.flags import DEBUG_TYPE, current_mentions
 from pipeline_planner._refactor.steps.lit_tests import is_about, is_pipeline, unshared_data
 from pipeline_planner._syntax.cpp.text import with_blank_line
 from pipeline_planner._syntax.lit.flag_removal import Script

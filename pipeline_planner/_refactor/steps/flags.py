@@ -21,7 +21,6 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.steps.computed_flags import record_flags, set_record_flags
 
 DEBUG_TYPE = re.compile(rb'#\s*define\s+DEBUG_TYPE[\s\\]+"([\w-]+)"')
-USES_DEBUG_TYPE = frozenset({"LLVM_DEBUG", "LDBG", "LDBG_OS", "STATISTIC"})
 _FLAG = re.compile(r"[A-Za-z0-9]\w*(?:-\w+)*", re.ASCII)
 
 

@@ -5,20 +5,28 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.locations import Span
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit, insertion
-from pipeline_planner._model.declared import qualified_name
-from pipeline_planner._model.entities import Entity, Part, entities
+from pipeline_planner._model.declared import Part, qualified_name
+from pipeline_planner._model.entities import Entity, entities
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.symbols import symbols
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text
+from pipeline_planner._refactor.steps.publishing import (
+    goes_whole,
+    has_earlier_declaration,
+    header_edits,
+    is_splittable,
+    split_definition,
+)
 from pipeline_planner._refactor.steps.transplant import Transplant, create_cpp_file, names_of, namespace_of
 from pipeline_planner._syntax.cpp import code_edits
 from pipeline_planner._syntax.cpp.namespaces import Scope
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
+from pipeline_planner._syntax.cpp.storage import holds_state
 
 _Texts = list[tuple[Part, bytes]]
 
@@ -35,8 +43,9 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
     """Declarations go to `header` and definitions to its source, with the private helpers that they need."""
     scope = scope or namespace_of(draft.project, header)
     source = source_beside(draft.project, header)
+    moving = _with_what_headers_need(draft, _with_attached(draft, moving))
     parts, private, copied = _with_private_helpers(draft, moving)
-    exposed = [part for part in parts if part.path.endswith(HEADER_SUFFIXES) or _must_be_in_header(draft, part, moving)]
+    exposed = [part for part in parts if part.path.endswith(HEADER_SUFFIXES) or goes_whole(draft, part)]
     if header not in draft:
         create_cpp_file(draft, header, scope, like=parts[0].path)
         draft.step(f"Create {draft.base.profile.short(header)}", f"in namespace {'::'.join(scope)}")
@@ -45,8 +54,6 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
 
     known, transplant = entities(draft.project), Transplant(draft)
     transplant.remove(part for part in (*parts, *private) if part.path not in (header, source) or part in exposed)
-    renamed = (entity for entity in moving if entity.qualified != "::".join((*scope, entity.name)))
-    transplant.remove(part for entity in renamed for part in known.announcements(entity))
     replaced = _private_namesakes(draft, parts, header, scope)
     transplant.remove(replaced)
     in_header: _Texts = []
@@ -55,10 +62,10 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
         entity = known.of(part)
         public = part._replace(declaration=part.declaration._replace(anonymous=False))
         if part in exposed:
-            in_header.append((public, transplant.text_of(part)))
-        elif entity in moving and entity and entity.is_private and not part.declaration.qualifier:
-            declaration, definition = _split_definition(draft, transplant, part)
-            in_header += [(public, declaration)] if part == known.parts(entity)[0] else []
+            in_header.append((public, transplant.text_of(part, header_edits(draft, part))))
+        elif entity in moving and entity and entity.is_private and is_splittable(part):
+            declaration, definition = split_definition(draft, transplant, part)
+            in_header += [] if has_earlier_declaration(draft, part) else [(public, declaration)]
             in_source += [(public, definition)] if part.declaration.defines else []
         elif part.path != source:
             in_source.append((public if entity in moving else part, transplant.text_of(part)))
@@ -75,6 +82,7 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
 def move_to_source(draft: Draft, moving: Sequence[Entity], source: str, scope: Scope = ()) -> None:
     """Makes them private to `source`, where they must have their only uses."""
     scope = scope or namespace_of(draft.project, source)
+    moving = _with_attached(draft, moving)
     parts, private, copied = _with_private_helpers(draft, moving)
     transplant = Transplant(draft)
     leaving = [part for part in (*parts, *private) if part.path != source]
@@ -99,12 +107,12 @@ def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
     """Private helpers that both moving and staying code need are copied, unless they have state or an identity."""
     known = entities(draft.project)
     for entity in shared:
-        if announced := known.announcements(entity):
+        if announced := known.forward_declarations(entity):
             reason = f"the moved code needs the definition of {entity.name}, which {entity.home} keeps to itself"
             evidence = [f"{announced[0]}: declared for other code, so a copy would be another type"]
             raise Entangled(entity, reason, [*evidence, f"{known.parts(entity)[0]}: defined here"])
         for part in known.parts(entity):
-            if code_edits.holds_state(draft.text(part.path), part.declaration):
+            if holds_state(draft.text(part.path), part.declaration):
                 users = dict.fromkeys(f"{use.path}:{use.reference.line}: used here" for use in known.users(entity))
                 reason = f"{entity.name} holds state that is shared by code that moves and code that stays"
                 raise Entangled(entity, reason, [f"{part}: defined here", *users])
@@ -121,32 +129,39 @@ def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[
     def is_helper(entity: Entity) -> bool:
         return entity.is_private and entity not in moving
 
-    own = known.serving_only(parts, lambda entity: is_helper(entity) and not known.announcements(entity))
-    shared = [entity for entity in known.with_operators(parts, is_helper) if entity not in own]
+    own = known.serving_only(parts, lambda entity: is_helper(entity) and not known.forward_declarations(entity))
+    shared = [entity for entity in known.may_use(parts, is_helper) if entity not in own]
     copy_or_refuse(draft, shared)
     if own:
         draft.step(f"Take along {listed(names_of(own))}", "only the moved code uses these private helpers")
     return parts, [p for entity in own for p in known.parts(entity)], [p for e in shared for p in known.parts(e)]
 
 
-def _must_be_in_header(draft: Draft, part: Part, moving: Sequence[Entity]) -> bool:
-    """Of something that was private to a source, all but plain functions move to the header whole."""
-    entity = entities(draft.project).of(part)
-    if entity not in moving or not entity or not entity.is_private or part.declaration.qualifier:
-        return False
-    is_template = draft.text(part.path).startswith(b"template", part.declaration.span.start)
-    return part.declaration.kind != "function" or is_template
+def _with_attached(draft: Draft, moving: Sequence[Entity]) -> list[Entity]:
+    known = entities(draft.project)
+    attached = [function for entity in moving for function in known.attached(entity) if function not in moving]
+    if attached:
+        draft.step(
+            f"Take along {listed(names_of(attached))}", "calls find it through the type, so it shares its namespace"
+        )
+    return [*moving, *attached]
 
 
-def _split_definition(draft: Draft, transplant: Transplant, part: Part) -> tuple[Text, Text]:
-    """A private function as a public declaration, which takes the comment and the defaults, and a definition."""
-    data, function = draft.text(part.path), part.declaration
-    plain = [Edit(*span) for span in code_edits.specifiers(data, function)]
-    body = blank_comments_and_strings(data).find(b"{", code_edits.parameter_list(data, function).end, function.span.end)
-    ending = [Edit(len(data[:body].rstrip()), function.span.end, b";")] if body >= 0 else []
-    comment = Edit(function.extent.start, function.extent.start + len(transplant.comment_of(part)))
-    defaults = (Edit(*span) for span in code_edits.default_arguments(data, function))
-    return transplant.text_of(part, [*plain, *ending]), transplant.text_of(part, [comment, *plain, *defaults])
+def _with_what_headers_need(draft: Draft, moving: Sequence[Entity]) -> list[Entity]:
+    """What arrives in a header cannot use anything that stays private."""
+    known, found = entities(draft.project), list(moving)
+    for entity in found:
+        for part in (part for part in known.parts(entity) if not part.path.endswith(HEADER_SUFFIXES)):
+            if goes_whole(draft, part):
+                needed = known.may_use([part], lambda other: other.is_private, transitive=False)
+            else:
+                body = part.declaration.body if entity.is_private and is_splittable(part) else Span(0, 0)
+                head = (use for use in known.uses_in(part) if not body or use.reference.start < body.start)
+                needed = [other for use in head for other in known.meant_by(use) if other.is_private]
+            found += [other for other in dict.fromkeys(needed) if other not in found]
+    if promoted := found[len(moving) :]:
+        draft.step(f"Make {listed(names_of(promoted))} public too", "what goes into the header uses it")
+    return found
 
 
 def _as_private(
@@ -157,11 +172,13 @@ def _as_private(
     comments: dict[tuple[Entity | None, tuple[str, ...]], Text] = {}
     for index, part in enumerate(order):
         data, found, entity = draft.text(part.path), part.declaration, known.of(part)
-        if (
-            part not in public
-            or found.kind != "function"
-            or (found.qualifier and found.name != (entity and entity.name))
-        ):
+        own = [other.declaration for other in known.parts(entity)] if entity else []
+        # A member cannot be `static`, nor can a function that a class has befriended.
+        is_member = any(other.kind == "class" for other in own) and bool(found.qualifier)
+        is_friend = any(friend.name == found.name for _, other in order for friend in other.friends) or (
+            entity is not None and any(use.role == "friend" for use in known.users(entity))
+        )
+        if part not in public or found.kind != "function" or is_member or is_friend:
             yield part, transplant.text_of(part)
             continue
         later = (i for i, p in enumerate(order) if i > index and known.of(p) == entity and p.declaration.defines)

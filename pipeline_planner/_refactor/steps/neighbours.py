@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain, count
 
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode, encode
+from pipeline_planner._model.macros import macros
 from pipeline_planner._model.project import Project
 from pipeline_planner._syntax.cpp.outline import Declaration
 
@@ -23,6 +25,12 @@ def licence_header(project: Project, *paths: str | None) -> str:
 def include_guard(spelled: str, ending: str = "_H_") -> str:
     """`A_B_PASSES_H_` for `a/b/Passes.h`."""
     return re.sub(r"\W", "_", spelled.rpartition(".")[0]).upper() + ending
+
+
+def free_guard(project: Project, spelled: str) -> str:
+    """The usual guard of a new header, with a number if a macro of the tree has that name."""
+    guards = (include_guard(spelled, ending) for ending in chain(["_H_"], (f"_{n}_H_" for n in count(2))))
+    return next(guard for guard in guards if guard not in macros(project).named)
 
 
 def in_namespace(namespace: str, body: str) -> str:

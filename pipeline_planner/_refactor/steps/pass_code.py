@@ -18,9 +18,10 @@ from pipeline_planner._model.passes import Pass, pass_index
 from pipeline_planner._model.sources import outline, scans
 from pipeline_planner._refactor.belongings import Belongings, belongings, holds_only
 from pipeline_planner._refactor.draft import Draft
+from pipeline_planner._refactor.reconcile.includes import follow_moved_headers
 from pipeline_planner._refactor.steps.flags import DEBUG_TYPE
 from pipeline_planner._refactor.steps.helpers import copy_or_refuse, move_to_header, move_to_source, source_beside
-from pipeline_planner._refactor.steps.neighbours import include_guard
+from pipeline_planner._refactor.steps.neighbours import free_guard
 from pipeline_planner._refactor.steps.renaming import source_name
 from pipeline_planner._refactor.steps.transplant import Transplant, create_cpp_file, names_of
 from pipeline_planner._syntax.cpp import code_edits
@@ -210,14 +211,15 @@ class _Mover:
         draft, new_path = self._draft, self._beside(path)
         draft.move(path, new_path)
         draft.step(f"Move {self._short(path)} to {self._short(new_path)}", "all of it belongs to the moved code")
-        defines = scans(draft.project)[new_path].defines
-        if path.endswith(HEADER_SUFFIXES) and defines and (old := encode(defines[0].name)).rstrip(b"_").endswith(b"_H"):
-            data, guard = draft.text(new_path), encode(include_guard(include_graph(draft.base).spelling(new_path)))
-            draft.edit(new_path, [Edit(*found.span(), guard) for found in re.finditer(old, data)])
+        if old := scans(draft.project)[new_path].guard:
+            guard = encode(free_guard(draft.project, include_graph(draft.base).spelling(new_path)))
+            spelled = re.finditer(rb"\b%s\b" % encode(old), draft.text(new_path))
+            draft.edit(new_path, [Edit(*found.span(), guard) for found in spelled])
         self._adopt(new_path, self._passes[0].definition.path)
 
     def _adopt(self, path: str, old_tablegen: str) -> None:
         """Gives a moved file the destination's namespace, pass header and generated code."""
+        follow_moved_headers(self._draft)
         draft, graph = self._draft, include_graph(self._draft.project)
         data, edits = draft.text(path), []
         swaps = {header: self._to.header for header in self._pass_headers if header}

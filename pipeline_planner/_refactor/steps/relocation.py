@@ -25,8 +25,8 @@ from pipeline_planner._refactor.steps.landing import Landing, Placement, edge_la
 from pipeline_planner._refactor.steps.schedule import Entry, Level, Run, builders_with, named_run, run_of, stage_run
 from pipeline_planner._refactor.steps.travelling import ReadsParameter, Traveller, declarations_edit, ops_of
 from pipeline_planner._refactor.steps.unused_code import cut_out, remove_unused_locals
-from pipeline_planner._syntax.cpp.code_edits import holds_state
 from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.storage import holds_state
 from pipeline_planner._syntax.pass_calls.chains import span_of
 from pipeline_planner._syntax.pass_calls.pasting import paste
 from pipeline_planner._syntax.pass_calls.variables import words_in

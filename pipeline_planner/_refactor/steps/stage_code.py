@@ -29,8 +29,8 @@ from pipeline_planner._refactor.steps.builder_files import (
 from pipeline_planner._refactor.steps.components import NewComponent
 from pipeline_planner._refactor.steps.neighbours import as_private_as_before, guard_end, namespace_lines
 from pipeline_planner._refactor.steps.stage_cut import Cut
-from pipeline_planner._syntax.cpp.code_edits import holds_state
 from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.storage import holds_state
 from pipeline_planner._syntax.cpp.text import comment_above
 from pipeline_planner._syntax.pass_calls.chains import ancestors, concatenated, span_of
 from pipeline_planner._syntax.pass_calls.cutting import tidied

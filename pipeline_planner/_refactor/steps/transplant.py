@@ -1,36 +1,38 @@
 """Moves declarations from file to file. Their names and includes are left to `reconcile`."""
 
 import posixpath
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Span, decode, encode, line_start
+from pipeline_planner._base.locations import Span, encode, line_start
 from pipeline_planner._edits.edit import Edit, insertion
-from pipeline_planner._model.declared import Symbol, declared_in, is_forward
-from pipeline_planner._model.entities import Entity, Part, entities
-from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
+from pipeline_planner._model.declared import Part, Symbol, declared_in, is_forward
+from pipeline_planner._model.entities import Entity, entities
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.sources import cpp_files, outline, scans
 from pipeline_planner._model.symbols import meant_by, symbols
+from pipeline_planner._model.upstream.lookup import upstream_declares
 from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.provenance import Text, joined
-from pipeline_planner._refactor.steps.flags import USES_DEBUG_TYPE
 from pipeline_planner._refactor.steps.neighbours import (
+    free_guard,
     guard_end,
     in_namespace,
-    include_guard,
     licence_header,
-    namespace_lines,
 )
 from pipeline_planner._refactor.steps.understood import require_understood
 from pipeline_planner._syntax.cpp import code_edits
-from pipeline_planner._syntax.cpp.include_edits import leading_includes
-from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope, split_name
+from pipeline_planner._syntax.cpp.conditional_edits import under_conditions
+from pipeline_planner._syntax.cpp.conditionals import Conditional, enclosing
+from pipeline_planner._syntax.cpp.include_edits import below_includes
+from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope, common_scope, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
-from pipeline_planner._syntax.cpp.scope_edits import is_conditional
+from pipeline_planner._syntax.cpp.scope_edits import in_namespace_block, namespace_change
+from pipeline_planner._syntax.cpp.text import comment_above
 
 
 class Transplant:
@@ -67,14 +69,18 @@ class Transplant:
             return
         data, parts = self._draft.text(path), [part for part, _ in texts]
         self._arrivals[path] += parts
-        body = joined(_in_anonymous_namespaces(texts))
+        body = joined(self._framed(texts))
+        found, conditionals = outline(self._project, path), scans(self._project)[path].conditionals
         if at is None:
             at = self._before_first_use(path, scope, parts)
-        if at is None and (block := self._last_block(path, scope)):
-            at = code_edits.end_of(data, block)
         if at is None:
-            opening, closing = namespace_lines(scope)
-            at, body = guard_end(data) or len(data), opening + body + closing.lstrip(b"\n")
+            block = self._last_block(path, scope)
+            at = code_edits.end_of(data, block) if block else self._end(path)
+        if branches := enclosing(conditionals, at):
+            at = comment_above(data, branches[0].whole.start)
+        blocks = [block for block in found.namespaces if block.opening.end <= at <= block.closing]
+        opening, closing = namespace_change(blocks, scope)
+        body = joined([opening, b"\n", body, closing, b"\n" * (at < len(data))]) if opening else body
         after_blank = not data[line_start(data, max(at - 1, 0)) : at].strip()
         self._edits[path].append(insertion(at, body if after_blank else b"\n" + body))
 
@@ -112,27 +118,45 @@ class Transplant:
         return code_edits.above_heading(data, line_start(data, inner[0].opening.start) if inner else first.extent.start)
 
     def _last_block(self, path: str, scope: Scope) -> Namespace | None:
-        blocks = outline(self._project, path).namespaces
-        return next((block for block in reversed(blocks) if block.scope == scope and not block.anonymous), None)
+        conditionals = scans(self._project)[path].conditionals
+        blocks = (b for b in outline(self._project, path).namespaces if not enclosing(conditionals, b.closing))
+        return next((block for block in reversed(list(blocks)) if block.scope == scope and not block.anonymous), None)
+
+    def _end(self, path: str) -> int:
+        data = self._draft.text(path)
+        return (guard_end(data) if scans(self._project)[path].guard else None) or len(data)
+
+    def _framed(self, texts: Sequence[tuple[Part, bytes]]) -> Iterator[bytes]:
+        """The texts with a blank line after each, under the `#if` and in the anonymous namespace that each had."""
+        unique = {(part.path, part.declaration.span): (part, text) for part, text in reversed(texts)}
+        for is_anonymous, run in groupby(reversed(unique.values()), lambda each: each[0].declaration.anonymous):
+            yield b"namespace {\n\n" if is_anonymous else b""
+            placed = ((self._draft.text(part.path), self._branches(part), text) for part, text in run)
+            yield from under_conditions(placed, Text.part, gap=b"\n")
+            yield b"} // namespace\n\n" if is_anonymous else b""
+
+    def _branches(self, part: Part) -> Sequence[Conditional]:
+        return enclosing(scans(self._project)[part.path].conditionals, part.declaration.span.start)
 
     def _context(self, path: str, parts: Sequence[Part]) -> Iterator[Edit]:
-        """Copies the macros, forward declarations and upstream's `using namespace` that the parts had before."""
-        lines: dict[str, Text] = {}
-        for origin in dict.fromkeys(part.path for part in parts if part.path != path):
-            text = b" ".join(p.declaration.span.of(self._draft.text(origin)) for p in parts if p.path == origin)
-            for name, span in (*self._macros_used(origin, text), *self._upstream_usings(origin)):
-                lines.setdefault(name, self._draft.excerpt(origin, span))
-        has = {define.name for define in scans(self._project)[path].defines} | dict(self._upstream_usings(path)).keys()
-        missing = [text for name, text in lines.items() if name not in has]
-        if missing := [*missing, *self._announcements(path, parts)]:
-            data = self._draft.text(path)
-            includes, blocks = leading_includes(data), outline(self._project, path).namespaces
-            if includes:
-                yield insertion(includes[-1].span.end, joined([b"\n", *missing]))
-            else:
-                yield insertion(line_start(data, blocks[0].opening.start) if blocks else 0, joined([*missing, b"\n"]))
+        """Copies the forward declarations and upstream's `using namespace` that the parts had before."""
+        has = {(d.scope, d.target) for d in outline(self._project, path).declarations if d.kind == "using-namespace"}
+        directives = {
+            (d.declaration.scope, d.declaration.target): d
+            for p in parts
+            if p.path != path
+            for d in self._upstream_directives(p)
+        }
+        missing = [
+            in_namespace_block(self._outside_root(scope), self._draft.excerpt(origin, directive.extent))
+            for (scope, target), (origin, directive) in directives.items()
+            if (scope, target) not in has
+        ]
+        if missing := [*missing, *self._forward_declarations(path, parts)]:
+            at, is_below = below_includes(self._draft.text(path))
+            yield insertion(at, joined([b"\n", *missing] if is_below else [*missing, b"\n"]))
 
-    def _announcements(self, path: str, parts: Sequence[Part]) -> Iterator[Text]:
+    def _forward_declarations(self, path: str, parts: Sequence[Part]) -> Iterator[bytes]:
         """A header need not include the definition of a class that the parts knew only by name."""
         sees = symbols(self._project).scope_of(path).declarations
         arriving = {entity.qualified for part in parts if (entity := self._entities.of(part))}
@@ -140,43 +164,55 @@ class Transplant:
         announced: dict[str, Symbol] = {s[0].qualified: s[0] for s in meant if s and all(map(is_forward, s))}
         for name, symbol in announced.items() if path.endswith(HEADER_SUFFIXES) else ():
             if symbol.declaration and name not in arriving and not sees(name):
-                opening, closing = namespace_lines(symbol.declaration.scope)
                 line = self._draft.excerpt(symbol.path, symbol.declaration.extent)
-                yield joined([opening.rstrip(b"\n"), b"\n", line, closing.lstrip(b"\n"), b"\n"])
+                yield in_namespace_block(symbol.declaration.scope, line) + b"\n"
 
-    def _macros_used(self, origin: str, text: bytes) -> list[tuple[str, Span]]:
-        data, words = self._draft.text(origin), set(re.findall(r"\w+", decode(text)))
-        used = []
-        for define in reversed(scans(self._project)[origin].defines):
-            if define.name in words or (define.name == "DEBUG_TYPE" and words & USES_DEBUG_TYPE):
-                used.append((define.name, define.span))
-                words.update(re.findall(r"\w+", decode(define.span.of(data))))
-        return used[::-1]
+    def _upstream_directives(self, part: Part) -> Iterator[Part]:
+        """Each `using namespace` of upstream's through which the part may find a name."""
+        root, found = split_name(self._project.profile.tree.root_namespace), part.declaration
+        names = {use.reference.parts[0] for use in self._entities.uses_in(part) if not use.symbols and not use.binding}
+        for other in self._entities.in_file(part.path):
+            directive = other.declaration
+            if (
+                directive.kind != "using-namespace"
+                or directive.span > found.span
+                or directive.target == root[: len(directive.target)]
+            ):
+                continue
+            homes = ["::".join((*directive.scope[:n], *directive.target)) for n in range(len(directive.scope) + 1)]
+            answers = (
+                upstream_declares(self._project, part.path, f"{home}::{name}") for home in homes for name in names
+            )
+            if all(use.binding is None for use in self._entities.uses_in(other)) and any(
+                a is not False for a in answers
+            ):
+                yield other
 
-    def _upstream_usings(self, path: str) -> Iterator[tuple[str, Span]]:
-        root = split_name(self._project.profile.tree.root_namespace)
-        for part in self._entities.in_file(path):
-            found = part.declaration
-            is_upstream = all(use.binding is None for use in self._entities.uses_in(part))
-            if found.kind == "using-namespace" and is_upstream and found.target != root[: len(found.target)]:
-                yield "::".join(found.target), found.extent
+    def _outside_root(self, scope: Scope) -> Scope:
+        """The namespaces of upstream that enclose it."""
+        return common_scope(scope, split_name(self._project.profile.tree.root_namespace)[:-1])
 
     def _require_editable(self, part: Part) -> None:
         require_understood(self._project, part.path)
         if not part.declaration.understood:
             raise Refusal(RefusalKind.UNSUPPORTED, f"the declaration at {part} was not understood, so it is not edited")
-        if is_conditional(self._draft.text(part.path), part.declaration.span.start):
-            raise Refusal(RefusalKind.UNSUPPORTED, f"{part.declaration.name} is under an #if", [str(part)])
+        if self._branches(part) != enclosing(
+            scans(self._project)[part.path].conditionals, part.declaration.span.end - 1
+        ):
+            raise Refusal(RefusalKind.UNSUPPORTED, f"an #if holds only a part of {part.declaration.name}", [str(part)])
 
     def _delete_if_empty(self, path: str) -> None:
         project = self._draft.project
-        idle = ("using", "using-namespace", "namespace-alias")
+        idle = () if path.endswith(HEADER_SUFFIXES) else ("using", "using-namespace", "namespace-alias")
         has_code = any(
             d.kind not in idle and (d.defines or d.kind != "class") for d in outline(project, path).declarations
         )
-        has_macros = path.endswith(HEADER_SUFFIXES) and len(scans(project)[path].defines) > 1
+        scan = scans(project)[path]
+        has_macros = path.endswith(HEADER_SUFFIXES) and any(define.name != scan.guard for define in scan.defines)
         if not (
-            has_code or has_macros or any(i.spelled.endswith(GENERATED_SUFFIX) for i in include_graph(project).of(path))
+            has_code
+            or has_macros
+            or any(not i.spelled.endswith(HEADER_SUFFIXES) and not i.angled for i in scan.includes)
         ):
             self._draft.delete(path)
             self._draft.step(f"Delete {project.profile.short(path)}", "nothing is left in it")
@@ -187,7 +223,7 @@ def create_cpp_file(draft: Draft, path: str, scope: Scope, like: str) -> None:
     graph = include_graph(draft.base)
     body = in_namespace("::".join(scope), "").replace("\n\n\n", "\n\n")
     if path.endswith(HEADER_SUFFIXES):
-        guard = include_guard(graph.spelling(path))
+        guard = free_guard(draft.project, graph.spelling(path))
         text = f"#ifndef {guard}\n#define {guard}\n\n{body}\n#endif // {guard}\n"
     else:
         text = f'#include "{graph.spelling(posixpath.splitext(path)[0])}.h"\n\n{body}'
@@ -224,18 +260,6 @@ def _usual_namespace(project: Project, paths: Sequence[str]) -> Scope:
         own = Counter(scope for scope in scopes if scope[: len(root)] == root)
         votes.update(scope for scope, _ in own.most_common(1))
     return next((scope for scope, _ in votes.most_common(1)), ())
-
-
-def _in_anonymous_namespaces(texts: Sequence[tuple[Part, bytes]]) -> Iterator[bytes]:
-    """The texts with a blank line after each, those from an anonymous namespace in one again."""
-    is_open = False
-    for part, text in texts:
-        if part.declaration.anonymous != is_open:
-            yield b"} // namespace\n\n" if is_open else b"namespace {\n\n"
-            is_open = not is_open
-        yield text + b"\n"
-    if is_open:
-        yield b"} // namespace\n\n"
 
 
 def _outside(offset: int, spans: Iterable[Span]) -> int:

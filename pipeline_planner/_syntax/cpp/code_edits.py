@@ -7,21 +7,35 @@ from pipeline_planner._base.locations import Span, encode, line_end, line_start,
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope
 from pipeline_planner._syntax.cpp.outline import Declaration, Outline
-from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, closing_bracket, with_blank_line
+from pipeline_planner._syntax.cpp.scan import read_directives
+from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, closing_bracket, with_blank_line
 
 _BANNER = re.compile(rb"^//\s?[=-]{3}[^\n]*\n(?://[^\n]*\n)*?//\s?[=-]{3}[^\n]*\n(?:[ \t]*\r?\n)?", re.MULTILINE)
 _SPECIFIER = re.compile(rb"\b(?:static|inline)\s+")
 
 
 def removal_spans(data: bytes, found: Outline, declarations: Collection[Declaration]) -> list[Span]:
-    """What goes when these declarations do: their lines, and the banners and anonymous namespaces left empty."""
+    """What goes when these declarations do: their lines, and the banners, `#if` lines and namespaces left empty."""
     extents = [extent_with_banner(data, found, declaration, declarations) for declaration in declarations]
     spans = _joined(data, extents)
-    for namespace in reversed(found.namespaces):
-        inside = [span for span in spans if namespace.body.covers(span.start)]
-        if inside and not namespace.names and not _remainder(data, namespace.body, inside).strip():
-            spans = _joined(data, [*spans, whole_lines(data, Span(namespace.opening.start, namespace.closing + 1))])
+    for whole, frame in sorted(_frames(data, found).items(), key=lambda each: each[0].end - each[0].start):
+        if any(whole.covers(span.start) for span in spans) and not whole.of(blank(data, [*spans, *frame])).strip():
+            spans = _joined(data, [*spans, whole])
     return [with_blank_line(data, span) for span in spans]
+
+
+def _frames(data: bytes, found: Outline) -> dict[Span, list[Span]]:
+    """The lines of each `#if` and namespace that can go when it is empty, with the parts that are not its content."""
+    frames: dict[Span, list[Span]] = {}
+    for block in found.namespaces:
+        largest = max(found.namespaces, key=lambda each: len(each.scope))
+        # The file's main namespace stays, for the code that may arrive.
+        if not block.names or block.scope[:1] != largest.scope[:1]:
+            whole = whole_lines(data, Span(block.opening.start, block.closing + 1))
+            frames[whole] = [block.opening, Span(block.closing, _whole(data, block).end)]
+    for branch in read_directives(data).conditionals:
+        frames[branch.whole] = [*branch.directives, Span(line_start(data, branch.whole.end - 1), branch.whole.end)]
+    return frames
 
 
 def extent_with_banner(data: bytes, found: Outline, first: Declaration, leaving: Collection[Declaration]) -> Span:
@@ -83,17 +97,6 @@ def forward_declaration(data: bytes, type_: Declaration) -> bytes:
     return re.sub(rb"\s*=[^,>]*", b"", head) + keyword + b" " + encode(type_.name) + b";"
 
 
-def holds_state(data: bytes, declaration: Declaration) -> bool:
-    """Whether it is a variable, or has a static one inside, so that a copy would not be the same thing."""
-    if declaration.kind == "variable":
-        return not _is_constant(data[declaration.span.start : declaration.name_offset])
-    inside = blank_comments_and_strings(data)[declaration.name_offset : declaration.span.end]
-    statements = re.findall(rb"([^;{}=(]*)([;{}=(])", re.sub(rb"<[^;{}=]*>", b" ", inside))
-    # In a class, `static int f(` starts a method.
-    heads = (head for head, end in statements if end != b"(" or declaration.kind == "function")
-    return any(re.search(rb"\b(?:static|thread_local)\b", head) and not _is_constant(head) for head in heads)
-
-
 def specifiers(data: bytes, function: Declaration) -> list[Span]:
     """Its `static` and `inline`."""
     code = blank_comments_and_strings(data)
@@ -134,10 +137,6 @@ def default_arguments(data: bytes, function: Declaration) -> Iterator[Span]:
         elif start is not None and (depth == 0 or (depth == 1 and token[0] == b",")):
             yield Span(start, token.start())
             start = None
-
-
-def _is_constant(head: bytes) -> bool:
-    return bool(re.search(rb"\bconst(?:expr)?\b", re.sub(rb"(?s)<.*>", b" ", head)))
 
 
 def _opens(namespace: Namespace, scope: Scope) -> bool:

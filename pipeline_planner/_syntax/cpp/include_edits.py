@@ -40,6 +40,12 @@ def leading_includes(data: bytes) -> list[IncludeLine]:
     return [i for i in includes if i.span.start < end and not i.conditional and not i.spelled.endswith(".inc")]
 
 
+def below_includes(data: bytes) -> tuple[int, bool]:
+    """Where a file's macros go, and whether an include or the guard stands directly above that."""
+    edit = _new_block(data, leading_includes(data), b"#")
+    return edit.start, edit.text.startswith(b"\n")
+
+
 def _place_among(peers: list[IncludeLine], header: str) -> int:
     """Beside the include that is most alike, on the side that keeps them sorted."""
 

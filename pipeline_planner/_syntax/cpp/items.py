@@ -11,15 +11,17 @@ from pipeline_planner._syntax.cpp.conditionals import read_conditionals
 from pipeline_planner._syntax.cpp.namespaces import Braces, Scope, innermost, read_braces, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration, Kind, Outline
 from pipeline_planner._syntax.cpp.parsed import DeclaredName, arity, declared_name, signature, text_of
-from pipeline_planner._syntax.cpp.parsing import Masked, mask, parse_masked
+from pipeline_planner._syntax.cpp.parsing import DEDUCTION_GUIDE, Masked, mask, parse_masked
 from pipeline_planner._syntax.cpp.scan import live_directives
 from pipeline_planner._syntax.cpp.settings import CppSettings
-from pipeline_planner._syntax.cpp.text import blank, comment_above
+from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, comment_above
 
 _CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
 _TYPES = (*_CLASSES, "enum_specifier")
 _DECLARATIONS = ("function_definition", "declaration", "field_declaration", "type_definition")
 _SPECIFIERS = frozenset({"static", "inline", "extern", "thread_local", "constexpr"})
+_PLAIN_TYPES = ("primitive_type", "sized_type_specifier", "placeholder_type_specifier")
+_NOT_LITERAL = re.compile(rb"\b(?!true\b|false\b|nullptr\b)[A-Za-z_]")
 _MAX_CLASS_DEPTH = 32
 _SEMICOLON = re.compile(rb"\s*;")
 _REST_OF_LINE = re.compile(rb"[ \t]*(?://[^\n]*|/\*[^\n]*?\*/[ \t]*)?\r?(?:\n|\Z)")
@@ -122,7 +124,9 @@ class ItemReader:
         name, macro = DeclaredName("", span.start, (), None), _MACRO_USE.match(self._data, span.start)
         if node is not None and node.type == "static_assert_declaration":
             return _Found(name, "assertion")
-        if re.match(rb"(?:extern\s+)?template\s+\w", span.of(self._code)):
+        if re.match(rb"(?:extern\s+)?template\s+\w", span.of(self._code)) or DEDUCTION_GUIDE.match(
+            self._data, span.start
+        ):
             return _Found(name, "instantiation")
         if macro:
             body = _span_of(node.child_by_field_name("body")) if node else None
@@ -144,7 +148,7 @@ class ItemReader:
         is_deduced = b"auto" in self._code[span.start : name.offset]
         end = body.start if body and name.name and not (is_template or is_deduced) else span.end
         if found.kind != "enumerator":
-            text = self._data if found.kind == "macro" else self._code
+            text = self._data if found.kind in ("macro", "instantiation") else self._code
             details["interface"] = b" ".join(dict.fromkeys(_WORD.findall(text, span.start, end))).decode()
         line = self.lines.at(name.offset)
         return Declaration(name.name, found.kind, scope, span, extent, name.offset, line, found.defines, **details)
@@ -232,7 +236,8 @@ def _declarators(node: Node) -> Iterator[_Found]:
             end = declarator.end_byte if node.type == "declaration" else node.end_byte - 1
             body = Span((plain or declarator).end_byte, end)
             constant = ("const",) if _is_const(plain or declarator, "const" in words) else ()
-            details: dict[str, Any] = {"specifiers": specifiers + constant, "body": body}
+            dynamic = ("dynamic",) if "constexpr" not in words and _is_dynamic(node, declarator) else ()
+            details: dict[str, Any] = {"specifiers": specifiers + constant + dynamic, "body": body}
             yield _Found(name, "variable", "extern" not in specifiers or plain is not None, details)
         elif typed or name.qualifier or is_member:  # otherwise it is the use of a macro
             details = {"specifiers": specifiers, "body": _span_of(node.child_by_field_name("body"))}
@@ -250,12 +255,26 @@ def _is_const(declarator: Node | None, is_type_const: bool) -> bool:
     return is_type_const
 
 
+def _is_dynamic(declaration: Node, declarator: Node) -> bool:
+    """Whether a variable has a constructor, or an initialiser that holds more than literals."""
+    type_, value = declaration.child_by_field_name("type"), declarator.child_by_field_name("value")
+    is_pointer = b"*" in (declarator.text or b"").partition(b"=")[0]
+    is_plain = is_pointer or (type_ is not None and type_.type in _PLAIN_TYPES)
+    return not is_plain or (
+        value is not None and bool(_NOT_LITERAL.search(blank_comments_and_strings(value.text or b"")))
+    )
+
+
 def _with_variables_told_apart(found: list[Declaration]) -> tuple[Declaration, ...]:
     """`static T name(argument);` parses as a function. It is a variable unless the file goes on to define one."""
     defined = {each.name for each in found if each.defines}
     return tuple(
         each._replace(
-            kind="variable", defines=True, body=Span(each.name_offset + len(each.name), each.span.end - 1), signature=()
+            kind="variable",
+            specifiers=(*each.specifiers, "dynamic"),
+            defines=True,
+            body=Span(each.name_offset + len(each.name), each.span.end - 1),
+            signature=(),
         )
         if each.kind == "function" and each.internal and each.arity[1] and each.name not in defined
         else each

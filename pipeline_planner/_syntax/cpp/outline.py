@@ -16,7 +16,7 @@ Kind = Literal[
     "using-namespace",
     "namespace-alias",
     "macro",  # the use of a macro in place of a declaration; `target` is the macro
-    "instantiation",  # `template void f<int>();`
+    "instantiation",  # `template void f<int>();`, or a deduction guide
     "assertion",
     "other",
 ]
@@ -33,7 +33,8 @@ class Declaration(NamedTuple):
     name_offset: int
     line: int
     defines: bool  # it is a definition
-    # Those of: static, inline, extern, thread_local, constexpr, friend, template; and const for a variable that is.
+    # Those of: static, inline, extern, thread_local, constexpr, friend, template. For a variable also `const` if it
+    # is, and `dynamic` if code may run to initialise it.
     specifiers: tuple[str, ...] = ()
     anonymous: bool = False  # it lies in an anonymous namespace
     understood: bool = True  # its extent is certain

@@ -25,6 +25,7 @@ _BEFORE_DECLARATION = re.compile(
     rb"\n(?:(?:static|inline|extern) )*(%s)\s+" % _MACRO
     + rb"(?=(?!const [*&]|operator)\w[\w:]*+(?:<[^;{}()]*>)?[\s*&]+[\w:]+\s*[\w(=;])"
 )
+DEDUCTION_GUIDE = re.compile(rb"(?:template\s*<[^;{}()]*>\s*)?(?:explicit\s+)?\b(\w+)\([^;{}]*\)\s*->\s*\1\s*<[^;{}]*;")
 _CONFLICT_MARKER = re.compile(rb"^(?:<{7} |={7}\r?$|>{7} )[^\n]*", re.MULTILINE)
 
 
@@ -78,6 +79,11 @@ def _macros(code: bytes, settings: CppSettings) -> tuple[list[Span], list[Span]]
         # `DEPRECATED("why")` directly above a declaration is an attribute of it.
         is_attribute = re.compile(rb'\w+\(\s*"[\s",]*\)[ \t]*\r?\n\w').match(code, macro.start() + 1)
         (attributes if is_attribute else statements).append(Span(macro.start() + 1, macro.end()))
+    # The grammar has no deduction guides.
+    for arrow in re.finditer(rb"\)\s*->\s*\w+\s*<", code):
+        start = max(code.rfind(sign, 0, arrow.start()) for sign in (b";", b"{", b"}")) + 1
+        guide = DEDUCTION_GUIDE.match(code, arrow.start() - len(code[start : arrow.start()].lstrip()))
+        statements += [Span(*guide.span())] if guide else []
     for pattern in (_BEFORE_CLASS_NAME, _BEFORE_DECLARATION):
         attributes += [Span(*found.span(1)) for found in pattern.finditer(code)]
     return sorted(attributes), sorted(statements)

@@ -12,7 +12,7 @@ from pipeline_planner._refactor.draft import Draft
 from pipeline_planner._refactor.reconcile.tracing import place_of
 
 
-def refuse_conflicts(draft: Draft) -> None:
+def check_conflicts(draft: Draft) -> None:
     project = draft.project
     paths = [path for path in draft.changes().written if path.endswith(CPP_SUFFIXES) and project.is_modelled(path)]
     for declared in declared_in(project, paths).values():
