@@ -148,7 +148,7 @@ class Transplant:
             for d in self._upstream_directives(p)
         }
         missing = [
-            in_namespace_block(self._outside_root(scope), self._draft.excerpt(origin, directive.extent))
+            in_namespace_block(self._needed_scope(scope, target), self._draft.excerpt(origin, directive.extent))
             for (scope, target), (origin, directive) in directives.items()
             if (scope, target) not in has
         ]
@@ -188,9 +188,10 @@ class Transplant:
             ):
                 yield other
 
-    def _outside_root(self, scope: Scope) -> Scope:
-        """The namespaces of upstream that enclose it."""
-        return common_scope(scope, split_name(self._project.profile.tree.root_namespace)[:-1])
+    def _needed_scope(self, scope: Scope, target: Scope) -> Scope:
+        """The namespace of upstream's that a directive in `scope` must stay in for `target` to be found."""
+        outer = common_scope(scope, split_name(self._project.profile.tree.root_namespace)[:-1])
+        return () if target[0] in (*outer[:1], "llvm", "std") else outer
 
     def _require_editable(self, part: Part) -> None:
         require_understood(self._project, part.path)
