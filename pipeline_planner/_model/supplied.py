@@ -75,7 +75,7 @@ class _Code:
             if found.kind in ("class", "enum") and found.defines and found.name not in self._spelled:
                 yield UnnamedUse(part, f"the definition of {found.name}", "type")
             elif found.kind == "function" and self._may_be_called(found):
-                yield UnnamedUse(part, f"{found.name}, which a template may call", "type")
+                yield UnnamedUse(part, f"{found.name} (through a template)", "type")
         for path, file in self._files.items():
             for found in file.unnamed:
                 is_own = path == self._path and found in self._code
@@ -83,7 +83,7 @@ class _Code:
                     yield use
             for name in _CUSTOMISATION_POINTS & file.named.keys():
                 overloads = (d for d in file.named[name] if self._types & self._words & {*d.parameter_words})
-                yield from (UnnamedUse(Part(path, d), f"{name}, which a template may call", "type") for d in overloads)
+                yield from (UnnamedUse(Part(path, d), f"{name} (through a template)", "type") for d in overloads)
 
     def _closure(self) -> set[str]:
         words: set[str] = set()
@@ -164,8 +164,4 @@ def borrowed_names(project: Project, includer: str, header: str, lender: str) ->
 def _described(found: Declaration) -> str:
     if found.kind == "using-namespace":
         return f"using namespace {'::'.join(found.target)}"
-    return (
-        f"{found.name}, whose initialiser may run code"
-        if found.name and found.understood
-        else "code that was not understood"
-    )
+    return f"the initialiser of {found.name}" if found.name and found.understood else "code that was not understood"

@@ -79,5 +79,5 @@ def _check_own_copies(intents: Intents, path: str) -> None:
                 found = target.declaration
                 if found and found.internal and holds_state(draft.text(target.path), found):
                     reason = f"each source has its own {target.name}, and the moved code would use that of {path}"
-                    place = draft.location(path, intent.reference.start)
+                    place = draft.location(path, intent.reference.offsets[-1])
                     raise Refusal(RefusalKind.BINDING, reason, [f"{place}: used here"])
