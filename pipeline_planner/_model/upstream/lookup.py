@@ -58,7 +58,7 @@ class UpstreamScope:
             found = [s for s in self._symbols(part) if s.namespace == namespace and s.kind != "macro"]
             if length < len(parts) - 1:
                 found = [symbol for symbol in found if symbol.kind not in ("namespace", "function", "value")]
-                if found and all(symbol.kind != "maybe" for symbol in found):
+                if any(symbol.kind != "maybe" for symbol in found):
                     break
         return found
 
@@ -67,6 +67,11 @@ class UpstreamScope:
         namespaces = ("::".join(parts[:length]) for length in range(1, len(parts)))
         endings = tuple(f"::{namespace}" for namespace in namespaces if namespace != "mlir")
         return [symbol for symbol in self._symbols(ANY_NAME) if f"::{symbol.namespace}".endswith(endings)]
+
+    def uses_namespace(self, name: str) -> bool:
+        """Whether a `using namespace` or an alias anywhere in sight names this top-level namespace or one in it."""
+        used, aliases = self._directives
+        return any(target[:1] == (name,) for target in (*used, *aliases.values()))
 
     def _symbols(self, name: str) -> list[UpstreamSymbol]:
         return self._project.memo((self, name), lambda: self._headers.symbols(name, self.reached))

@@ -96,6 +96,8 @@ class Requirements:
             # A header that was read may still declare it in a way that was not understood, if no other can.
             unread = [header for header in pool if not self._headers.is_fully_read(header)]
             pool = unread if is_in_class(use) or not all(map(is_standard, unread)) else pool
+        if not self._may_be_llvms(use):
+            pool = [header for header in pool if not header.startswith("llvm/")]
         found = candidate_headers(self._project, use, pool, present)
         return [Requirement(frozenset([header]), name.spelled, UNKNOWN) for header in sorted(found)]
 
@@ -161,6 +163,14 @@ class Requirements:
     def _exists(self, need: Requirement) -> bool:
         """The table may name a header that the tree's version of upstream does not have."""
         return any(h in self.had or is_standard(h) or h in included_anywhere(self._project) for h in need.headers)
+
+    def _may_be_llvms(self, use: Use) -> bool:
+        """LLVM's headers include none of MLIR's, and the names that MLIR takes over from them are in the table."""
+        first, *rest = use.reference.parts
+        if first in ("llvm", "std") or use.scope[:1] == ("llvm",) or self._scope.uses_namespace("llvm"):
+            return True
+        is_macro_or_c = first.isupper() or first.startswith("LLVM") or "_" in first
+        return known_name(use.reference.parts) is not None or (not rest and (use.reference.called or is_macro_or_c))
 
     def _may_be_upstream(self, use: Use) -> bool:
         """A bare lower-case word that is not called is a variable or a member that lookup could not see."""

@@ -62,6 +62,13 @@ def upstream_additions(
             parts = (code[run.start : run.start + run.length] for run in text.runs if run.origin.path == origin)
             includes.add_moved(origin, moved[origin], decode(b" ".join(parts)))
     includes.add_written(written)
+    for origin, names in includes.unplaced.items():
+        base, short = draft.base, project.profile.short
+        if lost := include_graph(base).upstream(origin) - unconditional_includes(base, origin) - may_have:
+            draft.warn(
+                f"{short(origin)} includes {listed(sorted(lost))} under a condition."
+                f" {short(path)} does not, and may need to for {listed(names)}."
+            )
     own = {include.spelled for include in kept}
     return {header: reason for header, reason in includes.reasons().items() if header not in own}
 
@@ -73,6 +80,7 @@ class UpstreamIncludes:
         self._base = base
         self._has = frozenset(has)
         self._wanted: dict[str, list[Requirement]] = defaultdict(list)
+        self.unplaced: dict[str, list[str]] = defaultdict(list)  # by origin, the names whose header is not known
 
     def add_moved(self, origin: str, uses: Iterable[Use], code: str) -> None:
         """For `code` that compiled in the file `origin`, where `uses` are its names that the tree does not declare."""
@@ -86,6 +94,7 @@ class UpstreamIncludes:
             else:
                 self._want(found, origin)
         for use in unknown:
+            self.unplaced[origin].append(use.reference.spelled)
             self._want(known.candidates(use, self._reached()), origin)
         # A header that is added can show that more are needed.
         while self._want(known.unnamed(code, self._reached()), origin):

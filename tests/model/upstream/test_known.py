@@ -59,6 +59,13 @@ def test_each_real_name_that_fits_the_table_comes_with_its_header(headers):
     assert sorted(name for name, header in placed.items() if homes[name].isdisjoint(headers.reached([header]))) == []
 
 
+def test_the_table_has_each_type_that_mlir_takes_over_from_llvm(headers):
+    exports = headers.get("mlir/Support/LLVM.h").summaries[0].exports
+    taken = [name for name in exports for _, kind, *_ in exports[name] if kind == "alias" and name[0].isupper()]
+    assert "SmallVector" in taken
+    assert [name for name in taken if not known_name((name,))] == []
+
+
 def expansions(pattern):
     """Every string that a pattern of groups, alternatives and `?` matches."""
     if group := re.search(r"\(([^()]*)\)(\??)", pattern):

@@ -126,8 +126,9 @@ def test_with_an_install(upstreams, body, expected):
     assert added(upstreams["install"], origin(body)) == expected
 
 
-def test_in_a_checkout_each_header_that_may_generate_a_name_is_reached(upstreams):
-    assert added(upstreams["checkout"], origin("toy::SpinOp op;")) == snapshot(
+@pytest.mark.parametrize("body", ["toy::SpinOp op;", "toy::SpinOp::getOperationName();"])
+def test_in_a_checkout_each_header_that_may_generate_a_name_is_reached(upstreams, body):
+    assert added(upstreams["checkout"], origin(body)) == snapshot(
         ["mlir/Dialect/Toy/Utils/Utils.h: it includes what may declare toy::SpinOp"]
     )
 
@@ -143,6 +144,20 @@ def test_without_the_headers_code_keeps_all_that_may_declare_a_name():
     assert added("none", origin("toy::isSpinning({});", (*OFFERED, "vector"))) == [
         f"{h}: {reason}" for h in sorted(OFFERED)
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "kept"),
+    [
+        ("Knob knob;", 1),
+        ("toy::spin();", 1),
+        ("spin();", 2),
+        ("llvm::Rope r;", 2),
+        ("using namespace llvm; Rope r;", 2),
+    ],
+)
+def test_llvms_headers_are_kept_only_for_a_name_that_may_be_llvms(body, kept):
+    assert len(added("none", origin(body, ["llvm/ADT/Ropes.h", "mlir/IR/Controls.h"]))) == kept
 
 
 def test_another_source_shows_which_includes_are_enough():
@@ -261,6 +276,18 @@ def test_a_header_whose_label_is_not_known_gets_a_warning():
         MOVE,
         snapshot(
             "warning: The tree does not tell which target has mlir/Odd/Knobs.h. Dialect/LinalgExt/Utils may need a dep for it.\n"
+        ),
+        only="^$",
+    )
+
+
+def test_an_include_under_a_condition_is_warned_of():
+    code = origin("wobble();", ["vector"])[ORIGIN].replace("\n\n", "\n#ifndef _WIN32\n#include <unistd.h>\n#endif\n", 1)
+    check_patch(
+        sample_project({ORIGIN: code}),
+        MOVE,
+        snapshot(
+            "warning: Dialect/Flow/Transforms/Extra.h includes unistd.h under a condition. Dialect/LinalgExt/Utils/Probe.h does not, and may need to for wobble.\n"
         ),
         only="^$",
     )
