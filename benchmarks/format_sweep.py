@@ -24,15 +24,15 @@ from clang_format import get_executable
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._base.locations import decode
 from pipeline_planner._edits.changes import ChangeSet
+from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.components import Component
 from pipeline_planner._model.file_kinds import BAZEL_FILES, BUILD_FILES, CPP_SUFFIXES
-from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project, open_project
-from pipeline_planner._model.targets import build_graph
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._profiles.verify import VerifySettings
-from pipeline_planner._refactor.move_pass import plan_pass_move
-from pipeline_planner._refactor.requests import MovePass
+from pipeline_planner._refactor.commands.move_pass import plan_pass_move
+from pipeline_planner._refactor.engine.requests import MovePass
 from pipeline_planner._verify.conversion import convert
 from pipeline_planner._verify.outcome import Status
 from pipeline_planner._verify.views import View

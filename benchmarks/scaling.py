@@ -15,7 +15,7 @@ from pathlib import Path
 
 from speed import Cost, arguments, cases, runs_of, typical
 
-from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.project import Project, open_project
 from pipeline_planner._profiles.passes import Passes
 

@@ -18,9 +18,9 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.cpp.sources import cpp_files
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._profiles.profile import profile_of
 from pipeline_planner._source.cache import Cache
 from pipeline_planner._source.worktree import WorkTree

@@ -13,11 +13,11 @@ from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._cli.main import application
 from pipeline_planner._cli.steps_file import planner_of
 from pipeline_planner._model.components import components
-from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.sources import files_mentioning, outline
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import files_mentioning, outline
-from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.engine.plan import Plan
 
 DESTINATIONS_TRIED = 3
 

@@ -9,7 +9,7 @@ from random import Random
 from textwrap import indent
 
 from benchmarks.sweep_moves import Move
-from pipeline_planner._model.compile_commands import Database
+from pipeline_planner._model.build.compile_commands import Database
 from pipeline_planner._model.project import Project
 from pipeline_planner._render.refusal import refusal_text
 from pipeline_planner._render.terminal import unstyled

@@ -15,11 +15,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from pipeline_planner._model.generated import generated_names
-from pipeline_planner._model.pass_records import pass_records
+from pipeline_planner._model.build.targets import tablegen_outputs
+from pipeline_planner._model.cpp.sources import cpp_settings
+from pipeline_planner._model.passes.records import pass_records
 from pipeline_planner._model.project import open_project
-from pipeline_planner._model.sources import cpp_settings
-from pipeline_planner._model.targets import tablegen_outputs
+from pipeline_planner._model.tablegen.generated import generated_names
 from pipeline_planner._syntax.cpp.items import read_outline
 
 # What generated headers announce or specialise, and so do not introduce.

@@ -20,14 +20,14 @@ from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._compare.revisions import RevisionComparison
 from pipeline_planner._edits.patch import git_patch
 from pipeline_planner._model.components import components
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import open_project
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._refactor.move_symbol import move_symbol
-from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.plan_file import save_plan
-from pipeline_planner._refactor.prerequisites import move_pass
-from pipeline_planner._refactor.requests import MovePass, MoveSymbol
+from pipeline_planner._refactor.commands.move_symbol import move_symbol
+from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.plan_file import save_plan
+from pipeline_planner._refactor.engine.requests import MovePass, MoveSymbol
+from pipeline_planner._refactor.recovery.prerequisites import move_pass
 from pipeline_planner._render.diff import diff_document
 from pipeline_planner._render.documents import to_data
 from pipeline_planner._render.findings import check_document

@@ -5,7 +5,7 @@ import stat
 from hypothesis import strategies as st
 
 from pipeline_planner._edits.changes import EXECUTABLE_FILE, REGULAR_FILE, ChangeSet, FileChange
-from pipeline_planner._refactor.plan import Plan, Step
+from pipeline_planner._refactor.engine.plan import Plan, Step
 from tests import trees
 
 PATHS = ["a.cpp", "b c.h", "dir/é.td", "dir/deep/x", 'odd/"q"\t\\.txt', "odd/caf\udce9", "-dash", "a/b b/a.cpp"]

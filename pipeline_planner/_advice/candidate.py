@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pipeline_planner._refactor.requests import DropDep, DropInclude, MovePass, MoveSymbol
+from pipeline_planner._refactor.engine.requests import DropDep, DropInclude, MovePass, MoveSymbol
 
 Action = DropInclude | DropDep | MoveSymbol | MovePass
 

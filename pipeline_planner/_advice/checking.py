@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from pipeline_planner._advice.remedies import with_remedies
+from pipeline_planner._model.parallel import on_second_core
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.second_core import on_second_core
 from pipeline_planner._profiles.rules import BASELINE_FILE
-from pipeline_planner._rules.baseline import Outcome, against_baseline, baseline_text, entries_for, read_baseline
+from pipeline_planner._rules.baseline import BaselinedCheck, against_baseline, baseline_text, entries_for, read_baseline
 from pipeline_planner._rules.finding import Finding, reading_order
 from pipeline_planner._rules.run import check, enabled_rules
 from pipeline_planner._rules.settings import require_valid_settings
@@ -18,7 +18,7 @@ _ABOUT_PASSES = frozenset(
 
 def checked(
     project: Project, rules: Sequence[str] | None = None, paths: Sequence[str] | None = None, baseline: bool = True
-) -> Outcome:
+) -> BaselinedCheck:
     """With `paths`, only the findings that sit in those files."""
     require_valid_settings(project)
     if paths is None:
@@ -27,7 +27,7 @@ def checked(
         wanted = set(paths)
         findings = [finding for finding in check(project, rules, paths) if finding.path in wanted]
     if not baseline:
-        return Outcome(tuple(findings))
+        return BaselinedCheck(tuple(findings))
     return against_baseline(project, findings, complete_for=enabled_rules(project, rules) if paths is None else ())
 
 
@@ -41,15 +41,15 @@ def _check_on_two_cores(project: Project, rules: Sequence[str] | None, baseline:
         return sorted([*ours, *theirs()], key=reading_order)
 
 
-def advised(project: Project, outcome: Outcome, baseline: bool = True) -> Outcome:
+def advised(project: Project, outcome: BaselinedCheck, baseline: bool = True) -> BaselinedCheck:
     """With a remedy for each finding. `baseline` is as it was for `checked`."""
     options = ["--no-baseline"] if not baseline and BASELINE_FILE in project else []
     return outcome._replace(findings=tuple(with_remedies(project, outcome.findings, options)))
 
 
-def write_baseline(project: Project, rules: Sequence[str] | None = None) -> Outcome:
+def write_baseline(project: Project, rules: Sequence[str] | None = None) -> BaselinedCheck:
     """Accepts today's findings of `rules`, and keeps the entries of the other rules."""
     kept = [entry for entry in read_baseline(project) if entry.rule not in rules] if rules else []
     findings = checked(project, rules, baseline=False).findings
     (project.source.root / BASELINE_FILE).write_bytes(baseline_text([*kept, *entries_for(findings)]).encode())
-    return Outcome((), findings)
+    return BaselinedCheck((), findings)

@@ -6,17 +6,17 @@ from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.helper_moves import moves_down, moves_up
 from pipeline_planner._advice.pass_moves import moves_within_reach
 from pipeline_planner._advice.reach import needed_symbols
-from pipeline_planner._model.declared import Symbol, declared_in
-from pipeline_planner._model.dep_uses import DepUses
+from pipeline_planner._model.build.dep_uses import DepUses
+from pipeline_planner._model.build.labels import short_name
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.cpp.declared import Symbol, declared_in
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.symbols import NameUse, names_from
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX
-from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.labels import short_name
-from pipeline_planner._model.layers import forbidden
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.layering.layers import forbidden
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.symbols import Use, names_from
-from pipeline_planner._model.targets import build_graph
-from pipeline_planner._refactor.requests import DropDep, DropInclude
+from pipeline_planner._refactor.engine.requests import DropDep, DropInclude
 from pipeline_planner._rules.finding import Finding
 
 
@@ -64,14 +64,14 @@ def _can_be_dropped(project: Project, path: str, header: str) -> bool:
     generated = [include for include in includes if include.spelled.endswith(GENERATED_SUFFIX)]
     if all(any(macro.startswith("GEN_PASS") for macro in include.macros) for include in generated):
         return True
-    from pipeline_planner._refactor.reconcile.generated_uses import generated_words
+    from pipeline_planner._refactor.reconcile.cpp.generated_uses import generated_words
 
     words = generated_words(project, path)
     return not any(symbol.name in words for symbol in declared_in(project, [header])[header].symbols)
 
 
-def _uses_behind(project: Project, path: str, header: str) -> list[Use]:
-    def find() -> list[Use]:
+def _uses_behind(project: Project, path: str, header: str) -> list[NameUse]:
+    def find() -> list[NameUse]:
         uses = names_from(project, path, header) if path.endswith(CPP_SUFFIXES) else []
         return [use for use in uses if any(forbidden(project, path, s.path) for s in needed_symbols(project, use))]
 

@@ -12,16 +12,16 @@ from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.reach import may_depend_on, needed_symbols
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.components import components
-from pipeline_planner._model.declared import Part, Symbol
-from pipeline_planner._model.entities import Entity, entities
+from pipeline_planner._model.cpp.declared import Part, Symbol
+from pipeline_planner._model.cpp.entities import Entity, entities
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.symbols import NameUse
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
-from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.layers import forbidden
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.layering.layers import forbidden
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.symbols import Use
-from pipeline_planner._refactor.homes import shared_homes
-from pipeline_planner._refactor.requests import request_for
+from pipeline_planner._refactor.engine.requests import request_for
+from pipeline_planner._refactor.recovery.homes import shared_homes
 
 # More than this is a library, whose place is for a person to decide.
 _MAX_PUBLIC_NAMES = 6
@@ -54,7 +54,7 @@ def moves_down(project: Project, user: str, used: Sequence[Symbol]) -> Iterator[
             yield Candidate(request_for(project, bundle.public, header), f"{why} {reason}")
 
 
-def moves_up(project: Project, uses: Sequence[Use]) -> Iterator[Candidate]:
+def moves_up(project: Project, uses: Sequence[NameUse]) -> Iterator[Candidate]:
     """The move of the helpers that make these forbidden `uses` into the one source that calls them, if there is one."""
     if pass_index(project).in_source(uses[0].path):
         return
@@ -108,7 +108,7 @@ def _parts(project: Project, entity: Entity) -> list[Part]:
     return parts if any(part.declaration.defines for part in parts) else known.parts(entity)
 
 
-def _owner(project: Project, use: Use) -> Entity | None:
+def _owner(project: Project, use: NameUse) -> Entity | None:
     return entities(project).of(Part(use.path, use.owner)) if use.owner else None
 
 

@@ -6,14 +6,14 @@ from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.reach import may_depend_on, needed_symbols
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.components import Component, components
-from pipeline_planner._model.dialect_use import DialectUse
-from pipeline_planner._model.layers import forbidden, layer_of, stage_of
-from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.cpp.symbols import symbols
+from pipeline_planner._model.layering.layers import forbidden, layer_of, stage_of
+from pipeline_planner._model.passes.dialect_use import DialectUse
+from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.schedulers import schedulers, scheduling_components
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.schedulers import schedulers, scheduling_components
-from pipeline_planner._model.symbols import symbols
 from pipeline_planner._profiles.layers import Layers
-from pipeline_planner._refactor.requests import MovePass
+from pipeline_planner._refactor.engine.requests import MovePass
 
 
 def moves_within_reach(project: Project, user: str, passes: Sequence[Pass]) -> Iterator[Candidate]:

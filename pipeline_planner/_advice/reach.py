@@ -3,15 +3,15 @@
 import posixpath
 from collections.abc import Collection, Iterable
 
-from pipeline_planner._model.declared import Symbol, is_forward
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.cpp.declared import Symbol, is_forward
+from pipeline_planner._model.cpp.symbols import NameUse, needed_files
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
-from pipeline_planner._model.layers import forbidden
+from pipeline_planner._model.layering.layers import forbidden
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.symbols import Use, needed_files
-from pipeline_planner._model.targets import build_graph
 
 
-def needed_symbols(project: Project, use: Use) -> list[Symbol]:
+def needed_symbols(project: Project, use: NameUse) -> list[Symbol]:
     """What a use means: as a header declares it if one does, and without forward declarations of upstream's classes."""
     files = needed_files(use)
     needed = [symbol for symbol in use.symbols if symbol.path in files and not _is_upstream(project, symbol)]

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from pipeline_planner._advice.candidate import Action, Candidate
 from pipeline_planner._advice.crossings import candidates_for
 from pipeline_planner._advice.pass_moves import moves_to_the_scheduling_stage
-from pipeline_planner._advice.trials import Gain, Trial, gain_of, try_out
+from pipeline_planner._advice.trials import Gain, WeighedPlan, gain_of, try_out
 from pipeline_planner._base.naming import counted
 from pipeline_planner._base.progress import progress
-from pipeline_planner._model.flag_mentions import own_files
+from pipeline_planner._model.flags.mentions import own_files
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.requests import DropDep, DropInclude
-from pipeline_planner._refactor.series import Series
+from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.requests import DropDep, DropInclude
+from pipeline_planner._refactor.engine.series import Series
 from pipeline_planner._rules.run import check
 from pipeline_planner._rules.settings import require_valid_settings
 
 
 @dataclass(frozen=True)
-class Suggestion:
+class RankedCandidate:
     candidate: Candidate
     gain: Gain
 
@@ -33,7 +33,7 @@ class Rejection:
 
 @dataclass(frozen=True)
 class Advice:
-    suggestions: tuple[Suggestion, ...]
+    suggestions: tuple[RankedCandidate, ...]
     rejected: tuple[Rejection, ...]
     layering_errors: int  # in the tree as it is
 
@@ -56,7 +56,7 @@ def suggest(project: Project) -> Advice:
 class _Search:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._trials: dict[Action, Trial] = {}
+        self._trials: dict[Action, WeighedPlan] = {}
 
     def advice(self) -> Advice:
         findings = check(self._project, ["layering"])
@@ -72,7 +72,7 @@ class _Search:
             sum(finding.severity == "error" for finding in findings),
         )
 
-    def _best(self, group: Sequence[tuple[Candidate, ...]]) -> list[Suggestion]:
+    def _best(self, group: Sequence[tuple[Candidate, ...]]) -> list[RankedCandidate]:
         """One suggestion for the whole group if that works, or else for as much of it as does."""
         if len(group) > 1 and (whole := self._first_that_works([_joined([choice[0] for choice in group])])):
             return [whole]
@@ -81,16 +81,16 @@ class _Search:
             return [most]
         return working
 
-    def _first_that_works(self, candidates: Iterable[Candidate]) -> Suggestion | None:
+    def _first_that_works(self, candidates: Iterable[Candidate]) -> RankedCandidate | None:
         for candidate in candidates:
             if candidate.action not in self._trials:
                 self._trials[candidate.action] = try_out(self._project, candidate)
             if gain := self._trials[candidate.action].gain:
-                return Suggestion(candidate, gain)
+                return RankedCandidate(candidate, gain)
         return None
 
 
-def stack(project: Project, suggestions: Sequence[Suggestion]) -> Stack:
+def stack(project: Project, suggestions: Sequence[RankedCandidate]) -> Stack:
     """Plans each on the tree that the ones before it leave, and passes over any that no longer helps there."""
     series, taken, skipped = Series(project), [], []
     for suggestion in progress(suggestions, "Stacking"):
@@ -104,12 +104,12 @@ def stack(project: Project, suggestions: Sequence[Suggestion]) -> Stack:
     return Stack(plan, tuple(taken), tuple(skipped), gain_of(project, plan))
 
 
-def best(suggestions: Sequence[Suggestion], count: int | None) -> list[Suggestion]:
+def best(suggestions: Sequence[RankedCandidate], count: int | None) -> list[RankedCandidate]:
     """The first `count`, or else those that remove errors."""
     return [found for found in suggestions if found.gain.errors] if count is None else list(suggestions[:count])
 
 
-def _rank(suggestion: Suggestion) -> tuple[bool, float, str]:
+def _rank(suggestion: RankedCandidate) -> tuple[bool, float, str]:
     return not suggestion.gain.errors, -suggestion.gain.score, suggestion.candidate.action.command()
 
 

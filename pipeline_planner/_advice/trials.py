@@ -7,12 +7,12 @@ from pipeline_planner._advice.candidate import Action, Candidate
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._compare.comparison import compare_planned
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.drop_dep import drop_dep
-from pipeline_planner._refactor.drop_include import drop_include
-from pipeline_planner._refactor.move_pass import plan_pass_move
-from pipeline_planner._refactor.move_symbol import plan_symbol_move
-from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.requests import DropDep, DropInclude, MovePass, MoveSymbol
+from pipeline_planner._refactor.commands.drop_dep import drop_dep
+from pipeline_planner._refactor.commands.drop_include import drop_include
+from pipeline_planner._refactor.commands.move_pass import plan_pass_move
+from pipeline_planner._refactor.commands.move_symbol import plan_symbol_move
+from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.requests import DropDep, DropInclude, MovePass, MoveSymbol
 from pipeline_planner._rules.catalog import RULES
 from pipeline_planner._rules.finding import Finding
 
@@ -46,7 +46,7 @@ class Gain:
 
 
 @dataclass(frozen=True)
-class Trial:
+class WeighedPlan:
     """Either a plan with its gain, or the reason why there is none worth offering."""
 
     plan: Plan | None = None
@@ -54,20 +54,20 @@ class Trial:
     refusal: str = ""
 
 
-def try_out(project: Project, candidate: Candidate, in_full: bool = False) -> Trial:
+def try_out(project: Project, candidate: Candidate, in_full: bool = False) -> WeighedPlan:
     """Unless `in_full`, the plan is not formatted and does not describe its effects. It is checked all the same."""
     try:
         plan = _planned(project, candidate.action, trial=not in_full)
     except (Refusal, InputError) as error:
-        return Trial(refusal=f"It is refused: {error}")
+        return WeighedPlan(refusal=f"It is refused: {error}")
     gain = gain_of(project, plan)
     if added := next((finding for finding in gain.added if finding.severity == "error"), None):
-        return Trial(refusal=f"It adds an error in {added.path}: {added.message}")
+        return WeighedPlan(refusal=f"It adds an error in {added.path}: {added.message}")
     if candidate.is_remedy and not gain.removed:
-        return Trial(refusal="It removes no finding.")
+        return WeighedPlan(refusal="It removes no finding.")
     if gain.score <= 0:
-        return Trial(refusal="It adds as many findings and deps as it removes.")
-    return Trial(plan, gain)
+        return WeighedPlan(refusal="It adds as many findings and deps as it removes.")
+    return WeighedPlan(plan, gain)
 
 
 def gain_of(project: Project, plan: Plan) -> Gain:

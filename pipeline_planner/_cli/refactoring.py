@@ -15,9 +15,9 @@ from pipeline_planner._base.naming import counted
 from pipeline_planner._cli.options import TextOrJson, WorkingTree
 from pipeline_planner._edits.patch import git_patch
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.plan_file import save_plan
-from pipeline_planner._refactor.series import Planner
+from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.plan_file import save_plan
+from pipeline_planner._refactor.engine.series import Planner
 from pipeline_planner._render.documents import to_json
 from pipeline_planner._render.plan import plan_document, plan_text
 from pipeline_planner._render.terminal import emit

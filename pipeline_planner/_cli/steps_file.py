@@ -16,8 +16,8 @@ from pipeline_planner._base.records import line_of_key, parse_toml, read_bytes, 
 from pipeline_planner._cli.options import WorkingTree
 from pipeline_planner._cli.refactoring import REFACTORING, RefactoringOptions, StepOptions
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.series import Planner, Series
+from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.series import Planner, Series
 
 STEPS_VERSION = 1
 

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
+from pipeline_planner._model.cpp.sources import outline
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import outline
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 _INCLUDE_OR_TOKEN = re.compile(rb'(#[ \t]*include[^\n]*)|"[^"]*"|\w+|\S')

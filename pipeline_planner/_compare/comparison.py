@@ -11,7 +11,7 @@ from pipeline_planner._compare.flags import FlagChanges, compare_flags
 from pipeline_planner._compare.passes import PassChanges, PassPair, compare_passes
 from pipeline_planner._compare.pipelines import PipelineChange, PipelineComparer
 from pipeline_planner._edits.changes import ChangeSet
-from pipeline_planner._model.passes import Pass
+from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.matching import Matching, match_findings
 from pipeline_planner._rules.run import check

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._model.build.packages import CODE_KINDS
+from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.file_kinds import BUILD_INPUTS
-from pipeline_planner._model.packages import CODE_KINDS
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import build_graph
 from pipeline_planner._rules.finding import Key
 from pipeline_planner._rules.matching import with_moved_labels
 

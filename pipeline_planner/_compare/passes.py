@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pipeline_planner._compare.pairing import Clue, pair_up, same
-from pipeline_planner._model.passes import Pass, PassIndex, pass_index
+from pipeline_planner._model.passes.index import Pass, PassIndex, pass_index
 from pipeline_planner._model.project import Project
 
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._pipelines.steps import PlacedStep, Step, flatten
+from pipeline_planner._pipelines.steps import PipelineStep, PlacedStep, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, describe, substitute
 
 Kind = Literal["added", "removed", "reordered", "guard", "options", "nest"]
@@ -37,12 +37,15 @@ class _Signature(NamedTuple):
 
 class _Entry(NamedTuple):
     signature: _Signature
-    step: Step
+    step: PipelineStep
     follows: str
 
 
 def compare_steps(
-    before: Sequence[Step], after: Sequence[Step], passes: Mapping[str, str], settings: Mapping[Ref, Term]
+    before: Sequence[PipelineStep],
+    after: Sequence[PipelineStep],
+    passes: Mapping[str, str],
+    settings: Mapping[Ref, Term],
 ) -> list[StepChange]:
     """`passes` and `settings` give the new names of what was renamed, which is not a change."""
     if _are_alike(before, after, passes):
@@ -69,7 +72,7 @@ def common_start(left: Sequence[object], right: Sequence[object]) -> int:
     return next(differing, min(len(left), len(right)))
 
 
-def _are_alike(before: Sequence[Step], after: Sequence[Step], passes: Mapping[str, str]) -> bool:
+def _are_alike(before: Sequence[PipelineStep], after: Sequence[PipelineStep], passes: Mapping[str, str]) -> bool:
     """A quick test that needs no text: most steps differ at most in their line numbers."""
     return before is after or (
         len(before) == len(after)
@@ -81,7 +84,7 @@ def _are_alike(before: Sequence[Step], after: Sequence[Step], passes: Mapping[st
     )
 
 
-def _entries(steps: Sequence[Step], passes: Mapping[str, str], settings: Mapping[Ref, Term]) -> list[_Entry]:
+def _entries(steps: Sequence[PipelineStep], passes: Mapping[str, str], settings: Mapping[Ref, Term]) -> list[_Entry]:
     texts: dict[int, str] = {}  # by identity: the steps under one `if` share their guard, which is slow to hash
 
     def text(term: Term) -> str:

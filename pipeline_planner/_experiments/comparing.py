@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from pipeline_planner._experiments.equivalence import GENERIC_FORM, fingerprint
-from pipeline_planner._experiments.opt_tool import OptTool, Run
+from pipeline_planner._experiments.opt_tool import OptTool, ToolRun
 from pipeline_planner._experiments.schedule import Schedule
 from pipeline_planner._profiles.experiments import Experiments
 
@@ -42,7 +42,9 @@ def compare_outputs(tool: OptTool, old: Schedule, new: Schedule, source: Path, s
     return Trial(str(source), "different", diff="\n".join(diff))
 
 
-def _outcomes(tool: OptTool, schedule: Schedule, source: Path, first: Run, settings: Experiments) -> set[str | None]:
+def _outcomes(
+    tool: OptTool, schedule: Schedule, source: Path, first: ToolRun, settings: Experiments
+) -> set[str | None]:
     """The distinct programs that repeated runs give; None stands for a failure."""
     if first.status is None:
         return {None}  # Waiting for it again would only take as long again.

@@ -22,7 +22,7 @@ _FLAG_INDENT, _PASS_INDENT, _OPTION_INDENT = 2, 6, 8
 _DIAGNOSTIC = re.compile(r"(?:\berror: |LLVM ERROR: |(?=Assertion ))(.+)")
 
 
-class Run(NamedTuple):
+class ToolRun(NamedTuple):
     status: int | None  # None when it ran out of time
     stdout: str
     stderr: str
@@ -60,7 +60,7 @@ class OptTool:
         name = f"./{source}" if str(source).startswith("-") else str(source)
         return [self.program, *self.arguments, *extra, f"--pass-pipeline={schedule.text}", name]
 
-    def run(self, schedule: Schedule, source: Path, *extra: str) -> Run:
+    def run(self, schedule: Schedule, source: Path, *extra: str) -> ToolRun:
         return run_program(self.command(schedule, source, *extra), self.timeout)
 
     @cached_property
@@ -76,7 +76,7 @@ class OptTool:
         )
 
 
-def run_program(command: Sequence[str], timeout: float, environment: Mapping[str, str] | None = None) -> Run:
+def run_program(command: Sequence[str], timeout: float, environment: Mapping[str, str] | None = None) -> ToolRun:
     """Runs a command, and stops it and whatever it started when the time is up."""
     if not shutil.which(command[0]):
         raise InputError(f"cannot run {command[0]}: no such program")
@@ -94,12 +94,12 @@ def run_program(command: Sequence[str], timeout: float, environment: Mapping[str
         try:
             stdout, stderr = process.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
-            return Run(None, "", "")
+            return ToolRun(None, "", "")
         finally:
             if process.returncode is None:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
-    return Run(process.returncode, stdout, stderr)
+    return ToolRun(process.returncode, stdout, stderr)
 
 
 def require_inputs(sources: Sequence[Path]) -> None:

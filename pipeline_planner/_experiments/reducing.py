@@ -15,11 +15,11 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._base.progress import progress
 from pipeline_planner._experiments.fitting import fitted, mismatches
-from pipeline_planner._experiments.opt_tool import OptTool, Run, require_inputs, run_program
+from pipeline_planner._experiments.opt_tool import OptTool, ToolRun, require_inputs, run_program
 from pipeline_planner._experiments.runnable import runnable
 from pipeline_planner._experiments.schedule import Schedule, ScheduledPass, parse_schedule
 from pipeline_planner._experiments.shrinking import Indexes, shrink
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.settings import assignments
@@ -125,7 +125,7 @@ def reduce_pipeline(
     )
 
 
-def _recogniser(symptom: Symptom, whole: Run, source: Path, timeout: float) -> Callable[[Schedule, Run], bool]:
+def _recogniser(symptom: Symptom, whole: ToolRun, source: Path, timeout: float) -> Callable[[Schedule, ToolRun], bool]:
     error, test = symptom.error, symptom.test
     if error is not None and test is not None:
         raise InputError("--error and --test are two ways to say what the failure is; give one")
@@ -147,7 +147,7 @@ def _words(command: str) -> list[str]:
     return words
 
 
-def _test_succeeds(command: list[str], schedule: Schedule, source: Path, run: Run, timeout: float) -> bool:
+def _test_succeeds(command: list[str], schedule: Schedule, source: Path, run: ToolRun, timeout: float) -> bool:
     if run.status is None:
         return False
     with tempfile.TemporaryDirectory(prefix="planner-reduce-") as scratch:
@@ -163,7 +163,7 @@ def _test_succeeds(command: list[str], schedule: Schedule, source: Path, run: Ru
         return run_program([*command, str(output)], timeout, environment).succeeded
 
 
-def _why_not(symptom: Symptom, whole: Run, source: Path) -> str:
+def _why_not(symptom: Symptom, whole: ToolRun, source: Path) -> str:
     outcome = f"succeeds on {source}" if whole.succeeded else f"fails on {source} with: {whole.failure}"
     if symptom.test:
         return f"`{symptom.test}` does not exit with 0 for the whole pipeline, which {outcome}"

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from pipeline_planner._experiments.schedule import Schedule, ScheduledPass, read_options
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._pipelines.steps import Evaluation, Step, flatten
+from pipeline_planner._pipelines.steps import Evaluation, PipelineStep, flatten
 from pipeline_planner._pipelines.textual import omissions, textual_pass
 from pipeline_planner._profiles.experiments import Experiments
 
@@ -25,11 +25,13 @@ def schedule_of(project: Project, evaluation: Evaluation) -> Schedule:
     return Schedule(evaluation.anchor, tuple(_passes(project, evaluation.steps, ())))
 
 
-def _has_no_flag(project: Project, step: Step) -> bool:
+def _has_no_flag(project: Project, step: PipelineStep) -> bool:
     return step.origin == "tree" and step.name not in pass_index(project).by_flag
 
 
-def _passes(project: Project, steps: Iterable[Step], nests: tuple[tuple[str, ...], ...]) -> Iterator[ScheduledPass]:
+def _passes(
+    project: Project, steps: Iterable[PipelineStep], nests: tuple[tuple[str, ...], ...]
+) -> Iterator[ScheduledPass]:
     settings = project.profile.table(Experiments)
     for step in steps:
         if step.runs is False or step.kind in ("slot", "unknown"):

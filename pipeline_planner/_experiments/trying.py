@@ -14,8 +14,8 @@ from pipeline_planner._experiments.orders import Side, orders
 from pipeline_planner._experiments.schedule import Schedule
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.experiments import Experiments
-from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.plan_file import require_fresh
+from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.plan_file import require_fresh
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from pipeline_planner._base.records import parse_json, read_bytes
 
 
 @dataclass(frozen=True)
-class Origin:
+class ReviewContext:
     """What is known, apart from the review itself, about where it comes from. None where nothing is."""
 
     pull_request: int | None = None
@@ -43,15 +43,17 @@ class Origin:
             )
 
 
-def origin_of_event(path: Path) -> Origin:
+def origin_of_event(path: Path) -> ReviewContext:
     """Read the payload of a `workflow_run` or `pull_request` event."""
     event = parse_json(str(path), read_bytes(path))
     try:
         if "pull_request" in event:
-            return Origin(int(event["pull_request"]["number"]), str(event["pull_request"]["head"]["sha"]))
+            return ReviewContext(int(event["pull_request"]["number"]), str(event["pull_request"]["head"]["sha"]))
         run = event["workflow_run"]
         if run["event"] != "pull_request":
             raise InputError(f"{path}: the workflow was started by {run['event']!r}, not by a pull request")
-        return Origin(None, str(run["head_sha"]), str(run["head_repository"]["full_name"]), str(run["head_branch"]))
+        return ReviewContext(
+            None, str(run["head_sha"]), str(run["head_repository"]["full_name"]), str(run["head_branch"])
+        )
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}: not the payload of a workflow_run or pull_request event") from None

@@ -12,7 +12,7 @@ from typing import Any
 
 from pipeline_planner._base.naming import counted
 from pipeline_planner._github.client import LONGEST_WAIT_SECONDS, Client, Interrupted, Rejected
-from pipeline_planner._github.origin import Origin
+from pipeline_planner._github.origin import ReviewContext
 from pipeline_planner._render.review import ReviewDocument, comment_markdown, summary_markdown
 from pipeline_planner._review.hunks import right_side, within_one_hunk
 from pipeline_planner._review.remark import Remark
@@ -42,7 +42,7 @@ class Outcome:
         return f"Pull request {self.pull_request}: {f'nothing posted, as {self.skipped}' if self.skipped else done}."
 
 
-def post_review(client: Client, review: ReviewDocument, origin: Origin, author: str | None = None) -> Outcome:
+def post_review(client: Client, review: ReviewDocument, origin: ReviewContext, author: str | None = None) -> Outcome:
     """Post `review`. Only comments by `author`, by default the token's owner, are ever changed."""
     poster = _Poster(client, review, origin, author)
     for backoff in _BACKOFF_SECONDS:
@@ -56,7 +56,7 @@ def post_review(client: Client, review: ReviewDocument, origin: Origin, author: 
 
 
 class _Poster:
-    def __init__(self, client: Client, review: ReviewDocument, origin: Origin, author: str | None) -> None:
+    def __init__(self, client: Client, review: ReviewDocument, origin: ReviewContext, author: str | None) -> None:
         self._client = client
         self._review = review
         self._origin = origin

@@ -11,7 +11,7 @@ from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import choose
 from pipeline_planner._edits.changes import ChangeSet
-from pipeline_planner._model.compile_commands import DATABASE_FILE
+from pipeline_planner._model.build.compile_commands import DATABASE_FILE
 from pipeline_planner._model.file_kinds import BUILD_FILES, CODE_SUFFIXES
 from pipeline_planner._model.upstream.directories import (
     UpstreamDirectories,

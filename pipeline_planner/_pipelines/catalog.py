@@ -8,17 +8,17 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pipeline_planner._model.flag_prefixes import hyphenated
-from pipeline_planner._model.pass_records import PassRecord, pass_record
-from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.flags.prefixes import hyphenated
+from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.records import PassRecord, pass_record
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._pipelines import literals
-from pipeline_planner._pipelines.library import Library, Place, library
+from pipeline_planner._pipelines.library import DefinitionIndex, LookupContext, library
 from pipeline_planner._pipelines.terms import Enumerator, Term, Unknown
 from pipeline_planner._source.source import blob_id
+from pipeline_planner._syntax.cpp.bodies.nodes import last_name
 from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes, split_name
-from pipeline_planner._syntax.cpp_bodies.nodes import last_name
-from pipeline_planner._syntax.cpp_passes.reader import PassOption
+from pipeline_planner._syntax.cpp.passes.reader import PassOption
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
 
 FUNCTION_OP = "func.func"
@@ -48,7 +48,7 @@ class KnownPass(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: DefinitionIndex) -> None:
         self._library = library
         self._project = library.project
         self._named: dict[str, list[tuple[str, KnownPass]]] = {}
@@ -61,7 +61,7 @@ class Catalog:
             self._named[word] = [(qualified, _known(found)) for qualified, found in self._by_word.get(word, ())]
         return self._named[word]
 
-    def in_tree(self, spelled: str, place: Place) -> KnownPass | None:
+    def in_tree(self, spelled: str, place: LookupContext) -> KnownPass | None:
         """The pass that `spelled` names at `place`, by C++ scope."""
         return self._library.remembered(("pass", spelled, place), lambda: self._in_tree(spelled, place))
 
@@ -86,12 +86,12 @@ class Catalog:
 
     def tree_ops(self, word: str) -> dict[str, str]:
         """The names in the IR of the tree's ops with this class name, by qualified class."""
-        from pipeline_planner._model.generated import operations_named
+        from pipeline_planner._model.tablegen.generated import operations_named
 
         self._library.queries.add(("op", word))
         return {name: operation.name for name, operation in operations_named(self._project, word).items()}
 
-    def op_name(self, spelled: str, place: Place) -> str:
+    def op_name(self, spelled: str, place: LookupContext) -> str:
         def chosen(names: Iterable[str]) -> str:
             return self._library.choose(spelled, place, names)
 
@@ -99,13 +99,13 @@ class Catalog:
 
     def anchor_of(self, known: KnownPass) -> str:
         """The op that a pass is bound to; empty when it runs on any, or on an interface."""
-        from pipeline_planner._model.candidates import choose
+        from pipeline_planner._model.cpp.candidates import choose
 
         if not known.anchor.endswith("Op"):
             return ""
         return self._op_name(known.anchor, lambda names: choose(names, known.namespace, known.anchor))
 
-    def _in_tree(self, spelled: str, place: Place) -> KnownPass | None:
+    def _in_tree(self, spelled: str, place: LookupContext) -> KnownPass | None:
         word = last_name(spelled)
         named = [(q, k) for q, k in self.named(word) if not (self.upstream(word) and self._is_hidden(k, place.path))]
         candidates = dict(named)
@@ -124,7 +124,7 @@ class Catalog:
         return not is_near and known.header not in self.headers_of(path)
 
     def headers_of(self, path: str) -> frozenset[str]:
-        from pipeline_planner._model.includes import include_graph
+        from pipeline_planner._model.cpp.includes import include_graph
 
         self._library.queries.add(("includes", path))
         return include_graph(self._project).reached(path)

@@ -8,11 +8,11 @@ from pipeline_planner._base.locations import Lines, Location
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.evaluator.adding import add_methods
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._pipelines.library import Library
+from pipeline_planner._pipelines.library import DefinitionIndex
 from pipeline_planner._pipelines.steps import Gap
+from pipeline_planner._syntax.cpp.bodies.nodes import last_name
 from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
-from pipeline_planner._syntax.cpp_bodies.nodes import last_name
 
 Status = Literal["understood", "llvm", "test", "nest", "silent", "not-understood"]
 
@@ -36,7 +36,7 @@ def adding_places(project: Project) -> list[AddingPlace]:
 
 
 def _places_in(
-    library: Library, path: str, ran: dict[tuple[str, int], bool], gaps: dict[Location, Gap]
+    library: DefinitionIndex, path: str, ran: dict[tuple[str, int], bool], gaps: dict[Location, Gap]
 ) -> Iterator[AddingPlace]:
     data = library.project.read(path)
     code, lines = blank_comments_and_strings(data), Lines(data)
@@ -56,7 +56,7 @@ def _places_in(
             yield AddingPlace(location, "not-understood", "a pass is added here, in code that no evaluation reached")
 
 
-def _excused(library: Library, path: str) -> Iterator[tuple[int, int, Status]]:
+def _excused(library: DefinitionIndex, path: str) -> Iterator[tuple[int, int, Status]]:
     scan = library.project.facts(read_directives, path)
     yield from ((*each.span, "silent") for each in scan.defines if each.name in library.conventions.silent_calls)
     yield from ((branch.start, branch.end, "silent") for branch in scan.conditionals if branch.is_dead)

@@ -7,21 +7,21 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines.catalog import Catalog
 from pipeline_planner._pipelines.evaluator.adding import add_methods
 from pipeline_planner._pipelines.evaluator.types import MANAGERS, resolve
-from pipeline_planner._pipelines.library import Found, Library
+from pipeline_planner._pipelines.library import DefinitionIndex, Found
 from pipeline_planner._pipelines.steps import Pipeline
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, spell, walk
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, last_name, spell, walk
 
 
 class Registration(NamedTuple):
     """`PassPipelineRegistration<Options>(name, description, function)`."""
 
-    type: Node
-    name: Node
-    description: Node
-    function: Node
+    type: BodyNode
+    name: BodyNode
+    description: BodyNode
+    function: BodyNode
 
 
-def registrations(root: Node) -> Iterator[Registration]:
+def registrations(root: BodyNode) -> Iterator[Registration]:
     for node in walk(root):
         if node.kind in ("declare", "chain") and len(node.children) > 1:
             written, brackets = node.children[:2]
@@ -29,7 +29,7 @@ def registrations(root: Node) -> Iterator[Registration]:
                 yield Registration(written, *brackets.children)
 
 
-def pipelines_in(library: Library, catalog: Catalog, path: str) -> Iterator[Pipeline]:
+def pipelines_in(library: DefinitionIndex, catalog: Catalog, path: str) -> Iterator[Pipeline]:
     """Those of one file. A function's name is not yet made unique."""
     bodies = [found.definition.value for found in library.in_file(path) if found.definition.value]
     calls = (n for body in bodies for n in walk(body) if n.kind == "chain" and "Registration" not in n.children[0].text)
@@ -60,8 +60,8 @@ def pipelines_in(library: Library, catalog: Catalog, path: str) -> Iterator[Pipe
             )
 
 
-def _is_builder(library: Library, catalog: Catalog, function: Found) -> bool:
-    def is_target(parameter: Node) -> bool:
+def _is_builder(library: DefinitionIndex, catalog: Catalog, function: Found) -> bool:
+    def is_target(parameter: BodyNode) -> bool:
         written = parameter.children[0]
         if last_name(written.text) not in MANAGERS and (
             parameter.kind != "bind" or last_name(written.text) not in library.nest_names()
@@ -74,21 +74,21 @@ def _is_builder(library: Library, catalog: Catalog, function: Found) -> bool:
     return not is_factory and definition.type.kind != "group" and any(map(is_target, definition.members))
 
 
-def _makes_manager(library: Library, body: Node, registered: list[Registration]) -> bool:
+def _makes_manager(library: DefinitionIndex, body: BodyNode, registered: list[Registration]) -> bool:
     words = (*add_methods(library.conventions), "runPipeline", *MANAGERS)
     lambdas = [(each.function.start, each.function.end) for each in registered]
     uses = (node for node in walk(body) if node.kind in ("name", "method") and last_name(node.text) in words)
     return any(not any(start <= use.start < end for start, end in lambdas) for use in uses)
 
 
-def _string(library: Library, around: Found, node: Node) -> str:
+def _string(library: DefinitionIndex, around: Found, node: BodyNode) -> str:
     """A string literal, or the constant that holds one."""
     for found in library.lookup(node.text, around.place) if node.kind == "name" else ():
         node = next((part for part in walk(found.definition.value or NOTHING) if part.kind == "string"), node)
     return node.text if node.kind == "string" else spell(node)
 
 
-def _builder_of(library: Library, around: Found, function: Node) -> str:
+def _builder_of(library: DefinitionIndex, around: Found, function: BodyNode) -> str:
     callees = [function.children[0] if function.kind == "chain" else function]
     if function.kind == "lambda":
         manager = next((parameter.text for parameter in function.children[0].children), "")
@@ -101,7 +101,7 @@ def _builder_of(library: Library, around: Found, function: Node) -> str:
     return builders.pop() if len(builders) == 1 else around.definition.qualified
 
 
-def _own_name(library: Library, function: Found) -> str:
+def _own_name(library: DefinitionIndex, function: Found) -> str:
     """A method's name says little without its class."""
     scope, name = function.definition.scope, function.definition.name
     is_method = any(found.definition.kind == "struct" for found in library.lookup(f"::{scope}", function.place))

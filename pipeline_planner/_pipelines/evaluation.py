@@ -12,18 +12,18 @@ from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
 from pipeline_planner._pipelines.evaluator.machine import MAX_STEPS, LimitExceeded, Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, Manager
 from pipeline_planner._pipelines.evaluator.types import lineage
-from pipeline_planner._pipelines.evaluator.values import Cell, Closure, Record, Value, text_of
+from pipeline_planner._pipelines.evaluator.values import Cell, Closure, ObjectValue, Value, text_of
 from pipeline_planner._pipelines.evaluator.variables import bind, copy_manager, type_of
-from pipeline_planner._pipelines.library import Found, Library
-from pipeline_planner._pipelines.steps import Evaluation, Gap, LostPasses, Pipeline, Step, flatten
+from pipeline_planner._pipelines.library import DefinitionIndex, Found
+from pipeline_planner._pipelines.steps import Evaluation, Gap, LostPasses, Pipeline, PipelineStep, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, name_node
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, name_node
 
 MAX_NEST_DEPTH = 32
 
 
 def evaluate(
-    library: Library, catalog: Catalog, pipeline: Pipeline, given: Mapping[Ref, Term] | None = None
+    library: DefinitionIndex, catalog: Catalog, pipeline: Pipeline, given: Mapping[Ref, Term] | None = None
 ) -> Evaluation:
     """With `given`, loops that depend on settings are unrolled for those values and the defaults."""
     around, registration = _source_of(library, pipeline)
@@ -45,10 +45,10 @@ def evaluate(
         cause = str(error) if isinstance(error, LimitExceeded) else "its code or its values nest too deeply"
         where = m.location(m.statement) if m.statement.line else pipeline.location
         gap = Gap(where, f"evaluation of {pipeline.builder} stopped: {cause}")
-        return Evaluation(pipeline, ANY_OP, (Step("unknown", cause, where),), gaps=(gap,), exceeded=gap)
+        return Evaluation(pipeline, ANY_OP, (PipelineStep("unknown", cause, where),), gaps=(gap,), exceeded=gap)
 
 
-def _source_of(library: Library, pipeline: Pipeline) -> tuple[Found, Registration | None]:
+def _source_of(library: DefinitionIndex, pipeline: Pipeline) -> tuple[Found, Registration | None]:
     definitions = library.in_file(pipeline.location.path)
     for position in reversed(range(bisect_right(definitions, pipeline.offset, key=lambda f: f.definition.start))):
         found = definitions[position]
@@ -67,7 +67,7 @@ def _run_registered(m: Machine, registration: Registration) -> Manager:
     arguments: list[Value] = [root]
     for written in registration.type.children[:1]:
         if (held := type_of(m, written)).name != "EmptyPipelineOptions":
-            arguments.append(options := Record(held.name, held.found, held.known, "parameter", "options."))
+            arguments.append(options := ObjectValue(held.name, held.found, held.known, "parameter", "options."))
             for owner in lineage(m.library, m.catalog, held.found) if held.found else ():
                 for member in owner.definition.members:
                     records.field(m, options, member.text)
@@ -118,7 +118,9 @@ def _run_runtime(m: Machine, function: Found) -> Manager:
     for manager, steps in filled:
         is_apart = manager.anchor not in (root.anchor, ANY_OP)
         root.entries += (
-            [Step("nest", manager.anchor, steps[0].location, True, steps, (manager.anchor,))] if is_apart else steps
+            [PipelineStep("nest", manager.anchor, steps[0].location, True, steps, (manager.anchor,))]
+            if is_apart
+            else steps
         )
     return root
 
@@ -126,7 +128,7 @@ def _run_runtime(m: Machine, function: Found) -> Manager:
 def _run_function(m: Machine, function: Found) -> None:
     owner = type_of(m, name_node(f"::{function.definition.scope}"))
     if owner.found and owner.sort in ("struct", "nest"):
-        m.frame.this = Record(owner.name, owner.found, objects.pass_of_class(m, owner.found), "this")
+        m.frame.this = ObjectValue(owner.name, owner.found, objects.pass_of_class(m, owner.found), "this")
     functions.run_to_end(m, m.library.runnable_body(function))
     for _, value in m.frame.returns:
         if isinstance(value, Manager):
@@ -143,7 +145,7 @@ def _is_stored_builder(m: Machine, closure: Closure) -> bool:
     return takes_manager and not closure.was_called and closure.frame.function == m.root_function
 
 
-def _taking_for_granted(steps: Iterable[Step], reached: Term) -> tuple[Step, ...]:
+def _taking_for_granted(steps: Iterable[PipelineStep], reached: Term) -> tuple[PipelineStep, ...]:
     """Drops what a pass checks about the IR before it runs a pipeline at all."""
     checks = (c for c in terms.conjuncts(reached) if any(isinstance(leaf, Unknown) for leaf in terms.leaves(c)))
     granted = terms.all_of(checks)
@@ -153,7 +155,7 @@ def _taking_for_granted(steps: Iterable[Step], reached: Term) -> tuple[Step, ...
     )
 
 
-def _check_size(steps: tuple[Step, ...]) -> None:
+def _check_size(steps: tuple[PipelineStep, ...]) -> None:
     """A body can be given to several passes, so the tree may be far larger than the steps that were made."""
     level, total = list(steps), 0
     for _ in range(MAX_NEST_DEPTH):
@@ -165,7 +167,7 @@ def _check_size(steps: tuple[Step, ...]) -> None:
         raise LimitExceeded(f"its steps nest more than {MAX_NEST_DEPTH} deep")
 
 
-def _infer_anchor(m: Machine, steps: tuple[Step, ...]) -> str:
+def _infer_anchor(m: Machine, steps: tuple[PipelineStep, ...]) -> str:
     """The one op that the outermost passes can all run on, or else a module."""
     known = [m.passes[step.name] for step in steps if step.kind == "pass"]
     ops = {m.catalog.anchor_of(k) or (FUNCTION_OP if k.anchor.endswith("FunctionOpInterface") else "") for k in known}
@@ -174,14 +176,14 @@ def _infer_anchor(m: Machine, steps: tuple[Step, ...]) -> str:
     return ops.pop() if len(ops) == 1 and not ops & nested else MODULE_OP
 
 
-def _nest_implicitly(m: Machine, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+def _nest_implicitly(m: Machine, steps: tuple[PipelineStep, ...]) -> tuple[PipelineStep, ...]:
     """`opt` tools nest a pass that is bound to another op than its pass manager."""
 
-    def nested(step: Step) -> Step:
+    def nested(step: PipelineStep) -> PipelineStep:
         op = m.catalog.anchor_of(m.passes[step.name]) if step.kind == "pass" else ""
         if op in ("", MODULE_OP):
             return step
-        return Step("nest", op, step.location, step.guard, (step,), (op,), chain=step.chain, offset=step.offset)
+        return PipelineStep("nest", op, step.location, step.guard, (step,), (op,), chain=step.chain, offset=step.offset)
 
     return tuple(map(nested, steps))
 
@@ -199,7 +201,7 @@ def _warn_of_unseen_managers(m: Machine) -> None:
             m.gaps.append(Gap(manager.unseen_at, "cannot tell which pass manager this is, so its passes are not shown"))
 
 
-def _renumbered(steps: Iterable[Step]) -> tuple[Step, ...]:
+def _renumbered(steps: Iterable[PipelineStep]) -> tuple[PipelineStep, ...]:
     return tuple(
         step._replace(
             guard=terms.renumbered(step.guard),
@@ -210,13 +212,13 @@ def _renumbered(steps: Iterable[Step]) -> tuple[Step, ...]:
     )
 
 
-def _terms_in(steps: Iterable[Step]) -> Iterator[Term]:
+def _terms_in(steps: Iterable[PipelineStep]) -> Iterator[Term]:
     for placed in flatten(steps):
         yield placed.step.guard
         yield from (option.value for option in placed.step.options)
 
 
-def _result(m: Machine, pipeline: Pipeline, anchor: str, steps: tuple[Step, ...]) -> Evaluation:
+def _result(m: Machine, pipeline: Pipeline, anchor: str, steps: tuple[PipelineStep, ...]) -> Evaluation:
     own = pipeline.location.path
     places = sorted((*place, place in m.foreign) for place in m.understood | m.foreign if place[0] == own)
     return Evaluation(

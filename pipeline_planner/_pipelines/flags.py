@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Iterator
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._model.cpp.sources import cpp_files
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.evaluator import settings
 from pipeline_planner._pipelines.evaluator.declarations import declare
 from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
 from pipeline_planner._pipelines.evaluator.machine import LimitExceeded, Machine
-from pipeline_planner._pipelines.evaluator.values import Frame, Record, as_term
+from pipeline_planner._pipelines.evaluator.values import Frame, ObjectValue, as_term
 from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.steps import Setting
-from pipeline_planner._syntax.cpp_bodies.glance import read_flag_names
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, name_node, walk
+from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, name_node, walk
 
 
 def compiler_flags(project: Project, paths: Iterable[str] | None = None) -> list[Setting]:
@@ -67,7 +67,7 @@ def _declare_flags(m: Machine, found: Found) -> None:
     definition = found.definition
     if definition.kind == "function" and definition.name == m.conventions.flag_binder:
         owner = type_of(m, name_node(f"::{definition.scope}"))
-        m.frame.this = Record(owner.name, owner.found, origin="flags")
+        m.frame.this = ObjectValue(owner.name, owner.found, origin="flags")
         for call in settings.binding_calls(m, found):
             value = m.evaluate(call.children[2])
             first = m.settings[value] if isinstance(value, terms.Ref) else None

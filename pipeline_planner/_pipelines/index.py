@@ -7,19 +7,19 @@ from functools import cached_property, partial
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import choose, did_you_mean
 from pipeline_planner._base.progress import progress
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.cpp.sources import cpp_files
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project, per_project
-from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._pipelines.catalog import Catalog
 from pipeline_planner._pipelines.library import library
 from pipeline_planner._pipelines.memory import Memory
 from pipeline_planner._pipelines.names import names_of, with_unique_names
 from pipeline_planner._pipelines.settings import filled_in, parse_value
-from pipeline_planner._pipelines.steps import Evaluation, Pipeline, Step, flatten
+from pipeline_planner._pipelines.steps import Evaluation, Pipeline, PipelineStep, flatten
 from pipeline_planner._pipelines.terms import Ref, Term
 from pipeline_planner._pipelines.usage import Reach, Usage, reaching, summarise
 from pipeline_planner._source.facts import digest
-from pipeline_planner._syntax.cpp_bodies.nodes import last_name
+from pipeline_planner._syntax.cpp.bodies.nodes import last_name
 
 
 class Pipelines:
@@ -62,7 +62,7 @@ class Pipelines:
             raise InputError(f"{evaluation.exceeded.location}: {evaluation.exceeded.message}")
         return self._filled_in(evaluation, self.given(evaluation, flags or {}, options or {}))
 
-    def evaluate_behind(self, step: Step, pipeline: Pipeline, flags: Mapping[str, str]) -> Evaluation:
+    def evaluate_behind(self, step: PipelineStep, pipeline: Pipeline, flags: Mapping[str, str]) -> Evaluation:
         """One of `behind(step)`, under these flags and the options that the step gives its pass."""
         evaluation = self.symbolic(pipeline)
         read = (s for s in evaluation.settings if s.ref.kind == "flag" and s.ref.name in flags)
@@ -121,7 +121,7 @@ class Pipelines:
                 by_file.setdefault(pipeline.location.path, []).append(pipeline)
         return by_file
 
-    def filling(self, slot: Step) -> list[Pipeline]:
+    def filling(self, slot: PipelineStep) -> list[Pipeline]:
         """The builders that may stand behind a slot: the tree's methods of that name, and the builders of the slot's
         own directory that are handed around as callbacks."""
         methods = [p for p in self.all if p.kind == "builder" and slot.factory and last_name(p.builder) == slot.factory]
@@ -129,7 +129,7 @@ class Pipelines:
         callbacks = [p for p in self.all if p.is_callback and posixpath.dirname(p.location.path) == directory]
         return [p for p in (callbacks if slot.factory and callbacks else methods) if self.symbolic(p).steps]
 
-    def behind(self, step: Step) -> list[Pipeline]:
+    def behind(self, step: PipelineStep) -> list[Pipeline]:
         """What may run at this step, and is built only at run time."""
         return self.run_by(step.name) if step.kind == "pass" else self.filling(step) if step.kind == "slot" else []
 

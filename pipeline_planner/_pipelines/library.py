@@ -6,16 +6,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._model.cpp.sources import cpp_files, cpp_settings
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project, per_project
-from pipeline_planner._model.sources import cpp_files, cpp_settings
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._source.facts import digest
+from pipeline_planner._syntax.cpp.bodies.definitions import UNREAD, Definition, Definitions, read_body, read_definitions
+from pipeline_planner._syntax.cpp.bodies.macro_uses import macro_uses, marked, replacement_words
+from pipeline_planner._syntax.cpp.bodies.name_scan import NameScan, read_glance
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode
 from pipeline_planner._syntax.cpp.scan import read_directives
-from pipeline_planner._syntax.cpp_bodies.definitions import UNREAD, Definition, Definitions, read_body, read_definitions
-from pipeline_planner._syntax.cpp_bodies.glance import Glance, read_glance
-from pipeline_planner._syntax.cpp_bodies.macro_uses import macro_uses, marked, replacement_words
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
 
 if TYPE_CHECKING:
     from pipeline_planner._pipelines.name_lookup import NameLookup
@@ -29,7 +29,7 @@ BUILDS_PIPELINES = r"Pass(?:Manager|PipelineRegistration)|add\w*Pass\w*[<(]|runP
 _READ_AT_ONCE = rf"{BUILDS_PIPELINES}|cl::"
 
 
-class Place(NamedTuple):
+class LookupContext(NamedTuple):
     """Where a name is written."""
 
     path: str
@@ -41,20 +41,20 @@ class Found(NamedTuple):
     definition: Definition
 
     @property
-    def place(self) -> Place:
-        return self.inside if self.definition.has_local_names else Place(self.path, self.definition.scope)
+    def place(self) -> LookupContext:
+        return self.inside if self.definition.has_local_names else LookupContext(self.path, self.definition.scope)
 
     @property
-    def inside(self) -> Place:
+    def inside(self) -> LookupContext:
         """The place of a struct's members."""
-        return Place(self.path, self.definition.qualified)
+        return LookupContext(self.path, self.definition.qualified)
 
     @property
     def location(self) -> Location:
         return Location(self.path, self.definition.line)
 
 
-class Library:
+class DefinitionIndex:
     def __init__(self, project: Project, paths: list[str] | None = None) -> None:
         """With `paths`, all other files are out of sight."""
         self._paths = paths
@@ -98,14 +98,14 @@ class Library:
         others = (other for other, _ in self.files_declaring(name))
         return name in self.definitions(path).by_name or any(self.glances[other].is_interesting for other in others)
 
-    def body(self, function: Found) -> Node:
+    def body(self, function: Found) -> BodyNode:
         """Most bodies are parsed only now."""
         value = function.definition.value or NOTHING
         if value.kind != UNREAD:
             return value
         return self.project.facts(read_body, function.path, cpp_settings(self.project), value.start, value.end)
 
-    def runnable_body(self, function: Found) -> Node:
+    def runnable_body(self, function: Found) -> BodyNode:
         """The body, with a `macro` node at each place that the preprocessor changes."""
         return self.remembered(("body", function.path, function.definition.start), lambda: self._marked(function))
 
@@ -143,11 +143,11 @@ class Library:
         self.queries |= queries
         return value  # type: ignore[return-value]
 
-    def choose(self, spelled: str, place: Place, names: Iterable[str]) -> str:
+    def choose(self, spelled: str, place: LookupContext, names: Iterable[str]) -> str:
         """The one of these qualified names that `spelled` means at `place`; empty if it means none."""
         return self._names.choose(spelled, place, names)
 
-    def lookup(self, spelled: str, place: Place) -> list[Found]:
+    def lookup(self, spelled: str, place: LookupContext) -> list[Found]:
         """What `spelled` means at `place`: one definition, or the overloads of a function."""
         return self.remembered(("lookup", spelled, place), lambda: self._names.lookup(spelled, place))
 
@@ -155,7 +155,7 @@ class Library:
         """The methods or static fields called `name` that `struct` itself declares."""
         return self._names.members(struct, name)
 
-    def _marked(self, function: Found) -> Node:
+    def _marked(self, function: Found) -> BodyNode:
         path, body = function.path, self.body(function)
         body = body._replace(end=max(node.end for node in (body, *body.children)))
         data = self.project.read(path)
@@ -191,7 +191,7 @@ class Library:
         return {*nests, *(alias for each in self.glances.values() for alias, target in each.aliases if target in nests)}
 
     @cached_property
-    def glances(self) -> dict[str, Glance]:
+    def glances(self) -> dict[str, NameScan]:
         return self.project.facts_of(read_glance, self._paths or cpp_files(self.project), BUILDS_PIPELINES)
 
     @cached_property
@@ -210,5 +210,5 @@ def _lookup_facts(definition: Definition) -> object:
 
 
 @per_project
-def library(project: Project) -> Library:
-    return Library(project)
+def library(project: Project) -> DefinitionIndex:
+    return DefinitionIndex(project)

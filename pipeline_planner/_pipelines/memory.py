@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pipeline_planner._base.locations import encode
 from pipeline_planner._pipelines.catalog import Catalog
-from pipeline_planner._pipelines.library import Library
+from pipeline_planner._pipelines.library import DefinitionIndex
 from pipeline_planner._source.facts import code_version, digest
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ _LISTS_KEPT = 6
 class _Answers(dict[str, str]):
     """A short digest of the answer to each query, which is spelled `kind subject`."""
 
-    def __init__(self, library: Library, catalog: Catalog, outline: Callable[[str], dict[str, str]]) -> None:
+    def __init__(self, library: DefinitionIndex, catalog: Catalog, outline: Callable[[str], dict[str, str]]) -> None:
         project = library.project
         self._askers: dict[str, Callable[[str], object]] = {
             "file": lambda path: project.source.blob_ids([path]) if path in project else None,
@@ -43,7 +43,7 @@ class _Answers(dict[str, str]):
 
 
 class Memory:
-    def __init__(self, library: Library, catalog: Catalog, base: "Memory | None") -> None:
+    def __init__(self, library: DefinitionIndex, catalog: Catalog, base: "Memory | None") -> None:
         """An overlay shares what its `base` has in this process, and writes nothing to the disk."""
         self._library = library
         self._catalog = catalog

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable
 
-from pipeline_planner._model.candidates import Candidates, bare_symbols
-from pipeline_planner._model.declared import Symbol
+from pipeline_planner._model.cpp.candidates import Candidates, bare_symbols
+from pipeline_planner._model.cpp.declared import Symbol
+from pipeline_planner._model.cpp.lookup import UsingDirective
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
-from pipeline_planner._model.lookup import UsingDirective
-from pipeline_planner._pipelines.library import Found, Library, Place
+from pipeline_planner._pipelines.library import DefinitionIndex, Found, LookupContext
+from pipeline_planner._syntax.cpp.bodies.nodes import last_name
 from pipeline_planner._syntax.cpp.namespaces import Scope
-from pipeline_planner._syntax.cpp_bodies.nodes import last_name
 
 
 class NameLookup:
     """Does the work of the `Library` methods of the same names. Includes are not followed, since a function's body is
     in a file that its caller does not include."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: DefinitionIndex) -> None:
         self._library = library
 
-    def choose(self, spelled: str, place: Place, names: Iterable[str]) -> str:
+    def choose(self, spelled: str, place: LookupContext, names: Iterable[str]) -> str:
         symbols = bare_symbols(names)
         usings = [_symbol(found) for found in self._own(last_name(spelled), place.path) if _is_using(found)]
         meant = self._meaning(spelled, place, [*symbols, *usings]) if symbols else ()
@@ -31,7 +31,7 @@ class NameLookup:
         named = (found for path in paths for found in self._own(name, path))
         return [found for found in named if self._placed(found, [struct]).qualified == f"{struct.inside.scope}::{name}"]
 
-    def lookup(self, spelled: str, place: Place) -> list[Found]:
+    def lookup(self, spelled: str, place: LookupContext) -> list[Found]:
         name = last_name(spelled)
         own = self._own(name, place.path)
         nearest = self._nearest(spelled, place, own)
@@ -58,7 +58,7 @@ class NameLookup:
             or (definition.kind in ("function", "variable") and not definition.is_private)
         ]
 
-    def _owners(self, spelled: str, place: Place) -> set[str]:
+    def _owners(self, spelled: str, place: LookupContext) -> set[str]:
         """What the namespace or class that holds `spelled` may be called."""
         *qualifier, name = spelled.removeprefix("::").split("::")
         items = (found.definition.item for word in (*qualifier[-1:], name) for found in self._own(word, place.path))
@@ -66,12 +66,12 @@ class NameLookup:
         used = (target[-1] for _, target in self._library.definitions(place.path).using_namespaces)
         return {"", *aliased, *(qualifier[-1:] or (*_scope(place), *used))}
 
-    def _nearest(self, spelled: str, place: Place, candidates: list[Found]) -> list[Found]:
+    def _nearest(self, spelled: str, place: LookupContext, candidates: list[Found]) -> list[Found]:
         by_symbol = {self._placed(found, candidates): found for found in candidates}
         meant = self._meaning(spelled, place, list(by_symbol)) if candidates else ()
         return [by_symbol[symbol] for symbol in meant if symbol in by_symbol]
 
-    def _meaning(self, spelled: str, place: Place, symbols: list[Symbol]) -> tuple[Symbol, ...]:
+    def _meaning(self, spelled: str, place: LookupContext, symbols: list[Symbol]) -> tuple[Symbol, ...]:
         first, is_qualified, _ = spelled.partition("::")
         own = self._own(first, place.path) if is_qualified and first else []
         aliases = [_symbol(found) for found in own if found.definition.kind == "alias" and not _is_using(found)]
@@ -94,7 +94,7 @@ class NameLookup:
         return symbol._replace(qualified="::".join((*home, item.name)))
 
 
-def _scope(place: Place) -> Scope:
+def _scope(place: LookupContext) -> Scope:
     return tuple(filter(None, place.scope.split("::")))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._pipelines import literals, terms
-from pipeline_planner._pipelines.steps import Evaluation, Setting, Step
+from pipeline_planner._pipelines.steps import Evaluation, PipelineStep, Setting
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
 
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
@@ -37,7 +37,7 @@ def filled_in(evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
     return evaluation._replace(steps=_substitute(evaluation.steps, values), values=tuple(values.items()))
 
 
-def _substitute(steps: Iterable[Step], values: Mapping[Ref, Term]) -> tuple[Step, ...]:
+def _substitute(steps: Iterable[PipelineStep], values: Mapping[Ref, Term]) -> tuple[PipelineStep, ...]:
     return tuple(
         step._replace(
             guard=terms.substitute(step.guard, values),

@@ -1,6 +1,6 @@
 """The places in the source that add a pass."""
 
-from pipeline_planner._model.passes import Pass
+from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import CallSite

@@ -37,7 +37,7 @@ class Setting(NamedTuple):
     choices: tuple[tuple[str, Term], ...] = ()  # (as typed on the command line, value)
 
 
-class PassOption(NamedTuple):
+class OptionSetting(NamedTuple):
     """An option that the call sets. Those that it leaves alone keep their defaults and are not listed."""
 
     name: str  # as the textual syntax spells it; empty when that is not known, or the field has no textual form
@@ -51,7 +51,7 @@ class PassOption(NamedTuple):
         return self.value != self.default
 
 
-class Call(NamedTuple):
+class HelperCall(NamedTuple):
     """One link of the chain of helpers that leads to a step."""
 
     function: str  # qualified
@@ -59,7 +59,7 @@ class Call(NamedTuple):
     offset: int = 0  # of the same, in bytes
 
 
-class Step(NamedTuple):
+class PipelineStep(NamedTuple):
     """One entry of a pass manager.
 
     `pass`: `name` is its flag; `children` is the pipeline that it was given, as a fixed point's body.
@@ -72,12 +72,12 @@ class Step(NamedTuple):
     name: str
     location: Location
     guard: Term = True  # the whole condition, which includes that of the steps around it
-    children: "tuple[Step, ...]" = ()
+    children: "tuple[PipelineStep, ...]" = ()
     ops: tuple[str, ...] = ()  # of a nest; for a pass with a body, the op that the body is anchored on
-    options: tuple[PassOption, ...] = ()
+    options: tuple[OptionSetting, ...] = ()
     factory: str = ""  # qualified when it is in the tree, else as written; for a slot, the method that is called
     origin: Literal["tree", "upstream", "guessed", ""] = ""  # where a pass's flag comes from
-    chain: tuple[Call, ...] = ()  # outermost first; empty when the evaluated function adds the step itself
+    chain: tuple[HelperCall, ...] = ()  # outermost first; empty when the evaluated function adds the step itself
     repeats: str = ""  # the header of a loop of unknown length around the step
     offset: int = 0  # in bytes, of the dot of `.addPass(...)`
     condition: Term = True  # once settings are filled in: what `guard` was before
@@ -91,7 +91,7 @@ class Step(NamedTuple):
 class PlacedStep(NamedTuple):
     """A step with what surrounds it."""
 
-    step: Step
+    step: PipelineStep
     nests: tuple[tuple[str, ...], ...]  # the ops of each nest around it, outermost first
     inside: tuple[str, ...]  # the flags of the passes whose body holds it
 
@@ -108,7 +108,7 @@ class LostPasses(NamedTuple):
 
     variable: str
     location: Location  # of the copy
-    steps: tuple[Step, ...]
+    steps: tuple[PipelineStep, ...]
 
 
 class CallSite(NamedTuple):
@@ -134,7 +134,7 @@ class Assignment(NamedTuple):
 class Evaluation(NamedTuple):
     pipeline: Pipeline
     anchor: str  # the op that the outermost pass manager runs on
-    steps: tuple[Step, ...]
+    steps: tuple[PipelineStep, ...]
     settings: tuple[Setting, ...] = ()  # those that a guard or a pass option depends on
     gaps: tuple[Gap, ...] = ()
     lost: tuple[LostPasses, ...] = ()
@@ -157,7 +157,7 @@ class Evaluation(NamedTuple):
 
 
 def flatten(
-    steps: Iterable[Step], nests: tuple[tuple[str, ...], ...] = (), inside: tuple[str, ...] = ()
+    steps: Iterable[PipelineStep], nests: tuple[tuple[str, ...], ...] = (), inside: tuple[str, ...] = ()
 ) -> Iterator[PlacedStep]:
     """Every step but the nests, in order; a pass comes before its body. Steps that are off are included."""
     for step in steps:

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pipeline_planner._pipelines import terms
-from pipeline_planner._pipelines.steps import Gap, PassOption, Step, flatten
+from pipeline_planner._pipelines.steps import Gap, OptionSetting, PipelineStep, flatten
 from pipeline_planner._pipelines.terms import Apply, Enumerator, Term
 
 
-def textual(anchor: str, steps: Iterable[Step]) -> str:
+def textual(anchor: str, steps: Iterable[PipelineStep]) -> str:
     """The passes that are not off. Slots, and the nests that are left empty, do not appear."""
     return f"{anchor}({','.join(_elements(steps))})"
 
 
-def textual_pass(step: Step) -> str:
+def textual_pass(step: PipelineStep) -> str:
     """`flag{key=value ...}`, with the options that can be written and differ from their defaults."""
     options = [f"{o.name}={text}" for o in step.options if o.is_changed and o.name and (text := option_text(o))]
     if step.ops:
@@ -21,7 +21,7 @@ def textual_pass(step: Step) -> str:
     return f"{step.name}{{{' '.join(options)}}}" if options else step.name
 
 
-def omissions(steps: Iterable[Step]) -> Iterator[Gap]:
+def omissions(steps: Iterable[PipelineStep]) -> Iterator[Gap]:
     """What the textual form cannot say about these steps."""
     for step in (placed.step for placed in flatten(steps) if placed.step.runs is not False):
         if step.kind == "slot":
@@ -38,7 +38,7 @@ def omissions(steps: Iterable[Step]) -> Iterator[Gap]:
             yield Gap(step.location, f"{step.name} is printed without {', '.join(left_out)}, which cannot be written")
 
 
-def option_text(option: PassOption) -> str | None:
+def option_text(option: OptionSetting) -> str | None:
     """None when the value is not known, or has no textual form."""
     return value_text(option.value, option.choices)
 
@@ -61,7 +61,7 @@ def _quoted(text: str) -> str | None:
     return f"{quote}{text}{quote}" if quote else None
 
 
-def _elements(steps: Iterable[Step]) -> Iterator[str]:
+def _elements(steps: Iterable[PipelineStep]) -> Iterator[str]:
     for step in steps:
         if step.runs is False:
             continue

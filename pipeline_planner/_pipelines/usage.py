@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._pipelines.steps import CallSite, Evaluation, Pipeline, PlacedStep, Step, flatten
+from pipeline_planner._pipelines.steps import CallSite, Evaluation, Pipeline, PipelineStep, PlacedStep, flatten
 from pipeline_planner._pipelines.terms import all_of
 
 _Key = str | Location  # a pass's flag, or where a slot is
@@ -27,7 +27,7 @@ class Usage(NamedTuple):
     sites: dict[str, list[CallSite]]  # by flag, in the order of the files
 
 
-def summarise(evaluations: list[Evaluation], behind: Callable[[Step], list[Pipeline]]) -> Usage:
+def summarise(evaluations: list[Evaluation], behind: Callable[[PipelineStep], list[Pipeline]]) -> Usage:
     usage = Usage({}, {}, {})
     for evaluation in evaluations:
         for key, step in {_key(placed.step): placed.step for placed in flatten(evaluation.steps)}.items():
@@ -62,11 +62,11 @@ def _places(evaluation: Evaluation, wanted: Mapping[_Key, _Route]) -> Iterator[R
             yield Reach(evaluation.pipeline, placed, before, after, wanted[key])
 
 
-def _key(step: Step) -> _Key:
+def _key(step: PipelineStep) -> _Key:
     return step.name if step.kind == "pass" else step.location
 
 
-def _neighbour(step: Step, others: Iterable[Step]) -> str:
+def _neighbour(step: PipelineStep, others: Iterable[PipelineStep]) -> str:
     """The first of `others` that is a pass and can run in the same compilation."""
     passes = (other for other in others if other.kind == "pass")
     return next((other.name for other in passes if all_of([other.guard, step.guard]) is not False), "")

@@ -17,7 +17,7 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._base.records import line_of_key, parse_toml, stored_text
 from pipeline_planner._profiles.shapes import ShapeError, build
-from pipeline_planner._profiles.tree import Tree
+from pipeline_planner._profiles.tree import TreeTable
 from pipeline_planner._source.facts import digest
 from pipeline_planner._source.source import Source
 
@@ -64,8 +64,8 @@ class Profile:
         return Location(CONFIG_FILE, line_of_key(self._text, keys))
 
     @cached_property
-    def tree(self) -> Tree:
-        return self.table(Tree)
+    def tree(self) -> TreeTable:
+        return self.table(TreeTable)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -118,7 +118,7 @@ def built_in_names() -> list[str]:
 
 def markers() -> dict[str, str]:
     """The directory that each built-in profile is recognised by."""
-    return {name: marker for name in built_in_names() if (marker := _built_in(name, Tree.TABLE).get("marker"))}
+    return {name: marker for name in built_in_names() if (marker := _built_in(name, TreeTable.TABLE).get("marker"))}
 
 
 def table_shapes() -> dict[str, type[Table]]:

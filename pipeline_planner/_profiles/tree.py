@@ -12,7 +12,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Tree:
+class TreeTable:
     TABLE: ClassVar[str] = "tree"
 
     marker: str = ""  # a directory that only a tree of this profile has

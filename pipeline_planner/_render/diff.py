@@ -15,7 +15,7 @@ from pipeline_planner._compare.passes import Redefinition
 from pipeline_planner._compare.pipelines import PipelineChange
 from pipeline_planner._compare.revisions import RevisionComparison, SubmoduleMove
 from pipeline_planner._compare.sequences import StepChange
-from pipeline_planner._model.labels import short_name
+from pipeline_planner._model.build.labels import short_name
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.sections import Section, sections_text
 

@@ -8,7 +8,7 @@ from pipeline_planner._base.naming import counted
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.terminal import Style, style, table
-from pipeline_planner._rules.baseline import Entry, Outcome
+from pipeline_planner._rules.baseline import BaselinedCheck, Entry
 from pipeline_planner._rules.catalog import Rule
 from pipeline_planner._rules.finding import SEVERITIES, Evidence, Finding, Severity
 
@@ -57,11 +57,11 @@ def finding_record(finding: Finding) -> FindingRecord:
     )
 
 
-def check_document(outcome: Outcome) -> CheckDocument:
+def check_document(outcome: BaselinedCheck) -> CheckDocument:
     return CheckDocument(tuple(map(finding_record, outcome.findings)), len(outcome.accepted), outcome.obsolete)
 
 
-def check_text(outcome: Outcome, with_notes: bool) -> str:
+def check_text(outcome: BaselinedCheck, with_notes: bool) -> str:
     blocks = [finding_text(finding) for finding in _shown(outcome, with_notes)]
     if outcome.obsolete:
         lines = [f"  {entry.rule}: {' '.join(entry.about)}" for entry in outcome.obsolete]
@@ -87,7 +87,7 @@ def details(finding: Finding) -> list[str]:
     return [*lines, f"fix: {finding.remedy}"] if finding.remedy else lines
 
 
-def annotations(outcome: Outcome, with_notes: bool) -> str:
+def annotations(outcome: BaselinedCheck, with_notes: bool) -> str:
     """Workflow commands, which GitHub Actions shows at the lines that they name."""
     lines = [
         _annotation(
@@ -104,7 +104,7 @@ def annotations(outcome: Outcome, with_notes: bool) -> str:
     return "\n".join([*lines, _summary(outcome, with_notes)])
 
 
-def baseline_written_text(outcome: Outcome) -> str:
+def baseline_written_text(outcome: BaselinedCheck) -> str:
     return f"Wrote {BASELINE_FILE}, which accepts {tally(outcome.accepted) or 'no findings'}."
 
 
@@ -117,11 +117,11 @@ def tally(findings: Sequence[Finding]) -> str:
     return ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
 
 
-def _shown(outcome: Outcome, with_notes: bool) -> list[Finding]:
+def _shown(outcome: BaselinedCheck, with_notes: bool) -> list[Finding]:
     return [finding for finding in outcome.findings if with_notes or finding.severity != "note"]
 
 
-def _summary(outcome: Outcome, with_notes: bool) -> str:
+def _summary(outcome: BaselinedCheck, with_notes: bool) -> str:
     by_rule = Counter(finding.rule for finding in outcome.findings)
     rows = [(rule, tally([f for f in outcome.findings if f.rule == rule])) for rule in by_rule]
     lines = [table(rows, "  ")] if len(rows) > 1 else []
@@ -133,7 +133,7 @@ def _summary(outcome: Outcome, with_notes: bool) -> str:
     return "\n".join([total, *lines])
 
 
-def _obsolete(outcome: Outcome) -> str:
+def _obsolete(outcome: BaselinedCheck) -> str:
     entries = counted(len(outcome.obsolete), "entry no longer applies", "entries no longer apply")
     return f"{entries}; run `planner check --update-baseline`"
 

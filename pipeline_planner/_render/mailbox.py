@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline_planner._base.locations import decode, printable
 from pipeline_planner._edits.patch import git_patch
-from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._source.git import GitError, git
 
 # git's own fixed first line, by which mail tools recognise a patch.

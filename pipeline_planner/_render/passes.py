@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from pipeline_planner._base.naming import counted
-from pipeline_planner._model.passes import Pass
+from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.terminal import style, table
 

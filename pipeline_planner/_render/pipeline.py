@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.index import Pipelines
-from pipeline_planner._pipelines.steps import Evaluation, PassOption, Pipeline, Setting, Step, flatten
+from pipeline_planner._pipelines.steps import Evaluation, OptionSetting, Pipeline, PipelineStep, Setting, flatten
 from pipeline_planner._pipelines.terms import Ref, Term
 from pipeline_planner._pipelines.textual import option_text, value_text
 from pipeline_planner._render.documents import document
@@ -187,7 +187,7 @@ def _setting(setting: Setting, given: Mapping[Ref, Term]) -> ShownSetting:
     )
 
 
-def _option(option: PassOption) -> ShownOption:
+def _option(option: OptionSetting) -> ShownOption:
     text = option_text(option)
     value = text or terms.describe(option.value)
     return ShownOption(option.name, option.field, value, text is not None, not option.is_changed)
@@ -202,10 +202,10 @@ class _Tree:
     """Each pipeline is expanded where it first occurs, which also ends any recursion."""
     values: Mapping[Ref, Term]
 
-    def steps(self, steps: Iterable[Step], outer: Term) -> list[ShownStep]:
+    def steps(self, steps: Iterable[PipelineStep], outer: Term) -> list[ShownStep]:
         return [self._step(step, terms.without(step.condition, outer)) for step in steps]
 
-    def _step(self, step: Step, guard: Term) -> ShownStep:
+    def _step(self, step: PipelineStep, guard: Term) -> ShownStep:
         return ShownStep(
             step.kind,
             step.name,
@@ -229,7 +229,7 @@ class _Tree:
         ]
         return ShownGuard(terms.describe(guard), terms.to_data(guard), parts)
 
-    def _inner(self, step: Step, pipeline: Pipeline) -> RunTimePipeline:
+    def _inner(self, step: PipelineStep, pipeline: Pipeline) -> RunTimePipeline:
         if not self.expand or step.runs is False or pipeline in self.expanded:
             return RunTimePipeline(pipeline.name, None)
         self.expanded.append(pipeline)

@@ -7,8 +7,8 @@ from pipeline_planner._base.locations import decode
 from pipeline_planner._base.naming import counted
 from pipeline_planner._edits.changes import ChangeSet, FileChange
 from pipeline_planner._edits.patch import git_patch, line_counts
-from pipeline_planner._refactor.plan import Plan, Step
-from pipeline_planner._refactor.plan_file import StoredPlan
+from pipeline_planner._refactor.engine.plan import Plan, Step
+from pipeline_planner._refactor.engine.plan_file import StoredPlan
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.terminal import Style, style, table
 from pipeline_planner._render.verification import VerificationDocument, verification_document

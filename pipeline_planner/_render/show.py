@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from pipeline_planner._model.lit_tests import tests_running
-from pipeline_planner._model.named_ops import ops_named_by
-from pipeline_planner._model.passes import Pass
+from pipeline_planner._model.flags.lit_tests import tests_running
+from pipeline_planner._model.passes.index import Pass
+from pipeline_planner._model.passes.named_ops import ops_named_by
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.sites import call_sites
@@ -15,7 +15,7 @@ from pipeline_planner._pipelines.usage import Reach
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.passes import PassEntry, pass_entry
 from pipeline_planner._render.terminal import style, table
-from pipeline_planner._syntax.cpp_passes.reader import PassOption
+from pipeline_planner._syntax.cpp.passes.reader import PassOption
 
 _WIDTH = 100
 _MAX_LISTED = 12

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from textwrap import fill
 
-from pipeline_planner._advice.suggestions import Advice, Rejection, Stack, Suggestion
+from pipeline_planner._advice.suggestions import Advice, RankedCandidate, Rejection, Stack
 from pipeline_planner._advice.trials import Gain
 from pipeline_planner._base.naming import counted, listed
 from pipeline_planner._render.documents import document
@@ -89,7 +89,7 @@ def gain_text(gain: Gain) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _suggestion_text(number: int, suggestion: Suggestion) -> str:
+def _suggestion_text(number: int, suggestion: RankedCandidate) -> str:
     candidate, first = suggestion.candidate, f"{number}.".ljust(len(_INDENT))
     why = fill(candidate.why, _WIDTH, initial_indent=first, subsequent_indent=_INDENT, break_on_hyphens=False)
     lines = [style(gain_text(suggestion.gain), "dim"), style(candidate.action.command(), "bold")]

@@ -6,9 +6,9 @@ from typing import Literal
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import counted
-from pipeline_planner._model.chains import shortest_chains
-from pipeline_planner._model.dependencies import Use, uses
-from pipeline_planner._model.places import find_place
+from pipeline_planner._model.layering.chains import shortest_chains
+from pipeline_planner._model.layering.dependencies import Use, uses
+from pipeline_planner._model.layering.tree_parts import find_place
 from pipeline_planner._model.project import Project
 from pipeline_planner._render.documents import document
 from pipeline_planner._render.terminal import style, table

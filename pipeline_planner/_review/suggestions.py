@@ -5,10 +5,10 @@ import re
 from pipeline_planner._base.errors import Refusal
 from pipeline_planner._base.locations import decode, encode, printable
 from pipeline_planner._compare.sequences import common_start
+from pipeline_planner._model.cpp.symbols import names_from
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.symbols import names_from
-from pipeline_planner._refactor.fix import FIXABLE, fix
+from pipeline_planner._refactor.commands.fix import FIXABLE, fix
 from pipeline_planner._review.remark import Suggestion
 from pipeline_planner._rules.finding import Finding
 

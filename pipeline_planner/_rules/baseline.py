@@ -36,7 +36,7 @@ class _File:
     findings: tuple[Entry, ...]
 
 
-class Outcome(NamedTuple):
+class BaselinedCheck(NamedTuple):
     """A check as the baseline leaves it."""
 
     findings: tuple[Finding, ...]
@@ -65,17 +65,17 @@ def entries_for(findings: Iterable[Finding]) -> list[Entry]:
     return [Entry(finding.rule, finding.key.identity, finding.severity) for finding in findings]
 
 
-def against_baseline(project: Project, findings: Sequence[Finding], complete_for: Collection[str]) -> Outcome:
+def against_baseline(project: Project, findings: Sequence[Finding], complete_for: Collection[str]) -> BaselinedCheck:
     """Sets aside what the baseline accepts. Only for the rules in `complete_for` can an entry be known as obsolete."""
     entries = read_baseline(project)
     if not entries:
-        return Outcome(tuple(findings))
+        return BaselinedCheck(tuple(findings))
     stored = [Finding(entry.rule, entry.severity, "", 0, "", "", identity=entry.about) for entry in entries]
     renames = infer_renames(project, {entry.key for entry in entries}, {finding.key for finding in findings})
     matching = match_findings(stored, findings, renames)
     gone = {finding.key for finding in matching.fixed if finding.rule in complete_for}
     accepted = sorted((*matching.unchanged, *matching.carried), key=reading_order)
-    return Outcome(matching.new, tuple(accepted), tuple(entry for entry in entries if entry.key in gone))
+    return BaselinedCheck(matching.new, tuple(accepted), tuple(entry for entry in entries if entry.key in gone))
 
 
 def _entries(value: object) -> tuple[Entry, ...]:

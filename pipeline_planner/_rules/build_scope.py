@@ -1,8 +1,8 @@
 """The targets that a change can affect."""
 
-from pipeline_planner._model.labels import split_label
-from pipeline_planner._model.packages import CODE_KINDS, Package, Target
-from pipeline_planner._model.targets import BuildGraph
+from pipeline_planner._model.build.labels import split_label
+from pipeline_planner._model.build.packages import CODE_KINDS, Package, Target
+from pipeline_planner._model.build.targets import BuildGraph
 from pipeline_planner._rules.scope import Scope
 
 

@@ -3,10 +3,10 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from pipeline_planner._model.cmake_mirror import Drift, cmake_file_beside, drift
+from pipeline_planner._model.build.cmake_mirror import Drift, cmake_file_beside, drift
+from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.file_kinds import BUILD_INPUTS
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import build_graph
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._rules.build_scope import touched_packages
 from pipeline_planner._rules.finding import Evidence, Finding

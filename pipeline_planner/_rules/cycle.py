@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
+from pipeline_planner._model.build.labels import short_name
+from pipeline_planner._model.build.needs import needs_of
+from pipeline_planner._model.build.packages import Dep, Target
+from pipeline_planner._model.build.targets import BuildGraph, build_graph
 from pipeline_planner._model.file_kinds import BUILD_INPUTS
-from pipeline_planner._model.labels import short_name
-from pipeline_planner._model.layers import forbidden
-from pipeline_planner._model.needs import needs_of
-from pipeline_planner._model.packages import Dep, Target
+from pipeline_planner._model.layering.layers import forbidden
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import BuildGraph, build_graph
 from pipeline_planner._rules.finding import Evidence, Finding
 from pipeline_planner._rules.scope import Scope
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
-from pipeline_planner._model.known_flags import distinctive_prefixes
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.flags.known import distinctive_prefixes
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.finding import Finding, command_line
 from pipeline_planner._rules.pass_findings import pass_finding

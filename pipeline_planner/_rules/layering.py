@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pipeline_planner._model.build.labels import split_label
+from pipeline_planner._model.build.packages import Target
+from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.components import components
+from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
-from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.labels import split_label
-from pipeline_planner._model.layers import Violation, forbidden, is_constrained
-from pipeline_planner._model.packages import Target
+from pipeline_planner._model.layering.layers import Violation, forbidden, is_constrained
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.tablegen.units import tablegen_includes
-from pipeline_planner._model.targets import build_graph
 from pipeline_planner._rules.finding import Evidence, Finding
 from pipeline_planner._rules.scope import Scope
 from pipeline_planner._syntax.tablegen.reader import read_tablegen

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pipeline_planner._base.naming import counted
+from pipeline_planner._model.cpp.sources import cpp_files
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import cpp_files
 from pipeline_planner._pipelines.copies import lost_passes
 from pipeline_planner._pipelines.steps import LostPasses, flatten
 from pipeline_planner._rules.finding import Evidence, Finding

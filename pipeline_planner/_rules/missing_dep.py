@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from pipeline_planner._model.labels import short_name
-from pipeline_planner._model.needs import Need, available_to, best_provider, compilers_of, needs_of
-from pipeline_planner._model.packages import Target
+from pipeline_planner._model.build.labels import short_name
+from pipeline_planner._model.build.needs import DepNeed, available_to, best_provider, compilers_of, needs_of
+from pipeline_planner._model.build.packages import Target
+from pipeline_planner._model.build.targets import BuildGraph, build_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import BuildGraph, build_graph
 from pipeline_planner._rules.build_scope import touched_code_targets
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
 from pipeline_planner._rules.scope import Scope
@@ -24,7 +24,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
                 yield _finding(project, need, target, severity)
 
 
-def _severity(graph: BuildGraph, need: Need, owners: Sequence[Target]) -> Severity | None:
+def _severity(graph: BuildGraph, need: DepNeed, owners: Sequence[Target]) -> Severity | None:
     """None if the include is satisfied, which it is when any target that lists the file has the dep."""
     providers = {provider.label for provider in need.providers}
     if not providers.isdisjoint(available_to(graph, owners)) or not all(owner.complete for owner in owners):
@@ -43,7 +43,7 @@ def _severity(graph: BuildGraph, need: Need, owners: Sequence[Target]) -> Severi
     return "error" if rejected and not need.include.conditional else "warning"
 
 
-def _finding(project: Project, need: Need, user: Target, severity: Severity) -> Finding:
+def _finding(project: Project, need: DepNeed, user: Target, severity: Severity) -> Finding:
     provider = best_provider(build_graph(project), need, user)
     user_name, provider_name = short_name(project, user.label), short_name(project, provider.label)
     return Finding(

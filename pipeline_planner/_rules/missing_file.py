@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Iterator
 
+from pipeline_planner._model.build.labels import short_name
+from pipeline_planner._model.build.packages import Listing, Target
+from pipeline_planner._model.build.targets import BuildGraph, build_graph
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX
-from pipeline_planner._model.labels import short_name
-from pipeline_planner._model.packages import Listing, Target
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import BuildGraph, build_graph
 from pipeline_planner._rules.build_scope import touched_packages
 from pipeline_planner._rules.finding import Finding
 from pipeline_planner._rules.scope import Scope

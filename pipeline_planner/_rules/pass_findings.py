@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pipeline_planner._model.passes import Pass
+from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
 
 

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 from pipeline_planner._base.paths import is_within
 from pipeline_planner._model.components import Component, components
-from pipeline_planner._model.dialect_use import DialectUse
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
-from pipeline_planner._model.layers import directories_matching, layer_of, stage_of
-from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.layering.layers import directories_matching, layer_of, stage_of
+from pipeline_planner._model.passes.dialect_use import DialectUse
+from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.schedulers import is_test_pass, schedulers, scheduling_components
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.schedulers import is_test_pass, schedulers, scheduling_components
 from pipeline_planner._profiles.layers import Layers
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._rules.finding import Evidence, Finding, command_line

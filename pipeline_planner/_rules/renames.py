@@ -4,10 +4,10 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection
 
-from pipeline_planner._model.known_flags import known_flags
-from pipeline_planner._model.labels import split_label
+from pipeline_planner._model.build.labels import split_label
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.flags.known import known_flags
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import build_graph
 from pipeline_planner._rules.finding import Key
 from pipeline_planner._source.git import GitError, git
 from pipeline_planner._source.revision import Revision

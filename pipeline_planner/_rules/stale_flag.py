@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from pipeline_planner._base.locations import line_start
 from pipeline_planner._model.file_kinds import BUILD_FILES, CODE_SUFFIXES, TEST_SUFFIX
-from pipeline_planner._model.flag_mentions import Mention, flag_words_by_file, mentions_in
-from pipeline_planner._model.known_flags import KnownFlags, known_flags, own_stems
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.flags.known import KnownFlags, known_flags, own_stems
+from pipeline_planner._model.flags.mentions import Mention, flag_words_by_file, mentions_in
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
 from pipeline_planner._rules.scope import Scope
 from pipeline_planner._syntax.lit.flag_text import is_in_bare_pipeline, naming_option, pipeline_entry_span
-from pipeline_planner._syntax.lit.run_lines import Command, read_lit
+from pipeline_planner._syntax.lit.run_lines import RunLine, read_lit
 
 RULE = "stale-flag"
 
@@ -84,7 +84,7 @@ def _is_in_pipeline(data: bytes, mention: Mention) -> bool:
     return is_in_bare_pipeline(data, mention.span) or pipeline_entry_span(data, mention.span) is not None
 
 
-def _commands(project: Project, path: str, *, failing: bool) -> list[Command]:
+def _commands(project: Project, path: str, *, failing: bool) -> list[RunLine]:
     """Those of a lit test's commands that are meant to fail, or those that must succeed."""
     commands = project.facts(read_lit, path).commands if path.endswith(TEST_SUFFIX) else ()
     return [command for command in commands if bool(_EXPECTED_TO_FAIL.search(command.text)) == failing]

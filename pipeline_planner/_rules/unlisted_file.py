@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 
 from pipeline_planner._base.locations import encode
-from pipeline_planner._model.cmake_mirror import cmake_file_beside
+from pipeline_planner._model.build.cmake_mirror import cmake_file_beside
+from pipeline_planner._model.build.packages import CODE_KINDS, Package, Target, glob_matches
+from pipeline_planner._model.build.targets import BuildGraph, build_graph
+from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES, TEST_SUFFIX
-from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.packages import CODE_KINDS, Package, Target, glob_matches
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import BuildGraph, build_graph
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
 from pipeline_planner._rules.scope import Scope

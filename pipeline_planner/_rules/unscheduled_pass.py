@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._model.passes.schedulers import is_test_pass, schedulers
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.schedulers import is_test_pass, schedulers
 from pipeline_planner._rules.finding import Finding
 from pipeline_planner._rules.pass_findings import pass_finding
 from pipeline_planner._rules.scope import Scope

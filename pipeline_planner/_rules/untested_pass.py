@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES, TEST_SUFFIX
-from pipeline_planner._model.lit_tests import tests_running
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.flags.lit_tests import tests_running
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.finding import Finding
 from pipeline_planner._rules.pass_findings import pass_finding

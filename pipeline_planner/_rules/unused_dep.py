@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from pipeline_planner._model.dep_uses import DepUses
+from pipeline_planner._model.build.dep_uses import DepUses
+from pipeline_planner._model.build.kept_deps import why_kept
+from pipeline_planner._model.build.labels import short_name
+from pipeline_planner._model.build.packages import Target
+from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
-from pipeline_planner._model.kept_deps import why_kept
-from pipeline_planner._model.labels import short_name
-from pipeline_planner._model.packages import Target
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import build_graph
 from pipeline_planner._rules.build_scope import touched_code_targets
 from pipeline_planner._rules.finding import Finding
 from pipeline_planner._rules.scope import Scope

@@ -65,8 +65,7 @@ def code_version(*packages: str) -> str:
 
 
 def _key_prefix(reader: Reader[Any], settings: tuple[Hashable, ...]) -> str:
-    # A language's reader may build on one whose name its own extends, as cpp_bodies does on cpp. Any other reader
-    # may use the whole program.
+    # A language's reader uses only that language's package, and the parts that the build languages share.
     language = re.search(r"\._syntax\.([a-z]+)", reader.__module__)
-    version = code_version("_base", f"_syntax/{language[1]}*") if language else code_version()
+    version = code_version("_base", "_syntax/build", f"_syntax/{language[1]}") if language else code_version()
     return f"{digest(reader.__module__, reader.__qualname__, version, settings, sys.version_info[:2])}:"

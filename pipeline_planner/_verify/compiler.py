@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._base.progress import progress
-from pipeline_planner._model.compile_commands import CompileCommand
+from pipeline_planner._model.build.compile_commands import CompileCommand
 from pipeline_planner._source.facts import digest
 from pipeline_planner._verify.objects import ObjectSymbols, read_symbols
 from pipeline_planner._verify.toolchain import Toolchain, run_tool

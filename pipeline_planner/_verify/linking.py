@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 
 from pipeline_planner._edits.changes import ChangeSet, FileChange
+from pipeline_planner._model.cpp.symbols import symbols
 from pipeline_planner._model.file_kinds import SOURCE_SUFFIXES
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.symbols import symbols
 from pipeline_planner._verify.objects import ObjectSymbols, qualified_name
 
 Objects = Mapping[str, ObjectSymbols]

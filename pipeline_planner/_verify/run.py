@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pipeline_planner._base.naming import counted
 from pipeline_planner._edits.changes import ChangeSet, compose
-from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._verify.compiler import Compiled, Compiler, Job
 from pipeline_planner._verify.conversion import convert
 from pipeline_planner._verify.linking import Objects, link_faults

@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Callable, Iterable
 
-from pipeline_planner._model.compile_commands import Database
+from pipeline_planner._model.build.compile_commands import Database
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.file_kinds import SOURCE_SUFFIXES
-from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import build_graph
 from pipeline_planner._verify.tablegen import affected_outputs
 
 Selection = Callable[[Project, Project, Database], Iterable[str]]

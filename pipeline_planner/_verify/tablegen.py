@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline_planner._model.packages import TablegenOutput
+from pipeline_planner._model.build.packages import TablegenOutput
+from pipeline_planner._model.build.targets import tablegen_outputs
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.tablegen.units import tablegen_includes
-from pipeline_planner._model.targets import tablegen_outputs
 from pipeline_planner._verify.outcome import Check, Status, status_of_failure
 from pipeline_planner._verify.toolchain import Ran, Toolchain, run_tool
 from pipeline_planner._verify.views import View

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import decode
-from pipeline_planner._model.compile_commands import CompileCommand, Database
+from pipeline_planner._model.build.compile_commands import CompileCommand, Database
 
 _TBLGEN = "mlir-tblgen"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline_planner._model import second_core
+from pipeline_planner._model import parallel
 from pipeline_planner._source.workers import meanwhile
 from tests.sample_tree import sample_repository
 from tests.trees import commit, planner
@@ -10,7 +10,7 @@ from tests.trees import commit, planner
 def test_two_cores_give_the_answer_and_the_warnings_of_one(tmp_path, monkeypatch, options):
     commit(sample_repository(tmp_path), {"~/DispatchCreation/Extra.td": "def Half : Pass<"})
     alone = planner("check", "--format", "json", *options, cwd=tmp_path)
-    monkeypatch.setattr(second_core, "_WORTH_TWO_CORES", 0)
+    monkeypatch.setattr(parallel, "_WORTH_TWO_CORES", 0)
     assert "Extra.td:1: warning" in alone.err
     assert planner("check", "--format", "json", *options, cwd=tmp_path) == alone
 
@@ -18,7 +18,7 @@ def test_two_cores_give_the_answer_and_the_warnings_of_one(tmp_path, monkeypatch
 def test_two_cores_write_the_report_of_one(tmp_path, monkeypatch):
     tree = sample_repository(tmp_path / "tree")
     with monkeypatch.context() as two_cores:
-        two_cores.setattr(second_core, "_WORTH_TWO_CORES", 0)
+        two_cores.setattr(parallel, "_WORTH_TWO_CORES", 0)
         two_cores.setenv("PLANNER_CACHE_DIR", str(tmp_path / "cache"))
         planner("report", "-o", str(tmp_path / "two.html"), cwd=tree)
     planner("report", "-o", str(tmp_path / "one.html"), cwd=tree)

@@ -3,10 +3,10 @@
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
-from pipeline_planner._model import lit_tests
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.flags import lit_tests
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import open_project
-from pipeline_planner._model.targets import build_graph
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.textual import textual
 from pipeline_planner._rules.run import check

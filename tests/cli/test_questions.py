@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pipeline_planner._model.flag_mentions import mentions_of
+from pipeline_planner._model.flags.mentions import mentions_of
 from pipeline_planner._model.project import open_project
 from pipeline_planner._render.graphs import drawing
 from tests import trees

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pipeline_planner._refactor.plan_file import save_plan
+from pipeline_planner._refactor.engine.plan_file import save_plan
 from tests.change_sets import plan_for
 from tests.trees import ROOT, planner
 

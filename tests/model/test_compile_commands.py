@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pipeline_planner._model.compile_commands import Database
+from pipeline_planner._model.build.compile_commands import Database
 from pipeline_planner._verify.objects import qualified_name
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline_planner._model.dependencies import uses
+from pipeline_planner._model.layering.dependencies import uses
 from pipeline_planner._model.project import open_project
 from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge
 from tests.trees import write_tree

@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._edits.changes import ChangeSet, FileChange
 from pipeline_planner._model.components import components
-from pipeline_planner._model.flag_mentions import mentions_of
-from pipeline_planner._model.flag_prefixes import common_prefix
-from pipeline_planner._model.lit_tests import flags_run_by
-from pipeline_planner._model.lit_tests import tests_running as running
-from pipeline_planner._model.named_ops import ops_named_by
-from pipeline_planner._model.passes import pass_index
-from pipeline_planner._syntax.cpp_passes.op_names import read_op_names
-from pipeline_planner._syntax.cpp_passes.reader import read_pass_code
+from pipeline_planner._model.flags.lit_tests import flags_run_by
+from pipeline_planner._model.flags.lit_tests import tests_running as running
+from pipeline_planner._model.flags.mentions import mentions_of
+from pipeline_planner._model.flags.prefixes import common_prefix
+from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._model.passes.named_ops import ops_named_by
+from pipeline_planner._syntax.cpp.passes.op_names import read_op_names
+from pipeline_planner._syntax.cpp.passes.reader import read_pass_code
 from tests import trees
 from tests.trees import path
 

@@ -1,7 +1,7 @@
 import pytest
 
-from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.symbols import names_from, symbols
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.symbols import names_from, symbols
 from tests.sample_tree import sample_project
 from tests.trees import path, project
 

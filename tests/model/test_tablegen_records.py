@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline_planner._model.generated import generated_names, operations
-from pipeline_planner._model.pass_records import pass_records
+from pipeline_planner._model.passes.records import pass_records
+from pipeline_planner._model.tablegen.generated import generated_names, operations
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
 from tests import trees

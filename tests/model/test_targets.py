@@ -1,7 +1,7 @@
 from pipeline_planner._edits.changes import ChangeSet, FileChange
-from pipeline_planner._model.header_labels import header_labels
-from pipeline_planner._model.labels import cmake_names
-from pipeline_planner._model.targets import build_graph, tablegen_outputs
+from pipeline_planner._model.build.header_labels import header_labels
+from pipeline_planner._model.build.labels import cmake_names
+from pipeline_planner._model.build.targets import build_graph, tablegen_outputs
 from tests.build_files import build, call, includes, label, rule
 from tests.trees import path, project
 

@@ -4,7 +4,7 @@ import pytest
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._edits.changes import ChangeSet, FileChange
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import open_project
 from pipeline_planner._pipelines import evaluation
 from pipeline_planner._pipelines.coverage import adding_places

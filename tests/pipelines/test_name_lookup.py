@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._pipelines.coverage import adding_places
 from pipeline_planner._pipelines.index import pipelines
 from tests.pipelines.fixtures import printed, tree

@@ -3,7 +3,7 @@
 import pytest
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._pipelines.flags import compiler_flags, option_chain
 from pipeline_planner._pipelines.settings import assignments
 from pipeline_planner._pipelines.sites import call_sites

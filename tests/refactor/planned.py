@@ -1,6 +1,6 @@
 """Reads a plan as its user would: the files that it leaves, and what it says."""
 
-from pipeline_planner._refactor.steps.schedule import named_run
+from pipeline_planner._refactor.steps.calls.schedule import named_run
 from tests.sample_tree import sample_project
 from tests.trees import path
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline_planner._refactor.fix import fix
+from pipeline_planner._refactor.commands.fix import fix
 from pipeline_planner._rules.run import check
 from tests.build_files import MARKER, build, call, generated, includes, label, rule
 from tests.sample_tree import sample_project

@@ -76,7 +76,7 @@ def test_facts_are_read_once_for_each_content(tmp_path):
 @pytest.mark.parametrize(
     ("reader", "edited", "is_read_again"),
     [
-        (read_directives, "_syntax/cpp_bodies/nodes.py", True),
+        (read_directives, "_syntax/cpp/bodies/nodes.py", True),
         (read_directives, "_syntax/cmake/lexer.py", False),
         (blob_id, "_model/tablegen/records.py", True),
         (blob_id, "_pipelines/upstream.toml", True),

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from pipeline_planner._base.errors import InputError
+from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.project import open_project
-from pipeline_planner._model.sources import scans
 from pipeline_planner._source.source import MAX_FILE_BYTES
 from tests.trees import commit, git, path, write_tree
 

@@ -8,7 +8,7 @@ from pipeline_planner._edits.edit import apply_edits
 from pipeline_planner._syntax.bazel import edits, rule_edits
 from pipeline_planner._syntax.bazel.edited_file import NotEditableError
 from pipeline_planner._syntax.bazel.reader import read_build_file
-from pipeline_planner._syntax.build_comments import NO_COMMENTS, Comments, comments_of
+from pipeline_planner._syntax.build.comments import NO_COMMENTS, Comments, comments_of
 from tests.build_files import assert_formatted
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pipeline_planner._syntax.bazel.cmake_mapping import read_cmake_mapping
 from pipeline_planner._syntax.bazel.reader import expand_macro, read_build_file
-from pipeline_planner._syntax.build_conditions import Branch
+from pipeline_planner._syntax.build.conditions import Branch
 
 TWO_RULES = b'cc_library(\n    name = "a",\n    srcs = ["a.cpp"],\n)\n\ncc_library(\n    name = "b",\n)\n'
 

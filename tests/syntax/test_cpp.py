@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pipeline_planner._edits.edit import apply_edits
 from pipeline_planner._profiles.cpp import Cpp
-from pipeline_planner._syntax.cpp.include_edits import add_includes
+from pipeline_planner._syntax.cpp.edits.includes import add_includes
 from pipeline_planner._syntax.cpp.items import read_outline
 from pipeline_planner._syntax.cpp.namespaces import MAX_NESTING
 from pipeline_planner._syntax.cpp.references import read_names

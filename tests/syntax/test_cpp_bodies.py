@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline_planner._syntax.cpp.bodies.definitions import UNREAD, read_body, read_definitions
+from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names, read_glance, read_possible_copies
+from pipeline_planner._syntax.cpp.bodies.nodes import spell, walk
 from pipeline_planner._syntax.cpp.settings import CppSettings
-from pipeline_planner._syntax.cpp_bodies.definitions import UNREAD, read_body, read_definitions
-from pipeline_planner._syntax.cpp_bodies.glance import read_flag_names, read_glance, read_possible_copies
-from pipeline_planner._syntax.cpp_bodies.nodes import spell, walk
 
 CODE = b"""namespace a::b {
 static cl::opt<bool> flag("some-flag");

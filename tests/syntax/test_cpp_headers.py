@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_planner._profiles.cpp import Cpp
+from pipeline_planner._syntax.cpp.headers.records import read_record_names
+from pipeline_planner._syntax.cpp.headers.summary import Inclusion, read_header
 from pipeline_planner._syntax.cpp.items import read_outline
-from pipeline_planner._syntax.cpp_headers.records import read_record_names
-from pipeline_planner._syntax.cpp_headers.summary import Inclusion, read_header
 from tests.upstream_tree import installed_headers
 
 

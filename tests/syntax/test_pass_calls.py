@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from pipeline_planner._edits.edit import apply_edits
 from pipeline_planner._syntax.cpp.parsing import parse_cpp
+from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, call_at, chains_in, function_at
+from pipeline_planner._syntax.cpp.pass_calls.copying import CopiedCalls, Spelling, copy
+from pipeline_planner._syntax.cpp.pass_calls.cutting import cut
+from pipeline_planner._syntax.cpp.pass_calls.pasting import beside, outside_guards, paste
+from pipeline_planner._syntax.cpp.pass_calls.selection import select
 from pipeline_planner._syntax.cpp.settings import CppSettings
-from pipeline_planner._syntax.pass_calls.chains import CallFile, call_at, chains_in, function_at
-from pipeline_planner._syntax.pass_calls.copying import Copy, Spelling, copy
-from pipeline_planner._syntax.pass_calls.cutting import cut
-from pipeline_planner._syntax.pass_calls.pasting import beside, outside_guards, paste
-from pipeline_planner._syntax.pass_calls.selection import select
 
 HEAD, TAIL = "void build(OpPassManager &pm) {\n", "}\n"
 
@@ -166,8 +166,8 @@ def test_a_call_is_respelled_for_another_kind_of_manager(before, takes_construct
     assert tokens(copied.statements.decode()) == tokens(after)
 
 
-LINK = Copy(b"Nest(pm).addPass(createX);", b"Nest(pm)", b".addPass(createX)")
-STATEMENT = Copy(b"pm.addPass(createX());")
+LINK = CopiedCalls(b"Nest(pm).addPass(createX);", b"Nest(pm)", b".addPass(createX)")
+STATEMENT = CopiedCalls(b"pm.addPass(createX());")
 CHAIN = "Nest(pm)\n  .addPass(createA) // a\n  // b\n  .addPass(createB); // end\n"
 IFDEF = "Nest(pm)\n  .addPass(createZ)\n#ifdef ON\n  .addPass(createA)\n#endif\n  .addPass(createB);\n"
 

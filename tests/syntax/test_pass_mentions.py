@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline_planner._syntax.cpp_passes.mentions import read_flag_literals, read_pass_makers
+from pipeline_planner._syntax.cpp.passes.mentions import read_flag_literals, read_pass_makers
 
 PIECES = [b"addPass(", b"createAPass", b"return ", b"make_unique<", b"A::", b'"my-', b'"', b"DEBUG_TYPE ", b"/*", b"\n"]
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from pipeline_planner._edits.changes import compose
-from pipeline_planner._refactor.plan import Plan
-from pipeline_planner._refactor.plan_file import save_plan
+from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.plan_file import save_plan
 from tests import tools, trees
 from tests.change_sets import plan_for, snapshot
 

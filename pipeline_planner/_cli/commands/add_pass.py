@@ -4,8 +4,8 @@ from cyclopts import Parameter
 
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree
 from pipeline_planner._cli.refactoring import REFACTORING, RefactoringOptions, run_refactoring
-from pipeline_planner._refactor.add_pass import AddPass, add_pass
-from pipeline_planner._refactor.steps.landing import Placement
+from pipeline_planner._refactor.commands.add_pass import AddPass, add_pass
+from pipeline_planner._refactor.steps.calls.insertion_point import Placement
 
 
 def command(

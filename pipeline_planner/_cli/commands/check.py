@@ -11,7 +11,7 @@ from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, answer
 from pipeline_planner._model.project import Project
 from pipeline_planner._render.findings import annotations, baseline_written_text, check_document, check_text
 from pipeline_planner._render.terminal import emit
-from pipeline_planner._rules.baseline import Outcome
+from pipeline_planner._rules.baseline import BaselinedCheck
 from pipeline_planner._rules.catalog import RULES, find_rule
 
 Format = Literal["text", "json", "sarif", "github"]
@@ -89,7 +89,7 @@ def command(
         return int(any(finding.severity == "error" for finding in outcome.findings))
 
 
-def _report(outcome: Outcome, format: Format, with_notes: bool) -> None:
+def _report(outcome: BaselinedCheck, format: Format, with_notes: bool) -> None:
     if format == "sarif":
         from pipeline_planner._render.sarif import sarif
 

@@ -4,8 +4,8 @@ from cyclopts import Parameter
 
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree
 from pipeline_planner._cli.refactoring import REFACTORING, RefactoringOptions, run_refactoring
-from pipeline_planner._refactor.drop_dep import drop_dep
-from pipeline_planner._refactor.requests import DropDep
+from pipeline_planner._refactor.commands.drop_dep import drop_dep
+from pipeline_planner._refactor.engine.requests import DropDep
 
 
 def command(

@@ -4,8 +4,8 @@ from cyclopts import Parameter
 
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree
 from pipeline_planner._cli.refactoring import REFACTORING, RefactoringOptions, run_refactoring
-from pipeline_planner._refactor.prerequisites import move_pass
-from pipeline_planner._refactor.requests import MovePass
+from pipeline_planner._refactor.engine.requests import MovePass
+from pipeline_planner._refactor.recovery.prerequisites import move_pass
 
 
 def command(

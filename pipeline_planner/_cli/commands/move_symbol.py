@@ -4,8 +4,8 @@ from cyclopts import Parameter
 
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree
 from pipeline_planner._cli.refactoring import REFACTORING, RefactoringOptions, run_refactoring
-from pipeline_planner._refactor.move_symbol import move_symbol
-from pipeline_planner._refactor.requests import MoveSymbol
+from pipeline_planner._refactor.commands.move_symbol import move_symbol
+from pipeline_planner._refactor.engine.requests import MoveSymbol
 
 
 def command(

@@ -38,12 +38,12 @@ def command(
         The address of GitHub's API.
     """
     from pipeline_planner._github.client import Client
-    from pipeline_planner._github.origin import Origin, origin_of_event
+    from pipeline_planner._github.origin import ReviewContext, origin_of_event
     from pipeline_planner._github.posting import post_review
     from pipeline_planner._github.saved import load_review
 
     if pull_request is not None:
-        origin = Origin(pull_request)
+        origin = ReviewContext(pull_request)
     elif event:
         origin = origin_of_event(event)
     else:

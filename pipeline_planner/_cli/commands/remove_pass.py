@@ -1,6 +1,6 @@
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree
 from pipeline_planner._cli.refactoring import REFACTORING, RefactoringOptions, run_refactoring
-from pipeline_planner._refactor.remove_pass import remove_pass
+from pipeline_planner._refactor.commands.remove_pass import remove_pass
 
 
 def command(*passes: str, options: RefactoringOptions = REFACTORING, tree: WorkingTree = WORKING_TREE) -> int:

@@ -11,11 +11,11 @@ from pipeline_planner._cli.output_files import default_report_path, write_output
 from pipeline_planner._cli.revisions import open_commit
 from pipeline_planner._compare.comparison import compare_planned
 from pipeline_planner._compare.revisions import RevisionComparison
+from pipeline_planner._model.parallel import on_second_core
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.second_core import on_second_core
-from pipeline_planner._refactor.plan_file import load_plan, require_fresh
+from pipeline_planner._refactor.engine.plan_file import load_plan, require_fresh
 from pipeline_planner._render.explorer.origin import origin_of
-from pipeline_planner._render.explorer.page import Change, explorer_page
+from pipeline_planner._render.explorer.page import ChangeView, explorer_page
 from pipeline_planner._render.terminal import emit
 
 
@@ -63,12 +63,12 @@ def command(
         emit(write_output(output or default_report_path(opened, "explorer.html"), page))
 
 
-def _between(project: Project, base: str, head: str) -> Change:
+def _between(project: Project, base: str, head: str) -> ChangeView:
     comparison = RevisionComparison(project, base, head)
-    return Change(f"From {comparison.base[:10]} to {comparison.head[:10]}", comparison)
+    return ChangeView(f"From {comparison.base[:10]} to {comparison.head[:10]}", comparison)
 
 
-def _planned(project: Project, path: Path) -> Change:
+def _planned(project: Project, path: Path) -> ChangeView:
     plan = load_plan(path)
     require_fresh(project, plan)
-    return Change(plan.title, compare_planned(project, plan.changes), plan)
+    return ChangeView(plan.title, compare_planned(project, plan.changes), plan)

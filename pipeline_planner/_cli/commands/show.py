@@ -3,7 +3,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._render.show import show_document, show_text
 
 

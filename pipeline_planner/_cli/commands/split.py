@@ -1,6 +1,6 @@
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree
 from pipeline_planner._cli.refactoring import REFACTORING, RefactoringOptions, run_refactoring
-from pipeline_planner._refactor.split import Split, split
+from pipeline_planner._refactor.commands.split import Split, split
 
 
 def command(

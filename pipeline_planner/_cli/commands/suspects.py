@@ -5,7 +5,7 @@ from cyclopts import Parameter
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import WORKING_TREE, TextOrJson, WorkingTree, answer
 from pipeline_planner._cli.revisions import open_commit
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._render.suspects import suspects_document, suspects_text
 from pipeline_planner._review.suspects.pass_watch import PassWatch

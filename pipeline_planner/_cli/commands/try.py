@@ -8,7 +8,7 @@ from pipeline_planner._cli.opt_options import OPT, OptOptions, print_tool_warnin
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
 from pipeline_planner._experiments.trying import try_plan
 from pipeline_planner._pipelines.settings import assignments
-from pipeline_planner._refactor.plan_file import load_plan
+from pipeline_planner._refactor.engine.plan_file import load_plan
 from pipeline_planner._render.experiments import experiment_text
 
 

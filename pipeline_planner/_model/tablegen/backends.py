@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.tablegen.records import Definition, Records
+from pipeline_planner._model.tablegen.records import Records, ResolvedDef
 
 NameKind = Literal["op", "adaptor", "type", "attr", "enum", "interface", "dialect", "class", "function"]
 
@@ -17,7 +17,7 @@ class GeneratedName(NamedTuple):
     location: Location  # of the record
 
 
-class Declared(NamedTuple):
+class BackendName(NamedTuple):
     """A name, and when it is generated."""
 
     name: GeneratedName
@@ -25,12 +25,12 @@ class Declared(NamedTuple):
     dialect: str = ""  # a backend that is given another dialect leaves it out
 
 
-_Names = Iterator[Declared]
+_Names = Iterator[BackendName]
 
 
-def declared_by_backend(records: Records, path: str) -> dict[str, list[Declared]]:
+def declared_by_backend(records: Records, path: str) -> dict[str, list[BackendName]]:
     """What each backend, named as in `--gen-NAME`, declares when it is run on the file `path`."""
-    declared: dict[str, list[Declared]] = defaultdict(list)
+    declared: dict[str, list[BackendName]] = defaultdict(list)
     for found in records.definitions:
         classes = found.classes
         if not (found.path and found.name):
@@ -55,53 +55,55 @@ def declared_by_backend(records: Records, path: str) -> dict[str, list[Declared]
             family = next((name for name in ("Attr", "Type", "Dialect") if f"{name}Interface" in classes), "Op")
             declared[f"{family.lower()}-interface-decls"] += _interface(found)
         elif not classes.isdisjoint(("Pat", "Pattern")):
-            declared["rewriters"].append(Declared(_name(found, found.name, "class", "")))
-    declared["rewriters"].append(Declared(GeneratedName("populateWithGenerated", "function", None, Location(path, 1))))
+            declared["rewriters"].append(BackendName(_name(found, found.name, "class", "")))
+    declared["rewriters"].append(
+        BackendName(GeneratedName("populateWithGenerated", "function", None, Location(path, 1)))
+    )
     return dict(declared)
 
 
-def op_class(op: Definition) -> GeneratedName:
+def op_class(op: ResolvedDef) -> GeneratedName:
     """The def `Flow_TensorSplatOp` gives the class `TensorSplatOp`."""
     prefix, _, rest = op.name.partition("_")
     return _name(op, rest if prefix and rest else op.name, "op", op.text("cppNamespace"))
 
 
-def _name(found: Definition, name: str, kind: NameKind, namespace: str) -> GeneratedName:
+def _name(found: ResolvedDef, name: str, kind: NameKind, namespace: str) -> GeneratedName:
     return GeneratedName(name, kind, namespace.strip(":") or None, Location(found.path, found.line))
 
 
-def _op(op: Definition) -> _Names:
+def _op(op: ResolvedDef) -> _Names:
     own = op_class(op)
-    yield Declared(own)
+    yield BackendName(own)
     for pattern in ("{}Adaptor", "{}GenericAdaptor", "detail::{}GenericAdaptorBase"):
-        yield Declared(own._replace(name=pattern.format(own.name), kind="adaptor"), ("GET_OP_CLASSES",))
+        yield BackendName(own._replace(name=pattern.format(own.name), kind="adaptor"), ("GET_OP_CLASSES",))
 
 
-def _pass(found: Definition) -> _Names:
+def _pass(found: ResolvedDef) -> _Names:
     name, upper = found.name, found.name.upper()
     declaring, defining = ("GEN_PASS_DECL", f"GEN_PASS_DECL_{upper}"), (f"GEN_PASS_DEF_{upper}",)
     registering = ("GEN_PASS_REGISTRATION", f"GEN_PASS_REGISTRATION_{upper}")
     if found.elements("options"):
-        yield Declared(_name(found, f"{name}Options", "class", ""), declaring)
+        yield BackendName(_name(found, f"{name}Options", "class", ""), declaring)
     if not found.text("constructor"):
-        yield Declared(_name(found, f"create{name}", "function", ""), declaring + defining)
-        yield Declared(_name(found, f"impl::create{name}", "function", ""), defining)
-    yield Declared(_name(found, f"impl::{name}Base", "class", ""), defining)
-    yield Declared(_name(found, f"{name}Base", "class", ""), ("GEN_PASS_CLASSES",))
-    yield Declared(_name(found, f"register{name}", "function", ""), registering)
-    yield Declared(_name(found, f"register{name}Pass", "function", ""), registering)
+        yield BackendName(_name(found, f"create{name}", "function", ""), declaring + defining)
+        yield BackendName(_name(found, f"impl::create{name}", "function", ""), defining)
+    yield BackendName(_name(found, f"impl::{name}Base", "class", ""), defining)
+    yield BackendName(_name(found, f"{name}Base", "class", ""), ("GEN_PASS_CLASSES",))
+    yield BackendName(_name(found, f"register{name}", "function", ""), registering)
+    yield BackendName(_name(found, f"register{name}Pass", "function", ""), registering)
 
 
-def _dialect(dialect: Definition) -> _Names:
+def _dialect(dialect: ResolvedDef) -> _Names:
     name = _name(dialect, dialect.name.replace("_", ""), "dialect", dialect.text("cppNamespace"))
-    yield Declared(name, dialect=dialect.text("name"))
+    yield BackendName(name, dialect=dialect.text("name"))
 
 
-def _enum(enum: Definition) -> _Names:
+def _enum(enum: ResolvedDef) -> _Names:
     namespace = enum.text("cppNamespace")
-    yield Declared(_name(enum, enum.text("className"), "enum", namespace))
+    yield BackendName(_name(enum, enum.text("className"), "enum", namespace))
     if enum.get("genSpecializedAttr"):
-        yield Declared(_name(enum, enum.text("specializedAttrClassName"), "attr", namespace))
+        yield BackendName(_name(enum, enum.text("specializedAttrClassName"), "attr", namespace))
     fields = ("underlyingToSymbolFnName", "stringToSymbolFnName", "symbolToStringFnName")
     functions = [*map(enum.text, fields), "stringifyEnum", "symbolizeEnum"]
     if "BitEnumBase" in enum.classes:
@@ -109,28 +111,28 @@ def _enum(enum: Definition) -> _Names:
     else:
         functions.append(enum.text("maxEnumValFnName"))
     for function in dict.fromkeys(functions):
-        yield Declared(_name(enum, function, "function", namespace))
+        yield BackendName(_name(enum, function, "function", namespace))
 
 
-def _attr_or_type(found: Definition, kind: NameKind) -> _Names:
+def _attr_or_type(found: ResolvedDef, kind: NameKind) -> _Names:
     dialect = found.definition("dialect")
     namespace, name = dialect.text("cppNamespace") or found.text("cppNamespace"), found.text("cppClassName")
     if not name:
         return
-    yield Declared(_name(found, name, kind, namespace), dialect=dialect.text("name"))
+    yield BackendName(_name(found, name, kind, namespace), dialect=dialect.text("name"))
     if found.elements("parameters"):
         storage = f"{found.text('storageNamespace') or 'detail'}::{found.text('storageClass') or name + 'Storage'}"
-        yield Declared(_name(found, storage, "class", namespace), dialect=dialect.text("name"))
+        yield BackendName(_name(found, storage, "class", namespace), dialect=dialect.text("name"))
 
 
-def _parsers(found: Definition, what: str, macro: str) -> _Names:
+def _parsers(found: ResolvedDef, what: str, macro: str) -> _Names:
     for job in ("Parser", "Printer"):
         name = _name(found, f"generated{what}{job}", "function", "")
-        yield Declared(name, (macro,), found.definition("dialect").text("name"))
+        yield BackendName(name, (macro,), found.definition("dialect").text("name"))
 
 
-def _interface(interface: Definition) -> _Names:
+def _interface(interface: ResolvedDef) -> _Names:
     name, namespace = interface.text("cppInterfaceName"), interface.text("cppNamespace")
-    yield Declared(_name(interface, name, "interface", namespace))
+    yield BackendName(_name(interface, name, "interface", namespace))
     for helper in ("InterfaceTraits", "Trait"):
-        yield Declared(_name(interface, f"detail::{name}{helper}", "class", namespace))
+        yield BackendName(_name(interface, f"detail::{name}{helper}", "class", namespace))

@@ -32,7 +32,7 @@ class _Lazy:
 @dataclass(frozen=True)
 class _Scope:
     variables: Mapping[str, _Lazy] = field(default_factory=dict)
-    owner: "Definition | None" = None
+    owner: "ResolvedDef | None" = None
 
     def binding(self, name: str, value: _Lazy) -> "_Scope":
         return _Scope({**self.variables, name: value}, self.owner)
@@ -42,7 +42,7 @@ class _Scope:
 
 
 @dataclass(eq=False)
-class Definition:
+class ResolvedDef:
     """A `def` with everything it inherits. An anonymous one has no name, and the record of the def that uses it."""
 
     name: str
@@ -66,9 +66,9 @@ class Definition:
         value = self.get(name)
         return value if isinstance(value, list) else []
 
-    def definition(self, name: str) -> "Definition":
+    def definition(self, name: str) -> "ResolvedDef":
         value = self.get(name)
-        return value if isinstance(value, Definition) else Definition("")
+        return value if isinstance(value, ResolvedDef) else ResolvedDef("")
 
 
 class Records:
@@ -79,7 +79,7 @@ class Records:
         self._globals: dict[str, _Lazy] = {}
         self._depth = 0
         self._steps = 0
-        self.definitions: list[Definition] = []
+        self.definitions: list[ResolvedDef] = []
         for path, file in (("", upstream_classes()), *files):
             for record in file.records:
                 self._add(path, record, _Scope())
@@ -89,7 +89,7 @@ class Records:
         """Whether evaluation was cut short, as it is by loops or classes that multiply without bound."""
         return self._steps > _MAX_STEPS
 
-    def deriving(self, class_name: str) -> list[Definition]:
+    def deriving(self, class_name: str) -> list[ResolvedDef]:
         return [found for found in self.definitions if found.path and class_name in found.classes]
 
     def _descend(self) -> bool:
@@ -111,7 +111,7 @@ class Records:
                 if record.keyword == "defm":
                     self._expand(path, record, name, inner, site or record)
                 else:
-                    self._define(Definition(name, path, site or record), record, inner)
+                    self._define(ResolvedDef(name, path, site or record), record, inner)
 
     def _iterations(self, enclosing: tuple[Field, ...], scope: _Scope) -> Iterator[_Scope]:
         """The scope of each record that the loops and conditions around one statement make."""
@@ -154,12 +154,12 @@ class Records:
                     self._add(path, member._replace(enclosing=(*member.enclosing, *lets)), inner, site)
                 self._depth -= 1
 
-    def _define(self, definition: Definition, record: Record, scope: _Scope) -> None:
+    def _define(self, definition: ResolvedDef, record: Record, scope: _Scope) -> None:
         self._apply(definition, record, replace(scope, owner=definition))
         self.definitions.append(definition)
         self._globals[definition.name] = _Lazy(lambda: definition)
 
-    def _apply(self, definition: Definition, record: Record, scope: _Scope) -> None:
+    def _apply(self, definition: ResolvedDef, record: Record, scope: _Scope) -> None:
         for base in record.bases:
             self._inherit(definition, base, scope)
         for entry in (*(outer for outer in record.enclosing if outer.kind == "let"), *record.fields):
@@ -182,7 +182,7 @@ class Records:
 
         return _Lazy(compute)
 
-    def _inherit(self, definition: Definition, base: Value, scope: _Scope) -> None:
+    def _inherit(self, definition: ResolvedDef, base: Value, scope: _Scope) -> None:
         is_new = base.text not in definition.classes
         definition.classes.add(base.text)
         template = self._classes.get(base.text)
@@ -230,12 +230,12 @@ class Records:
                 rest = [self._paste_operand(item, scope, globals_verbatim=verbatim) for item in value.items[1:]]
                 return apply_operator("#", [first, *rest])
             case "instance":
-                anonymous = Definition("", *(scope.owner.path, scope.owner.record) if scope.owner else ())
+                anonymous = ResolvedDef("", *(scope.owner.path, scope.owner.record) if scope.owner else ())
                 self._inherit(anonymous, value, scope)
                 return anonymous
             case "member":
                 record = self._value(value.items[0], scope)
-                return record.get(value.text) if isinstance(record, Definition) else None
+                return record.get(value.text) if isinstance(record, ResolvedDef) else None
             case "element":
                 return apply_operator("[]", [self._value(item, scope) for item in value.items])
             case "operator":
@@ -282,7 +282,7 @@ class Records:
     def _strict_operator(self, name: str, operands: list[object]) -> object:
         operator, _, type_name = name.removesuffix(">").partition("<")
         match operator, operands:
-            case "!isa", [Definition(classes=classes)]:
+            case "!isa", [ResolvedDef(classes=classes)]:
                 return int(type_name in classes)
             case "!cast", [operand] if type_name != "string":
                 return self._look_up(operand, _Scope()) if isinstance(operand, str) else operand

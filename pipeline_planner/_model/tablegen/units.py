@@ -8,14 +8,14 @@ from typing import TypeVar
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._model.tablegen.records import Records
-from pipeline_planner._syntax.tablegen.glance import Glance, glance_at_tablegen
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
+from pipeline_planner._syntax.tablegen.scan import TableGenScan, glance_at_tablegen
 
 T = TypeVar("T")
 
 
 class TableGenIncludes:
-    def __init__(self, glances: dict[str, Glance]) -> None:
+    def __init__(self, glances: dict[str, TableGenScan]) -> None:
         self.glances = glances
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._closures: dict[str, tuple[str, ...]] = {}

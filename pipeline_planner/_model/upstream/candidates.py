@@ -3,17 +3,17 @@
 import posixpath
 from collections.abc import Collection
 
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.sources import files_mentioning
+from pipeline_planner._model.cpp.symbols import NameUse, symbols
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
-from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import files_mentioning
-from pipeline_planner._model.symbols import Use, symbols
 from pipeline_planner._model.upstream.headers import FRAGMENTS
 from pipeline_planner._model.upstream.known import is_standard
 from pipeline_planner._syntax.cpp.namespaces import Scope
 
 
-def candidate_headers(project: Project, use: Use, pool: Collection[str], present: Collection[str]) -> set[str]:
+def candidate_headers(project: Project, use: NameUse, pool: Collection[str], present: Collection[str]) -> set[str]:
     """Those of `pool` that the name may come from, for code that reaches the headers `present`.
 
     `pool` holds includes from outside the tree that the file of `use` reaches.
@@ -27,12 +27,12 @@ def candidate_headers(project: Project, use: Use, pool: Collection[str], present
     return set(pool if sufficient is None else sufficient)
 
 
-def is_in_class(use: Use) -> bool:
+def is_in_class(use: NameUse) -> bool:
     return use.owner is not None and bool(use.owner.qualifier or use.owner.kind == "class")
 
 
 def _sufficient_elsewhere(
-    project: Project, use: Use, name: str, pool: frozenset[str], present: Collection[str]
+    project: Project, use: NameUse, name: str, pool: frozenset[str], present: Collection[str]
 ) -> set[str] | None:
     """The fewest of `pool` with which, besides those `present`, another source compiles the name."""
     graph, parts = include_graph(project), use.reference.parts

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._model.compile_commands import DATABASE_FILE, Database
+from pipeline_planner._model.build.compile_commands import DATABASE_FILE, Database
 from pipeline_planner._source.cache import Cache
 from pipeline_planner._source.facts import digest
 

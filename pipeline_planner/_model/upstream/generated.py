@@ -4,8 +4,8 @@ import posixpath
 from collections import defaultdict
 
 from pipeline_planner._model.upstream.files import UpstreamFiles
-from pipeline_planner._syntax.cpp_headers.records import RecordNames, read_record_names
-from pipeline_planner._syntax.cpp_headers.summary import Export
+from pipeline_planner._syntax.cpp.headers.records import RecordNames, read_record_names
+from pipeline_planner._syntax.cpp.headers.summary import Export
 
 _Exports = dict[str, tuple[Export, ...]]
 

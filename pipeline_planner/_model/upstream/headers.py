@@ -10,7 +10,7 @@ from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.upstream.files import UpstreamFiles
 from pipeline_planner._model.upstream.generated import GeneratedExports
 from pipeline_planner._model.upstream.known import is_standard
-from pipeline_planner._syntax.cpp_headers.summary import Export, ExportKind, HeaderSummary, Inclusion, read_header
+from pipeline_planner._syntax.cpp.headers.summary import Export, ExportKind, HeaderSummary, Inclusion, read_header
 
 # Such a file is part of the header that includes it.
 FRAGMENTS = (".inc", ".def")

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from pipeline_planner._model.includes import include_graph
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.sources import file_names, outlines, scans
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import file_names, outlines, scans
 from pipeline_planner._model.upstream.headers import ANY_NAME, GUESSED, UpstreamSymbol, upstream_headers
 from pipeline_planner._model.upstream.known import implied_by, is_standard, known_name
 from pipeline_planner._syntax.cpp.namespaces import Scope, enclosing_prefixes, split_name

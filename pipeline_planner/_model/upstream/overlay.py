@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pipeline_planner._model.packages import glob_matches
+from pipeline_planner._model.build.packages import glob_matches
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.upstream.directories import PROJECTS
 from pipeline_planner._model.upstream.files import UpstreamFiles

@@ -6,17 +6,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import encode
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.sources import files_mentioning, scans
+from pipeline_planner._model.cpp.symbols import NameUse
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
-from pipeline_planner._model.includes import include_graph
 from pipeline_planner._model.project import Project, per_project
-from pipeline_planner._model.sources import files_mentioning, scans
-from pipeline_planner._model.symbols import Use
 from pipeline_planner._model.upstream.candidates import candidate_headers, is_in_class
 from pipeline_planner._model.upstream.headers import FRAGMENTS, GUESSED, UpstreamSymbol, upstream_headers
 from pipeline_planner._model.upstream.known import implied_by, is_known_member, is_standard, known_headers, known_name
 from pipeline_planner._model.upstream.lookup import upstream_scope
+from pipeline_planner._syntax.cpp.headers.summary import HeaderSummary, read_header
 from pipeline_planner._syntax.cpp.namespaces import split_name
-from pipeline_planner._syntax.cpp_headers.summary import HeaderSummary, read_header
 
 DECLARES = "declares"
 MAY_DECLARE = "may declare"
@@ -81,12 +81,12 @@ class Requirements:
         self._scope = upstream_scope(project, origin)
         self.had = reached_by(project, include_graph(project).upstream(origin))
 
-    def of(self, use: Use) -> list[Requirement] | None:
+    def of(self, use: NameUse) -> list[Requirement] | None:
         """What a name that the tree does not declare needs. None if it is not known where it is declared."""
         found = self._find(use)
         return found if found is not None and all(map(self._exists, found)) else None
 
-    def candidates(self, use: Use, present: Collection[str]) -> list[Requirement]:
+    def candidates(self, use: NameUse, present: Collection[str]) -> list[Requirement]:
         """For a name whose header is not known, the includes that it may have come from."""
         name = use.reference
         pool = [h for h in unconditional_includes(self._project, self._origin) if not h.endswith(FRAGMENTS)]
@@ -101,7 +101,7 @@ class Requirements:
         found = candidate_headers(self._project, use, pool, present)
         return [Requirement(frozenset([header]), name.spelled, UNKNOWN) for header in sorted(found)]
 
-    def is_inherited(self, use: Use) -> bool:
+    def is_inherited(self, use: NameUse) -> bool:
         """Whether a name in a class is taken for a member of a base class, which comes with that class."""
         first, *rest = use.reference.parts
         if not is_in_class(use):
@@ -135,7 +135,7 @@ class Requirements:
                     yield Requirement(frozenset([symbol.header]), function, "may define the result of")
         yield from self._extensions(code, {*_WORD.findall(code), *results}, lost, present)
 
-    def _find(self, use: Use) -> list[Requirement] | None:
+    def _find(self, use: NameUse) -> list[Requirement] | None:
         name = use.reference
         is_namespace = use.owner is not None and use.owner.kind in ("using-namespace", "namespace-alias")
         if not is_namespace and not self._may_be_upstream(use):
@@ -164,7 +164,7 @@ class Requirements:
         """The table may name a header that the tree's version of upstream does not have."""
         return any(h in self.had or is_standard(h) or h in included_anywhere(self._project) for h in need.headers)
 
-    def _may_be_llvms(self, use: Use) -> bool:
+    def _may_be_llvms(self, use: NameUse) -> bool:
         """LLVM's headers include none of MLIR's, and the names that MLIR takes over from them are in the table."""
         first, *rest = use.reference.parts
         if first in ("llvm", "std") or use.scope[:1] == ("llvm",) or self._scope.uses_namespace("llvm"):
@@ -172,7 +172,7 @@ class Requirements:
         is_macro_or_c = first.isupper() or first.startswith("LLVM") or "_" in first
         return known_name(use.reference.parts) is not None or (not rest and (use.reference.called or is_macro_or_c))
 
-    def _may_be_upstream(self, use: Use) -> bool:
+    def _may_be_upstream(self, use: NameUse) -> bool:
         """A bare lower-case word that is not called is a variable or a member that lookup could not see."""
         name, first = use.reference, use.reference.parts[0]
         if first in _ATTRIBUTES or first.startswith("__") or first in self._own_macros:

@@ -18,11 +18,11 @@ from pipeline_planner._pipelines.evaluator.values import (
     text_of,
 )
 from pipeline_planner._pipelines.evaluator.variables import type_of
-from pipeline_planner._pipelines.library import Place
+from pipeline_planner._pipelines.library import LookupContext
 from pipeline_planner._pipelines.steps import CallSite
 from pipeline_planner._pipelines.terms import Ref, Unknown
 from pipeline_planner._profiles.pipelines import PipelineConventions
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode
 
 # How the methods of a pass manager start that leave its passes as they are.
 _INERT_METHODS = ("addInstrumentation", "begin", "dump", "empty", "enable", "end", "get", "has", "print", "set", "size")
@@ -32,12 +32,12 @@ def add_methods(conventions: PipelineConventions) -> tuple[str, ...]:
     return ("addPass", "addNestedPass", *conventions.predicated_adds, *conventions.targeted_adds)
 
 
-def op_name(m: Machine, node: Node, place: Place | None = None) -> str:
+def op_name(m: Machine, node: BodyNode, place: LookupContext | None = None) -> str:
     op = type_of(m, node, place)
     return m.catalog.op_name(op.node.text, op.place)
 
 
-def new_nest(m: Machine, held: Type, parent: Value, site: Node) -> Value:
+def new_nest(m: Machine, held: Type, parent: Value, site: BodyNode) -> Value:
     if isinstance(parent, MultiNest):
         return parent
     target = parent if isinstance(parent, Manager | NestPart) else adopt(m, site)
@@ -48,13 +48,13 @@ def new_nest(m: Machine, held: Type, parent: Value, site: Node) -> Value:
     return nest
 
 
-def adopt(m: Machine, site: Node) -> Manager:
+def adopt(m: Machine, site: BodyNode) -> Manager:
     """A pass manager for a value that is used as one, and whose making was not seen."""
     m.managers.append(Manager(unseen_at=m.location(site)))
     return m.managers[-1]
 
 
-def call_method(m: Machine, target: Target, link: Node) -> Value:
+def call_method(m: Machine, target: Target, link: BodyNode) -> Value:
     types, *arguments = link.children
     ops = tuple(op_name(m, op) for op in types.children)
     if link.text in add_methods(m.conventions) and arguments:
@@ -83,7 +83,7 @@ def mark_run(m: Machine, manager: Manager) -> None:
     m.runs.append((manager, m.guard))
 
 
-def add_slot(m: Machine, values: list[Value], name: str, site: Node, filled_by: str = "") -> None:
+def add_slot(m: Machine, values: list[Value], name: str, site: BodyNode, filled_by: str = "") -> None:
     """Code that cannot be seen is handed a pass manager."""
     for condition, one in (pair for value in values for pair in alternatives(value)):
         for target in reachable([one]):
@@ -94,7 +94,7 @@ def add_slot(m: Machine, values: list[Value], name: str, site: Node, filled_by: 
                     target.is_used = True
 
 
-def _nest(m: Machine, target: Target, ops: tuple[str, ...], link: Node) -> Target:
+def _nest(m: Machine, target: Target, ops: tuple[str, ...], link: BodyNode) -> Target:
     if isinstance(target, MultiNest):
         target.ops += ops
         return NestPart(target, ops[0])
@@ -104,7 +104,7 @@ def _nest(m: Machine, target: Target, ops: tuple[str, ...], link: Node) -> Targe
     return nested
 
 
-def _add(m: Machine, target: Target, link: Node, ops: tuple[str, ...]) -> None:
+def _add(m: Machine, target: Target, link: BodyNode, ops: tuple[str, ...]) -> None:
     argument = link.children[-1]
     m.understood.add((m.frame.place.path, link.start))
     is_predicated = link.text in m.conventions.predicated_adds and len(link.children) > 2
@@ -123,7 +123,7 @@ def _add(m: Machine, target: Target, link: Node, ops: tuple[str, ...]) -> None:
                 _append(m, target, value, link)
 
 
-def _append(m: Machine, target: Target, value: Value, link: Node) -> None:
+def _append(m: Machine, target: Target, value: Value, link: BodyNode) -> None:
     argument = link.children[-1]
     if m.guard is False or value is None:
         return
@@ -150,7 +150,7 @@ def _append(m: Machine, target: Target, value: Value, link: Node) -> None:
         m.sites.append(CallSite(known.flag, step.location, m.root_function, span, m.guard, target.path, reads))
 
 
-def _is_handed_in(m: Machine, argument: Node) -> bool:
+def _is_handed_in(m: Machine, argument: BodyNode) -> bool:
     """Whether the pass comes from a parameter of the evaluated function, and so is its caller's choice."""
     head = argument
     while head.kind == "chain":

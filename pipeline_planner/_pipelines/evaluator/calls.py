@@ -14,8 +14,8 @@ from pipeline_planner._pipelines.evaluator.values import (
     Frame,
     FunctionName,
     Modifier,
+    ObjectValue,
     PassValue,
-    Record,
     Value,
     alternatives,
     as_term,
@@ -23,10 +23,10 @@ from pipeline_planner._pipelines.evaluator.values import (
     is_term,
 )
 from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
-from pipeline_planner._pipelines.library import Found, Place
+from pipeline_planner._pipelines.library import Found, LookupContext
 from pipeline_planner._pipelines.terms import Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, walk
-from pipeline_planner._syntax.cpp_passes import call_names
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, last_name, walk
+from pipeline_planner._syntax.cpp.passes import call_names
 
 SETTERS = ("setValue", "assign", "push_back", "emplace_back", "clear", "append", "insert")
 
@@ -34,7 +34,7 @@ _TRANSPARENT = ("move", "forward", "ref", "cref", "make_optional", "to_vector", 
 _MAKERS = ("make_unique", "make_shared")
 
 
-def call_name(m: Machine, name: Node, brackets: Node, arguments: objects.Arguments | None = None) -> Value:
+def call_name(m: Machine, name: BodyNode, brackets: BodyNode, arguments: objects.Arguments | None = None) -> Value:
     """`name(...)` or `name{...}`, where `name` is no local variable."""
     if name.text in m.conventions.silent_calls:
         return None
@@ -58,7 +58,7 @@ def call_name(m: Machine, name: Node, brackets: Node, arguments: objects.Argumen
     return _call_function(m, name, values, brackets, is_factory)
 
 
-def call_value(m: Machine, callee: Value, values: list[Value], site: Node, name: str = "") -> Value:
+def call_value(m: Machine, callee: Value, values: list[Value], site: BodyNode, name: str = "") -> Value:
     if isinstance(callee, Closure):
         return functions.call_closure(m, callee, values, site)
     if isinstance(callee, FunctionName):
@@ -67,14 +67,14 @@ def call_value(m: Machine, callee: Value, values: list[Value], site: Node, name:
             return call_name(m, callee.node, site._replace(kind="", children=()), [("", value) for value in values])
         with m.inside(Frame(written_in.place, written_in.function, types=written_in.types)):
             return call_name(m, callee.node, callee.node, [("", value) for value in values])
-    if isinstance(callee, Record):
+    if isinstance(callee, ObjectValue):
         return call_member(
             m, callee, site._replace(kind="method", text="operator()", children=(NOTHING, *site.children)), values, name
         )
     return opaque(m, name, values, site) if callee is not None else UNKNOWN
 
 
-def call_member(m: Machine, record: Record, link: Node, values: list[Value], name: str) -> Value:
+def call_member(m: Machine, record: ObjectValue, link: BodyNode, values: list[Value], name: str) -> Value:
     if record.struct and (cell := records.field(m, record, link.text)):
         return m.each(cell.value, lambda callee: call_value(m, callee, values, link, name))
     found = records.methods(m, record.struct, link.text) if record.struct else []
@@ -90,14 +90,14 @@ def call_member(m: Machine, record: Record, link: Node, values: list[Value], nam
     return opaque(m, name, [*values, *([record] if holds_manager([record]) else [])], link, found)
 
 
-def _plain_factory(m: Machine, spelled: str, place: Place) -> KnownPass | None:
+def _plain_factory(m: Machine, spelled: str, place: LookupContext) -> KnownPass | None:
     """The usual case, kept quick: `createFooPass()`, which no C++ of the tree declares."""
     if not (last_name(spelled).startswith("create") and spelled.endswith("Pass")) or m.library.lookup(spelled, place):
         return None
     return m.catalog.in_tree(spelled, place) or m.catalog.outside(spelled)
 
 
-def _is_worth_following(callee: functions.Overload, values: list[Value], this: Record | None) -> bool:
+def _is_worth_following(callee: functions.Overload, values: list[Value], this: ObjectValue | None) -> bool:
     """With an argument that only the running compiler knows, most results are no better known for the effort."""
     gives = any(node.text.endswith(("Pass", "PassManager", "Options")) for node in walk(callee.found.definition.type))
     last = (callee.found.definition.value or NOTHING).children[-1:]
@@ -106,7 +106,7 @@ def _is_worth_following(callee: functions.Overload, values: list[Value], this: R
     return callee.has_body and (gives or (knows and callee.is_certain) or holds_manager([*values, this]))
 
 
-def _well_known(m: Machine, name: Node, values: list[Value], site: Node) -> Value:
+def _well_known(m: Machine, name: BodyNode, values: list[Value], site: BodyNode) -> Value:
     qualifier, _, word = name.text.rpartition("::")
     getter = m.conventions.flag_getter
     if word in _TRANSPARENT and len(values) == 1:
@@ -127,11 +127,11 @@ def _well_known(m: Machine, name: Node, values: list[Value], site: Node) -> Valu
         return terms.apply("contains", *map(as_term, values))
     if getter and name.text.endswith(f"::{getter}"):
         held = type_of(m, name._replace(text=name.text.removesuffix(f"::{getter}")))
-        return Record(held.name, held.found, origin="flags") if held.sort == "struct" else UNKNOWN
+        return ObjectValue(held.name, held.found, origin="flags") if held.sort == "struct" else UNKNOWN
     return NotImplemented  # type: ignore[no-any-return]
 
 
-def _call_function(m: Machine, name: Node, values: list[Value], site: Node, is_factory: bool) -> Value:
+def _call_function(m: Machine, name: BodyNode, values: list[Value], site: BodyNode, is_factory: bool) -> Value:
     place, this = m.frame.place, m.frame.this
     inherited = records.methods(m, this.struct, name.text) if this and this.struct else []
     found = inherited or m.library.lookup(name.text, place)
@@ -169,11 +169,11 @@ def _call_function(m: Machine, name: Node, values: list[Value], site: Node, is_f
     return opaque(m, name.text, values, site, candidates)
 
 
-def _renames(alias: Found, name: Node) -> bool:
+def _renames(alias: Found, name: BodyNode) -> bool:
     return alias.definition.type.text != name.text
 
 
-def _is_nearer(m: Machine, functions_found: Sequence[Found], factory: str, name: Node) -> bool:
+def _is_nearer(m: Machine, functions_found: Sequence[Found], factory: str, name: BodyNode) -> bool:
     """Whether a function of an inner scope hides the factory."""
     others = [found.definition.qualified for found in functions_found if found.definition.qualified != factory]
     return bool(others) and m.library.choose(name.text, m.frame.place, [factory, *others]) in others
@@ -181,10 +181,10 @@ def _is_nearer(m: Machine, functions_found: Sequence[Found], factory: str, name:
 
 def _takes_options(values: list[Value]) -> bool:
     """Whether these are the arguments of a factory that TableGen wrote."""
-    return not values or (len(values) == 1 and isinstance(values[0], Record) and not values[0].struct)
+    return not values or (len(values) == 1 and isinstance(values[0], ObjectValue) and not values[0].struct)
 
 
-def _may_make_pass(m: Machine, name: Node, values: list[Value]) -> bool:
+def _may_make_pass(m: Machine, name: BodyNode, values: list[Value]) -> bool:
     """`createFooPipeline(pm)` fills a pass manager; a factory takes one only as a temporary."""
     if any(isinstance(value, ForeignManager) for value in values):
         return False

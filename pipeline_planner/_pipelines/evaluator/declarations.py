@@ -6,7 +6,7 @@ from dataclasses import replace
 from pipeline_planner._pipelines.evaluator import effects, records, writes
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import Manager, NestPart
-from pipeline_planner._pipelines.evaluator.values import Cell, Closure, Record, is_term
+from pipeline_planner._pipelines.evaluator.values import Cell, Closure, ObjectValue, is_term
 from pipeline_planner._pipelines.evaluator.variables import (
     bind,
     copy_manager,
@@ -16,17 +16,17 @@ from pipeline_planner._pipelines.evaluator.variables import (
     type_of,
 )
 from pipeline_planner._pipelines.steps import Gap
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, walk
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, walk
 
 
-def declare(m: Machine, node: Node) -> None:
+def declare(m: Machine, node: BodyNode) -> None:
     if "unpacked" in node.traits:
         bind(m, node, m.new_cell(m.unknown(node.text)))
     else:
         bind(m, node, _static_cell(m, node) if "static" in node.traits else _new_cell(m, node))
 
 
-def make_closure(m: Machine, node: Node) -> Closure:
+def make_closure(m: Machine, node: BodyNode) -> Closure:
     parameters, body, captures = node.children
     listed = {capture.text: capture for capture in captures.children}
     copied = [name for name, capture in listed.items() if capture.kind == "declare" and len(capture.children) == 1]
@@ -41,9 +41,9 @@ def make_closure(m: Machine, node: Node) -> Closure:
     return m.closures[-1]
 
 
-def _copied(m: Machine, cell: Cell, variable: Node) -> Cell:
+def _copied(m: Machine, cell: Cell, variable: BodyNode) -> Cell:
     value = cell.value
-    if isinstance(value, Record) and not cell.is_pointer:
+    if isinstance(value, ObjectValue) and not cell.is_pointer:
         value = records.copy(m, value)
     elif isinstance(value, Manager | NestPart) and not cell.is_pointer:
         value = copy_manager(m, value, variable)
@@ -53,7 +53,7 @@ def _copied(m: Machine, cell: Cell, variable: Node) -> Cell:
     return copy
 
 
-def _new_cell(m: Machine, node: Node) -> Cell:
+def _new_cell(m: Machine, node: BodyNode) -> Cell:
     held, source = type_of(m, node.children[0]), node.children[-1]
     if source.kind in ("call", "braces") and len(source.children) == 1:
         source = source.children[0]
@@ -72,13 +72,13 @@ def _new_cell(m: Machine, node: Node) -> Cell:
     return cell
 
 
-def _static_cell(m: Machine, node: Node) -> Cell:
+def _static_cell(m: Machine, node: BodyNode) -> Cell:
     """One that its function changes starts out not known, since the function may have run before."""
     key = (m.frame.place.path, node.start)
     if key not in m.globals:
         cell = m.globals[key] = _new_cell(m, node)
         cell.guard, cell.repeats = True, ""
-        if isinstance(cell.value, Record):
+        if isinstance(cell.value, ObjectValue):
             warning = Gap(m.location(node), f"`{node.text}` keeps its changes between calls; the first call is shown")
             m.static_objects.append((cell.value, records.copy(m, cell.value), warning))
         elif is_term(cell.value) and type_of(m, node.children[0]).sort != "flag" and _is_written(m, node):
@@ -86,7 +86,7 @@ def _static_cell(m: Machine, node: Node) -> Cell:
     return m.globals[key]
 
 
-def _is_written(m: Machine, static: Node) -> bool:
+def _is_written(m: Machine, static: BodyNode) -> bool:
     if "const" in static.traits and "pointer" not in static.traits:
         return False
     return any(

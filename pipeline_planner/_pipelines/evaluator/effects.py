@@ -10,8 +10,8 @@ from pipeline_planner._pipelines.evaluator.values import (
     Cell,
     Closure,
     Either,
+    ObjectValue,
     PassValue,
-    Record,
     Value,
     alternatives,
     holds_manager,
@@ -19,10 +19,10 @@ from pipeline_planner._pipelines.evaluator.values import (
 )
 from pipeline_planner._pipelines.evaluator.variables import any_cell_of, cell_of
 from pipeline_planner._pipelines.terms import Ref, Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name, walk
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name, walk
 
 
-def cell_at(m: Machine, expression: Node) -> Cell | None:
+def cell_at(m: Machine, expression: BodyNode) -> Cell | None:
     """The variable or field that an expression names; None unless it is just one, and no call leads to it."""
     if expression.kind == "name":
         return any_cell_of(m, expression.text)
@@ -37,11 +37,11 @@ def cell_at(m: Machine, expression: Node) -> Cell | None:
         return None
     cell = Cell(m.frame.this) if head.kind == "this" else cell_at(m, head)
     for link in links:
-        cell = records.field(m, cell.value, link.text) if cell and isinstance(cell.value, Record) else None
+        cell = records.field(m, cell.value, link.text) if cell and isinstance(cell.value, ObjectValue) else None
     return cell
 
 
-def writable_cells(m: Machine, expression: Node) -> Iterator[tuple[Cell, str]]:
+def writable_cells(m: Machine, expression: BodyNode) -> Iterator[tuple[Cell, str]]:
     """The variables that can be changed through an expression, each with its name."""
     for name in writes.roots(expression):
         root = any_cell_of(m, name)
@@ -61,7 +61,7 @@ def forget_inside(m: Machine, values: Iterable[Value]) -> None:
     for value in list(reachable(values)):
         if isinstance(value, Address):
             _forget_value(m, value.cell, value.name)
-        elif isinstance(value, Record):
+        elif isinstance(value, ObjectValue):
             for name in records.field_names(m, value) if not value.struct else ():
                 records.field(m, value, name)
             value.origin = "unknown"
@@ -69,12 +69,12 @@ def forget_inside(m: Machine, values: Iterable[Value]) -> None:
                 _forget_value(m, cell, name)
 
 
-def forget_through(m: Machine, expression: Node) -> None:
+def forget_through(m: Machine, expression: BodyNode) -> None:
     for cell, name in list(writable_cells(m, expression)):
         forget(m, cell, name)
 
 
-def forget_written(m: Machine, code: Node, seen: set[Closure] | None = None) -> None:
+def forget_written(m: Machine, code: BodyNode, seen: set[Closure] | None = None) -> None:
     """Forgets the variables that `code`, and the lambdas that it names, may change."""
     seen = set() if seen is None else seen
     m.spend(len(nodes := list(walk(code))) // 8)
@@ -102,7 +102,7 @@ def forget_exposed(m: Machine) -> None:
         forget(m, cell, name)
 
 
-def not_followed(m: Machine, node: Node, message: str, *, always: bool = False) -> None:
+def not_followed(m: Machine, node: BodyNode, message: str, *, always: bool = False) -> None:
     """Gives up on code. If it names a pass manager, or `always`, it becomes an unknown step and a warning."""
     names = dict.fromkeys(inner.text for inner in walk(node) if inner.kind == "name")
     cells = {name: cell for name in names if (cell := cell_of(m, name))}
@@ -143,7 +143,7 @@ def _forget_value(m: Machine, cell: Cell, name: str) -> None:
     is_pointer = isinstance(old, Address | Ref) and cell.is_pointer
     if isinstance(old, Unknown):
         cell.value, cell.is_assigned = m.unknown(old.text), True
-    elif not (is_pointer or isinstance(old, Record | ForeignManager) or holds_manager([old])):
+    elif not (is_pointer or isinstance(old, ObjectValue | ForeignManager) or holds_manager([old])):
         m.assign(cell, m.unknown(name), name)
 
 

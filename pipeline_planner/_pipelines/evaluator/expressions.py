@@ -9,12 +9,12 @@ from pipeline_planner._pipelines.evaluator.unseen import opaque
 from pipeline_planner._pipelines.evaluator.values import (
     UNKNOWN,
     Address,
-    Braces,
     Cell,
     Closure,
     Either,
+    InitializerList,
+    ObjectValue,
     PassValue,
-    Record,
     Value,
     as_condition,
     as_term,
@@ -24,24 +24,24 @@ from pipeline_planner._pipelines.evaluator.values import (
     text_of,
 )
 from pipeline_planner._pipelines.evaluator.variables import cell_of, converted, value_of_name
-from pipeline_planner._pipelines.steps import PassOption
+from pipeline_planner._pipelines.steps import OptionSetting
 from pipeline_planner._pipelines.terms import Apply, Ref, Term, Unknown
-from pipeline_planner._syntax.cpp_bodies.convert import TOO_DEEP
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, walk
-from pipeline_planner._syntax.cpp_passes import call_names
+from pipeline_planner._syntax.cpp.bodies.convert import TOO_DEEP
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, walk
+from pipeline_planner._syntax.cpp.passes import call_names
 
 _IDENTITIES = ("getValue", "value", "get", "str", "c_str", "data", "begin", "end")
 _QUERIES = {name: name for name in (*terms.FUNCTIONS, "at") if name != "list"}
 _QUERIES |= {"length": "size", "equals": "==", "startswith": "starts_with", "endswith": "ends_with"}
 
 
-def evaluate(m: Machine, node: Node) -> Value:
+def evaluate(m: Machine, node: BodyNode) -> Value:
     m.spend()
     value = _evaluate(m, node)
     return m.unknown(text_of(node)) if value is UNKNOWN else value
 
 
-def _evaluate(m: Machine, node: Node) -> Value:
+def _evaluate(m: Machine, node: BodyNode) -> Value:
     match node.kind:
         case "chain":
             return _chain(m, node)
@@ -52,7 +52,7 @@ def _evaluate(m: Machine, node: Node) -> Value:
         case "this":
             return m.frame.this or UNKNOWN
         case "list":
-            return Braces(records.arguments_of(m, node))
+            return InitializerList(records.arguments_of(m, node))
         case "lambda":
             return make_closure(m, node)
         case "cast":
@@ -72,13 +72,13 @@ def _evaluate(m: Machine, node: Node) -> Value:
     return UNKNOWN
 
 
-def _literal(node: Node) -> Term:
+def _literal(node: BodyNode) -> Term:
     if node.kind == "number":
         return literals.number(node.text)
     return node.text if node.kind == "string" else node.text == "true" if node.kind == "boolean" else None
 
 
-def _unary(m: Machine, node: Node) -> Value:
+def _unary(m: Machine, node: BodyNode) -> Value:
     operand = node.children[0]
     if node.text in ("++", "--"):
         one = node._replace(kind="number", text="1", children=())
@@ -100,7 +100,7 @@ def _unary(m: Machine, node: Node) -> Value:
     return UNKNOWN if node.text == "~" else value
 
 
-def _binary(m: Machine, node: Node) -> Value:
+def _binary(m: Machine, node: BodyNode) -> Value:
     left = m.evaluate(node.children[0])
     if node.text in ("&&", "||"):
         first = as_condition(left)
@@ -131,7 +131,7 @@ def _is_boolean(m: Machine, term: Term) -> bool:
     return isinstance(term, bool) or (isinstance(term, Ref) and m.settings[term].type == "bool")
 
 
-def _conditional(m: Machine, node: Node) -> Value:
+def _conditional(m: Machine, node: BodyNode) -> Value:
     condition = as_condition(m.evaluate(node.children[0]))
     values: list[Value] = []
     for test, branch in zip((condition, terms.negation(condition)), node.children[1:], strict=True):
@@ -141,7 +141,7 @@ def _conditional(m: Machine, node: Node) -> Value:
     return merge(condition, values[0], values[-1]) if values else UNKNOWN
 
 
-def _assign(m: Machine, node: Node) -> Value:
+def _assign(m: Machine, node: BodyNode) -> Value:
     target, source = node.children
     value = m.evaluate(source)
 
@@ -182,14 +182,14 @@ def _assign(m: Machine, node: Node) -> Value:
 
 
 def _field_cell(m: Machine, owner: Value, name: str) -> Cell | None:
-    return records.field(m, owner, name) if isinstance(owner, Record) else None
+    return records.field(m, owner, name) if isinstance(owner, ObjectValue) else None
 
 
-def _prefix(chain: Node, length: int) -> Node:
+def _prefix(chain: BodyNode, length: int) -> BodyNode:
     return chain.children[0] if length == 1 else chain._replace(children=chain.children[:length])
 
 
-def _chain(m: Machine, node: Node) -> Value:
+def _chain(m: Machine, node: BodyNode) -> Value:
     head, first = node.children[:2]
     cell = cell_of(m, head.text) if head.kind == "name" else None
     if head.kind == "name" and first.kind in ("call", "braces") and not cell:
@@ -215,16 +215,18 @@ def _chain(m: Machine, node: Node) -> Value:
     return value
 
 
-def _may_change(receiver: Value, link: Node) -> bool:
-    is_plain = isinstance(receiver, Braces | Address) or (is_term(receiver) and not isinstance(receiver, Unknown))
+def _may_change(receiver: Value, link: BodyNode) -> bool:
+    is_plain = isinstance(receiver, InitializerList | Address) or (
+        is_term(receiver) and not isinstance(receiver, Unknown)
+    )
     return is_plain and not call_names.is_reading_method(link.text) and not link.text.startswith(("add", "nest"))
 
 
-def _is_manager_method(m: Machine, link: Node) -> bool:
+def _is_manager_method(m: Machine, link: BodyNode) -> bool:
     return link.text in adding.add_methods(m.conventions) or (link.text == "nest" and bool(link.children[0].children))
 
 
-def _follow(m: Machine, value: Value, chain: Node, position: int) -> Value:
+def _follow(m: Machine, value: Value, chain: BodyNode, position: int) -> Value:
     link = chain.children[position]
     if isinstance(value, Either):
         return m.each(value, lambda one: _follow(m, one, chain, position))
@@ -241,12 +243,12 @@ def _follow(m: Machine, value: Value, chain: Node, position: int) -> Value:
     return calls.call_value(m, value, values, link, _callee_text(chain, position))
 
 
-def _callee_text(chain: Node, length: int) -> str:
+def _callee_text(chain: BodyNode, length: int) -> str:
     # A long chain is named by its end; spelling all of it at each link would be quadratic.
     return text_of(chain._replace(children=chain.children[max(0, length - 4) : length]))
 
 
-def _method(m: Machine, value: Value, chain: Node, position: int) -> Value:
+def _method(m: Machine, value: Value, chain: BodyNode, position: int) -> Value:
     link = chain.children[position]
     if isinstance(value, Address):
         value = value.cell.value
@@ -260,10 +262,10 @@ def _method(m: Machine, value: Value, chain: Node, position: int) -> Value:
     values = [m.evaluate(argument) for argument in link.children[1:]]
     is_handed_code = holds_manager(values) or any(isinstance(argument, Closure) for argument in values)
     name = f"{_callee_text(chain, position)}.{link.text}" if is_handed_code else link.text
-    if isinstance(value, Record):
+    if isinstance(value, ObjectValue):
         return calls.call_member(m, value, link, values, name)
     if isinstance(value, PassValue) and not call_names.is_reading_method(link.text):
-        value.options += (PassOption("", f"what {link.text} sets", m.unknown(link.text), None),)
+        value.options += (OptionSetting("", f"what {link.text} sets", m.unknown(link.text), None),)
     if is_handed_code or isinstance(value, Unknown | PassValue) or not call_names.is_reading_method(link.text):
         return opaque(m, name, values, link)
     return _method_of_term(m, as_term(value), link.text, [as_term(argument) for argument in values])
@@ -286,7 +288,7 @@ def _method_of_term(m: Machine, term: Term, name: str, arguments: list[Term]) ->
     return UNKNOWN
 
 
-def _set(m: Machine, cell: Cell, link: Node) -> None:
+def _set(m: Machine, cell: Cell, link: BodyNode) -> None:
     values = [m.evaluate(argument) for argument in link.children[1:]]
     old = cell.value
     new: Value = m.unknown(text_of(link).lstrip("."))

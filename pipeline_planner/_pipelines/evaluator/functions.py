@@ -11,27 +11,27 @@ from pipeline_planner._pipelines.evaluator.preprocessor import compiled_definiti
 from pipeline_planner._pipelines.evaluator.types import Type, resolve
 from pipeline_planner._pipelines.evaluator.values import (
     UNKNOWN,
-    Braces,
     Cell,
     Closure,
     Frame,
-    Record,
+    InitializerList,
+    ObjectValue,
     Value,
     as_term,
     holds_manager,
     is_term,
 )
 from pipeline_planner._pipelines.evaluator.variables import bind, converted, is_reference, new_variable, type_of
-from pipeline_planner._pipelines.library import Found, Library, Place
-from pipeline_planner._pipelines.steps import Assignment, Call
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, name_node
+from pipeline_planner._pipelines.library import DefinitionIndex, Found, LookupContext
+from pipeline_planner._pipelines.steps import Assignment, HelperCall
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, last_name, name_node
 
 
 class Overload(NamedTuple):
     """A function's definition, with the default arguments of all its declarations."""
 
     found: Found
-    defaults: tuple[tuple[Node, Place] | None, ...]
+    defaults: tuple[tuple[BodyNode, LookupContext] | None, ...]
     is_certain: bool = True  # otherwise another body fits the call as well
 
     @property
@@ -81,10 +81,10 @@ def _fit_of(wanted: Type, value: Value) -> int:
     if isinstance(value, Manager | NestPart | MultiNest):
         sort = "nest" if isinstance(value, MultiNest) else "manager"
         return 2 if wanted.sort == sort else -1 if wanted.sort in ("builtin", "manager", "foreign") else 0
-    if isinstance(value, Record):
+    if isinstance(value, ObjectValue):
         is_other_options = value.known is not None and not value.struct and wanted.sort in ("builtin", "enum", "struct")
         return 2 if value.type_name == wanted.name else -1 if is_other_options else 0
-    if isinstance(value, Braces):
+    if isinstance(value, InitializerList):
         return int(wanted.sort in ("struct", "pass-options") or literals.kind_of_type(wanted.node.text) == "list")
     if isinstance(value, str) and not isinstance(value, terms.Enumerator):
         return int(literals.kind_of_type(wanted.node.text) == "string")
@@ -93,7 +93,7 @@ def _fit_of(wanted: Type, value: Value) -> int:
     return int(is_term(value) and not isinstance(value, terms.Unknown) and wanted.sort in ("builtin", "enum"))
 
 
-def frame_of(library: Library, function: Found, this: Record | None = None) -> Frame:
+def frame_of(library: DefinitionIndex, function: Found, this: ObjectValue | None = None) -> Frame:
     definition = function.definition
     end = definition.value.end if definition.value else 0
     conditionals = tuple(c for c in library.definitions(function.path).conditionals if definition.start < c.start < end)
@@ -104,9 +104,9 @@ def invoke(
     m: Machine,
     callee: Overload,
     values: list[Value],
-    site: Node,
-    this: Record | None = None,
-    types: Sequence[Node] = (),
+    site: BodyNode,
+    this: ObjectValue | None = None,
+    types: Sequence[BodyNode] = (),
 ) -> Value:
     """`site` is the brackets of the call; `types` are its template arguments."""
     definition = callee.found.definition
@@ -124,13 +124,13 @@ def invoke(
                 site,
                 f"several definitions of {definition.name} fit this call; that at {callee.found.location} is shown",
             )
-        m.chain = (*m.chain, Call(definition.qualified, m.location(site), site.start))
+        m.chain = (*m.chain, HelperCall(definition.qualified, m.location(site), site.start))
     with m.inside(frame):
         _bind(m, definition.members, values, site, shared)
         for initialiser in definition.bases if this else ():
             _initialise(m, initialiser)
         result = _run_body(m, m.library.runnable_body(callee.found))
-        if isinstance(result, Braces):
+        if isinstance(result, InitializerList):
             held = type_of(m, definition.type)
             result = m.construct(held.node, held.place, result.items, site)
         result = converted(result, definition.type.text)
@@ -138,7 +138,7 @@ def invoke(
     return result if callee.has_body else UNKNOWN
 
 
-def call_closure(m: Machine, closure: Closure, values: list[Value], site: Node) -> Value:
+def call_closure(m: Machine, closure: Closure, values: list[Value], site: BodyNode) -> Value:
     closure.was_called = True
     parameters, body, _ = closure.node.children
     shared = _references(m, parameters.children, site)
@@ -150,16 +150,16 @@ def call_closure(m: Machine, closure: Closure, values: list[Value], site: Node) 
         return _run_body(m, body)
 
 
-def store(m: Machine, cell: Cell, value: Value, site: Node, name: str = "") -> None:
+def store(m: Machine, cell: Cell, value: Value, site: BodyNode, name: str = "") -> None:
     """An assignment."""
     old = cell.value
-    if isinstance(value, Braces) and isinstance(old, Record):
+    if isinstance(value, InitializerList) and isinstance(old, ObjectValue):
         named = name_node(f"::{old.struct.definition.qualified}" if old.struct else old.type_name)
         value = m.construct(named, m.frame.place, value.items, site)
-    elif isinstance(value, Braces) and all(is_term(item) for _, item in value.items):
+    elif isinstance(value, InitializerList) and all(is_term(item) for _, item in value.items):
         is_scalar = len(value.items) == 1 and isinstance(old, str | int | float)
         value = value.items[0][1] if is_scalar else as_term(value)
-    elif isinstance(value, Record):
+    elif isinstance(value, ObjectValue):
         value = records.copy(m, value)
     elif isinstance(value, Manager):
         value.is_used = True
@@ -176,10 +176,10 @@ def store(m: Machine, cell: Cell, value: Value, site: Node, name: str = "") -> N
     m.assign(cell, converted(value, cell.type_name), name or last_name(cell.variable))
 
 
-def take_options(m: Machine, made: Record, values: list[Value]) -> None:
+def take_options(m: Machine, made: ObjectValue, values: list[Value]) -> None:
     """What the constructor of a pass's generated base class does."""
     for value in values[:1]:
-        if isinstance(value, Record) and made.known:
+        if isinstance(value, ObjectValue) and made.known:
             for spec in made.known.options:
                 source = (
                     records.field(m, value, spec.field) if value.origin != "default" else value.fields.get(spec.field)
@@ -192,7 +192,7 @@ def take_options(m: Machine, made: Record, values: list[Value]) -> None:
                     m.assign(cell, source.value, spec.field)
 
 
-def _references(m: Machine, parameters: Sequence[Node], site: Node) -> dict[str, Cell]:
+def _references(m: Machine, parameters: Sequence[BodyNode], site: BodyNode) -> dict[str, Cell]:
     """The caller's variables that reference parameters stand for."""
     pairs = zip(parameters, sources(site), strict=False)
     cells = ((p.text, effects.cell_at(m, argument)) for p, argument in pairs if is_reference(p))
@@ -200,14 +200,16 @@ def _references(m: Machine, parameters: Sequence[Node], site: Node) -> dict[str,
     return {name: cell for name, cell in cells if cell and not isinstance(cell.value, terms.Unknown)}
 
 
-def sources(site: Node) -> Sequence[Node]:
+def sources(site: BodyNode) -> Sequence[BodyNode]:
     """The arguments of a call, as written."""
     return (
         site.children[1:] if site.kind == "method" else site.children if site.kind in ("call", "braces", "list") else ()
     )
 
 
-def _bind(m: Machine, parameters: Sequence[Node], values: list[Value], site: Node, shared: dict[str, Cell]) -> None:
+def _bind(
+    m: Machine, parameters: Sequence[BodyNode], values: list[Value], site: BodyNode, shared: dict[str, Cell]
+) -> None:
     written = sources(site)
     for position, (parameter, value) in enumerate(zip(parameters, values, strict=False)):
         source = written[position] if position < len(written) else NOTHING
@@ -215,7 +217,7 @@ def _bind(m: Machine, parameters: Sequence[Node], values: list[Value], site: Nod
         bind(m, parameter, shared.get(parameter.text) or new_variable(m, value, parameter, held, source))
 
 
-def _initialise(m: Machine, initialiser: Node) -> None:
+def _initialise(m: Machine, initialiser: BodyNode) -> None:
     name, brackets = initialiser.children
     this, arguments = m.frame.this, records.arguments_of(m, brackets)
     if this is None or not arguments:
@@ -223,7 +225,7 @@ def _initialise(m: Machine, initialiser: Node) -> None:
     if name.text.endswith("Base") and this.known:
         take_options(m, this, [value for _, value in arguments])
     elif cell := records.field(m, this, name.text):
-        store(m, cell, arguments[0][1] if len(arguments) == 1 else Braces(arguments), initialiser)
+        store(m, cell, arguments[0][1] if len(arguments) == 1 else InitializerList(arguments), initialiser)
         member = next((f for f in this.struct.definition.members if f.text == name.text), None) if this.struct else None
         if member and is_reference(member) and (shared := effects.cell_at(m, brackets.children[0])):
             this.fields[name.text] = shared
@@ -233,7 +235,7 @@ def _initialise(m: Machine, initialiser: Node) -> None:
             invoke(m, constructor, values, brackets, this)
 
 
-def run_to_end(m: Machine, body: Node) -> None:
+def run_to_end(m: Machine, body: BodyNode) -> None:
     m.run(body)
     for guard, jump in m.frame.jumps:
         m.guard = guard
@@ -241,7 +243,7 @@ def run_to_end(m: Machine, body: Node) -> None:
         m.frame.returns.append((m.guard, m.unknown(jump.text)))
 
 
-def _run_body(m: Machine, body: Node) -> Value:
+def _run_body(m: Machine, body: BodyNode) -> Value:
     entry = m.guard
     run_to_end(m, body)
     return merged([(terms.without(guard, entry), value) for guard, value in m.frame.returns])

@@ -4,19 +4,21 @@ from pipeline_planner._pipelines.evaluator import calls, expressions, objects, s
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.values import Value
 from pipeline_planner._pipelines.evaluator.variables import type_of
-from pipeline_planner._pipelines.library import Place
-from pipeline_planner._syntax.cpp_bodies.nodes import Node
+from pipeline_planner._pipelines.library import LookupContext
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode
 
 
 class Interpreter(Machine):
-    def evaluate(self, expression: Node) -> Value:
+    def evaluate(self, expression: BodyNode) -> Value:
         return expressions.evaluate(self, expression)
 
-    def run(self, statement: Node) -> None:
+    def run(self, statement: BodyNode) -> None:
         statements.run(self, statement)
 
-    def call(self, callee: Value, arguments: list[Value], site: Node) -> Value:
+    def call(self, callee: Value, arguments: list[Value], site: BodyNode) -> Value:
         return calls.call_value(self, callee, arguments, site)
 
-    def construct(self, type_node: Node, place: Place, arguments: list[tuple[str, Value]], site: Node) -> Value:
+    def construct(
+        self, type_node: BodyNode, place: LookupContext, arguments: list[tuple[str, Value]], site: BodyNode
+    ) -> Value:
         return objects.construct(self, type_of(self, type_node, place), arguments, site)

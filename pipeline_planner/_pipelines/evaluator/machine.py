@@ -7,22 +7,22 @@ from contextlib import contextmanager
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import Catalog, KnownPass
-from pipeline_planner._pipelines.evaluator.managers import Copy, Manager
+from pipeline_planner._pipelines.evaluator.managers import Manager, ManagerCopy
 from pipeline_planner._pipelines.evaluator.preprocessor import compiled_when
 from pipeline_planner._pipelines.evaluator.values import (
     Cell,
     Closure,
     Frame,
-    Record,
+    ObjectValue,
     Value,
     alternatives,
     is_term,
     merge,
 )
-from pipeline_planner._pipelines.library import Library, Place
-from pipeline_planner._pipelines.steps import Assignment, Call, CallSite, Gap, Setting, Step, StepKind
+from pipeline_planner._pipelines.library import DefinitionIndex, LookupContext
+from pipeline_planner._pipelines.steps import Assignment, CallSite, Gap, HelperCall, PipelineStep, Setting, StepKind
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode
 
 MAX_CALL_DEPTH = 32
 MAX_STEPS = 10_000
@@ -36,7 +36,9 @@ class LimitExceeded(Exception):
 class Machine(ABC):
     """Both branches of an undecided `if` are run, one after the other, each under its own `guard`."""
 
-    def __init__(self, library: Library, catalog: Catalog, root: Frame, given: Mapping[Ref, Term] | None) -> None:
+    def __init__(
+        self, library: DefinitionIndex, catalog: Catalog, root: Frame, given: Mapping[Ref, Term] | None
+    ) -> None:
         self.library = library
         self.catalog = catalog
         self.conventions = library.conventions
@@ -45,19 +47,21 @@ class Machine(ABC):
         self.frame = root
         self.guard: Term = True
         self.repeats = ""
-        self.chain: tuple[Call, ...] = ()
+        self.chain: tuple[HelperCall, ...] = ()
         self.statement = NOTHING
         self.breaks: list[Term] = []
         self.continues: list[Term] = []
         self.globals: dict[tuple[str, int], Cell] = {}
         self.exposed: dict[Cell, str] = {}  # the variables that any code may change at any time, with their names
-        self.static_objects: list[tuple[Record, Record, Gap]] = []  # as they are, as they began, and a warning
+        self.static_objects: list[
+            tuple[ObjectValue, ObjectValue, Gap]
+        ] = []  # as they are, as they began, and a warning
         self.read_only: set[tuple[Cell, str]] = set()  # the variables that are const under these names
         self.settings: dict[Ref, Setting] = {}
         self.passes: dict[str, KnownPass] = {}
         self.managers: list[Manager] = []  # those that the code made itself
         self.runs: list[tuple[Manager, Term]] = []
-        self.copies: list[Copy] = []
+        self.copies: list[ManagerCopy] = []
         self.closures: list[Closure] = []
         self.gaps: list[Gap] = []
         self.sites: list[CallSite] = []
@@ -67,33 +71,35 @@ class Machine(ABC):
         self._depth = self._operations = self._steps = self._serial = 0
 
     @abstractmethod
-    def evaluate(self, expression: Node) -> Value: ...
+    def evaluate(self, expression: BodyNode) -> Value: ...
 
     @abstractmethod
-    def run(self, statement: Node) -> None: ...
+    def run(self, statement: BodyNode) -> None: ...
 
     @abstractmethod
-    def call(self, callee: Value, arguments: list[Value], site: Node) -> Value: ...
+    def call(self, callee: Value, arguments: list[Value], site: BodyNode) -> Value: ...
 
     @abstractmethod
-    def construct(self, type_node: Node, place: Place, arguments: list[tuple[str, Value]], site: Node) -> Value: ...
+    def construct(
+        self, type_node: BodyNode, place: LookupContext, arguments: list[tuple[str, Value]], site: BodyNode
+    ) -> Value: ...
 
     def spend(self, operations: int = 1) -> None:
         self._operations += operations
         if self._operations > MAX_OPERATIONS:
             raise LimitExceeded(f"it takes more than {MAX_OPERATIONS:,} operations")
 
-    def location(self, node: Node) -> Location:
+    def location(self, node: BodyNode) -> Location:
         return Location(self.frame.place.path, node.line)
 
-    def gap(self, node: Node, message: str) -> None:
+    def gap(self, node: BodyNode, message: str) -> None:
         self.gaps.append(Gap(self.location(node), message))
 
-    def new_step(self, kind: StepKind, name: str, site: Node) -> Step:
+    def new_step(self, kind: StepKind, name: str, site: BodyNode) -> PipelineStep:
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise LimitExceeded(f"it has more than {MAX_STEPS:,} steps")
-        return Step(
+        return PipelineStep(
             kind, name, self.location(site), self.guard, chain=self.chain, repeats=self.repeats, offset=site.start
         )
 
@@ -120,7 +126,7 @@ class Machine(ABC):
             return term
         return terms.substitute(term, {s.ref: self.given.get(s.ref, s.default) for s in self.settings_of(term)})
 
-    def is_compiled(self, node: Node) -> Term:
+    def is_compiled(self, node: BodyNode) -> Term:
         """The condition of the `#if`s around `node`."""
         if not self.frame.conditionals:
             return True
@@ -157,7 +163,7 @@ class Machine(ABC):
         self._depth -= 1
         self.frame, self.guard, self.statement, self.breaks, self.continues = outer
 
-    def evaluate_at(self, place: Place, expression: Node) -> Value:
+    def evaluate_at(self, place: LookupContext, expression: BodyNode) -> Value:
         """An expression outside any function, such as a default argument."""
         with self.inside(Frame(place)):
             return self.evaluate(expression)

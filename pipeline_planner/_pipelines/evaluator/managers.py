@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._pipelines.steps import Step
+from pipeline_planner._pipelines.steps import PipelineStep
 from pipeline_planner._pipelines.terms import Term, all_of
 
 ANY_OP = "any"
@@ -16,22 +16,22 @@ class Manager:
 
     anchor: str = ANY_OP
     path: tuple[tuple[str, ...], ...] = ()  # the nests that lead to it
-    header: Step | None = None
-    entries: "list[Step | Manager | MultiNest]" = field(default_factory=list)
+    header: PipelineStep | None = None
+    entries: "list[PipelineStep | Manager | MultiNest]" = field(default_factory=list)
     is_used: bool = False  # it was run, or handed to something that may run it
     unseen_at: Location | None = None  # where it was first used, when its making was not seen
 
-    def append(self, entry: "Step | Manager | MultiNest") -> None:
+    def append(self, entry: "PipelineStep | Manager | MultiNest") -> None:
         self.entries.append(entry)
 
     def keep_only_if(self, condition: Term) -> None:
         """Makes the steps so far depend on `condition` too."""
         self.entries = [] if condition is False else list(_narrowed(self.steps(), condition))
 
-    def steps(self) -> tuple[Step, ...]:
-        found: list[Step] = []
+    def steps(self) -> tuple[PipelineStep, ...]:
+        found: list[PipelineStep] = []
         for entry in self.entries:
-            if isinstance(entry, Step):
+            if isinstance(entry, PipelineStep):
                 found.append(entry)
                 continue
             nests = entry.parts if isinstance(entry, MultiNest) else [entry]
@@ -39,7 +39,7 @@ class Manager:
         return tuple(found)
 
 
-def _narrowed(steps: tuple[Step, ...], condition: Term) -> tuple[Step, ...]:
+def _narrowed(steps: tuple[PipelineStep, ...], condition: Term) -> tuple[PipelineStep, ...]:
     return tuple(
         step._replace(guard=all_of([step.guard, condition]), children=_narrowed(step.children, condition))
         for step in steps
@@ -47,7 +47,7 @@ def _narrowed(steps: tuple[Step, ...], condition: Term) -> tuple[Step, ...]:
 
 
 @dataclass(eq=False)
-class Copy:
+class ManagerCopy:
     """A pass manager that was copied from another, whose first `inherited` entries it has."""
 
     manager: Manager
@@ -61,7 +61,7 @@ class MultiNest:
     """A wrapper that nests on several ops at once. `parts` are the runs of passes that go to the same ops."""
 
     parent: "Target"
-    header: Step
+    header: PipelineStep
     ops: tuple[str, ...]
     is_pending: bool  # it takes its place in the parent only when it is committed or destroyed
     parts: list[Manager] = field(default_factory=list)
@@ -70,7 +70,7 @@ class MultiNest:
     def path(self) -> tuple[tuple[str, ...], ...]:
         return (*self.parent.path, self.ops)
 
-    def append(self, entry: "Step | Manager | MultiNest", ops: tuple[str, ...] = ()) -> None:
+    def append(self, entry: "PipelineStep | Manager | MultiNest", ops: tuple[str, ...] = ()) -> None:
         ops = ops or self.ops
         if not self.parts or self.parts[-1].path[-1] != ops:
             header = self.header._replace(name="|".join(ops), ops=ops)
@@ -94,7 +94,7 @@ class NestPart:
     def path(self) -> tuple[tuple[str, ...], ...]:
         return (*self.nest.parent.path, (self.op,))
 
-    def append(self, entry: "Step | Manager | MultiNest") -> None:
+    def append(self, entry: "PipelineStep | Manager | MultiNest") -> None:
         self.nest.append(entry, (self.op,))
 
 

@@ -7,17 +7,25 @@ from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, ForeignManager, Manager, NestPart
 from pipeline_planner._pipelines.evaluator.types import Type, lineage
 from pipeline_planner._pipelines.evaluator.unseen import opaque
-from pipeline_planner._pipelines.evaluator.values import UNKNOWN, Braces, PassValue, Record, Value, as_term, is_term
+from pipeline_planner._pipelines.evaluator.values import (
+    UNKNOWN,
+    InitializerList,
+    ObjectValue,
+    PassValue,
+    Value,
+    as_term,
+    is_term,
+)
 from pipeline_planner._pipelines.evaluator.variables import converted, is_reference, type_of
-from pipeline_planner._pipelines.library import Found, Place
-from pipeline_planner._pipelines.steps import PassOption
+from pipeline_planner._pipelines.library import Found, LookupContext
+from pipeline_planner._pipelines.steps import OptionSetting
 from pipeline_planner._pipelines.terms import Apply, Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name
 
 Arguments = list[tuple[str, Value]]
 
 
-def construct(m: Machine, held: Type, arguments: Arguments, site: Node, brackets: Node | None = None) -> Value:
+def construct(m: Machine, held: Type, arguments: Arguments, site: BodyNode, brackets: BodyNode | None = None) -> Value:
     """`site` is the type's name, or the declaration of a variable, which ends with the brackets."""
     brackets = brackets or (site.children[-1] if site.kind == "declare" else site)
     values = [value for _, value in arguments]
@@ -39,7 +47,7 @@ def construct(m: Machine, held: Type, arguments: Arguments, site: Node, brackets
         case "builtin" | "enum" | "holder" | "callable":
             return converted(values[0], held.node.text) if values else settings.zero_of(m, held)
     if held.node.text == "auto":
-        return Braces(arguments)
+        return InitializerList(arguments)
     return UNKNOWN if "Registration" in held.name else opaque(m, held.node.text, values, brackets)
 
 
@@ -55,41 +63,41 @@ def pass_of_class(m: Machine, struct: Found) -> KnownPass | None:
     return None
 
 
-def make_unique(m: Machine, type_node: Node, place: Place, values: list[Value], site: Node) -> Value:
+def make_unique(m: Machine, type_node: BodyNode, place: LookupContext, values: list[Value], site: BodyNode) -> Value:
     held = type_of(m, type_node, place)
     made = construct(m, held, [("", value) for value in values], site)
-    if isinstance(made, Record) and made.known and made.struct:
+    if isinstance(made, ObjectValue) and made.known and made.struct:
         return new_pass(made.known, made, values)
     return made
 
 
-def from_factory(m: Machine, known: KnownPass, values: list[Value], site: Node) -> PassValue:
+def from_factory(m: Machine, known: KnownPass, values: list[Value], site: BodyNode) -> PassValue:
     """A pass whose factory's body is not at hand. It takes an options struct, or else arguments of unknown meaning."""
     options = values[0] if len(values) == 1 else None
-    if isinstance(options, Braces):
-        options = _fill(m, Record("", known=known, guard=m.guard, repeats=m.repeats), options.items, site)
-    if isinstance(options, Record):
+    if isinstance(options, InitializerList):
+        options = _fill(m, ObjectValue("", known=known, guard=m.guard, repeats=m.repeats), options.items, site)
+    if isinstance(options, ObjectValue):
         return new_pass(known, options, values)
     others = (value for value in values if not isinstance(value, Manager))
-    unnamed = tuple(PassOption("", f"argument {i}", as_term(value), None) for i, value in enumerate(others, 1))
-    made = new_pass(known, Record(""), values)
+    unnamed = tuple(OptionSetting("", f"argument {i}", as_term(value), None) for i, value in enumerate(others, 1))
+    made = new_pass(known, ObjectValue(""), values)
     made.options = unnamed
     return made
 
 
-def new_pass(known: KnownPass, options: Record, arguments: list[Value]) -> PassValue:
+def new_pass(known: KnownPass, options: ObjectValue, arguments: list[Value]) -> PassValue:
     given = {
         name: as_term(cell.value)
         for name, cell in options.fields.items()
         if cell.is_assigned or options.origin != "default"
     }
     listed = [
-        PassOption(spec.name, spec.field, given.pop(spec.field), spec.default, spec.choices)
+        OptionSetting(spec.name, spec.field, given.pop(spec.field), spec.default, spec.choices)
         for spec in known.options
         if spec.field in given
     ]
     if not options.struct:
-        listed += (PassOption("", name, value, None) for name, value in given.items())
+        listed += (OptionSetting("", name, value, None) for name, value in given.items())
     made = PassValue(known, tuple(listed))
     give_body(made, arguments)
     return made
@@ -115,19 +123,23 @@ def _manager(m: Machine, held: Type, values: list[Value]) -> Value:
 
 def _list(values: list[Value], is_braced: bool) -> Value:
     first = values[0] if values else None
-    is_range = isinstance(first, terms.Ref | Braces) or (isinstance(first, Apply) and first.operator in ("list", "?:"))
+    is_range = isinstance(first, terms.Ref | InitializerList) or (
+        isinstance(first, Apply) and first.operator in ("list", "?:")
+    )
     if is_range and (len(values) == 1 or values == [first, first]):
         return first
     if values and (not is_braced or any(isinstance(value, Unknown) for value in values)):
         return UNKNOWN
     return (
-        terms.apply("list", *map(as_term, values)) if all(map(is_term, values)) else Braces([("", v) for v in values])
+        terms.apply("list", *map(as_term, values))
+        if all(map(is_term, values))
+        else InitializerList([("", v) for v in values])
     )
 
 
-def _record(m: Machine, held: Type, arguments: Arguments, site: Node, brackets: Node) -> Value:
+def _record(m: Machine, held: Type, arguments: Arguments, site: BodyNode, brackets: BodyNode) -> Value:
     first = arguments[0][1] if len(arguments) == 1 else None
-    if isinstance(first, Record) and first.type_name == held.name:
+    if isinstance(first, ObjectValue) and first.type_name == held.name:
         return records.copy(m, first)
     known = pass_of_class(m, held.found) if held.found else held.known
     values = [value for _, value in arguments]
@@ -137,7 +149,7 @@ def _record(m: Machine, held: Type, arguments: Arguments, site: Node, brackets: 
     if held.found and records.methods(m, held.found, f"~{held.name}") and not known:
         # Its destructor is not followed.
         opaque(m, f"~{held.name}", values, brackets)
-    record = Record(held.name, held.found, known, guard=m.guard, repeats=m.repeats)
+    record = ObjectValue(held.name, held.found, known, guard=m.guard, repeats=m.repeats)
     # A struct without constructors may inherit them with `using`.
     owners = lineage(m.library, m.catalog, held.found) if held.found else ()
     members = next(filter(None, (m.library.members(owner, owner.definition.name) for owner in owners)), [])
@@ -156,7 +168,7 @@ def _record(m: Machine, held: Type, arguments: Arguments, site: Node, brackets: 
     return record
 
 
-def _fill(m: Machine, record: Record, arguments: Arguments, site: Node) -> Record:
+def _fill(m: Machine, record: ObjectValue, arguments: Arguments, site: BodyNode) -> ObjectValue:
     names = records.field_names(m, record)
     for position, (designator, value) in enumerate(arguments):
         name = designator or (names[position] if position < len(names) else f"field {position + 1}")

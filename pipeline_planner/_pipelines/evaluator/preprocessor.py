@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 from pipeline_planner._pipelines import terms
-from pipeline_planner._pipelines.library import Found, Library
+from pipeline_planner._pipelines.library import DefinitionIndex, Found
 from pipeline_planner._pipelines.terms import Term, Unknown
 from pipeline_planner._syntax.cpp.conditionals import Conditional
 
@@ -17,7 +17,7 @@ def compiled_when(offset: int, conditionals: Iterable[Conditional], macros: Mapp
     return terms.all_of(_test(text, macros) if holds else terms.negation(_test(text, macros)) for text, holds in tests)
 
 
-def compiled_definitions(library: Library, definitions: list[Found]) -> list[Found]:
+def compiled_definitions(library: DefinitionIndex, definitions: list[Found]) -> list[Found]:
     """Without those that an `#if` rules out, unless that is all of them."""
 
     def is_compiled(found: Found) -> bool:

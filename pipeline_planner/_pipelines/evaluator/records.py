@@ -7,21 +7,29 @@ from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.evaluator import settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.types import Type, lineage, resolve
-from pipeline_planner._pipelines.evaluator.values import Braces, Cell, Frame, Record, Value, as_term, is_term
+from pipeline_planner._pipelines.evaluator.values import (
+    Cell,
+    Frame,
+    InitializerList,
+    ObjectValue,
+    Value,
+    as_term,
+    is_term,
+)
 from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._pipelines.terms import Ref, Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import Node
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode
 
 
-def field_names(m: Machine, record: Record) -> list[str]:
+def field_names(m: Machine, record: ObjectValue) -> list[str]:
     """In the order that `{a, b}` fills them."""
     if record.struct:
         return [member.text for member in record.struct.definition.members]
     return [option.field for option in record.known.options] if record.known else []
 
 
-def field(m: Machine, record: Record, name: str) -> Cell | None:
+def field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
     """None when the record has no such field. One whose struct is not known has any."""
     if name not in record.fields:
         cell = _new_field(m, record, name)
@@ -38,33 +46,33 @@ def methods(m: Machine, struct: Found, name: str) -> list[Found]:
     return []
 
 
-def copy(m: Machine, record: Record) -> Record:
+def copy(m: Machine, record: ObjectValue) -> ObjectValue:
     m.spend(4 * len(record.fields))
     members = record.struct.definition.members if record.struct else ()
     references = {member.text for member in members if member.kind == "bind" and "pointer" not in member.traits}
 
     def copied(cell: Cell) -> Cell:
-        value = copy(m, cell.value) if isinstance(cell.value, Record) and not cell.is_pointer else cell.value
+        value = copy(m, cell.value) if isinstance(cell.value, ObjectValue) and not cell.is_pointer else cell.value
         return replace(cell, value=value, guard=m.guard, repeats=m.repeats)
 
     fields = {name: cell if name in references else copied(cell) for name, cell in record.fields.items()}
     return replace(record, guard=m.guard, repeats=m.repeats, fields=fields)
 
 
-def initial_value(m: Machine, declaration: Node, held: Type) -> Value:
+def initial_value(m: Machine, declaration: BodyNode, held: Type) -> Value:
     """What a variable or a field holds after its declaration, which is read in the current frame."""
     written, *initialiser = declaration.children
     if initialiser and initialiser[0].kind not in ("call", "braces"):
         return m.evaluate(initialiser[0])
     arguments = arguments_of(m, initialiser[0]) if initialiser else []
     if "array" in declaration.traits:
-        return Braces(arguments) if arguments else m.unknown(declaration.text)
+        return InitializerList(arguments) if arguments else m.unknown(declaration.text)
     if declaration.kind == "bind" or written.text == "auto":
         return arguments[0][1] if arguments else None
     return m.construct(held.node, held.place, arguments, declaration)
 
 
-def arguments_of(m: Machine, brackets: Node) -> list[tuple[str, Value]]:
+def arguments_of(m: Machine, brackets: BodyNode) -> list[tuple[str, Value]]:
     """The values in `(a, b)` or `{a, .b = c}`, each with its designator or an empty one."""
     return [
         (item.text, m.evaluate(item.children[0])) if item.kind == "designated" else ("", m.evaluate(item))
@@ -72,7 +80,7 @@ def arguments_of(m: Machine, brackets: Node) -> list[tuple[str, Value]]:
     ]
 
 
-def _new_field(m: Machine, record: Record, name: str) -> Cell | None:
+def _new_field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
     spec = next((option for option in record.known.options if option.field == name), None) if record.known else None
     for owner in lineage(m.library, m.catalog, record.struct) if record.struct else ():
         for member in owner.definition.members:
@@ -98,7 +106,7 @@ def _new_field(m: Machine, record: Record, name: str) -> Cell | None:
     return Cell(value, record.guard, record.repeats)
 
 
-def _declared_field(m: Machine, record: Record, member: Node, variable: str) -> Value:
+def _declared_field(m: Machine, record: ObjectValue, member: BodyNode, variable: str) -> Value:
     held = resolve(m.library, m.catalog, member.children[0], m.frame.place)
     location = m.location(member)
     if record.origin == "unknown":
@@ -111,9 +119,9 @@ def _declared_field(m: Machine, record: Record, member: Node, variable: str) -> 
         is_options = held.name.endswith("Options")
         return symbolic(m, member.text, held, Unknown(member.text), location) if is_options else Unknown(member.text)
     value = initial_value(m, member, held)
-    if isinstance(value, Braces) and held.sort == "struct":
+    if isinstance(value, InitializerList) and held.sort == "struct":
         value = m.construct(held.node, held.place, value.items, member)
-    if isinstance(value, Record) and record.origin == "parameter":
+    if isinstance(value, ObjectValue) and record.origin == "parameter":
         return replace(value, origin="parameter", prefix=f"{record.prefix}{member.text}.", fields={})
     if not is_term(value):
         return value
@@ -131,7 +139,7 @@ def symbolic(m: Machine, name: str, held: Type, default: Value, location: Locati
     """A parameter of the evaluated function, which may be given any value."""
     if held.sort in ("struct", "pass-options"):
         is_bound = held.found is not None and settings.has_flags(m, held.found)
-        return Record(held.name, held.found, held.known, "flags" if is_bound else "parameter", f"{name}.")
+        return ObjectValue(held.name, held.found, held.known, "flags" if is_bound else "parameter", f"{name}.")
     if held.sort == "" and not terms.is_constant(as_term(default)):
         return Unknown(name)
     return settings.parameter(m, name, held, as_term(default), location)

@@ -10,7 +10,7 @@ from pipeline_planner._pipelines.evaluator.values import Modifier, Value, as_ter
 from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._pipelines.terms import Enumerator, Ref, SettingKind, Term, Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name, walk
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name, walk
 
 MODIFIERS = ("init", "list_init", "desc", "values", "clEnumValN", "clEnumVal", "location")
 
@@ -77,19 +77,19 @@ def has_flags(m: Machine, struct: Found) -> bool:
     return any(_binders(m, struct))
 
 
-def binding_calls(m: Machine, binder: Found) -> Iterator[Node]:
+def binding_calls(m: Machine, binder: Found) -> Iterator[BodyNode]:
     """Each `binder.opt<T>("flag", field, ...)`."""
     for node in walk(m.library.body(binder)):
         if node.kind == "method" and len(node.children) > 2 and node.children[1].kind == "string":
             yield node
 
 
-def bound_field(call: Node) -> str:
+def bound_field(call: BodyNode) -> str:
     target = call.children[2]
     return last_name(target.children[-1].text if target.kind == "chain" else target.text)
 
 
-def binding(m: Machine, binder: Found, call: Node, default: Term, held: Type) -> Setting:
+def binding(m: Machine, binder: Found, call: BodyNode, default: Term, held: Type) -> Setting:
     _, flag, _, *rest = call.children
     arguments = [flag.text, *(m.evaluate_at(binder.place, node) for node in rest if node.kind == "chain")]
     setting = declared(m, "flag", held, arguments, Location(binder.path, flag.line))

@@ -7,12 +7,19 @@ from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.evaluator import adding, effects, writes
 from pipeline_planner._pipelines.evaluator.declarations import declare
 from pipeline_planner._pipelines.evaluator.machine import LimitExceeded, Machine
-from pipeline_planner._pipelines.evaluator.values import Braces, Value, as_condition, as_term, holds_manager, text_of
+from pipeline_planner._pipelines.evaluator.values import (
+    InitializerList,
+    Value,
+    as_condition,
+    as_term,
+    holds_manager,
+    text_of,
+)
 from pipeline_planner._pipelines.evaluator.variables import cell_of
 from pipeline_planner._pipelines.terms import Apply, Term, Unknown
-from pipeline_planner._syntax.cpp_bodies.convert import MAX_NESTING, TOO_DEEP
-from pipeline_planner._syntax.cpp_bodies.macro_uses import CONDITION, INCLUDE
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, walk
+from pipeline_planner._syntax.cpp.bodies.convert import MAX_NESTING, TOO_DEEP
+from pipeline_planner._syntax.cpp.bodies.macro_uses import CONDITION, INCLUDE
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, walk
 
 # A longer loop is shown once, like one of unknown length.
 MAX_TURNS = 256
@@ -21,7 +28,7 @@ _JUMPS = frozenset({"return", "goto", "break", "continue", "throw"})
 _HEADS = frozenset({"if", "else", "for", "while", "switch"})
 
 
-def run(m: Machine, statement: Node) -> None:
+def run(m: Machine, statement: BodyNode) -> None:
     if m.guard is False and statement.kind != "label":
         return
     m.spend()
@@ -31,7 +38,7 @@ def run(m: Machine, statement: Node) -> None:
         m.evaluate(statement)
 
 
-def _run_all(m: Machine, statements: Iterable[Node]) -> None:
+def _run_all(m: Machine, statements: Iterable[BodyNode]) -> None:
     for statement in statements:
         if (compiled := m.is_compiled(statement)) is True:
             run(m, statement)
@@ -49,30 +56,30 @@ def _scope(m: Machine) -> Iterator[None]:
         frame.nests.pop().commit()
 
 
-def _block(m: Machine, node: Node) -> None:
+def _block(m: Machine, node: BodyNode) -> None:
     with _scope(m):
         _run_all(m, node.children)
 
 
-def _simple(m: Machine, node: Node) -> None:
+def _simple(m: Machine, node: BodyNode) -> None:
     m.statement = node
     for child in node.children:
         run(m, child)
 
 
-def _return(m: Machine, node: Node) -> None:
+def _return(m: Machine, node: BodyNode) -> None:
     m.statement = node
     value = m.evaluate(node.children[0]) if node.children else None
     m.frame.returns.append((m.guard, value))
     m.guard = False
 
 
-def _leave(m: Machine, node: Node) -> None:
+def _leave(m: Machine, node: BodyNode) -> None:
     (m.breaks if node.kind == "break" else m.continues).append(m.guard)
     m.guard = False
 
 
-def _goto(m: Machine, node: Node) -> None:
+def _goto(m: Machine, node: BodyNode) -> None:
     if node.text in m.frame.labels:
         effects.not_followed(m, node, "a jump backwards is not followed, so passes may be missing", always=True)
         m.frame.returns.append((terms.all_of([m.guard, m.unknown(f"goto {node.text}")]), m.unknown(node.text)))
@@ -81,7 +88,7 @@ def _goto(m: Machine, node: Node) -> None:
         m.guard = False
 
 
-def _label(m: Machine, node: Node) -> None:
+def _label(m: Machine, node: BodyNode) -> None:
     frame = m.frame
     arriving = [guard for guard, jump in frame.jumps if jump.text == node.text]
     frame.jumps = [(guard, jump) for guard, jump in frame.jumps if jump.text != node.text]
@@ -90,7 +97,7 @@ def _label(m: Machine, node: Node) -> None:
     _run_all(m, node.children)
 
 
-def _try(m: Machine, node: Node) -> None:
+def _try(m: Machine, node: BodyNode) -> None:
     """It is not known how much of the block runs before a handler does."""
     block, *handlers = node.children
     entry = m.guard
@@ -100,12 +107,12 @@ def _try(m: Machine, node: Node) -> None:
         _branch(m, m.unknown("an exception is caught"), handler, NOTHING)
 
 
-def _throw(m: Machine, node: Node) -> None:
+def _throw(m: Machine, node: BodyNode) -> None:
     effects.not_followed(m, node, "an exception is not followed, so fewer passes may be added", always=True)
     m.guard = False
 
 
-def _macro(m: Machine, node: Node) -> None:
+def _macro(m: Machine, node: BodyNode) -> None:
     """A statement that the preprocessor changes. Most macros touch nothing that decides a pipeline."""
     statement, *names = node.children
     words = [name.text for name in names]
@@ -136,14 +143,14 @@ def _macro(m: Machine, node: Node) -> None:
         _branch(m, m.unknown(f"{node.text} lets it run"), statement, NOTHING)
 
 
-def _if(m: Machine, node: Node) -> None:
+def _if(m: Machine, node: BodyNode) -> None:
     before, condition, then, otherwise = node.children
     with _scope(m):
         run(m, before)
         _branch(m, as_condition(m.evaluate(condition)), then, otherwise)
 
 
-def _branch(m: Machine, condition: Term, then: Node, otherwise: Node) -> None:
+def _branch(m: Machine, condition: Term, then: BodyNode, otherwise: BodyNode) -> None:
     m.spend(terms.size(m.guard))
     entry, starts, ends = m.guard, [], []
     for test, branch in ((condition, then), (terms.negation(condition), otherwise)):
@@ -154,7 +161,7 @@ def _branch(m: Machine, condition: Term, then: Node, otherwise: Node) -> None:
     m.guard = entry if starts == ends else terms.any_of(ends)
 
 
-def _switch(m: Machine, node: Node) -> None:
+def _switch(m: Machine, node: BodyNode) -> None:
     before, subject, *cases = node.children
     with _scope(m):
         run(m, before)
@@ -177,7 +184,7 @@ def _switch(m: Machine, node: Node) -> None:
         m.guard = _unless(entry, [*_exits(m, returns), *m.continues[continues:]])
 
 
-def _has_inner_case(statements: Iterable[Node]) -> bool:
+def _has_inner_case(statements: Iterable[BodyNode]) -> bool:
     inner = (child for statement in statements for child in statement.children if child.kind != "switch")
     return any(child.kind == "case" or _has_inner_case([child]) for child in inner)
 
@@ -201,13 +208,13 @@ def _loop_scope(m: Machine) -> Iterator[None]:
     m.guard = _unless(entry, _exits(m, returns))
 
 
-def _turn(m: Machine, body: Node) -> None:
+def _turn(m: Machine, body: BodyNode) -> None:
     entry, returns, breaks = m.guard, len(m.frame.returns), len(m.breaks)
     run(m, body)
     m.guard = _unless(entry, [*_exits(m, returns), *m.breaks[breaks:]])
 
 
-def _any_turn(m: Machine, body: Node, update: Node = NOTHING) -> None:
+def _any_turn(m: Machine, body: BodyNode, update: BodyNode = NOTHING) -> None:
     """One turn that stands for all those of a loop of unknown length, which may also be none."""
     frame, entry, returns, jumps = m.frame, m.guard, len(m.frame.returns), len(m.frame.jumps)
     effects.forget_written(m, body._replace(kind="group", children=(body, update)))
@@ -221,7 +228,7 @@ def _any_turn(m: Machine, body: Node, update: Node = NOTHING) -> None:
     frame.jumps[jumps:] = [(if_reached(guard), jump) for guard, jump in frame.jumps[jumps:]]
 
 
-def _each(m: Machine, node: Node) -> None:
+def _each(m: Machine, node: BodyNode) -> None:
     sequence, body = node.children
     value = m.evaluate(sequence)
     items = _items(m, value)
@@ -241,13 +248,13 @@ def _each(m: Machine, node: Node) -> None:
 
 
 def _items(m: Machine, value: Value) -> list[Value] | None:
-    if isinstance(value, Braces):
+    if isinstance(value, InitializerList):
         return [item for _, item in value.items]
     term = m.decided(as_term(value))
     return list(term.operands) if isinstance(term, Apply) and term.operator == "list" else None
 
 
-def _loop(m: Machine, node: Node) -> None:
+def _loop(m: Machine, node: BodyNode) -> None:
     before, condition, update, body = node.children
     with _loop_scope(m):
         run(m, before)
@@ -268,21 +275,21 @@ def _loop(m: Machine, node: Node) -> None:
         _any_turn(m, body, update)
 
 
-def _test(m: Machine, condition: Node) -> Term:
+def _test(m: Machine, condition: BodyNode) -> Term:
     return as_condition(m.decided(as_condition(m.evaluate(condition))))
 
 
-def _broken(m: Machine, node: Node) -> None:
+def _broken(m: Machine, node: BodyNode) -> None:
     """Code that did not parse may add passes, so it is shown in the pass manager at hand."""
     effects.not_followed(m, node, "this statement does not parse, so passes that it adds may be missing", always=True)
 
 
-def _too_deep(m: Machine, node: Node) -> None:
+def _too_deep(m: Machine, node: BodyNode) -> None:
     m.statement = node
     raise LimitExceeded(f"its code nests more than {MAX_NESTING} deep")
 
 
-_RUNNERS: dict[str, Callable[[Machine, Node], None]] = {
+_RUNNERS: dict[str, Callable[[Machine, BodyNode], None]] = {
     "block": _block,
     "group": _simple,
     "do": _simple,

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from pipeline_planner._pipelines import literals
 from pipeline_planner._pipelines.catalog import Catalog, KnownPass
-from pipeline_planner._pipelines.library import Found, Library, Place
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name
+from pipeline_planner._pipelines.library import DefinitionIndex, Found, LookupContext
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name
 
 MANAGERS = ("OpPassManager", "PassManager")
 _LLVM_MANAGERS = ("ModulePassManager", "FunctionPassManager", "LoopPassManager", "CGSCCPassManager", "PassManagerBase")
@@ -36,8 +36,8 @@ class Type(NamedTuple):
     """A type after its aliases were followed. `place` is where the names in `node` are written."""
 
     sort: Sort
-    node: Node
-    place: Place
+    node: BodyNode
+    place: LookupContext
     found: Found | None = None
     known: KnownPass | None = None
 
@@ -46,7 +46,7 @@ class Type(NamedTuple):
         return last_name(self.node.text)
 
 
-def resolve(library: Library, catalog: Catalog, node: Node, place: Place) -> Type:
+def resolve(library: DefinitionIndex, catalog: Catalog, node: BodyNode, place: LookupContext) -> Type:
     for _ in range(_MAX_ALIASES):
         if node.kind != "name" or node.text == "auto":
             break
@@ -66,7 +66,7 @@ def resolve(library: Library, catalog: Catalog, node: Node, place: Place) -> Typ
     return Type("", node, place)
 
 
-def lineage(library: Library, catalog: Catalog, struct: Found) -> Iterator[Found]:
+def lineage(library: DefinitionIndex, catalog: Catalog, struct: Found) -> Iterator[Found]:
     """A struct, then those of the tree that it derives from."""
     structs = [struct]
     for current in structs:
@@ -94,7 +94,7 @@ def _sort_by_name(spelled: str, nests: tuple[str, ...]) -> Sort:
     return next((sort for sort, names in sorts if name in names), "builtin" if literals.kind_of_type(spelled) else "")
 
 
-def _outside_type(catalog: Catalog, node: Node, place: Place) -> Type:
+def _outside_type(catalog: Catalog, node: BodyNode, place: LookupContext) -> Type:
     """TableGen writes the options structs, so no file of the tree defines them."""
     if not (node.text.endswith("Options") and last_name(node.text)[0].isupper()):
         return Type("", node, place)

@@ -15,10 +15,10 @@ from pipeline_planner._pipelines.evaluator.values import (
 )
 from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.terms import Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, walk
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, walk
 
 
-def opaque(m: Machine, name: str, values: list[Value], site: Node, declarations: Sequence[Found] = ()) -> Value:
+def opaque(m: Machine, name: str, values: list[Value], site: BodyNode, declarations: Sequence[Found] = ()) -> Value:
     """The callee may fill the pass managers that it gets, call the lambdas, and change what it gets by reference.
     `declarations` are its own, where they have been found already."""
     exposed = [cell.value for cell in m.exposed]
@@ -49,13 +49,13 @@ def builds_passes(m: Machine, closure: Closure) -> bool:
     return holds_manager(effects.reachable_through_lambdas([closure]))
 
 
-def call_unseen(m: Machine, closure: Closure, site: Node) -> None:
+def call_unseen(m: Machine, closure: Closure, site: BodyNode) -> None:
     """Runs a lambda whose caller cannot be seen."""
     parameters = closure.node.children[0].children
     functions.call_closure(m, closure, [Unknown(parameter.text) for parameter in parameters], site._replace(kind=""))
 
 
-def _forget_arguments(m: Machine, values: list[Value], site: Node, may_write: Callable[[int], bool]) -> None:
+def _forget_arguments(m: Machine, values: list[Value], site: BodyNode, may_write: Callable[[int], bool]) -> None:
     written = functions.sources(site)
     for position, value in enumerate(values):
         argument = written[position] if position < len(written) else None

@@ -7,11 +7,11 @@ from typing import Literal, TypeAlias, TypeGuard
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import KnownPass
 from pipeline_planner._pipelines.evaluator.managers import ForeignManager, MultiNest, Target
-from pipeline_planner._pipelines.library import Found, Place
-from pipeline_planner._pipelines.steps import PassOption, Step
+from pipeline_planner._pipelines.library import Found, LookupContext
+from pipeline_planner._pipelines.steps import OptionSetting, PipelineStep
 from pipeline_planner._pipelines.terms import Term, Unknown
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, spell
 from pipeline_planner._syntax.cpp.conditionals import Conditional
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, spell
 
 UNKNOWN = Unknown("")
 
@@ -33,7 +33,7 @@ class Cell:
 
 
 @dataclass(eq=False)
-class Record:
+class ObjectValue:
     """An object. Its fields get their first values when they are first used, according to `origin`:
     `default` from their initialisers, `flags` from the flags that they are bound to, and `parameter` from the settings
     of the pipeline, whose names start with `prefix`. `this` is the same without defaults, as a constructor has run.
@@ -53,14 +53,14 @@ class Record:
 class Frame:
     """One call of a function or a lambda."""
 
-    place: Place
+    place: LookupContext
     function: str = ""  # the qualified function whose text this is
-    this: Record | None = None
+    this: ObjectValue | None = None
     scopes: list[dict[str, Cell]] = field(default_factory=lambda: [{}])
-    types: dict[str, tuple[Node, Place]] = field(default_factory=dict)  # template arguments
+    types: dict[str, tuple[BodyNode, LookupContext]] = field(default_factory=dict)  # template arguments
     conditionals: tuple[Conditional, ...] = ()
     returns: "list[tuple[Term, Value]]" = field(default_factory=list)
-    jumps: list[tuple[Term, Node]] = field(default_factory=list)  # each `goto` whose label is still to come
+    jumps: list[tuple[Term, BodyNode]] = field(default_factory=list)  # each `goto` whose label is still to come
     labels: set[str] = field(default_factory=set)  # those that were passed
     nests: list[MultiNest] = field(default_factory=list)  # named ones, which end with their block
 
@@ -73,7 +73,7 @@ class Frame:
 
 @dataclass(eq=False)
 class Closure:
-    node: Node
+    node: BodyNode
     frame: Frame
     scopes: list[dict[str, Cell]]  # the last one holds what it captured by value
     was_called: bool = False
@@ -97,13 +97,13 @@ class Address:
 class FunctionName:
     """A function that is named and not called: `addPass(createCSEPass)`."""
 
-    node: Node
+    node: BodyNode
     frame: Frame
     is_certain: bool = True  # otherwise the name may as well be a variable's
 
 
 @dataclass(eq=False)
-class Braces:
+class InitializerList:
     """`{a, .b = c}`, until the type that it initialises is known."""
 
     items: "list[tuple[str, Value]]"
@@ -120,8 +120,8 @@ class Modifier:
 @dataclass(eq=False)
 class PassValue:
     known: KnownPass
-    options: tuple[PassOption, ...] = ()
-    body: tuple[Step, ...] = ()
+    options: tuple[OptionSetting, ...] = ()
+    body: tuple[PipelineStep, ...] = ()
     body_anchor: str = ""
 
 
@@ -136,7 +136,17 @@ class Either:
 
 
 Value: TypeAlias = (
-    Term | Target | ForeignManager | Record | Closure | FunctionName | Braces | Modifier | PassValue | Either | Address
+    Term
+    | Target
+    | ForeignManager
+    | ObjectValue
+    | Closure
+    | FunctionName
+    | InitializerList
+    | Modifier
+    | PassValue
+    | Either
+    | Address
 )
 
 
@@ -144,7 +154,7 @@ def is_term(value: Value) -> TypeGuard[Term]:
     return value is None or isinstance(value, tuple | str | int | float)
 
 
-def text_of(node: Node) -> str:
+def text_of(node: BodyNode) -> str:
     text = spell(node)
     return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
 
@@ -152,13 +162,13 @@ def text_of(node: Node) -> str:
 def as_term(value: Value) -> Term:
     if is_term(value):
         return value
-    if isinstance(value, Braces):
+    if isinstance(value, InitializerList):
         return terms.apply("list", *(as_term(item) for _, item in value.items))
     if isinstance(value, Address):
         return as_term(value.cell.value)
     if isinstance(value, Either):
         return terms.choice(value.condition, as_term(value.then), as_term(value.otherwise))
-    if isinstance(value, Record):
+    if isinstance(value, ObjectValue):
         is_wrapper = value.struct and len(value.struct.definition.members) <= len(value.fields) == 1
         return as_term(next(iter(value.fields.values())).value) if is_wrapper else Unknown(value.type_name)
     return Unknown("a function" if isinstance(value, Closure | FunctionName) else "an object")
@@ -168,7 +178,7 @@ def as_condition(value: Value) -> Term:
     """An object stands for a pointer or an optional that holds it."""
     if isinstance(value, Either):
         return terms.choice(value.condition, as_condition(value.then), as_condition(value.otherwise))
-    if isinstance(value, Record):
+    if isinstance(value, ObjectValue):
         return True if isinstance(term := as_term(value), Unknown) else term
     if isinstance(value, FunctionName) and not value.is_certain:
         return Unknown(value.node.text)
@@ -204,9 +214,9 @@ def reachable(values: Iterable[Value]) -> Iterator[Value]:
         yield value
         if isinstance(value, Either):
             pending += (value.otherwise, value.then)
-        elif isinstance(value, Braces):
+        elif isinstance(value, InitializerList):
             pending += (item for _, item in value.items)
-        elif isinstance(value, Record):
+        elif isinstance(value, ObjectValue):
             pending += (cell.value for cell in value.fields.values())
         elif isinstance(value, Address):
             pending.append(value.cell.value)

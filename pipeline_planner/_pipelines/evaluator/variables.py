@@ -5,38 +5,38 @@ from dataclasses import replace
 from pipeline_planner._pipelines import literals
 from pipeline_planner._pipelines.evaluator import records, settings, writes
 from pipeline_planner._pipelines.evaluator.machine import Machine
-from pipeline_planner._pipelines.evaluator.managers import Copy, Manager, MultiNest, NestPart
+from pipeline_planner._pipelines.evaluator.managers import Manager, ManagerCopy, MultiNest, NestPart
 from pipeline_planner._pipelines.evaluator.preprocessor import compiled_definitions
 from pipeline_planner._pipelines.evaluator.types import Type, resolve
 from pipeline_planner._pipelines.evaluator.values import (
     Address,
-    Braces,
     Cell,
     Closure,
     Frame,
     FunctionName,
-    Record,
+    InitializerList,
+    ObjectValue,
     Value,
     as_term,
     is_term,
 )
-from pipeline_planner._pipelines.library import Found, Place
+from pipeline_planner._pipelines.library import Found, LookupContext
 from pipeline_planner._pipelines.terms import Enumerator, Ref, Unknown
-from pipeline_planner._syntax.cpp_bodies.nodes import NOTHING, Node, last_name, name_node
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, last_name, name_node
 
 
-def type_of(m: Machine, node: Node, place: Place | None = None) -> Type:
+def type_of(m: Machine, node: BodyNode, place: LookupContext | None = None) -> Type:
     node, place = m.frame.types.get(node.text) or (node, place or m.frame.place)
     return resolve(m.library, m.catalog, node, place)
 
 
-def bind(m: Machine, variable: Node, cell: Cell) -> None:
+def bind(m: Machine, variable: BodyNode, cell: Cell) -> None:
     """Makes `cell` the variable or parameter of the innermost scope."""
     m.frame.scopes[-1][variable.text] = cell
     (m.read_only.add if "const" in variable.traits else m.read_only.discard)((cell, variable.text))
 
 
-def new_variable(m: Machine, value: Value, variable: Node, held: Type, source: Node) -> Cell:
+def new_variable(m: Machine, value: Value, variable: BodyNode, held: Type, source: BodyNode) -> Cell:
     cell = m.new_cell(stored(m, value, variable, held, source))
     cell.type_name, cell.is_pointer = held.node.text, variable.kind == "bind" and "pointer" in variable.traits
     if cell.type_name == "auto" and source.kind == "unary" and source.text == "&":
@@ -44,7 +44,7 @@ def new_variable(m: Machine, value: Value, variable: Node, held: Type, source: N
     return cell
 
 
-def is_reference(variable: Node) -> bool:
+def is_reference(variable: BodyNode) -> bool:
     return variable.kind == "bind" and "pointer" not in variable.traits
 
 
@@ -57,9 +57,9 @@ def converted(value: Value, type_name: str) -> Value:
     return literals.converted(value, type_name) if is_term(value) else value
 
 
-def stored(m: Machine, value: Value, variable: Node, held: Type, source: Node) -> Value:
+def stored(m: Machine, value: Value, variable: BodyNode, held: Type, source: BodyNode) -> Value:
     """`value` as the variable or parameter holds it, which `source` initialises."""
-    if isinstance(value, Braces):
+    if isinstance(value, InitializerList):
         if "array" in variable.traits:
             return as_term(value) if all(is_term(item) for _, item in value.items) else value
         return m.construct(held.node, held.place, value.items, variable)
@@ -83,21 +83,21 @@ def stored(m: Machine, value: Value, variable: Node, held: Type, source: Node) -
         m.frame.nests.append(value)
     if isinstance(value, Manager | NestPart) and held.sort != "holder" and _is_lvalue(m, value, source):
         return copy_manager(m, value, variable)
-    return records.copy(m, value) if isinstance(value, Record) else converted(value, held.node.text)
+    return records.copy(m, value) if isinstance(value, ObjectValue) else converted(value, held.node.text)
 
 
-def copy_manager(m: Machine, original: Manager | NestPart, variable: Node) -> Manager:
+def copy_manager(m: Machine, original: Manager | NestPart, variable: BodyNode) -> Manager:
     copied = Manager(path=original.path)
     if isinstance(original, Manager):
         copied.anchor, copied.entries = original.anchor, list(original.steps())
         original.is_used = True
         m.spend(len(copied.entries))
-    m.copies.append(Copy(copied, variable.text, m.location(variable), len(copied.entries)))
+    m.copies.append(ManagerCopy(copied, variable.text, m.location(variable), len(copied.entries)))
     m.managers.append(copied)
     return copied
 
 
-def _is_lvalue(m: Machine, manager: Manager | NestPart, source: Node) -> bool:
+def _is_lvalue(m: Machine, manager: Manager | NestPart, source: BodyNode) -> bool:
     """Whether `source` names a pass manager that goes on living elsewhere, and not a new or a moved one."""
     if source.kind == "chain" and last_name(source.children[0].text) == "move":
         return False
@@ -123,7 +123,7 @@ def any_cell_of(m: Machine, spelled: str) -> Cell | None:
     return global_cell(m, variables) if variables else None
 
 
-def value_of_name(m: Machine, node: Node) -> Value:
+def value_of_name(m: Machine, node: BodyNode) -> Value:
     if cell := cell_of(m, node.text):
         return cell.value
     if (argument := m.frame.types.get(node.text)) and argument[0].kind in ("boolean", "number"):
@@ -170,7 +170,7 @@ def global_cell(m: Machine, declarations: list[Found]) -> Cell:
 def expose(m: Machine, cell: Cell, name: str) -> None:
     """Says that code which is not evaluated may have changed a variable that outlives the call, and may do so again."""
     m.exposed[cell] = name
-    if isinstance(cell.value, Record):
+    if isinstance(cell.value, ObjectValue):
         cell.value.origin, cell.value.fields = "unknown", {}
     elif not isinstance(cell.value, Manager):
         cell.value = m.unknown(name)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from pipeline_planner._base.locations import encode
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
-from pipeline_planner._pipelines.library import Found, Library, Place
-from pipeline_planner._syntax.cpp_bodies.nodes import Node, last_name, walk
-from pipeline_planner._syntax.cpp_passes.call_names import is_factory, is_reading_function, is_reading_method
+from pipeline_planner._pipelines.library import DefinitionIndex, Found, LookupContext
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name, walk
+from pipeline_planner._syntax.cpp.passes.call_names import is_factory, is_reading_function, is_reading_method
 
 FORWARDING = ("move", "forward", "ref")
 
 
-def may_write_argument(library: Library, callee: str, position: int, place: Place) -> bool:
+def may_write_argument(library: DefinitionIndex, callee: str, position: int, place: LookupContext) -> bool:
     """Whether a function may take this argument by a reference or a pointer that is not const."""
     if is_reading_function(callee):
         return False
@@ -21,7 +21,7 @@ def may_write_argument(library: Library, callee: str, position: int, place: Plac
     return any(each.definition.kind != "function" or writes_parameter(each, position) for each in found)
 
 
-def methods_named(library: Library, name: str) -> list[Found]:
+def methods_named(library: DefinitionIndex, name: str) -> list[Found]:
     """What a call on an object of unknown class may mean, in the files that build pipelines."""
     paths = dict.fromkeys(path for path, _ in library.files_declaring(name) if library.glances[path].is_interesting)
     named = (Found(path, each) for path in paths for each in library.definitions(path).by_name.get(name, ()))
@@ -33,7 +33,7 @@ def writes_parameter(function: Found, position: int) -> bool:
     return any(parameter.kind == "bind" and "const" not in parameter.traits for parameter in parameters)
 
 
-def roots(expression: Node) -> Iterator[str]:
+def roots(expression: BodyNode) -> Iterator[str]:
     """The variables that an expression may stand for, or for a part of: `a` for `a.b[1]` and for `*a`."""
     if expression.kind == "name":
         yield expression.text
@@ -49,7 +49,7 @@ def roots(expression: Node) -> Iterator[str]:
             yield from (name for argument in first.children for name in roots(argument))
 
 
-def written_in(library: Library, code: Node, place: Place, among: set[str]) -> set[str]:
+def written_in(library: DefinitionIndex, code: BodyNode, place: LookupContext, among: set[str]) -> set[str]:
     """Those of the variables `among` that `code` may change."""
     found: set[str] = set()
     for node in walk(code):
@@ -65,7 +65,7 @@ def written_in(library: Library, code: Node, place: Place, among: set[str]) -> s
     return found
 
 
-def is_written(library: Library, variable: Found) -> bool:
+def is_written(library: DefinitionIndex, variable: Found) -> bool:
     """Whether any code may change a global variable. Code in other files is not searched, and so may."""
     path, name = variable.path, variable.definition.name
     if not variable.definition.is_private or path.endswith(HEADER_SUFFIXES):
@@ -80,11 +80,11 @@ def is_written(library: Library, variable: Found) -> bool:
     return is_in_macro or any(written_in(library, library.body(user), user.place, {name}) for user in users)
 
 
-def _end(declaration: Node) -> int:
+def _end(declaration: BodyNode) -> int:
     return max(node.end for node in (declaration, *declaration.children))
 
 
-def _written_by(node: Node) -> Iterator[str]:
+def _written_by(node: BodyNode) -> Iterator[str]:
     is_alias = node.kind == "bind" and "const" not in node.traits and len(node.children) > 1
     if node.kind == "assign" or "writable" in node.traits or (node.kind == "unary" and node.text in ("++", "--", "&")):
         yield from roots(node.children[0])

@@ -1,1 +1,1 @@
-"""Mends what moving text broke. Every refactoring ends here, so none has rules of its own for names or includes."""
+"""Repairs what the steps of a refactoring broke."""

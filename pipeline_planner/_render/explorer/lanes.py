@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._pipelines.steps import Evaluation, Setting, Step, flatten
+from pipeline_planner._pipelines.steps import Evaluation, PipelineStep, Setting, flatten
 from pipeline_planner._pipelines.terms import Apply, Enumerator, Term, describe, refs, to_data, without
 from pipeline_planner._render.explorer.structure import Data, Files
 
@@ -47,10 +47,10 @@ class _Tables:
             "settings": [self._setting(setting, setting.ref in guarding) for setting in evaluation.settings],
         }
 
-    def _steps(self, steps: Iterable[Step], granted: Term) -> list[int]:
+    def _steps(self, steps: Iterable[PipelineStep], granted: Term) -> list[int]:
         return [self._numbered(self.steps, self._step(step, granted)) for step in steps]
 
-    def _step(self, step: Step, granted: Term) -> Data:
+    def _step(self, step: PipelineStep, granted: Term) -> Data:
         guard = without(step.guard, granted)
         key = (step.kind, step.name, step.factory, step.location)
         if key not in self._behind:

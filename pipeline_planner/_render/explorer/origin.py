@@ -18,7 +18,7 @@ _REMOTE = re.compile(
 
 
 @dataclass(frozen=True)
-class Origin:
+class ReportedCommit:
     name: str
     commit: str  # empty without git
     source_url: str  # with {path} and {line}; empty when there is nowhere to link to
@@ -26,7 +26,7 @@ class Origin:
     source_root: str
 
 
-def origin_of(project: Project, source_url: str | None) -> Origin:
+def origin_of(project: Project, source_url: str | None) -> ReportedCommit:
     if source_url is not None and not (re.match(r"https?://", source_url) and "{path}" in source_url):
         raise InputError("--source-url is an http or https address that holds {path}, and may hold {commit} and {line}")
     base = project
@@ -35,10 +35,10 @@ def origin_of(project: Project, source_url: str | None) -> Origin:
     try:
         committed = base.source if isinstance(base.source, Revision) else Revision(base.source.root, "HEAD")
     except InputError:
-        return Origin(base.source.root.name, "", source_url or "", (), project.profile.tree.source_root)
+        return ReportedCommit(base.source.root.name, "", source_url or "", (), project.profile.tree.source_root)
     repository = _repository(base)
     template = source_url or (repository and f"{repository}/blob/{{commit}}/{{path}}#L{{line}}")
-    return Origin(
+    return ReportedCommit(
         repository.rpartition("/")[2] or base.source.root.name,
         committed.commit,
         template.replace("{commit}", committed.commit),

@@ -9,23 +9,23 @@ from importlib.resources import files as package_files
 from string import Template
 from typing import NamedTuple
 
-from pipeline_planner._advice.suggestions import Suggestion
+from pipeline_planner._advice.suggestions import RankedCandidate
 from pipeline_planner._compare.comparison import Comparison
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.plan import Plan
+from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._render.documents import plain
 from pipeline_planner._render.explorer.changes import changes_data
 from pipeline_planner._render.explorer.lanes import pipelines_data
-from pipeline_planner._render.explorer.origin import Origin
+from pipeline_planner._render.explorer.origin import ReportedCommit
 from pipeline_planner._render.explorer.structure import Files, graph_data, passes_data, targets_data
 from pipeline_planner._render.findings import finding_record
 from pipeline_planner._render.suggestions import gain_text
-from pipeline_planner._rules.baseline import Outcome
+from pipeline_planner._rules.baseline import BaselinedCheck
 
 _SCRIPTS = ("model", "dom", "terms", "graph", "pipelines", "passes", "findings", "changes", "main")
 
 
-class Change(NamedTuple):
+class ChangeView(NamedTuple):
     title: str
     comparison: Comparison
     plan: Plan | None = None
@@ -33,10 +33,10 @@ class Change(NamedTuple):
 
 def explorer_page(
     project: Project,
-    origin: Origin,
-    outcome: Outcome,
-    suggestions: Callable[[], Iterable[Suggestion] | None],
-    change: Change | None,
+    origin: ReportedCommit,
+    outcome: BaselinedCheck,
+    suggestions: Callable[[], Iterable[RankedCandidate] | None],
+    change: ChangeView | None,
 ) -> bytes:
     """`suggestions` is called last, and gives None if they were not looked for. With a change, `project` is the tree
     after it."""
@@ -65,7 +65,7 @@ def explorer_page(
     return page.encode()
 
 
-def _suggestion(suggestion: Suggestion) -> dict[str, str]:
+def _suggestion(suggestion: RankedCandidate) -> dict[str, str]:
     candidate = suggestion.candidate
     return {"command": candidate.action.command(), "why": candidate.why, "gain": gain_text(suggestion.gain)}
 

@@ -4,15 +4,15 @@ from typing import Any
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.areas import area_names
+from pipeline_planner._model.build.packages import CODE_KINDS
+from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.components import components
-from pipeline_planner._model.dependencies import Use, grouped, uses
-from pipeline_planner._model.lit_tests import tests_running
-from pipeline_planner._model.named_ops import ops_named_by
-from pipeline_planner._model.packages import CODE_KINDS
-from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.flags.lit_tests import tests_running
+from pipeline_planner._model.layering.areas import area_names
+from pipeline_planner._model.layering.dependencies import Use, grouped, uses
+from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.named_ops import ops_named_by
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.targets import build_graph
 from pipeline_planner._pipelines.sites import call_sites
 from pipeline_planner._pipelines.terms import describe_guard
 from pipeline_planner._render.graphs.dot import to_dot

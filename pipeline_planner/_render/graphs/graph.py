@@ -6,7 +6,7 @@ from itertools import product
 from typing import Literal
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.dependencies import Use
+from pipeline_planner._model.layering.dependencies import Use
 from pipeline_planner._render.documents import document
 
 View = Literal["components", "targets", "passes", "pipeline"]

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._pipelines.index import Pipelines
-from pipeline_planner._pipelines.steps import Evaluation, Pipeline, Step, flatten
+from pipeline_planner._pipelines.steps import Evaluation, Pipeline, PipelineStep, flatten
 from pipeline_planner._pipelines.terms import Term, describe_guard, without
 from pipeline_planner._render.graphs.graph import Edge, Graph, Node
 
@@ -28,7 +28,9 @@ def pipeline_graph(evaluation: Evaluation) -> Graph:
     return Graph("pipeline", f"{name} on {evaluation.anchor}", name, nodes, edges)
 
 
-def _steps(steps: Iterable[Step], nests: tuple[str, ...], granted: Term) -> Iterator[tuple[Step, tuple[str, ...], str]]:
+def _steps(
+    steps: Iterable[PipelineStep], nests: tuple[str, ...], granted: Term
+) -> Iterator[tuple[PipelineStep, tuple[str, ...], str]]:
     """Each with what surrounds it, and the part of its guard that the pass around it does not already show."""
     for step in steps:
         if step.kind == "nest":

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.areas import area_names, areas
 from pipeline_planner._model.components import Component, components
-from pipeline_planner._model.dependencies import Use, grouped, uses
-from pipeline_planner._model.passes import pass_index
-from pipeline_planner._model.places import Place, find_place
+from pipeline_planner._model.layering.areas import area_names, areas
+from pipeline_planner._model.layering.dependencies import Use, grouped, uses
+from pipeline_planner._model.layering.tree_parts import TreePart, find_place
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._render.graphs.graph import ROWS, Edge, Graph, Node, edges_of, with_implied_marked
 
@@ -66,8 +66,8 @@ def component_graph(project: Project, focus: str | None) -> Graph:
 
 def target_graph(project: Project, focus: str | None) -> Graph:
     """The build's libraries and binaries: all, or those of the focus with their direct neighbours."""
-    from pipeline_planner._model.packages import CODE_KINDS
-    from pipeline_planner._model.targets import build_graph
+    from pipeline_planner._model.build.packages import CODE_KINDS
+    from pipeline_planner._model.build.targets import build_graph
 
     builds, directory = build_graph(project), components(project)
     place = find_place(project, focus) if focus else None
@@ -153,7 +153,7 @@ def _role(project: Project, component: str) -> str:
     return next((area.role for area in areas(project) if area.name == name), "other")
 
 
-def _component_of(project: Project, place: Place) -> Component:
+def _component_of(project: Project, place: TreePart) -> Component:
     is_label = place.member.startswith("//")
     return components(project).of(place.member[2:].replace(":", "/") if is_label else place.member)
 

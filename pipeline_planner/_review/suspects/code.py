@@ -9,9 +9,9 @@ from pipeline_planner._compare.code import Name, edited_declarations, tokens, wi
 from pipeline_planner._compare.revisions import RevisionComparison
 from pipeline_planner._compare.sentences import quoted
 from pipeline_planner._model.components import components
+from pipeline_planner._model.cpp.sources import outline, words_of
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
-from pipeline_planner._model.passes import Pass
-from pipeline_planner._model.sources import outline, words_of
+from pipeline_planner._model.passes.index import Pass
 
 _MOST_NAMES = 4
 

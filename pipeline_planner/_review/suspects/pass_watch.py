@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pipeline_planner._compare import sentences
 from pipeline_planner._compare.revisions import RevisionComparison
+from pipeline_planner._model.cpp.sources import words_of
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
-from pipeline_planner._model.passes import Pass
+from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.sources import words_of
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._review.suspects.code import code_changes
 from pipeline_planner._review.suspects.search import Reason

@@ -6,7 +6,7 @@ from pipeline_planner._compare import sentences
 from pipeline_planner._compare.pipelines import PipelineChange
 from pipeline_planner._compare.revisions import RevisionComparison
 from pipeline_planner._compare.sequences import ORDER_KINDS
-from pipeline_planner._model.passes import Pass, pass_index
+from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline, flatten

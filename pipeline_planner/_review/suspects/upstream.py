@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 
 from pipeline_planner._compare.revisions import RevisionComparison
-from pipeline_planner._model.includes import include_graph
-from pipeline_planner._model.sources import cpp_files
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.sources import cpp_files
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._review.suspects.search import Reason
 

@@ -9,7 +9,7 @@ from pipeline_planner._base.locations import Span, encode, line_end, line_start,
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._syntax.bazel.evaluation import LIST_MUTATORS
 from pipeline_planner._syntax.bazel.parsing import Parsed, function_name
-from pipeline_planner._syntax.build_comments import comment_start
+from pipeline_planner._syntax.build.comments import comment_start
 
 INDENT = b"    "
 
@@ -18,7 +18,7 @@ class NotEditableError(Exception):
     """The rule or the entry is not written out in a form that can be changed on its own."""
 
 
-class Part(NamedTuple):
+class ValuePart(NamedTuple):
     """A piece of a value that is written out."""
 
     node: ast.expr
@@ -43,9 +43,9 @@ class EditedFile(Parsed):
     def uses(self, name: str) -> int:
         return sum(_reads(statement, name) for statement in self.statements)
 
-    def parts(self, value: ast.expr, *, shared: bool = False) -> Iterator[Part]:
+    def parts(self, value: ast.expr, *, shared: bool = False) -> Iterator[ValuePart]:
         """In the order written. A variable is followed if nothing else reads it, or with `shared` in any case."""
-        todo, seen = [Part(value, False)], set()
+        todo, seen = [ValuePart(value, False)], set()
         while todo:
             node, conditional, _ = part = todo.pop()
             if node in seen:
@@ -55,16 +55,16 @@ class EditedFile(Parsed):
                 case ast.List() | ast.Constant():
                     yield part
                 case ast.BinOp(left=left, op=ast.Add(), right=right):
-                    todo += [Part(right, conditional), Part(left, conditional)]
+                    todo += [ValuePart(right, conditional), ValuePart(left, conditional)]
                 case ast.IfExp(body=body, orelse=otherwise):
-                    todo += [Part(otherwise, True), Part(body, True)]
+                    todo += [ValuePart(otherwise, True), ValuePart(body, True)]
                 case ast.Call(args=[ast.Dict(values=branches), *_]):
                     yield part
-                    todo += [Part(branch, True) for branch in reversed(branches)]
+                    todo += [ValuePart(branch, True) for branch in reversed(branches)]
                 case ast.Call() if function_name(node).endswith("glob"):
                     yield part
                     if function_name(node) != "glob" and node.args:
-                        todo.append(Part(node.args[0], conditional))
+                        todo.append(ValuePart(node.args[0], conditional))
                 case ast.Name(id=name) if shared or self._readers(name) <= 1:
                     todo += reversed(self._given_to(name, node.lineno, conditional))
 
@@ -72,16 +72,16 @@ class EditedFile(Parsed):
         others = (statement for statement in self.statements if _change(statement)[0] != name)
         return sum(_reads(statement, name) for statement in others)
 
-    def _given_to(self, name: str, before_line: int, conditional: bool) -> list[Part]:
+    def _given_to(self, name: str, before_line: int, conditional: bool) -> list[ValuePart]:
         """The last value assigned to a variable, and what was added to it or removed from it since."""
-        parts: list[Part] = []
+        parts: list[ValuePart] = []
         for statement in self.statements:
             changed, value = _change(statement)
             if changed == name and value and (statement.end_lineno or 0) < before_line:
                 if isinstance(statement, ast.Assign):
-                    parts = [Part(value, conditional)]
+                    parts = [ValuePart(value, conditional)]
                 else:
-                    parts.append(Part(value, conditional, statement))
+                    parts.append(ValuePart(value, conditional, statement))
         return parts
 
     def owns_lines(self, span: Span) -> bool:

@@ -13,21 +13,21 @@ from pipeline_planner._syntax.bazel.edited_file import (
     INDENT,
     EditedFile,
     NotEditableError,
-    Part,
+    ValuePart,
     keyword_of,
     quoted,
     text_of,
     texts_of,
 )
 from pipeline_planner._syntax.bazel.parsing import function_name
-from pipeline_planner._syntax.build_comments import (
+from pipeline_planner._syntax.build.comments import (
     NO_COMMENTS,
     ORDER_COMMENT,
     Comments,
     comment_start,
     own_comment_start,
 )
-from pipeline_planner._syntax.build_conditions import Branch
+from pipeline_planner._syntax.build.conditions import Branch
 
 EXCLUDE = "exclude"
 
@@ -122,7 +122,7 @@ class _Lists(EditedFile):
         pattern = encode(f"*.{text.rpartition('.')[2]}")
         return sorted(globs, key=lambda glob: pattern not in self.span(glob).of(self.data))
 
-    def holding(self, rule: str, attribute: str, text: str, *, shared: bool) -> list[Part]:
+    def holding(self, rule: str, attribute: str, text: str, *, shared: bool) -> list[ValuePart]:
         keywords = filter(None, (keyword_of(call, attribute) for call in self.holders(rule, attribute, text)))
         found = [
             part

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pipeline_planner._syntax.bazel.parsing import function_name
-from pipeline_planner._syntax.build_conditions import OTHERWISE, Condition
+from pipeline_planner._syntax.build.conditions import OTHERWISE, Condition
 
 MAX_STEPS = 1_000_000
 """Expressions folded and elements made in one file."""
@@ -57,7 +57,7 @@ class Select(NamedTuple):
     branches: tuple[Any, ...]
 
 
-class Call(NamedTuple):
+class StarlarkCall(NamedTuple):
     function: str
     line: int
     arguments: dict[str, Any]
@@ -68,7 +68,7 @@ class Evaluator:
 
     def __init__(self) -> None:
         self.globals: Scope = {}
-        self.calls: list[Call] = []
+        self.calls: list[StarlarkCall] = []
         self.loads: dict[str, tuple[str, str]] = {}
         self._steps = 0
 
@@ -207,7 +207,7 @@ class Evaluator:
         elif keywords:
             # A rule does not see what happens to a list afterwards.
             copies = {key: self._add(v, []) if isinstance(v, list) else v for key, v in keywords.items()}
-            self.calls.append(Call(name, node.lineno, copies))
+            self.calls.append(StarlarkCall(name, node.lineno, copies))
         return UNKNOWN
 
     def _method(self, receiver: Any, name: str, positional: list[Any], keywords: dict[str, Any]) -> Any:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pipeline_planner._base.locations import Problem
-from pipeline_planner._syntax.bazel.evaluation import Call, Evaluator, Glob, Literal, Select, TooComplexError
+from pipeline_planner._syntax.bazel.evaluation import Evaluator, Glob, Literal, Select, StarlarkCall, TooComplexError
 from pipeline_planner._syntax.bazel.parsing import Parsed
-from pipeline_planner._syntax.build_conditions import Branch, Condition
+from pipeline_planner._syntax.build.conditions import Branch, Condition
 
 _MAX_PROBLEMS = 10
 _MAX_NESTING = 4
@@ -30,7 +30,7 @@ class Strings(NamedTuple):
         return [text for text, _, _ in self.entries]
 
 
-class Rule(NamedTuple):
+class BazelRule(NamedTuple):
     function: str
     line: int
     lists: dict[str, Strings]
@@ -54,7 +54,7 @@ class Rule(NamedTuple):
 
 
 class BuildFile(NamedTuple):
-    rules: tuple[Rule, ...]
+    rules: tuple[BazelRule, ...]
     loads: dict[str, tuple[str, str]]
     """For each loaded name, the label of its file and its name there."""
     problems: tuple[Problem, ...]
@@ -90,8 +90,8 @@ def _evaluate(data: bytes, afterwards: Callable[[Evaluator], None]) -> BuildFile
     return BuildFile(rules, evaluator.loads, tuple(parsed.problems[:_MAX_PROBLEMS]))
 
 
-def _rule(call: Call) -> Rule:
-    rule = Rule(call.function, call.line, {}, {})
+def _rule(call: StarlarkCall) -> BazelRule:
+    rule = BazelRule(call.function, call.line, {}, {})
     for name, value in call.arguments.items():
         if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
             rule.lists[str(name)] = _strings(value, call.line)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion, paragraph_at_end
-from pipeline_planner._syntax.build_comments import NO_COMMENTS, Comments
-from pipeline_planner._syntax.cmake.lexer import Argument, Command, lex
+from pipeline_planner._syntax.build.comments import NO_COMMENTS, Comments
+from pipeline_planner._syntax.cmake.lexer import Argument, CMakeCommand, lex
 from pipeline_planner._syntax.cmake.reader import read_cmake_file, starts_section
 from pipeline_planner._syntax.cmake.statement_edits import (
     argument_removal,
@@ -19,10 +19,10 @@ from pipeline_planner._syntax.cmake.statement_edits import (
 _NEEDS_QUOTES = re.compile(r'[\s()#"\\]')
 
 
-class Declaration:
+class TargetDeclaration:
     """The call that declares one target."""
 
-    def __init__(self, data: bytes, commands: Sequence[Command], command: Command) -> None:
+    def __init__(self, data: bytes, commands: Sequence[CMakeCommand], command: CMakeCommand) -> None:
         self._data = data
         self._commands = commands
         self.command = command
@@ -46,14 +46,14 @@ class Declaration:
         return self._data[self.command.start : self.command.end].replace(b"\r\n", b"\n")
 
     @property
-    def outermost(self) -> Command:
+    def outermost(self) -> CMakeCommand:
         """The outermost `if` around the call, or else the call."""
-        opened: list[Command] = []
+        opened: list[CMakeCommand] = []
         for command in self._commands[: self._commands.index(self.command)]:
             opened = [*opened, command] if command.name == "if" else opened[:-1] if command.name == "endif" else opened
         return (opened or [self.command])[0]
 
-    def stands_in_for(self, other: "Declaration") -> bool:
+    def stands_in_for(self, other: "TargetDeclaration") -> bool:
         """Whether it declares the same target for a build without some option: with none of the same sources."""
         own, others = ({*call.values("SRCS"), *call.values("")} for call in (self, other))
         return self.command != other.command and own.isdisjoint(others)
@@ -158,7 +158,7 @@ class Declaration:
         return ends_line(self._data, argument)
 
 
-def declarations(data: bytes, declares: Callable[[str], object]) -> dict[str, Declaration]:
+def declarations(data: bytes, declares: Callable[[str], object]) -> dict[str, TargetDeclaration]:
     """By name, the calls of the commands for which `declares` holds; the longest, if a name has several.
 
     Nothing for a file that is not understood.
@@ -166,14 +166,16 @@ def declarations(data: bytes, declares: Callable[[str], object]) -> dict[str, De
     return {one.name: one for one in sorted(_declarations(data, declares), key=lambda one: len(one.text))}
 
 
-def arms(data: bytes, declares: Callable[[str], object], name: str) -> list[Declaration]:
+def arms(data: bytes, declares: Callable[[str], object], name: str) -> list[TargetDeclaration]:
     """Every call that declares this target: one for each arm of an `if`."""
     return [declaration for declaration in _declarations(data, declares) if declaration.name == name]
 
 
-def _declarations(data: bytes, declares: Callable[[str], object]) -> list[Declaration]:
+def _declarations(data: bytes, declares: Callable[[str], object]) -> list[TargetDeclaration]:
     commands, problems = lex(data)
-    return [Declaration(data, commands, command) for command in commands if declares(command.name) and not problems]
+    return [
+        TargetDeclaration(data, commands, command) for command in commands if declares(command.name) and not problems
+    ]
 
 
 def append_call(data: bytes, text: bytes, end_marker: bytes) -> list[Edit]:

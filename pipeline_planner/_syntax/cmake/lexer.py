@@ -28,7 +28,7 @@ class Argument(NamedTuple):
     quoted: bool
 
 
-class Command(NamedTuple):
+class CMakeCommand(NamedTuple):
     name: str
     """In lower case, as CMake ignores the case of commands."""
     line: int
@@ -37,8 +37,8 @@ class Command(NamedTuple):
     arguments: tuple[Argument, ...]
 
 
-def lex(data: bytes) -> tuple[list[Command], list[Problem]]:
-    commands: list[Command] = []
+def lex(data: bytes) -> tuple[list[CMakeCommand], list[Problem]]:
+    commands: list[CMakeCommand] = []
     problems: list[Problem] = []
     name: Argument | None = None
     arguments: list[Argument] = []
@@ -60,7 +60,9 @@ def lex(data: bytes) -> tuple[list[Command], list[Problem]]:
             depth -= 1
             if not depth:
                 if name:
-                    commands.append(Command(name.text.lower(), name.line, name.start, token.end(), tuple(arguments)))
+                    commands.append(
+                        CMakeCommand(name.text.lower(), name.line, name.start, token.end(), tuple(arguments))
+                    )
                 name, arguments = None, []
         elif kind == "close":
             problems.append(Problem(line, "`)` closes nothing"))

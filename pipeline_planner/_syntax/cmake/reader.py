@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Problem, decode
-from pipeline_planner._syntax.build_conditions import ALWAYS, OTHERWISE, Branch, Condition, negated
-from pipeline_planner._syntax.cmake.lexer import Argument, Command, lex
+from pipeline_planner._syntax.build.conditions import ALWAYS, OTHERWISE, Branch, Condition, negated
+from pipeline_planner._syntax.cmake.lexer import Argument, CMakeCommand, lex
 
 MAX_EXPANSION = 1_000_000
 """Characters that one file's variables may expand to."""
@@ -32,7 +32,7 @@ Word = tuple[str, int]
 """A text and its line."""
 
 
-class Call(NamedTuple):
+class CMakeCall(NamedTuple):
     name: str
     line: int
     words: tuple[Word, ...]
@@ -52,7 +52,7 @@ class Call(NamedTuple):
 
 
 class CMakeFile(NamedTuple):
-    calls: tuple[Call, ...]
+    calls: tuple[CMakeCall, ...]
     generator: str
     """The comment that says which tool wrote the file, if there is one."""
     problems: tuple[Problem, ...]
@@ -61,7 +61,7 @@ class CMakeFile(NamedTuple):
     exclusions: dict[Word, tuple[str, ...]]
     """For the pattern of a glob, the files that are removed from its result."""
 
-    def conditions_of(self, word: Word, call: Call) -> list[Condition]:
+    def conditions_of(self, word: Word, call: CMakeCall) -> list[Condition]:
         """The alternatives under which a call is made with this word."""
         return [tuple(dict.fromkeys((*call.condition, *own))) for own in self.conditions.get(word, ALWAYS)]
 
@@ -83,12 +83,12 @@ def read_cmake_file(data: bytes) -> CMakeFile:
             problems.append(Problem(command.line, "variables expand to too much; the rest of the file was not read"))
             break
         variables.follow(command.name, words, condition)
-        calls.append(Call(command.name, command.line, tuple(words), condition))
+        calls.append(CMakeCall(command.name, command.line, tuple(words), condition))
     found = tuple(problems[:_MAX_PROBLEMS])
     return CMakeFile(tuple(calls), _generator_line(data), found, variables.conditions, variables.exclusions)
 
 
-def with_conditions(data: bytes, commands: Iterable[Command]) -> list[tuple[Command, Condition]]:
+def with_conditions(data: bytes, commands: Iterable[CMakeCommand]) -> list[tuple[CMakeCommand, Condition]]:
     """Each command, with the arms of `if` that it is in. Those nested deeper than _MAX_NESTING are not told apart."""
     arms: list[tuple[list[str], str]] = []
     found = []
@@ -110,7 +110,7 @@ def _generator_line(data: bytes) -> str:
     return found[1].decode(errors="replace").strip() if found else ""
 
 
-def _outside_definitions(commands: Iterable[Command]) -> Iterable[Command]:
+def _outside_definitions(commands: Iterable[CMakeCommand]) -> Iterable[CMakeCommand]:
     depth = 0
     for command in commands:
         if command.name in ("function", "macro"):

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion
-from pipeline_planner._syntax.build_comments import comment_start, own_comment_start
-from pipeline_planner._syntax.build_conditions import Branch, Condition
-from pipeline_planner._syntax.cmake.lexer import Argument, Command
+from pipeline_planner._syntax.build.comments import comment_start, own_comment_start
+from pipeline_planner._syntax.build.conditions import Branch, Condition
+from pipeline_planner._syntax.cmake.lexer import Argument, CMakeCommand
 
 SCOPES = ("PUBLIC", "PRIVATE", "INTERFACE")
 _HERE = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/|\./")
@@ -18,7 +18,7 @@ def local_name(text: str) -> str:
     return text[found.end() :] if (found := _HERE.match(text)) else text
 
 
-def listed_by(command: Command) -> list[Argument]:
+def listed_by(command: CMakeCommand) -> list[Argument]:
     """The entries of a command that fills a variable or extends a target."""
     if command.name == "list":
         return list(command.arguments[3 if command.arguments and command.arguments[0].text == "INSERT" else 2 :])
@@ -28,7 +28,7 @@ def listed_by(command: Command) -> list[Argument]:
 
 
 def remove_from_commands(
-    data: bytes, commands: Sequence[Command], text: str, chosen: Callable[[Command], bool]
+    data: bytes, commands: Sequence[CMakeCommand], text: str, chosen: Callable[[CMakeCommand], bool]
 ) -> Iterator[Edit]:
     """Takes a word out of the chosen commands. One that only added or removed that word goes."""
     for index, command in enumerate(commands):
@@ -40,7 +40,7 @@ def remove_from_commands(
             yield from (argument_removal(data, entry) for entry in gone)
 
 
-def command_removal(data: bytes, commands: Sequence[Command], index: int) -> Edit:
+def command_removal(data: bytes, commands: Sequence[CMakeCommand], index: int) -> Edit:
     """With its comment, and with the `else()` or the whole `if` that would be empty without it."""
     around = [command.name for command in commands[max(index - 1, 0) : index + 2]][::2]
     first = commands[index - (around in (["else", "endif"], ["if", "endif"]))]
@@ -66,13 +66,15 @@ def ends_line(data: bytes, argument: Argument) -> bool:
     return not data[argument.end : line_end(data, argument.end)].split(b"#")[0].strip()
 
 
-def rename_in_commands(data: bytes, commands: Sequence[Command], old: str, new: str) -> list[Edit]:
+def rename_in_commands(data: bytes, commands: Sequence[CMakeCommand], old: str, new: str) -> list[Edit]:
     found = (argument for command in commands for argument in command.arguments if local_name(argument.text) == old)
     starts = (data.rfind(encode(old), argument.start, argument.end) for argument in found)
     return [Edit(start, start + len(encode(old)), encode(new)) for start in starts if start >= 0]
 
 
-def append_under(data: bytes, before: Command, variable: str, word: bytes, conditions: Collection[Condition]) -> Edit:
+def append_under(
+    data: bytes, before: CMakeCommand, variable: str, word: bytes, conditions: Collection[Condition]
+) -> Edit:
     """Writes, above a command, the `if`s that add a word to a variable. The first use of the variable empties it."""
     name = encode(variable)
     lines = [] if b"set(%s)" % name in data else [b"set(%s)" % name]

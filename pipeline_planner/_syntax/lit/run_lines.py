@@ -21,7 +21,7 @@ class FlagUse(NamedTuple):
     span: Span  # of the name, without dashes
 
 
-class Command(NamedTuple):
+class RunLine(NamedTuple):
     """One `RUN:` or `DEFINE:` with its continuation lines."""
 
     text: str
@@ -31,7 +31,7 @@ class Command(NamedTuple):
 
 
 class LitTest(NamedTuple):
-    commands: tuple[Command, ...]
+    commands: tuple[RunLine, ...]
 
     @property
     def flags(self) -> list[FlagUse]:
@@ -55,7 +55,7 @@ def _continued_directives(data: bytes) -> Iterator[list[re.Match[bytes]]]:
         yield group
 
 
-def _command(data: bytes, group: list[re.Match[bytes]], lines: Lines) -> Command:
+def _command(data: bytes, group: list[re.Match[bytes]], lines: Lines) -> RunLine:
     base = group[0].start(1)
     # Blanking what lies between the pieces keeps every offset.
     text = bytearray(b" " * (group[-1].end() - base))
@@ -68,7 +68,7 @@ def _command(data: bytes, group: list[re.Match[bytes]], lines: Lines) -> Command
         for name, at, nested in _flags(bytes(text))
     )
     span = whole_lines(data, Span(group[0].start(), group[-1].end()))
-    return Command(decode(b" ".join(bytes(text).split())), lines.at(base), span, flags)
+    return RunLine(decode(b" ".join(bytes(text).split())), lines.at(base), span, flags)
 
 
 def _flags(command: bytes) -> Iterator[tuple[bytes, int, bool]]:

@@ -3,7 +3,7 @@
 from pipeline_planner._base.locations import Lines, Problem, Span
 from pipeline_planner._syntax.tablegen.lexer import END, tokenize
 from pipeline_planner._syntax.tablegen.preprocessor import preprocess
-from pipeline_planner._syntax.tablegen.tree import Block, Field, Include, Record, TableGenFile, Value
+from pipeline_planner._syntax.tablegen.tree import Block, Field, Record, TableGenFile, TableGenInclude, Value
 from pipeline_planner._syntax.tablegen.values import ParseError, ValueParser
 
 _RECORD_KEYWORDS = ("def", "class", "defm", "multiclass")
@@ -22,7 +22,7 @@ class _Parser(ValueParser):
         self.stream = preprocess(*tokenize(data))
         super().__init__(self.stream)
         self.lines = Lines(data)
-        self.includes: list[Include] = []
+        self.includes: list[TableGenInclude] = []
         self.blocks: list[Block] = []
         self.problems = [Problem(self.lines.at(start), "unbalanced #ifdef") for start in self.stream.unbalanced]
 
@@ -51,7 +51,7 @@ class _Parser(ValueParser):
         if keyword in _RECORD_KEYWORDS:
             records.append(self._record(enclosing))
         elif self.accept("include"):
-            self.includes.append(Include(self.value().text, self.lines.at(start), Span(start, self.end)))
+            self.includes.append(TableGenInclude(self.value().text, self.lines.at(start), Span(start, self.end)))
         elif keyword == "defvar":
             variable = self._defvar()
             if self.depth:

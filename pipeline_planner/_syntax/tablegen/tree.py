@@ -84,14 +84,14 @@ class Block(NamedTuple):
     unbraced: tuple[Span, ...]  # each statement that is a whole body without braces
 
 
-class Include(NamedTuple):
+class TableGenInclude(NamedTuple):
     spelled: str
     line: int
     span: Span
 
 
 class TableGenFile(NamedTuple):
-    includes: tuple[Include, ...]
+    includes: tuple[TableGenInclude, ...]
     records: tuple[Record, ...]
     problems: tuple[Problem, ...]
     blocks: tuple[Block, ...] = ()  # each before those that it is in

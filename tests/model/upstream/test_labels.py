@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline_planner._model.header_labels import header_labels
+from pipeline_planner._model.build.header_labels import header_labels
 from tests.build_files import build, includes, label, rule
 from tests.trees import project
 from tests.upstream_tree import with_upstream, write_checkout

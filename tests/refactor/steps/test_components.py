@@ -2,8 +2,8 @@ import pytest
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._model.components import components
-from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.components import component_named, create_component
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.steps.passes.components import component_named, create_component
 from tests.sample_tree import sample_project
 from tests.trees import path
 

@@ -1,8 +1,8 @@
 import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
-from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.flags import rename_debug_type, rename_flags
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.steps.flags.renaming import rename_debug_type, rename_flags
 from tests.sample_tree import sample_project
 from tests.trees import path, project
 

@@ -1,8 +1,8 @@
 import pytest
 
 from pipeline_planner._base.errors import Refusal
-from pipeline_planner._refactor.move_symbol import move_symbol
-from pipeline_planner._refactor.requests import MoveSymbol
+from pipeline_planner._refactor.commands.move_symbol import move_symbol
+from pipeline_planner._refactor.engine.requests import MoveSymbol
 from tests import trees
 
 SHARING = """

@@ -1,9 +1,9 @@
 import pytest
 
 from pipeline_planner._model.components import components
-from pipeline_planner._model.passes import pass_index
-from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.lit_tests import move_tests
+from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.steps.tests.lit_tests import move_tests
 from tests.trees import path, project
 
 TREE = """

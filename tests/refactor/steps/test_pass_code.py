@@ -1,7 +1,7 @@
 import pytest
 
-from pipeline_planner._refactor.move_pass import plan_pass_move
-from pipeline_planner._refactor.requests import MovePass
+from pipeline_planner._refactor.commands.move_pass import plan_pass_move
+from pipeline_planner._refactor.engine.requests import MovePass
 from tests import trees
 from tests.sample_tree import sample_project
 

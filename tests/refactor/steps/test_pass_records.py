@@ -3,9 +3,9 @@ import re
 import pytest
 
 from pipeline_planner._base.errors import Refusal
-from pipeline_planner._model.passes import pass_index
-from pipeline_planner._refactor.draft import Draft
-from pipeline_planner._refactor.steps.pass_records import insert_record, move_record
+from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.steps.passes.records import insert_record, move_record
 from tests.trees import path, project
 
 OLD, NEW = path("~/A/Passes.td"), path("~/B/Passes.td")

@@ -3,8 +3,8 @@ import shlex
 import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
-from pipeline_planner._refactor.move_pass import plan_pass_move
-from pipeline_planner._refactor.requests import MovePass
+from pipeline_planner._refactor.commands.move_pass import plan_pass_move
+from pipeline_planner._refactor.engine.requests import MovePass
 from tests.refactor.planned import Planned, sample_with
 from tests.sample_tree import sample_project, sample_repository
 from tests.trees import planner

@@ -3,7 +3,7 @@
 import pytest
 from inline_snapshot import snapshot
 
-from pipeline_planner._model.passes import pass_index
+from pipeline_planner._model.passes.index import pass_index
 from tests.refactor.patches import check_patch, check_refusal, plan_of
 from tests.refactor.planned import sample_with
 from tests.sample_tree import sample_project

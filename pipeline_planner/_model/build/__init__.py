@@ -1,0 +1,1 @@
+"""The build: targets, their files and their deps, in Bazel and in CMake."""

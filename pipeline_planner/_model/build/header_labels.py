@@ -1,0 +1,109 @@
+"""Which label supplies a header from outside the tree.
+
+LLVM's Bazel overlay says so, where it is there. Otherwise it is learned from the tree's own targets: those that include
+a header all depend on its label. So do they on a few ubiquitous ones, and names settle that.
+"""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from pipeline_planner._model.build.packages import CODE_KINDS
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.upstream.known import known_headers
+from pipeline_planner._model.upstream.overlay import overlay_labels
+from pipeline_planner._profiles.builds import BuildSettings
+
+
+class HeaderLabels:
+    def __init__(self, project: Project) -> None:
+        graph = build_graph(project)
+        self._project = project
+        self._conventions = project.profile.table(BuildSettings).header_labels
+        self._users: dict[str, list[frozenset[str]]] = defaultdict(list)
+        self._popularity: Counter[str] = Counter()
+        self._answers: dict[str, str | None] = {}
+        for target in graph.targets.values():
+            # Bazel checks the includes of a target only if it has something to compile.
+            if target.kind in CODE_KINDS and target.sources and not target.is_cmake:
+                outside = frozenset(dep.label for dep in target.deps if dep.label not in graph.targets)
+                self._popularity.update(outside)
+                for spelled in outside_includes(project, target.files):
+                    self._users[spelled].append(outside)
+
+    def of(self, spelled: str) -> str | None:
+        """None for a system header, and where the tree does not tell."""
+        if spelled not in self._answers:
+            self._answers[spelled] = self._learn(spelled) if "/" in spelled else None
+        return self._answers[spelled]
+
+    def candidates(self, spelled: str) -> list[str]:
+        """The labels that every target with this include has."""
+        users = self._users.get(spelled) if "/" in spelled else None
+        return sorted(frozenset.intersection(*users)) if users else []
+
+    def _learn(self, spelled: str) -> str | None:
+        usual = self._usual(spelled)
+        if listed := overlay_labels(self._project, spelled):
+            named = [label for label in (*usual, *self._by_convention(spelled)) if label in listed]
+            used = [label for label in listed if label in self._popularity]
+            return named[0] if named else max(used or listed, key=lambda label: _likeness(spelled, label))
+        if usual:
+            return usual[0]
+        candidates = self.candidates(spelled)
+        free = [label for label in candidates if label not in self._taken]
+        best = max(free, key=lambda label: (_likeness(spelled, label), -self._popularity[label]), default=None)
+        return best if best and (len(candidates) == 1 or _likeness(spelled, best) >= 0.5) else None
+
+    def _usual(self, spelled: str) -> list[str]:
+        """The labels that the naming conventions suggest and the tree bears out."""
+        users = self._users.get(spelled, [])
+        named = [label for label in self._by_convention(spelled) if label in self._popularity]
+        # A few targets get by without the dep, because one of their others passes the header on.
+        return [label for label in named if 3 * sum(label in deps for deps in users) >= 2 * len(users)]
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        """The labels that other headers account for. That a target has one says nothing of its remaining headers."""
+        return {label for spelled in (*self._users, *known_headers()) for label in self._usual(spelled)[:1]}
+
+    def _by_convention(self, spelled: str) -> list[str]:
+        parts = posixpath.splitext(spelled)[0].split("/")
+        return [
+            re.sub(r"\{(-?\d+)\}", lambda hole: parts[int(hole[1]) % len(parts)], template)
+            for pattern, templates in self._conventions.items()
+            if fnmatchcase(spelled, pattern)
+            for template in templates
+        ]
+
+
+def outside_includes(project: Project, paths: Iterable[str]) -> dict[str, str]:
+    """The headers from outside the tree that these files include, as spelled, each with the first file that does."""
+    graph, includes = build_graph(project), include_graph(project)
+    found: dict[str, str] = {}
+    for path in paths:
+        for include in includes.of(path):
+            if not include.header and include.spelled not in found and not graph.header_spelled(include.spelled):
+                found[include.spelled] = path
+    return found
+
+
+@per_project
+def header_labels(project: Project) -> HeaderLabels:
+    """An overlay goes by what the real tree shows: its own deps may not have been mended yet."""
+    return header_labels(project.base) if project.base else HeaderLabels(project)
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", text)}
+
+
+def _likeness(spelled: str, label: str) -> float:
+    """The share of the label's words, other than its repository's, that the header's path has."""
+    header_words, label_words = _words(posixpath.splitext(spelled)[0]), _words(label.partition("//")[2])
+    return len(label_words & header_words) / len(label_words) if label_words else 0

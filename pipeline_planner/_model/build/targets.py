@@ -1,0 +1,243 @@
+"""The build graph: Bazel's targets, and CMake's in the directories that have no BUILD file."""
+
+import posixpath
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from pipeline_planner._base.paths import directories_above
+from pipeline_planner._model.build.bazel_packages import BazelPackages
+from pipeline_planner._model.build.cmake_packages import cmake_package
+from pipeline_planner._model.build.cmake_resolver import CMakeResolver
+from pipeline_planner._model.build.labels import cmake_names
+from pipeline_planner._model.build.packages import (
+    CODE_KINDS,
+    Dep,
+    Listing,
+    Package,
+    TablegenOutput,
+    Target,
+    glob_matches,
+)
+from pipeline_planner._model.file_kinds import (
+    BAZEL_FILES,
+    BUILD_FILES,
+    BUILD_INPUTS,
+    CMAKE_FILE,
+    HEADER_SUFFIXES,
+    SHARED_BUILD_INPUTS,
+)
+from pipeline_planner._model.project import Project, per_project, per_project_of
+from pipeline_planner._profiles.builds import BuildSettings
+from pipeline_planner._syntax.bazel.reader import read_build_file
+from pipeline_planner._syntax.cmake.reader import read_cmake_file
+
+
+class BuildGraph:
+    def __init__(self, packages: Mapping[str, Package], targets: Iterable[Target]) -> None:
+        self.packages = packages
+        """By directory."""
+        self.targets = {target.label: target for target in targets}
+
+    def owners(self, path: str) -> tuple[Target, ...]:
+        """The targets that list a file, or else the one that generates it, or else that keeps its headers there."""
+        return tuple(self._listers.get(path) or self._generators.get(path) or self._unlisted_header_owners(path))
+
+    def providers(self, header: str) -> tuple[Target, ...]:
+        """Every target through which a header can be had: those that list it, and the one that generates it."""
+        owners = self.owners(header)
+        return owners + tuple(maker for maker in self._generators.get(header, ()) if maker not in owners)
+
+    def listings_of(self, path: str) -> list[tuple[Target, Listing]]:
+        """Where build files write out a file's name, as data too: once for each list."""
+        return list(self._written.get(path, {}).values())
+
+    def excluders(self, path: str) -> list[Target]:
+        """The targets whose globs leave out this very file."""
+        package = self.package_of(path)
+        return [
+            target
+            for target in (package.targets if package else ())
+            if any(target.relative(path) in glob.exclude for _, glob in target.globs)
+        ]
+
+    def header_spelled(self, spelled: str) -> str | None:
+        """The one listed header whose path ends this way: a generated one, or one behind a target's `includes`."""
+        named = self._headers.get(spelled.rpartition("/")[2])
+        found = [path for path in named if f"/{path}".endswith(f"/{spelled}")] if named and "/" in spelled else ()
+        return found[0] if len(found) == 1 else None
+
+    def package_of(self, path: str) -> Package | None:
+        """The nearest directory at or above a file that has a build file."""
+        return next((self.packages[d] for d in directories_above(path) if d in self.packages), None)
+
+    def targets_in(self, directory: str) -> list[Target]:
+        package = self.packages.get(directory)
+        return [self.targets[target.label] for target in package.targets] if package else []
+
+    def dependents(self, label: str) -> tuple[Target, ...]:
+        return tuple(self._dependents.get(label, ()))
+
+    def path_between(self, start: str, goal: str) -> list[tuple[Target, Dep]] | None:
+        """A shortest chain of deps from one label to another, or round to itself: each target, with its dep."""
+        came_by: dict[str, tuple[Target, Dep]] = {}
+        queue = deque([start])
+        while queue and goal not in came_by:
+            if target := self.targets.get(queue.popleft()):
+                for dep in target.deps:
+                    if dep.label not in came_by:
+                        came_by[dep.label] = (target, dep)
+                        queue.append(dep.label)
+        if goal not in came_by:
+            return None
+        chain = [came_by[goal]]
+        while chain[-1][0].label != start:
+            chain.append(came_by[chain[-1][0].label])
+        return chain[::-1]
+
+    def reached(self, labels: Iterable[str]) -> set[str]:
+        """These labels, and all that they depend on."""
+        seen = set(labels)
+        todo = list(seen)
+        while todo:
+            if target := self.targets.get(todo.pop()):
+                fresh = {dep.label for dep in target.deps} - seen
+                seen |= fresh
+                todo += fresh
+        return seen
+
+    @cached_property
+    def _listers(self) -> dict[str, list[Target]]:
+        return self._index(lambda target: target.files)
+
+    @cached_property
+    def _written(self) -> dict[str, dict[tuple[str, str], tuple[Target, Listing]]]:
+        found: dict[str, dict[tuple[str, str], tuple[Target, Listing]]] = defaultdict(dict)
+        for package in self.packages.values():
+            for target in package.targets:
+                for listing in target.listings:
+                    found[listing.path][target.label, listing.attribute] = (self.targets[target.label], listing)
+        return found
+
+    @cached_property
+    def _generators(self) -> dict[str, list[Target]]:
+        return self._index(lambda target: target.outputs)
+
+    @cached_property
+    def _headers(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for path in self._listers:
+            if path.endswith(HEADER_SUFFIXES):
+                by_name[path.rpartition("/")[2]].append(path)
+        return by_name
+
+    @cached_property
+    def _dependents(self) -> dict[str, list[Target]]:
+        return self._index(lambda target: [dep.label for dep in target.deps])
+
+    @cached_property
+    def _header_keepers(self) -> dict[str, list[Target]]:
+        """CMake needs no list of headers: a library has those of its directory, and of the ones that it names."""
+        return self._index(
+            lambda t: (t.directory, *t.header_directories) if t.is_cmake and t.kind in CODE_KINDS else ()
+        )
+
+    def _index(self, keys: Callable[[Target], Iterable[str]]) -> dict[str, list[Target]]:
+        index: dict[str, list[Target]] = {}
+        for target in self.targets.values():
+            for key in dict.fromkeys(keys(target)):
+                index.setdefault(key, []).append(target)
+        return index
+
+    def _unlisted_header_owners(self, path: str) -> Sequence[Target]:
+        directory, _, name = path.rpartition("/")
+        stem = name.rpartition(".")[0]
+        if not name.endswith(HEADER_SUFFIXES):
+            return ()
+        # LLVM's layout keeps the header of lib/A/B.cpp in include/project/A/B.h.
+        beside = re.sub(r"(^|/)include/[^/]+", r"\1lib", directory)
+        keepers = self._header_keepers.get(directory) or self._header_keepers.get(beside, [])
+        return [target for target in keepers if any(f.endswith(f"/{stem}.cpp") for f in target.files)] or keepers
+
+
+@per_project_of(*BUILD_INPUTS)
+def packages(project: Project) -> dict[str, Package]:
+    """Each directory's build file, read on its own. An overlay reads only those that it changes."""
+    chosen: dict[str, str] = {}
+    for name in reversed(BUILD_FILES):
+        for path in project.files(name):
+            directory, _, base_name = path.rpartition("/")
+            if base_name == name:
+                chosen[directory] = path
+    known = {}
+    if project.base and not any(path.endswith(SHARED_BUILD_INPUTS) for path in project.changed):
+        known = {p.build_file: p for p in packages(project.base).values() if p.build_file not in project.changed}
+    fresh = [path for path in chosen.values() if path not in known]
+    bazel, settings = BazelPackages(project), project.profile.table(BuildSettings)
+    for path, build in project.facts_of(read_build_file, [p for p in fresh if p.endswith(BAZEL_FILES)]).items():
+        known[path] = bazel.package(path, build)
+    for path, cmake in project.facts_of(read_cmake_file, [p for p in fresh if p.endswith(CMAKE_FILE)]).items():
+        known[path] = cmake_package(path, cmake, settings)
+    return {directory: known[chosen[directory]] for directory in sorted(chosen)}
+
+
+@per_project_of(*BUILD_INPUTS)
+def tablegen_outputs(project: Project) -> dict[str, TablegenOutput]:
+    """How each generated file is made, by the path that it would have in the source tree."""
+    return {path: made for package in packages(project).values() for path, made in package.tablegen_outputs.items()}
+
+
+@per_project
+def build_graph(project: Project) -> BuildGraph:
+    by_directory = packages(project)
+    base = project.base
+    if base and by_directory is packages(base) and all((p in base) == (p in project) for p in project.changed):
+        return build_graph(base)
+    targets = [with_globbed(project, target) for package in by_directory.values() for target in package.targets]
+    groups = {f"{t.directory}/{t.name}".lstrip("/"): t for t in targets if t.rule == "filegroup"}
+    targets = [_with_grouped(target, groups) for target in targets] if groups else targets
+    if any(target.is_cmake and target.deps for target in targets):
+        resolver = CMakeResolver(by_directory, targets, cmake_names(project))
+        targets = [resolver.resolved(target) if target.is_cmake else target for target in targets]
+    return BuildGraph(by_directory, targets)
+
+
+def with_globbed(project: Project, target: Target) -> Target:
+    """The target with a listing for each file that its globs match. Bazel's stop at the next package."""
+    globs = [(attribute, glob) for attribute, glob in target.globs if not glob.enforced]
+    if not globs:
+        return target
+    prefix = posixpath.join(target.directory, "")
+    below = [path[len(prefix) :] for path in project.files() if path.startswith(prefix)]
+    if not target.is_cmake:
+        inner = tuple(name.rpartition("/")[0] + "/" for name in below if posixpath.basename(name) in BAZEL_FILES)
+        below = [name for name in below if not name.startswith(inner)]
+    matched = (
+        Listing(prefix + name, name, target.line, attribute, glob.condition)
+        for attribute, glob in globs
+        for name in below
+        if glob_matches(glob, name)
+    )
+    return replace(target, listings=(*target.listings, *matched))
+
+
+def _with_grouped(target: Target, groups: Mapping[str, Target]) -> Target:
+    """The target with the files of each `filegroup` that it lists in place of the group."""
+    if target.kind not in (*CODE_KINDS, "lit") or not any(listing.path in groups for listing in target.listings):
+        return target
+    listings, seen, complete = [], set(), target.complete
+    todo = list(reversed(target.listings))
+    while todo:
+        listing = todo.pop()
+        if not (group := groups.get(listing.path)):
+            listings.append(listing)
+        elif (listing.path, listing.attribute) not in seen:
+            seen.add((listing.path, listing.attribute))
+            complete = complete and group.complete
+            todo += [
+                listing._replace(path=inner.path, condition=listing.condition + inner.condition)
+                for inner in reversed(group.listings)
+            ]
+    return replace(target, listings=tuple(listings), complete=complete)

@@ -1,0 +1,176 @@
+"""Which file includes which."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from pipeline_planner._base.graphs import reachable
+from pipeline_planner._base.locations import Span
+from pipeline_planner._model.cpp.sources import scans
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
+from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._syntax.cpp.conditionals import enclosing
+from pipeline_planner._syntax.cpp.scan import IncludeLine, Scan
+
+_UPSTREAM = ("llvm/", "mlir/")
+
+
+class Include(NamedTuple):
+    spelled: str
+    line: int
+    span: Span  # the whole line
+    angled: bool
+    macros: tuple[str, ...]  # defined since the include before
+    conditional: bool
+    header: str | None  # its path, which for a generated file is where the build puts it; None outside the model
+
+
+class IncludeGraph:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._includes: dict[str, tuple[Include, ...]] = {}
+        self._reached: dict[str, frozenset[str]] = {}
+        self._reached_for_certain: dict[str, frozenset[str]] = {}
+        self._found: dict[str, str | None] = {}
+
+    def of(self, path: str) -> tuple[Include, ...]:
+        if path not in self._includes:
+            self._includes[path] = self._unchanged(path) or self._resolved(path)
+        return self._includes[path]
+
+    def reached(self, path: str) -> frozenset[str]:
+        """The files of the model that `path` includes, directly or not, and `path` itself."""
+        if path not in self._reached:
+            seen, todo = {path}, [path]
+            while todo:
+                for include in self.of(todo.pop()):
+                    if (header := include.header) and header not in seen:
+                        known = self._reached.get(header)
+                        seen.update(known or [header])
+                        todo += [] if known else [header]
+            self._reached[path] = frozenset(seen)
+        return self._reached[path]
+
+    def in_sight(self, path: str, offset: int) -> set[str]:
+        """The files that have been read when the compiler comes to `offset` of `path`, and `path` itself."""
+        above = (include.header for include in self.of(path) if include.header and include.span.start < offset)
+        return {path}.union(*map(self.reached, above))
+
+    def certain_through(self, path: str, includes: Iterable[Include], offset: int) -> set[str]:
+        """The files that these includes of `path` have brought in at `offset`, whatever the `#if` lines decide."""
+        around = enclosing(self._scans[path].conditionals, offset) if path in self._scans else ()
+        found: set[str] = set()
+        for include in includes:
+            under = enclosing(self._scans[path].conditionals, include.span.start) if include.conditional else ()
+            if include.header and include.span.start <= offset and set(under) <= set(around):
+                found |= self.certain(include.header)
+        return found
+
+    def certain(self, header: str) -> frozenset[str]:
+        """Those of `reached` that no `#if` can leave out."""
+        if header not in self._reached_for_certain:
+            plain = reachable(
+                [header], lambda path: (i.header for i in self.of(path) if i.header and not i.conditional)
+            )
+            self._reached_for_certain[header] = frozenset(plain)
+        return self._reached_for_certain[header]
+
+    def upstream(self, path: str) -> frozenset[str]:
+        """The includes from outside the model that `path` is known to reach, as they are spelled."""
+        return frozenset(i.spelled for file in self.reached(path) for i in self.of(file) if i.header is None)
+
+    def includers(self, header: str) -> list[str]:
+        return self._includers.get(header, [])
+
+    def dependents(self, *headers: str) -> set[str]:
+        """The files that include one of `headers`, directly or not."""
+        seen: set[str] = set()
+        todo = list(headers)
+        while todo:
+            fresh = set(self.includers(todo.pop())) - seen
+            seen |= fresh
+            todo += fresh
+        return seen
+
+    def spelling(self, header: str) -> str:
+        """How a new include of `header` is written."""
+        prefixes = (posixpath.join(directory, "") for directory in self._project.profile.tree.include_dirs)
+        return next((header.removeprefix(prefix) for prefix in prefixes if header.startswith(prefix)), header)
+
+    @cached_property
+    def _scans(self) -> dict[str, Scan]:
+        return scans(self._project)
+
+    @cached_property
+    def _includers(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._scans:
+            for header in dict.fromkeys(include.header for include in self.of(path) if include.header):
+                found[header].append(path)
+        return found
+
+    @cached_property
+    def _directories(self) -> set[str]:
+        return {path.rpartition("/")[0] for path in self._project.files()}
+
+    @cached_property
+    def _new_or_gone(self) -> set[str]:
+        """The names of the files that an overlay adds or removes."""
+        project, base = self._project, self._project.base
+        return {posixpath.basename(p) for p in project.changed if base and (p in project) != (p in base)}
+
+    def _unchanged(self, path: str) -> tuple[Include, ...]:
+        """The base's answer, where an overlay cannot have changed it."""
+        base = self._project.base
+        if base is None or path in self._project.changed:
+            return ()
+        includes = include_graph(base).of(path)
+        names = tuple(self._new_or_gone)
+        return () if names and any(include.spelled.endswith(names) for include in includes) else includes
+
+    def _resolved(self, path: str) -> tuple[Include, ...]:
+        lines = self._scans[path].includes if path in self._scans else ()
+        directory = path.rpartition("/")[0]
+        return tuple(Include(*line, self._beside(directory, line) or self._search(line.spelled)) for line in lines)
+
+    def _beside(self, directory: str, line: IncludeLine) -> str | None:
+        if line.angled:
+            return None
+        path = f"{directory}/{line.spelled}" if directory else line.spelled
+        return self._existing(posixpath.normpath(path) if "./" in path else path)
+
+    def _search(self, spelled: str) -> str | None:
+        if spelled not in self._found:
+            directories = self._project.profile.tree.include_dirs
+            candidates = (posixpath.normpath(posixpath.join(directory, spelled)) for directory in directories)
+            self._found[spelled] = next(filter(None, map(self._existing, candidates)), None) or self._by_ending(spelled)
+        return self._found[spelled]
+
+    def _by_ending(self, spelled: str) -> str | None:
+        """A build may add include directories that the profile does not know: the only file that ends so is meant."""
+        directory, _, name = spelled.rpartition("/")
+        if not directory or spelled.startswith(_UPSTREAM):
+            return None
+        homes = self._directories_by_name.get(posixpath.basename(directory), ())
+        found = [
+            path for home in homes if home.endswith(f"/{directory}") and (path := self._existing(f"{home}/{name}"))
+        ]
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _directories_by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for directory in self._directories:
+            found[directory.rpartition("/")[2]].append(directory)
+        return found
+
+    def _existing(self, path: str) -> str | None:
+        generated = path.endswith(GENERATED_SUFFIX) and path.rpartition("/")[0] in self._directories
+        return path if generated or (path in self._project and self._project.is_modelled(path)) else None
+
+
+@per_project
+def include_graph(project: Project) -> IncludeGraph:
+    return IncludeGraph(project)

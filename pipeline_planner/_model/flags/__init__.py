@@ -1,0 +1,1 @@
+"""The flags that the tree defines, and the files that name them."""

@@ -1,0 +1,1 @@
+"""The parts of the tree, what they depend on, and what they may depend on."""

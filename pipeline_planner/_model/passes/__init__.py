@@ -1,0 +1,1 @@
+"""The tree's passes, with their records and their code."""

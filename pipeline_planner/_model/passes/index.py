@@ -1,0 +1,286 @@
+"""Every pass of the tree, from TableGen or written by hand, with its C++."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import Location, Span
+from pipeline_planner._base.naming import choose
+from pipeline_planner._model.components import Component, Components, components
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES
+from pipeline_planner._model.flags.prefixes import common_prefix, hyphenated
+from pipeline_planner._model.passes.records import PassRecord, pass_records
+from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._profiles.passes import Passes
+from pipeline_planner._profiles.pipelines import PipelineConventions
+from pipeline_planner._profiles.profile import Profile
+from pipeline_planner._syntax.cpp.passes.reader import GeneratedSection, PassCode, PassOption, read_pass_code
+
+_CALLED = re.compile(r"(?:::)?((?:\w+::)*\w+)\s*(?:<[^()]*>)?\s*\(")
+
+
+class Pass(NamedTuple):
+    name: str  # of the TableGen def, or of the hand-written class
+    flag: str  # empty for a hand-written pass without one
+    component: Component
+    definition: Location
+    span: Span  # of the record or class, in `definition.path`
+    source: str | None  # the file that implements it
+    header: str | None  # the file that declares its factory
+    namespace: str
+    class_name: str
+    factory: str  # qualified, without a leading `::`; empty when there is none
+    factories: tuple[str, ...]  # `factory`, and other functions of its source that make it
+    anchor: str  # the C++ op or interface that it runs on, as written; empty for any op
+    on_interface: bool
+    options: tuple[PassOption, ...]
+    dependent_dialects: tuple[str, ...]
+    summary: str
+    description: str = ""
+    constructor: str = ""
+    conditions: tuple[str, ...] = ()  # the `#ifdef`s around its record
+    hand_written: bool = False
+
+    @property
+    def label(self) -> str:
+        """A name that means only this pass."""
+        return self.flag or f"{self.component.name}:{self.name}"
+
+    @property
+    def step_name(self) -> str:
+        """What the steps of a pipeline call it."""
+        return self.flag or self.name
+
+
+class PassIndex:
+    def __init__(self, passes: Iterable[Pass], directory: Components, profile: Profile) -> None:
+        self.all = sorted(passes, key=lambda found: (found.component, found.definition))
+        self.by_flag = {found.flag: found for found in self.all if found.flag}
+        self._components = directory
+        self._profile = profile
+        self._by_component: dict[Component, list[Pass]] = defaultdict(list)
+        for found in self.all:
+            self._by_component[found.component].append(found)
+
+    def find(self, name: str) -> Pass:
+        """The pass that a user named by its flag, its TableGen name or `Component:Name`."""
+        place, _, own = name.rpartition(":")
+        candidates = self.in_component(self._components.find(place)) if place else self.all
+        own = own.lstrip("-")
+        # `Foo` means the def Foo before it means FooPass.
+        exact = [found for found in candidates if own in (found.flag, found.name)]
+        return choose("pass", own, exact or candidates, _names, lambda found: f"{found.component}:{found.name}")
+
+    def knows(self, name: str) -> bool:
+        return any(name.lstrip("-").casefold() in map(str.casefold, _names(found)) for found in self.all)
+
+    def by_factory(self, qualified: str) -> Pass | None:
+        return self._by_factory.get(qualified.removeprefix("::"))
+
+    def in_component(self, component: Component) -> list[Pass]:
+        return self._by_component.get(component, [])
+
+    def in_source(self, path: str) -> list[Pass]:
+        return [found for found in self.all if found.source == path]
+
+    def prefix(self, component: Component) -> str:
+        """What most of its flags start with, or what those of a new component should."""
+        if flags := [found.flag for found in self.in_component(component) if found.flag]:
+            return common_prefix(flags, component.name)
+        return f"{self._profile.table(Passes).flag_stem}-{hyphenated(_own_name(component))}-".lstrip("-")
+
+    def namespace(self, component: Component) -> str:
+        """The namespace of its passes, or the one that a new component should get."""
+        usual = _most_common(found.namespace for found in self._generated_first(component))
+        return usual or f"{self._profile.tree.root_namespace}::{_own_name(component)}".lstrip(":")
+
+    def header(self, component: Component) -> str | None:
+        """The file that declares its factories."""
+        return _most_common(found.header for found in self._generated_first(component))
+
+    def tablegen_file(self, component: Component) -> str | None:
+        """The file that holds most of its records."""
+        return _most_common(found.definition.path for found in self.in_component(component) if not found.hand_written)
+
+    def _generated_first(self, component: Component) -> list[Pass]:
+        passes = self.in_component(component)
+        return [found for found in passes if not found.hand_written] or passes
+
+    @cached_property
+    def _by_factory(self) -> dict[str, Pass]:
+        by_any = {factory: found for found in self.all for factory in found.factories}
+        return by_any | {found.factory: found for found in self.all if found.factory}
+
+
+@per_project_of(*CODE_SUFFIXES)
+def pass_index(project: Project) -> PassIndex:
+    if project.base:
+        passes = _read_passes(project)
+    else:
+        passes = project.remember("passes", project.files(*CODE_SUFFIXES), lambda: _read_passes(project))
+    return PassIndex(passes, components(project), project.profile)
+
+
+def _read_passes(project: Project) -> list[Pass]:
+    sources = [path for path in project.files(*CODE_SUFFIXES) if not path.endswith(".td")]
+    code = {path: facts for path, facts in project.facts_of(read_pass_code, sources).items() if facts}
+    matcher = _Matcher(project, pass_records(project), code)
+    return [*map(matcher.generated, pass_records(project)), *matcher.hand_written()]
+
+
+class _Matcher:
+    """Finds the C++ of each record. Def names repeat across files, so each use goes to the nearest def."""
+
+    def __init__(self, project: Project, records: list[PassRecord], code: dict[str, PassCode]) -> None:
+        self._project = project
+        self._code = code
+        self._component_of = components(project).of
+        self._defining: dict[str, list[str]] = defaultdict(list)
+        for record in records:
+            self._defining[record.name.upper()].append(record.definition.path)
+        self._files_by_ending: dict[str, list[str]] = defaultdict(list)
+        for file in sorted({record.definition.path for record in records}):
+            for ending in _endings(file):
+                self._files_by_ending[ending].append(file)
+        self._sources: dict[tuple[str, str], tuple[str, str]] = {}
+        self._classes: dict[tuple[str, str], tuple[str, str, str]] = {}
+        self._headers: dict[str, tuple[str, str]] = {}
+        for path, facts in code.items():
+            self._note(path, facts)
+
+    def generated(self, record: PassRecord) -> Pass:
+        file = record.definition.path
+        key = (file, record.name.upper())
+        class_file, class_namespace, class_name = self._classes.get(key, (None, "", ""))
+        source, source_namespace = self._sources.get(key, (None, ""))
+        header, header_namespace = self._headers.get(file) or (self._header_beside(file), "")
+        source = class_file or source
+        namespace = source_namespace or header_namespace or class_namespace
+        factory = _factory(record, namespace)
+        return Pass(
+            **record._asdict(),
+            component=self._component_of(file),
+            source=source,
+            header=header,
+            namespace=namespace,
+            class_name=class_name,
+            factory=factory,
+            factories=tuple(dict.fromkeys(filter(None, (factory, *self._factories(source, class_name))))),
+        )
+
+    def hand_written(self) -> Iterator[Pass]:
+        tests = self._project.profile.table(PipelineConventions).tests
+        for path, facts in self._code.items():
+            if any(fnmatchcase(path, pattern) for pattern in tests):
+                continue
+            for found in facts.classes:
+                if found.hand_written:
+                    source = self._source_beside(path)
+                    factories = self._factories(path, found.name) or self._factories(source, found.name)
+                    yield Pass(
+                        **found.hand_written._asdict(),
+                        name=found.name,
+                        component=self._component_of(path),
+                        definition=Location(path, found.line),
+                        span=found.span,
+                        source=source,
+                        header=self._header_beside(path),
+                        namespace=found.namespace,
+                        class_name=found.name,
+                        factory=factories[0] if factories else "",
+                        factories=factories,
+                        hand_written=True,
+                    )
+
+    def _note(self, path: str, facts: PassCode) -> None:
+        defined_here: dict[str, str] = {}
+        for section in facts.sections:
+            for macro in section.macros:
+                name = macro.removeprefix("GEN_PASS_DEF_")
+                if name in self._defining:
+                    defined_here[name] = file = self._nearest(self._defining[name], path, section)
+                    self._sources.setdefault((file, name), (path, section.namespace))
+                elif macro.startswith("GEN_PASS_DECL") and path.endswith((".h", ".hpp")):
+                    self._note_header(path, macro, section)
+        for found in facts.classes:
+            for name in map(str.upper, found.generated_bases):
+                if name in defined_here:
+                    self._classes[defined_here[name], name] = (path, found.namespace, found.name)
+                elif name in self._defining:  # the macro is in a shared header, as it was in PassDetail.h
+                    key = (self._nearest(self._defining[name], path, None), name)
+                    self._classes.setdefault(key, (path, found.namespace, found.name))
+
+    def _note_header(self, path: str, macro: str, section: GeneratedSection) -> None:
+        candidates = self._generating(section)
+        if defining := self._defining.get(macro.removeprefix("GEN_PASS_DECL_")):
+            candidates = [file for file in defining if file in candidates]
+        file = self._nearest(candidates, path, section) if candidates else ""
+        if file and (file not in self._headers or _stem(path) == _stem(file)):
+            self._headers[file] = (path, section.namespace)
+
+    def _nearest(self, files: list[str], user: str, section: GeneratedSection | None) -> str:
+        if section and len(files) > 1 and (included := [file for file in files if file in self._generating(section)]):
+            files = [file for file in included if _stem(section.spelled) == _stem(file)] or included
+
+        def closeness(file: str) -> int:
+            return len(posixpath.commonprefix([f"{self._component_of(file).directory}/", user]))
+
+        return files[0] if len(files) == 1 else max(files, key=closeness)
+
+    def _generating(self, section: GeneratedSection) -> list[str]:
+        """The TableGen files whose output the section's include may be."""
+        return self._files_by_ending.get(posixpath.dirname(f"/{section.spelled}").rstrip("/"), [])
+
+    def _factories(self, source: str | None, class_name: str) -> tuple[str, ...]:
+        made = self._code[source].factories if source in self._code else ()
+        return tuple(dict.fromkeys(function for function, made_class in made if made_class == class_name))
+
+    def _header_beside(self, path: str) -> str | None:
+        header = f"{posixpath.splitext(path)[0]}.h"
+        return header if header in self._project else None
+
+    def _source_beside(self, path: str) -> str:
+        source = f"{posixpath.splitext(path)[0]}.cpp"
+        return source if source in self._project else path
+
+
+def _endings(file: str) -> list[str]:
+    """For `a/b/Passes.td`: `/a/b`, `/b` and the empty one."""
+    parts = file.split("/")[:-1]
+    return ["".join(f"/{part}" for part in parts[start:]) for start in range(len(parts) + 1)]
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
+
+
+def _factory(record: PassRecord, namespace: str) -> str:
+    if not record.constructor:
+        return f"{namespace}::create{record.name}".lstrip(":")
+    called = _CALLED.match(record.constructor)
+    if not called or called[1].startswith("std::"):
+        return ""
+    outer, written = namespace.split("::") if namespace else [], called[1].split("::")
+    if record.constructor.startswith("::"):
+        return called[1]
+    if written[0] in outer:
+        return "::".join([*outer[: outer.index(written[0])], *written])
+    return "::".join([*outer, *written]) if len(written) == 1 else called[1]
+
+
+def _names(found: Pass) -> list[str]:
+    short = found.name.removesuffix("Pass")
+    return [name for name in (found.flag, short, f"{short}Pass") if name]
+
+
+def _own_name(component: Component) -> str:
+    return posixpath.basename(component.topic)
+
+
+def _most_common(values: Iterable[str | None]) -> str | None:
+    counts = Counter(filter(None, values)).most_common(1)
+    return counts[0][0] if counts else None

@@ -1,0 +1,87 @@
+"""What the `.inc` files that a build would generate declare."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._model.build.targets import tablegen_outputs
+from pipeline_planner._model.cpp.sources import words_of
+from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.tablegen.backends import GeneratedName, declared_by_backend, op_class
+from pipeline_planner._model.tablegen.records import Records
+from pipeline_planner._model.tablegen.units import derived_from, tablegen_includes
+
+_BACKEND = re.compile(r"-gen-([\w-]+)")
+_DIALECT = re.compile(r"-dialect[= ]\"?([\w.]+)")
+_GROUP = re.compile(r"(?<!\w)-name[= ]\"?(\w+)")
+
+
+class Operation(NamedTuple):
+    name: str  # `flow.tensor.splat`
+    dialect: str
+    location: Location
+
+
+def generated_declarations(project: Project, inc_path: str, macros: Collection[str]) -> list[GeneratedName]:
+    """The names that including a generated file declares, given the macros that are defined just before."""
+    output = tablegen_outputs(project).get(inc_path)
+    return generated_names(project, output.td_file, output.options, macros) if output else []
+
+
+def generated_names(
+    project: Project, td_file: str, options: Iterable[str], macros: Collection[str]
+) -> list[GeneratedName]:
+    """The names in the output of `mlir-tblgen OPTIONS TD_FILE`. One that several records give appears once."""
+    command = " ".join(options)
+    backend, dialect, group = (found[1] if (found := p.search(command)) else "" for p in (_BACKEND, _DIALECT, _GROUP))
+    if td_file not in tablegen_includes(project).glances:
+        return []
+    defined = frozenset(macros)
+    names: dict[tuple[str | None, str], GeneratedName] = {}
+    for name, needed, owner in derived_from(project, td_file, declared_by_backend).get(backend, ()):
+        if (not needed or not defined.isdisjoint(needed)) and (not dialect or owner in ("", dialect)):
+            names.setdefault((name.namespace, name.name), name)
+    if backend == "pass-decls" and "GEN_PASS_REGISTRATION" in defined:
+        return [*names.values(), GeneratedName(f"register{group}Passes", "function", None, Location(td_file, 1))]
+    return list(names.values())
+
+
+@per_project_of(".td")
+def operations(project: Project) -> dict[str, Operation]:
+    """The tree's ops, by qualified C++ class."""
+
+    def compute() -> dict[str, Operation]:
+        paths = (path for path, glance in tablegen_includes(project).glances.items() if glance.names_op_class)
+        return {name: op for path in paths for name, op in derived_from(project, path, _operations_in).items()}
+
+    return project.remember("operations", project.files(".td"), compute)
+
+
+def operations_named(project: Project, class_name: str) -> dict[str, Operation]:
+    """Those of `operations` with this unqualified class. Only the files that spell the name are evaluated."""
+
+    def compute() -> dict[str, Operation]:
+        endings = (f"_{class_name} ".encode(), f" {class_name} ".encode())
+        paths = (path for path, words in _op_words(project).items() if any(ending in words for ending in endings))
+        found = (item for path in paths for item in derived_from(project, path, _operations_in).items())
+        return {name: operation for name, operation in found if name.rpartition("::")[2] == class_name}
+
+    return project.memo((operations_named, class_name), compute)
+
+
+@per_project_of(".td")
+def _op_words(project: Project) -> dict[str, bytes]:
+    return words_of(
+        project, (path for path, glance in tablegen_includes(project).glances.items() if glance.names_op_class)
+    )
+
+
+def _operations_in(records: Records, path: str) -> dict[str, Operation]:
+    found = {}
+    for op in records.deriving("Op"):
+        if op.path == path:
+            own, dialect = op_class(op), op.definition("opDialect").text("name")
+            name = f"{dialect}.{op.text('opName')}".lstrip(".")
+            found[f"{own.namespace or ''}::{own.name}".lstrip(":")] = Operation(name, dialect, own.location)
+    return found

@@ -1,0 +1,175 @@
+"""`move-pass`: moves passes to another component, with all that belongs to them.
+
+A/Passes.td: def FooPass : Pass<"a-foo">     ->   B/Passes.td: def FooPass : Pass<"b-foo">
+A/Foo.cpp, A/test/foo.mlir                   ->   B/Foo.cpp, B/test/foo.mlir
+A/Passes.cpp: addPass(createFooPass())       ->   A/Passes.cpp: addPass(B::createFooPass())
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
+from pipeline_planner._base.naming import listed
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.components import Component, components
+from pipeline_planner._model.cpp.sources import scans
+from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.engine.finish import finish, require_refactorable
+from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.requests import MovePass
+from pipeline_planner._refactor.recovery.obstacles import Obstructed
+from pipeline_planner._refactor.steps.calls.insertion_point import Placement
+from pipeline_planner._refactor.steps.calls.relocation import relocate_calls
+from pipeline_planner._refactor.steps.flags.renaming import rename_debug_type, rename_flags, with_prefix
+from pipeline_planner._refactor.steps.passes.code import Destination, move_pass_code
+from pipeline_planner._refactor.steps.passes.components import component_named, create_component
+from pipeline_planner._refactor.steps.passes.owned_code import code_owned_by
+from pipeline_planner._refactor.steps.passes.records import move_record
+from pipeline_planner._refactor.steps.passes.renaming import pass_name, rename_generated, rename_in_cpp
+from pipeline_planner._refactor.steps.tests.lit_tests import move_tests
+
+
+class NoPassesThere(Refusal):
+    """The destination exists, and needs --create to take passes."""
+
+
+@dataclass(frozen=True)
+class PassMove:
+    """What `move_passes` does."""
+
+    passes: Sequence[Pass]
+    to: Destination
+    names: Mapping[Pass, str] = field(default_factory=dict)
+    flags: Mapping[Pass, str] = field(default_factory=dict)  # where not by the destination's prefix
+    pipelines: Collection[str] = ()  # registered pipelines that leave too, and whose tests follow
+    carry_exports: bool = False  # whether what a pass's source defines for other code goes with it
+
+
+def plan_pass_move(project: Project, request: MovePass, trial: bool = False) -> Plan:
+    """`prerequisites.move_pass` adds the search for a way past a refusal."""
+    require_refactorable(project)
+    passes, component = find_passes(project, request), find_destination(project, request)
+    # Shared code that lives in a pass's source has to end up on the lower side, which is not always evident.
+    carry_first = not _depends_on(project, component, passes[0].component)
+    try:
+        return _plan(project, request, passes, component, carry_first, trial)
+    except Obstructed as refusal:
+        if not code_owned_by(project, passes).exports:
+            raise
+        try:
+            return _plan(project, request, passes, component, not carry_first, trial)
+        except Refusal:
+            raise refusal from None
+
+
+def move_passes(draft: Draft, move: PassMove) -> None:
+    """The code, records, tests and flags. Calls stay where they are."""
+    index, to = pass_index(draft.base), move.to
+    groups = defaultdict(list)
+    for pass_ in move.passes:
+        _require_movable(draft.base, pass_)
+        groups[pass_.component, pass_.namespace].append(pass_)
+    sources: dict[Pass, str] = {}
+    for group in groups.values():
+        sources |= move_pass_code(draft, group, to, move.names, move.carry_exports)
+    for pass_ in move.passes:
+        name = move.names.get(pass_, pass_.name)
+        if not pass_.hand_written:
+            move_record(draft, pass_, to.tablegen, name)
+            rename_generated(draft, pass_, to.namespace, name)
+        rename_in_cpp(draft, pass_, to.namespace, name, [sources[pass_], to.header])
+    move_tests(draft, move.passes, to.component, move.names, move.pipelines)
+    prefixes = {pass_: (index.prefix(pass_.component), index.prefix(to.component)) for pass_ in move.passes}
+    rename_flags(draft, {p.flag: move.flags.get(p) or with_prefix(p.flag, *prefixes[p]) for p in move.passes})
+    for pass_ in move.passes:
+        rename_debug_type(draft, sources[pass_], *prefixes[pass_])
+
+
+def find_passes(project: Project, request: MovePass) -> list[Pass]:
+    if not request.passes:
+        raise InputError("name at least one pass to move")
+    return list(dict.fromkeys(map(pass_index(project).find, request.passes)))
+
+
+def find_destination(project: Project, request: MovePass) -> Component:
+    try:
+        return components(project).find(request.to)
+    except InputError as error:
+        if request.create:
+            return component_named(project, request.to)
+        raise InputError(f"{error}\n--create makes a new component.") from error
+
+
+def _plan(
+    project: Project, request: MovePass, passes: list[Pass], component: Component, carry_exports: bool, trial: bool
+) -> Plan:
+    _check_usage(request, passes, component)
+    neighbours = pass_index(project).in_component(component)
+    renames = _by_pass(project, passes, "--rename", request.renames)
+    names = {pass_: pass_name(name, neighbours) for pass_, name in renames.items()}
+    flags = {pass_: pass_.flag for pass_ in passes if request.keep_flag}
+    flags |= _by_pass(project, passes, "--flag", request.flags)
+    draft = Draft(project)
+    if request.moves_calls:
+        placement = Placement(request.pipeline, request.before, request.after)
+        relocate_calls(
+            draft, passes, component, placement, request.words(placement=False), keep_flags=request.keep_flag
+        )
+    destination = _destination(draft, request, component, like=passes[0].component)
+    move_passes(draft, PassMove(passes, destination, names, flags, carry_exports=carry_exports))
+    return finish(draft, f"Move {listed(pass_.name for pass_ in passes)} to {component}", request.allow, trial)
+
+
+def _destination(draft: Draft, request: MovePass, component: Component, like: Component) -> Destination:
+    index = pass_index(draft.base)
+    tablegen, header = index.tablegen_file(component), index.header(component)
+    if tablegen and header:
+        if request.namespace not in ("", namespace := index.namespace(component)):
+            raise InputError(f"--namespace is for a new component, and the passes of {component} are in {namespace}")
+        return Destination(component, index.namespace(component), tablegen, header)
+    if not request.create:
+        raise NoPassesThere(RefusalKind.UNSUPPORTED, f"{component} has no passes yet, and so no Passes.td")
+    new = create_component(draft, component, like, request.namespace)
+    return Destination(component, new.namespace, new.tablegen, new.header)
+
+
+def _check_usage(request: MovePass, passes: Sequence[Pass], component: Component) -> None:
+    if sum(map(bool, (request.relocate, request.before, request.after))) > 1:
+        raise InputError("give only one of --relocate, --before and --after")
+    if request.pipeline and not (request.before or request.after):
+        raise InputError("--in goes with --before or --after")
+    if request.namespace and not request.create:
+        raise InputError("--namespace goes with --create")
+    for pass_ in passes:
+        if pass_.component == component:
+            raise InputError(f"{pass_.name} is in {component} already")
+
+
+def _by_pass(project: Project, passes: Sequence[Pass], option: str, values: Sequence[str]) -> dict[Pass, str]:
+    found = {}
+    for value in values:
+        name, _, given = value.rpartition("=")
+        if not name and len(passes) > 1:
+            raise InputError(f"with several passes, write {option} PASS={given}")
+        own = [pass_ for pass_ in passes if not name or name in (pass_.name, pass_.name.removesuffix("Pass"))]
+        pass_ = own[0] if len(own) == 1 else pass_index(project).find(name)
+        if pass_ not in passes:
+            raise InputError(f"{option} names {pass_.name}, which is not being moved")
+        found[pass_] = given
+    return found
+
+
+def _require_movable(project: Project, pass_: Pass) -> None:
+    defines = scans(project)[pass_.source].defines if pass_.source else ()
+    if pass_.source and not pass_.hand_written and not any(d.name.startswith("GEN_PASS_DEF_") for d in defines):
+        reason = f"{pass_.name} gets its base class through GEN_PASS_CLASSES; convert it to GEN_PASS_DEF first"
+        raise Refusal(RefusalKind.UNSUPPORTED, reason, [pass_.source])
+
+
+def _depends_on(project: Project, user: Component, used: Component) -> bool:
+    graph = build_graph(project)
+    reached = graph.reached(target.label for target in graph.targets_in(user.directory) if not target.is_test)
+    return any(target.label in reached for target in graph.targets_in(used.directory) if target.kind == "library")

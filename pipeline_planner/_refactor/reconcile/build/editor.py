@@ -1,0 +1,205 @@
+"""Changes a target's lists: in its BUILD file and the CMake file that mirrors it, or in CMake alone."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._edits.edit import Edit
+from pipeline_planner._model.build.cmake_mirror import FILE_LISTS, cmake_file_beside, mirrored_words
+from pipeline_planner._model.build.cmake_resolver import CMakeResolver
+from pipeline_planner._model.build.labels import cmake_names, short_label, short_name
+from pipeline_planner._model.build.packages import Dep, Listing, Target
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.file_kinds import CMAKE_FILE
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.reconcile.build.cmake_editor import CMakeEditor, require_no_problems
+from pipeline_planner._refactor.reconcile.build.precedent import NO_PRECEDENT, Manner, Precedent, as_written_in
+from pipeline_planner._syntax.bazel import edits as bazel
+from pipeline_planner._syntax.bazel.edited_file import NotEditableError
+from pipeline_planner._syntax.bazel.evaluation import UNKNOWN_KEY
+from pipeline_planner._syntax.bazel.reader import BazelRule, read_build_file
+from pipeline_planner._syntax.build.comments import NO_COMMENTS
+from pipeline_planner._syntax.build.conditions import ALWAYS, described
+from pipeline_planner._syntax.cmake.reader import read_cmake_file
+
+_UNMIRRORED_KINDS = ("td_library", "other")
+
+
+class BuildEditor:
+    """A method raises a refusal if the list is not written out in a form that can be changed."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self._names = cmake_names(draft.base)
+        self.settings = self._names.labels.settings
+        self.cmake = CMakeEditor(draft, self.settings)
+
+    def name(self, label: str) -> str:
+        """For the steps of a plan."""
+        return short_name(self.draft.base, label) if label.startswith("//") else label
+
+    def add_file(self, target: Target, attribute: str, path: str, precedent: Precedent = NO_PRECEDENT) -> None:
+        written = posixpath.relpath(path, target.directory or ".")
+        if target.is_cmake:
+            self._add_to_cmake_target(target, attribute, written, precedent)
+        else:
+            self.add_entry(target, attribute, written, precedent)
+
+    def remove_file(self, target: Target, listing: Listing) -> None:
+        self._remove(target, listing.attribute, listing.written)
+
+    def unlist(self, target: Target, listing: Listing) -> None:
+        """For a file that is gone: also from a variable that other rules read, which then have lost it too."""
+        if not target.is_cmake:
+            if (
+                listing.attribute == bazel.EXCLUDE
+                or listing.written in self.rule(target).strings(listing.attribute).texts
+            ):
+                self.edit_bazel(
+                    target,
+                    lambda data: bazel.remove_entry(data, target.name, listing.attribute, listing.written, shared=True),
+                )
+            self._remove_from_mirror(target, listing.attribute, listing.written)
+        elif listing.attribute != bazel.EXCLUDE:
+            self.cmake.remove_word(target.build_file, target.name, listing.attribute, listing.written)
+
+    def add_dep(self, target: Target, label: str, attribute: str = "deps", precedent: Precedent = NO_PRECEDENT) -> None:
+        if not target.is_cmake:
+            self.add_entry(target, attribute, short_label(label, target.directory), precedent)
+            return
+        for word in self.cmake_words(target, label):
+            self._add_to_cmake_target(target, attribute, word, precedent)
+
+    def remove_dep(self, target: Target, dep: Dep, attribute: str = "deps") -> None:
+        self._remove(target, attribute, dep.written)
+
+    def cmake_words(self, user: Target, label: str) -> tuple[str, ...]:
+        """What a CMake target writes to depend on a label; nothing if CMake has no need or no name for it."""
+        graph = build_graph(self.draft.project)
+        if target := graph.targets.get(label):
+            return (CMakeResolver(graph.packages, (), self._names).spelling(target, user),)
+        return (self._names.of(short_label(label)) or ()) if label.startswith(("//", "@")) else (label,)
+
+    def add_entry(self, target: Target, attribute: str, text: str, precedent: Precedent = NO_PRECEDENT) -> None:
+        """To a list of a Bazel rule, as it is to be written there, and to its mirror."""
+        sibling, manner = target.relative(precedent.sibling), precedent.bazel
+        listed = self.rule(target).strings(attribute).texts if sibling else []
+        if sibling in listed:
+            self.edit_bazel(
+                target, lambda data: bazel.add_beside(data, target.name, attribute, text, sibling, manner.comments)
+            )
+        elif text not in listed:
+            self.add_to_rule(target, attribute, text, manner)
+        self.add_to_mirror(target, attribute, text, precedent)
+
+    def add_to_rule(self, target: Target, attribute: str, text: str, manner: Manner) -> None:
+        if manner.conditions == ALWAYS:
+            self.edit_bazel(target, lambda data: bazel.add_entry(data, target.name, attribute, text, manner.comments))
+            return
+        for branch, *inner in manner.conditions:
+            if inner or not branch.is_select or any(key.endswith(UNKNOWN_KEY) for key in branch.tests):
+                raise _not_editable(
+                    target, f"{text} needs the condition {described(manner.conditions)}, which is not a plain select()"
+                )
+            written = as_written_in(target.directory, branch)
+            self.edit_bazel(
+                target,
+                partial(
+                    bazel.add_to_branch,
+                    rule=target.name,
+                    attribute=attribute,
+                    text=text,
+                    branch=written,
+                    comments=manner.comments,
+                ),
+            )
+
+    def add_to_mirror(self, target: Target, attribute: str, text: str, precedent: Precedent) -> None:
+        if not self._is_mirrored(target, attribute):
+            return
+        words = mirrored_words(self._names, attribute, text)
+        path = cmake_file_beside(target.build_file)
+        name = self.cmake.name_of(target) if words else ""
+        if words is None or (words and not name):
+            self.draft.warn(f"Mirror {text} from {target.name} in {target.build_file} into {path} by hand.")
+            return
+        manner = precedent.cmake._replace(comments=NO_COMMENTS) if self.cmake.is_generated(path) else precedent.cmake
+        for word in words:
+            self.cmake.add_word(path, name, attribute, word, manner, target.relative(precedent.sibling))
+
+    def keeps_empty_list(self, target: Target, attribute: str) -> bool:
+        """The generator writes the keyword of a list that Bazel has, even if nothing of it is left for CMake."""
+        if not self.cmake.is_generated(cmake_file_beside(target.build_file)):
+            return False
+        implicit = self.settings.has_implicit_deps(target.rule)
+        return (attribute == "deps" and implicit) or (attribute != "srcs" and attribute in self.rule(target).lists)
+
+    def edit_bazel(self, target: Target, edits: Callable[[bytes], Sequence[Edit]]) -> None:
+        try:
+            self.draft.edit(target.build_file, edits(bytes(self.draft.text(target.build_file))))
+        except NotEditableError as error:
+            raise _not_editable(target, str(error)) from error
+
+    def require_understood(self, paths: Iterable[str]) -> None:
+        """In a build file that was only partly read, a file's target may be among what is missing."""
+        base = self.draft.base
+        for package in filter(None, map(build_graph(base).package_of, sorted(paths))):
+            if not package.understood:
+                path = package.build_file
+                facts = (
+                    base.facts(read_cmake_file, path)
+                    if path.endswith(CMAKE_FILE)
+                    else base.facts(read_build_file, path)
+                )
+                require_no_problems(path, facts.problems)
+
+    def rule(self, target: Target) -> BazelRule:
+        """As it stands now."""
+        rules = read_build_file(bytes(self.draft.text(target.build_file))).rules
+        return next((rule for rule in rules if rule.name == target.name), BazelRule("", 0, {}, {}))
+
+    def _remove(self, target: Target, attribute: str, written: str) -> None:
+        if target.is_cmake:
+            if not self.cmake.remove_word(target.build_file, target.name, attribute, written):
+                raise _not_editable(target, f"{written} is not written out in its call")
+            return
+        self.edit_bazel(target, lambda data: bazel.remove_entry(data, target.name, attribute, written))
+        self._remove_from_mirror(target, attribute, written)
+
+    def _remove_from_mirror(self, target: Target, attribute: str, written: str) -> None:
+        if not self._is_mirrored(target, attribute):
+            return
+        path = cmake_file_beside(target.build_file)
+        # Two labels can stand for one CMake target.
+        others = self.rule(target).strings(attribute).texts
+        kept = {word for text in others for word in mirrored_words(self._names, attribute, text) or ()}
+        # A hand-written file may have split the target in two.
+        is_split = attribute in FILE_LISTS and not self.cmake.is_generated(path)
+        names = list(self.cmake.calls(path)) if is_split else [self.cmake.name_of(target)]
+        for word in mirrored_words(self._names, attribute, written) or ():
+            for name in names if word not in kept else ():
+                keep_keyword = self.keeps_empty_list(target, attribute)
+                self.cmake.remove_word(path, name, attribute, word, keep_keyword=keep_keyword)
+
+    def _add_to_cmake_target(self, target: Target, attribute: str, word: str, precedent: Precedent) -> None:
+        if target.name not in self.cmake.calls(target.build_file):
+            raise _not_editable(target, "its call was not understood")
+        manner = precedent.cmake
+        if manner.comments == NO_COMMENTS:
+            manner = manner._replace(comments=precedent.bazel.comments)
+        self.cmake.add_word(target.build_file, target.name, attribute, word, manner, target.relative(precedent.sibling))
+
+    def _is_mirrored(self, target: Target, attribute: str) -> bool:
+        if target.kind in (*_UNMIRRORED_KINDS, "tablegen", "doc") or attribute == bazel.EXCLUDE:
+            return False
+        skipped = self.settings.skip_tags and set(self.settings.skip_tags) & {*self.rule(target).strings("tags").texts}
+        return cmake_file_beside(target.build_file) in self.draft and not skipped
+
+
+def _not_editable(target: Target, cause: str) -> Refusal:
+    return Refusal(
+        RefusalKind.UNSUPPORTED,
+        f"The target {target.name} has to change, and cannot be edited safely: {cause}.",
+        [f"{target.build_file}:{target.line}: {target.rule} {target.name}"],
+    )

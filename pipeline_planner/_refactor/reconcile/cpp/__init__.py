@@ -1,0 +1,1 @@
+"""Repairs the C++ of a draft: namespaces, macros, includes and names."""

@@ -1,0 +1,86 @@
+"""C++ names in TableGen files other than those of passes. They reach the compiler through generated code, whose
+scope is not modelled, so they are matched by spelling."""
+
+import re
+
+from pipeline_planner._base.locations import decode, encode
+from pipeline_planner._edits.edit import Edit
+from pipeline_planner._model.build.targets import tablegen_outputs
+from pipeline_planner._model.cpp.declared import Symbol
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.sources import words_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.tablegen.units import tablegen_includes
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.reconcile.cpp.tracing import Tracer
+from pipeline_planner._syntax.cpp.edits.includes import add_includes
+from pipeline_planner._syntax.cpp.references import names_in
+from pipeline_planner._syntax.cpp.text import blank
+
+_PROSE = re.compile(rb'//[^\n]*|let\s+(?:summary|description)\s*=\s*(?:\[\{.*?\}\]|"[^\n]*)', re.DOTALL)
+
+
+def generated_words(project: Project, path: str) -> frozenset[str]:
+    """The words of the TableGen files behind the generated code that `path` includes."""
+
+    def compute() -> frozenset[str]:
+        words = words_of(project, _tablegen_behind(project, path))
+        return frozenset(word for text in words.values() for word in decode(text).split())
+
+    return project.memo((generated_words, path), compute)
+
+
+def reconcile_generated_uses(draft: Draft) -> None:
+    """Respells moved names in TableGen, and includes their new header wherever the generated code is compiled."""
+    tracer = Tracer(draft)
+    moves = [(old, new) for old in tracer.displaced if old.declaration for new in tracer.follow(old)[:1]]
+    if not moves:
+        return
+    words = words_of(draft.base, draft.base.files(".td"))
+    for old, new in dict.fromkeys(moves):
+        for td_file in (path for path, text in words.items() if f" {old.name} ".encode() in text and path in draft):
+            compiled_in = _compiled_in(draft.base, td_file, old)
+            if compiled_in and _respell(draft, td_file, old, new):
+                _include(draft, compiled_in, new, td_file)
+
+
+def _respell(draft: Draft, td_file: str, old: Symbol, new: Symbol) -> bool:
+    """Whether the file names the symbol."""
+    data = draft.text(td_file)
+    code = blank(data, (prose.span() for prose in _PROSE.finditer(data)))
+    spans = []
+    for name in names_in(code):
+        length = name.parts.index(old.name) + 1 if old.name in name.parts else 0
+        if length and f"::{old.qualified}".endswith("::" + "::".join(name.parts[:length])):
+            is_bare_word = len(name.parts) == 1 and not name.called and not old.name[0].isupper()
+            spans += [] if is_bare_word else [(name.start, name.offsets[length - 1] + len(old.name))]
+    if spans and new.qualified != old.qualified:
+        draft.edit(td_file, [Edit(start, end, encode(f"::{new.qualified}")) for start, end in spans])
+        draft.step(f"Write ::{new.qualified} in {draft.base.profile.short(td_file)}", "its generated code names it")
+    return bool(spans)
+
+
+def _include(draft: Draft, paths: list[str], symbol: Symbol, td_file: str) -> None:
+    short = draft.base.profile.short
+    for path in filter(None, map(draft.new_path, paths)):
+        graph = include_graph(draft.project)
+        if symbol.path not in graph.reached(path):
+            draft.edit(path, add_includes(draft.text(path), [graph.spelling(symbol.path)]))
+            why = f"the code generated from {short(td_file)} names {symbol.name}"
+            draft.step(f"Include {short(symbol.path)} in {short(path)}", why)
+
+
+def _compiled_in(project: Project, td_file: str, symbol: Symbol) -> list[str]:
+    """The files that include the code generated from `td_file` and could see `symbol`, the lowest first."""
+    graph = include_graph(project)
+    users = (
+        path for path in {symbol.path, *graph.dependents(symbol.path)} if td_file in _tablegen_behind(project, path)
+    )
+    return sorted(users, key=lambda path: (len(graph.reached(path)), path))
+
+
+def _tablegen_behind(project: Project, path: str) -> set[str]:
+    outputs = (tablegen_outputs(project).get(include.header or "") for include in include_graph(project).of(path))
+    roots = {output.td_file for output in outputs if output and "pass" not in " ".join(output.options)}
+    closures = (file for root in roots for file in tablegen_includes(project).closure(root))
+    return {file for file in closures if any(file.rpartition("/")[0] == root.rpartition("/")[0] for root in roots)}

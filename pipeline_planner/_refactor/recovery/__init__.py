@@ -1,0 +1,1 @@
+"""Explains a refusal, and finds the way forward from it."""

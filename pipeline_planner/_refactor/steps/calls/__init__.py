@@ -1,0 +1,1 @@
+"""Steps that insert, move and delete the calls in a pipeline builder."""

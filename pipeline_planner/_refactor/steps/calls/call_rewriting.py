@@ -1,0 +1,229 @@
+"""Calls on their way to another place: rewritten for its pass manager, with the private declarations they need."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain as chained
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.locations import Location, Span, encode
+from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.cpp.sources import outline, references
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.steps.calls.builder_files import (
+    call_file,
+    location_in,
+    option_flag,
+    private_declarations,
+    quoted,
+    required_call,
+    required_function,
+)
+from pipeline_planner._refactor.steps.calls.insertion_point import InsertionPoint, ManagerVariable, alike, manager_of
+from pipeline_planner._refactor.steps.calls.pass_calls import selections_at
+from pipeline_planner._refactor.steps.calls.schedule import BuilderCall, Level, ScheduledStep
+from pipeline_planner._refactor.steps.cpp.new_files import as_private_as_before
+from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.pass_calls.chains import (
+    AddCall,
+    CallChain,
+    CallFile,
+    concatenated,
+    holds,
+    nesting_of,
+    span_of,
+    statement_at,
+)
+from pipeline_planner._syntax.cpp.pass_calls.copying import CopiedCalls, Spelling, copy, guarded, together
+from pipeline_planner._syntax.cpp.pass_calls.effects import effects_of
+from pipeline_planner._syntax.cpp.pass_calls.selection import (
+    LOOPS,
+    Selection,
+    conditions_around,
+    enclosing,
+    select_guards,
+)
+from pipeline_planner._syntax.cpp.pass_calls.variables import VariableUse, manager_parameter, use_of
+
+
+class ReadsParameter(Exception):
+    """A call or its guard reads a parameter of its builder, which the destination does not have."""
+
+    def __init__(self, entry: ScheduledStep, file: CallFile, use: VariableUse) -> None:
+        super().__init__(use.name)
+        self.entry = entry
+        self.location = location_in(file, use.node.start_byte)
+        self.spelled = ".".join(filter(None, (use.name, use.field)))
+
+
+class CallRewriter(NamedTuple):
+    """Some entries of `origin`, and where they are going."""
+
+    draft: Draft
+    origin: BuilderCall
+    entries: Sequence[ScheduledStep]
+    landing: InsertionPoint
+
+    def packed(self) -> tuple[CopiedCalls, dict[str, list[Declaration]], dict[ScheduledStep, Level]]:
+        """The text of the calls; the private declarations that it needs, by file; and where each call will run."""
+        copied: dict[str, list[Span]] = {}
+        levels: dict[ScheduledStep, Level] = {}
+        copies = []
+        for group in _by_function(self.entries):
+            file = self._recording(group[0].site.path, copied)
+            factories = {entry.step.factory for entry in self.entries}
+            for selection in selections_at(self.draft, file, (entry.site.offset for entry in group), factories):
+                self._require_free_standing(group[0], file, selection)
+                self._require_no_effects(group[0], selection, [c.chain.statement for c in selection.links.values()])
+                spellings = {call.chain: self._spelling(file, call, levels) for call in selection.links.values()}
+                copies.append(self._under_callers(group[0], copy(file, selection, spellings.__getitem__), copied))
+        project, here = self.draft.project, self.landing.file.path
+        needs = {path: private_declarations(project, path, spans) for path, spans in copied.items() if path != here}
+        return together(copies), needs, levels
+
+    def _recording(self, path: str, copied: dict[str, list[Span]]) -> CallFile:
+        file = call_file(self.draft, path)
+
+        def quote(span: Span) -> bytes:
+            copied.setdefault(path, []).append(span)
+            return file.quote(span)
+
+        return file._replace(quote=quote)
+
+    def _under_callers(self, entry: ScheduledStep, calls: CopiedCalls, copied: dict[str, list[Span]]) -> CopiedCalls:
+        """The guards around a helper's call are the guards of its passes, unless the passes stay inside them."""
+        for frame in reversed(entry.frames[len(self.origin.prefix) : -1]):
+            file = self._recording(frame.path, copied)
+            if frame not in self.landing.prefix and (statement := statement_at(file, frame.offset)):
+                guards = select_guards(file, required_function(file, statement.start_byte), statement)
+                self._require_free_standing(entry, file, guards)
+                self._require_no_effects(entry, guards, [statement])
+                calls = guarded(file, guards, statement, calls)
+        return calls
+
+    def _require_free_standing(self, entry: ScheduledStep, file: CallFile, selection: Selection) -> None:
+        function = selection.function
+        if (file.path, span_of(function)) != (self.landing.file.path, span_of(self.landing.function)):
+            for use in selection.uses:
+                if use.is_parameter and use.declaration != manager_parameter(function):
+                    raise ReadsParameter(entry, file, use)
+                if use.declaration and not use.is_parameter and not holds(function, use.declaration):
+                    reason = f"the call of {entry.step.name} reads {use.name}, a local from outside its lambda"
+                    raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, use.node.start_byte))])
+        for call in selection.links.values():
+            for outer in enclosing(call.chain.statement):
+                if outer.type in ("switch_statement", *LOOPS):
+                    reason = f"the call of {entry.step.name} is inside a loop or a switch, which cannot go with it"
+                    raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, outer.start_byte))])
+
+    def _require_no_effects(self, entry: ScheduledStep, selection: Selection, statements: Iterable[Node]) -> None:
+        """The calls take their guards and locals along, which then run at another time, and maybe in both places."""
+        file = selection.file
+        guards = [node for statement in (*statements, *selection.feeders) for node in conditions_around(statement)]
+        copied = dict.fromkeys((*guards, *sorted(selection.feeders, key=span_of)))
+        for effect in (*selection.call_effects(), *(each for node in copied for each in effects_of(file, node))):
+            if effect.variable in selection.feeders - selection.shared:
+                continue
+            place, code = location_in(file, effect.node.start_byte), quoted(file, effect.node)
+            if effect.is_certain and not (
+                effect.variable in selection.feeders and any(holds(n, effect.node) for n in selection.feeders)
+            ):
+                reason = f"the call of {entry.step.name} needs {code}, whose other effect cannot move with it"
+                raise Refusal(RefusalKind.CALL, reason, [str(place)])
+            if not effect.is_certain:
+                when = "at another time" if selection.removes(effect.node) else "in both places"
+                self.draft.warn(f"{place}: {code} now runs {when}; check that it has no other effect")
+
+    def _spelling(self, file: CallFile, call: AddCall, levels: dict[ScheduledStep, Level]) -> Spelling:
+        found = (e for e in self.origin.order if e.site.path == file.path and call.link.span.covers(e.site.offset))
+        entry = next(found, self.entries[0])
+        ways = chained(self._as_written(file, call, entry), self._as_a_neighbour(entry), self._by_op_name(entry))
+        for spelling, level in ways:
+            levels[entry] = level
+            return spelling
+        reason = f"{entry.step.name} runs on {ops_of(entry.level)}; no pass manager does {self.landing.described}"
+        raise Refusal(RefusalKind.CALL, reason, [str(entry.step.location)])
+
+    def _as_written(self, file: CallFile, call: AddCall, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
+        """With only the pass manager's variable changed."""
+        own = manager_of(file, entry, call)
+        local = call.chain.manager and use_of(call.chain.manager).declaration
+        nesting = nesting_of(local) if local and not call.chain.is_wrapped else None
+        for manager in self.landing.managers():
+            if own is None or own.takes_constructor != manager.takes_constructor:
+                continue
+            if alike(own.level, manager.level):
+                receiver, ops = self._receiver(file, call.chain, manager)
+                yield Spelling(receiver), (*manager.level, *((ops,) if ops else entry.level[len(own.level) :]))
+            elif nesting and alike(own.level[: -nesting[2]], manager.level):
+                value, variable, _ = nesting
+                yield Spelling(file.quote_edited(span_of(value), [Edit(*span_of(variable), manager.name)])), entry.level
+
+    def _as_a_neighbour(self, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
+        """In the manner of a call at the destination that runs on the same kind of op."""
+        here, in_scope = self.landing.file, {manager.name for manager in self.landing.managers()}
+        for other, (chain, link) in chained(filter(None, [self.landing.anchor]), self.landing.own_calls()):
+            if chain.manager and here.text(chain.manager) in in_scope and alike(entry.level, other.level):
+                is_nested = link.method == "addNestedPass" and link.nest
+                method = b".addNestedPass" + here.quote(span_of(link.nest)) if is_nested and link.nest else b".addPass"
+                yield Spelling(here.quote(chain.receiver), method, link.takes_constructor), other.level
+
+    def _by_op_name(self, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
+        for manager in self.landing.managers():
+            below = entry.level[len(manager.level) :]
+            is_above = alike(manager.level, entry.level[: len(manager.level)])
+            if is_above and all(len(ops) == 1 for ops in below) and not (below and manager.takes_constructor):
+                nests = encode("".join(f'.nest("{ops[0]}")' for ops in below))
+                yield Spelling(manager.name + nests, b".addPass", manager.takes_constructor), (*manager.level, *below)
+
+    def _receiver(
+        self, file: CallFile, chain: CallChain, manager: ManagerVariable
+    ) -> tuple[bytes, tuple[str, ...] | None]:
+        """The chain's receiver, on another manager. Where the destination uses the same nest alias, the call takes
+        on that file's meaning of it, as its new neighbours do; then the ops of that meaning are returned too."""
+        variable = span_of(chain.manager) if chain.manager else chain.receiver
+        alias = chain.wrapper
+        here = self.landing.file
+        if alias and any(found.parts == (alias,) for found in references(self.draft.project, here.path)):
+            uses = (
+                (e, required_call(here, e.site.offset))
+                for e in self.landing.run.order
+                if e.site.path == here.path and e.step.kind == "pass"
+            )
+            ops = next((e.level[-1] for e, call in uses if e.level and call.chain.wrapper == alias), None)
+            return encode(alias) + b"(" + manager.name + b")", ops
+        return file.quote_edited(chain.receiver, [Edit(*variable, manager.name)]), None
+
+
+def declarations_edit(draft: Draft, landing: InsertionPoint, needs: dict[str, list[Declaration]]) -> list[Edit]:
+    """Puts the declarations after the destination's last option, or else before the function that takes the calls."""
+    carried = [(path, declaration) for path, declarations in needs.items() for declaration in declarations]
+    if not carried:
+        return []
+    file, declared = landing.file, outline(draft.project, landing.file.path)
+    for path, declaration in carried:
+        if taken := next((other for other in declared.declarations if other.name == declaration.name), None):
+            places = [Location(path, declaration.line), Location(file.path, taken.line)]
+            reason = f"the call needs {declaration.name}, and that name means something else where it would go"
+            raise Refusal(RefusalKind.CONFLICT, reason, map(str, places))
+    builder = declared.declaration_at(landing.function.start_byte)
+    start = builder.extent.start if builder else landing.function.start_byte
+    texts = [as_private_as_before(found, draft.excerpt(path, found.extent)) for path, found in carried]
+    options = [other for other in declared.declarations if option_flag(file.data, other) and other.extent.end <= start]
+    # Outside any namespace, the upstream names that the text leaves unqualified would not be found.
+    if options and (options[-1].scope or not any(declaration.scope for _, declaration in carried)):
+        return [insertion(options[-1].extent.end, concatenated(b"\n" + text for text in texts))]
+    return [insertion(start, concatenated(text + b"\n" for text in texts))]
+
+
+def ops_of(level: Level) -> str:
+    return ", ".join(level[-1]) if level else "the whole module"
+
+
+def _by_function(entries: Sequence[ScheduledStep]) -> list[list[ScheduledStep]]:
+    """A link in a helper that runs twice is taken once."""
+    groups: dict[object, list[ScheduledStep]] = {}
+    for entry in {entry.site: entry for entry in reversed(entries)}.values():
+        groups.setdefault(entry.frames[:-1], []).append(entry)
+    return sorted(groups.values(), key=lambda group: min(map(entries.index, group)))

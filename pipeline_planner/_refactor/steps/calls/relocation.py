@@ -1,0 +1,270 @@
+"""Moves the calls of passes to another place in the compiler's order, and says what that changes."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.locations import Location, Span
+from pipeline_planner._base.naming import counted, listed
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.components import Component, components
+from pipeline_planner._model.layering.layers import forbidden
+from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.flags import option_chain
+from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.sites import call_sites
+from pipeline_planner._pipelines.terms import refs
+from pipeline_planner._profiles.lifecycle import Lifecycle
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.steps.calls.builder_files import (
+    call_file,
+    drop_if_unused,
+    option_flag,
+    required_function,
+)
+from pipeline_planner._refactor.steps.calls.call_rewriting import (
+    CallRewriter,
+    ReadsParameter,
+    declarations_edit,
+    ops_of,
+)
+from pipeline_planner._refactor.steps.calls.insertion_point import (
+    InsertionPoint,
+    Placement,
+    edge_landing,
+    named_landing,
+)
+from pipeline_planner._refactor.steps.calls.pass_calls import (
+    insert_call,
+    selections_at,
+    warn_of_conditions,
+    warn_of_tests,
+)
+from pipeline_planner._refactor.steps.calls.schedule import (
+    BuilderCall,
+    Level,
+    ScheduledStep,
+    builders_with,
+    named_run,
+    run_of,
+    stage_run,
+)
+from pipeline_planner._refactor.steps.calls.unused_code import cut_out, remove_unused_locals
+from pipeline_planner._refactor.steps.flags.renaming import rename_flags, with_prefix
+from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.pass_calls.chains import span_of
+from pipeline_planner._syntax.cpp.pass_calls.pasting import paste
+from pipeline_planner._syntax.cpp.pass_calls.variables import words_in
+from pipeline_planner._syntax.cpp.storage import holds_state
+
+
+def relocate_calls(
+    draft: Draft,
+    passes: Sequence[Pass],
+    destination: Component,
+    placement: Placement,
+    command: Sequence[str],
+    *,
+    keep_flags: bool = False,
+) -> None:
+    """Call it on a fresh draft. `command` is the user's, from `planner` on, without its placement options."""
+    base = draft.base
+    landing = named_landing(draft, placement, destination, unguarded=True) if placement.anchor else None
+    origin, entries = _calls_to_move(draft, passes, landing)
+    if landing and not entries:
+        for pass_ in passes[:1]:
+            insert_call(draft, landing, pass_.factory)
+    if not entries:
+        return
+    landing = landing or _nearest_landing(draft, entries, destination, command)
+    staying = [shlex.join(command)] if all(_can_stay(base, e.site.path, destination) for e in entries) else []
+    looking = [shlex.join(["planner", "show", entries[0].step.name])]
+    try:
+        options, _ = move_calls(draft, origin, entries, landing)
+    except Refusal as refusal:
+        raise Refusal(refusal.kind, refusal.reason, refusal.evidence, staying or looking) from refusal
+    if not placement.anchor:
+        _require_no_barrier(base, entries, landing, staying, command)
+    if not keep_flags:
+        index, there = pass_index(base), components(base).of(landing.file.path)
+        prefix = index.prefix(there if index.in_component(there) else destination)
+        old = index.prefix(passes[0].component)
+        rename_flags(draft, {flag: with_prefix(flag, old, prefix) for flag in options})
+
+
+def placement_options(project: Project, passes: Sequence[Pass], destination: Component) -> list[str] | None:
+    """The options that take the calls to the nearest place, across a barrier if need be; None if they cannot go."""
+    try:
+        relocate_calls(Draft(project), passes, destination, Placement(), ())
+    except Refusal as refusal:
+        return shlex.split(refusal.next_steps[-1]) if refusal.kind == RefusalKind.BARRIER else None
+    return ["--relocate"]
+
+
+def move_calls(
+    draft: Draft, origin: BuilderCall, entries: Sequence[ScheduledStep], landing: InsertionPoint
+) -> tuple[list[str], int]:
+    """Moves the calls with their guards, comments and options. Returns the flags of the options that moved, and the
+    number of calls, which counts the cleanups of a guarded block."""
+    try:
+        calls, needs, levels = CallRewriter(draft, origin, entries, landing).packed()
+    except ReadsParameter as reading:
+        raise _reads_options(draft.project, reading) from reading
+    here, sources = landing.file, {path: call_file(draft, path) for path in {entry.site.path for entry in entries}}
+    functions = [(e.site.path, required_function(sources[e.site.path], e.site.offset)) for e in entries]
+    warn_of_tests(draft, [(path, range(*span_of(node))) for path, node in [*functions, (here.path, landing.function)]])
+    before = {path: draft.text(path) for path in needs}
+    options = {path: {d: option_flag(before[path], d) for d in found} for path, found in needs.items()}
+    edits = paste(here, landing.place, calls)
+    draft.edit(here.path, [*edits, *declarations_edit(draft, landing, needs)])
+    _cut_calls(
+        draft, entries, here.path, min(edit.start for edit in edits), len(draft.text(here.path)) - len(here.data)
+    )
+    pasted = {word for edit in edits for word, _ in words_in(here._replace(data=edit.text), Span(0, len(edit.text)))}
+    remove_unused_locals(draft, here, pasted)
+    for path, declarations in options.items():
+        _drop_or_refuse(draft, path, before[path], declarations)
+    _describe(draft, entries, landing, levels)
+    return [flag for declarations in options.values() for flag in declarations.values() if flag], len(levels)
+
+
+def _calls_to_move(
+    draft: Draft, passes: Sequence[Pass], landing: InsertionPoint | None
+) -> tuple[BuilderCall, list[ScheduledStep]]:
+    """Those in the old component's pipeline. Failing that, a named place takes those of its own pipeline, or those of
+    the only builder that has any."""
+    base, flags = draft.base, {pass_.flag for pass_ in passes}
+    runs = [stage_run(base, home) for home in dict.fromkeys(pass_.component for pass_ in passes)]
+    callers = builders_with(base, (site for pass_ in passes for site in call_sites(base, pass_)))
+    if landing:
+        runs += [landing.run, named_run(base, callers[0].name) if len(callers) == 1 else None]
+    for run in filter(None, runs):
+        if entries := [entry for entry in run.entries if entry.step.kind == "pass" and entry.step.name in flags]:
+            for flag in sorted(flags - {entry.step.name for entry in entries}):
+                draft.warn(f"{run.name} does not add {flag}, so no call of that pass moves")
+            return run, entries
+    if landing and (callers or len(passes) > 1):
+        reason = f"{landing.run.name} does not add {listed(sorted(flags))}, so it is not clear what to move"
+        raise Refusal(RefusalKind.CALL, reason, [f"{caller.location}: {caller.name} does" for caller in callers])
+    if not landing:
+        draft.warn(f"the pipeline of {passes[0].component} does not add {listed(sorted(flags))}: no call moves")
+    return BuilderCall("", ()), []
+
+
+def _nearest_landing(
+    draft: Draft, entries: Sequence[ScheduledStep], destination: Component, command: Sequence[str]
+) -> InsertionPoint:
+    run = stage_run(draft.base, destination)
+    if run is None:
+        reason = f"{destination} has no pipeline of its own; name the place with --in and --before or --after"
+        raise Refusal(RefusalKind.CALL, reason, next_steps=[shlex.join(command)])
+    return edge_landing(draft, run, at_end=run.order.index(run.entries[0]) < run.order.index(entries[0]))
+
+
+def _cut_calls(draft: Draft, entries: Sequence[ScheduledStep], pasted_in: str, pasted_at: int, growth: int) -> None:
+    offsets = defaultdict(list)
+    for path, offset in (entry.site for entry in entries):
+        offsets[path].append(offset + growth if path == pasted_in and offset >= pasted_at else offset)
+    for path in offsets:
+        file = call_file(draft, path)
+        selections = selections_at(draft, file, offsets[path], {entry.step.factory for entry in entries})
+        cut_out(draft, file, selections)
+
+
+def _drop_or_refuse(draft: Draft, path: str, before: bytes, carried: Mapping[Declaration, str]) -> None:
+    """A helper or an alias can exist twice. A variable cannot, least of all one that registers a flag."""
+    dropped = drop_if_unused(draft, path, {declaration.name for declaration in carried})
+    for declaration, flag in carried.items():
+        if declaration.name in dropped:
+            draft.step(f"Move {declaration.name} with the call", "nothing else uses it")
+        elif holds_state(before, declaration):
+            name = f"--{flag}" if flag else declaration.name
+            reason = f"the call reads {name}, which calls that stay in {draft.base.profile.short(path)} read too"
+            raise Refusal(RefusalKind.CALL, reason, [str(Location(path, declaration.line))])
+
+
+def _crossed(
+    entries: Sequence[ScheduledStep], entry: ScheduledStep, landing: InsertionPoint
+) -> list[ScheduledStep] | None:
+    """None when the two places are in unrelated pipelines."""
+    order = landing.run.order
+    if entry not in order:
+        return None
+    low, high = sorted((order.index(entry), landing.position))
+    return [other for other in order[low:high] if other not in entries and other.step.kind != "slot"]
+
+
+def _describe(
+    draft: Draft, entries: Sequence[ScheduledStep], landing: InsertionPoint, levels: Mapping[ScheduledStep, Level]
+) -> None:
+    along = [*entries, *levels]
+    for entry in {entry.site: entry for entry in entries}.values():
+        name, crossed = entry.step.name, _crossed(along, entry, landing)
+        if crossed is None:
+            why = "that is another pipeline: the old one no longer runs the pass"
+        elif crossed:
+            side = "before" if landing.position <= landing.run.order.index(entry) else "after"
+            names = listed((other.step.name for other in crossed), most=12)
+            why = f"it crosses {counted(len(crossed), 'pass', 'passes')} and now runs {side} {names}"
+        else:
+            why = "it crosses no other pass"
+        old, new = ops_of(entry.level), ops_of(levels.get(entry, entry.level))
+        is_same = set(old.split(", ")) == set(new.split(", "))
+        why += ", and visits the same ops" if is_same else ", and visits other ops"
+        draft.step(f"Put the call of {name} from line {entry.step.location.line} {landing.described}", why)
+        if not is_same:
+            draft.warn(f"{name} now visits {new}; it visited {old}")
+        if entry.in_body != bool(landing.anchor and landing.anchor[0].in_body):
+            draft.warn(f"{name} {'no longer' if entry.in_body else 'now'} runs inside a fixed point")
+        if (times := sum(other.site == entry.site for other in entries)) > 1:
+            draft.warn(f"{name} was added {times} times by a helper, and is now added once")
+    warn_of_conditions(draft, landing)
+
+
+def _require_no_barrier(
+    project: Project,
+    entries: Sequence[ScheduledStep],
+    landing: InsertionPoint,
+    staying: list[str],
+    command: Sequence[str],
+) -> None:
+    barriers, by_flag = project.profile.table(Lifecycle).barriers, pass_index(project).by_flag
+    for entry in entries:
+        for other in _crossed(entries, entry, landing) or ():
+            if (found := by_flag.get(other.step.name)) and found.name in barriers:
+                nameable = [e.step.name for e in landing.neighbours if e.step.kind == "pass" and not e.in_body]
+                is_earlier = landing.position <= landing.run.order.index(entry)
+                place = ["--after", nameable[-1]] if is_earlier else ["--before", nameable[0]]
+                raise Refusal(
+                    RefusalKind.BARRIER,
+                    f"{landing.described}, {entry.step.name} would run {'before' if is_earlier else 'after'} "
+                    f"{other.step.name}, which {barriers[found.name]}; name the place if that is what you want",
+                    [f"{entry.step.location}: the call", f"{other.step.location}: the barrier"],
+                    [*staying, shlex.join([*command, *place])],
+                )
+
+
+def _reads_options(project: Project, reading: ReadsParameter) -> Refusal:
+    """With the chain from each flag through the field to the guard, as the call's outermost builder sees it."""
+    entry, index = reading.entry, pipelines(project)
+    builders = (p for p in index.all if p.kind == "builder" and p.location.path == entry.site.path)
+    reaching = [(p, each) for p in builders for each in run_of(project, p).order if each.site == entry.site]
+    evidence: list[str] = []
+    for pipeline, (step, *_) in sorted(reaching, key=lambda found: len(found[1].frames))[-1:]:
+        read = {ref for term in (step.guard, *(option.value for option in step.options)) for ref in refs(term)}
+        for setting in index.symbolic(pipeline).settings:
+            if setting.ref in read and setting.ref.kind != "flag":
+                evidence += [f"{location}: {text}" for location, text in option_chain(project, setting)]
+    evidence.append(f"{reading.location}: the call of {entry.step.name} reads {reading.spelled}")
+    reason = f"the call of {entry.step.name} reads {reading.spelled}, an option of its stage that the destination lacks"
+    return Refusal(RefusalKind.CALL, reason, dict.fromkeys(evidence))
+
+
+def _can_stay(project: Project, caller: str, destination: Component) -> bool:
+    graph, violation = build_graph(project), forbidden(project, caller, destination.directory)
+    below = graph.reached(target.label for target in graph.targets_in(destination.directory) if not target.is_test)
+    is_own = components(project).of(caller) == destination
+    is_cycle = any(owner.label in below for owner in graph.owners(caller))
+    return is_own or not (is_cycle or (violation and violation.rule.severity == "error"))

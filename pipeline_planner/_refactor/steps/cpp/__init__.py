@@ -1,0 +1,1 @@
+"""Steps that move C++ declarations and make C++ files."""

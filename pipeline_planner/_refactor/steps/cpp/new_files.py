@@ -1,0 +1,54 @@
+"""The frame around new code: licence, include guard and namespace, as the files beside it have them."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain, count
+
+from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode, encode
+from pipeline_planner._model.cpp.macros import macros
+from pipeline_planner._model.project import Project
+from pipeline_planner._syntax.cpp.outline import Declaration
+
+_OPENING_COMMENT = re.compile(rb"(?://(?!\s*[=-]{3})[^\n]*\n)+|/\*.*?\*/[ \t\r]*\n", re.DOTALL)
+_LEGAL = re.compile(rb"copyright|licen[cs]e|spdx", re.IGNORECASE)
+
+
+def licence_header(project: Project, *paths: str | None) -> str:
+    """The licence comment that the first of these files to have one opens with, and a blank line."""
+    for path in filter(None, paths):
+        found = _OPENING_COMMENT.match(project.read(path).removeprefix(BYTE_ORDER_MARK))
+        if found and _LEGAL.search(found[0]):
+            return decode(found[0]).replace("\r\n", "\n").removesuffix("//\n") + "\n"
+    return ""
+
+
+def include_guard(spelled: str, ending: str = "_H_") -> str:
+    """`A_B_PASSES_H_` for `a/b/Passes.h`."""
+    return re.sub(r"\W", "_", spelled.rpartition(".")[0]).upper() + ending
+
+
+def free_guard(project: Project, spelled: str) -> str:
+    """The usual guard of a new header, with a number if a macro of the tree has that name."""
+    guards = (include_guard(spelled, ending) for ending in chain(["_H_"], (f"_{n}_H_" for n in count(2))))
+    return next(guard for guard in guards if guard not in macros(project).named)
+
+
+def in_namespace(namespace: str, body: str) -> str:
+    return f"namespace {namespace} {{\n\n{body}\n}} // namespace {namespace}\n" if namespace else body
+
+
+def as_private_as_before(declaration: Declaration, text: bytes) -> bytes:
+    """A declaration's text, in an anonymous namespace if it comes from one."""
+    return b"namespace {\n" + text + b"} // namespace\n" if declaration.anonymous else text
+
+
+def guard_end(data: bytes) -> int | None:
+    """Where the `#endif` that closes the file starts."""
+    found = re.search(rb"^#endif[^\n]*\s*\Z", data, re.MULTILINE)
+    return found.start() if found else None
+
+
+def namespace_lines(scope: Sequence[str]) -> tuple[bytes, bytes]:
+    """What `in_namespace` puts before and after a body, for text that must keep its provenance."""
+    opening, _, closing = encode(in_namespace("::".join(scope), "\0")).partition(b"\0")
+    return opening, closing

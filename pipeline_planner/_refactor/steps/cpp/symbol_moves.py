@@ -1,0 +1,230 @@
+"""Gives functions, types and constants a new home: a header with its source, or the one source that uses them."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile
+
+from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.locations import Span
+from pipeline_planner._base.naming import listed
+from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.cpp.declared import Part, qualified_name
+from pipeline_planner._model.cpp.entities import Entity, entities
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.symbols import symbols
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from pipeline_planner._model.project import Project
+from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.engine.provenance import Text
+from pipeline_planner._refactor.steps.cpp.declaration_moves import (
+    DeclarationMover,
+    create_cpp_file,
+    names_of,
+    namespace_of,
+)
+from pipeline_planner._refactor.steps.cpp.publishing import (
+    goes_whole,
+    has_earlier_declaration,
+    header_edits,
+    is_splittable,
+    split_definition,
+)
+from pipeline_planner._syntax.cpp.edits import declarations as declaration_edits
+from pipeline_planner._syntax.cpp.namespaces import Scope
+from pipeline_planner._syntax.cpp.storage import holds_state
+
+_Texts = list[tuple[Part, bytes]]
+
+
+class Entangled(Refusal):
+    """Code that moves and code that stays both need `shared`, which is private and cannot be copied."""
+
+    def __init__(self, shared: Entity, reason: str, evidence: Iterable[str]) -> None:
+        super().__init__(RefusalKind.BINDING, reason, evidence)
+        self.shared = shared
+
+
+def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: Scope = ()) -> None:
+    """Declarations go to `header` and definitions to its source, with the private helpers that they need."""
+    scope = scope or namespace_of(draft.project, header)
+    source = source_beside(draft.project, header)
+    moving = _with_what_headers_need(draft, _with_attached(draft, moving))
+    parts, private, copied = _with_private_helpers(draft, moving)
+    exposed = [part for part in parts if part.path.endswith(HEADER_SUFFIXES) or goes_whole(draft, part)]
+    if header not in draft:
+        create_cpp_file(draft, header, scope, like=parts[0].path)
+        draft.step(f"Create {draft.base.profile.short(header)}", f"in namespace {'::'.join(scope)}")
+    if source not in draft and len(exposed) < len(parts):
+        create_cpp_file(draft, source, scope, like=parts[0].path)
+
+    known, transplant = entities(draft.project), DeclarationMover(draft)
+    transplant.remove(part for part in (*parts, *private) if part.path not in (header, source) or part in exposed)
+    replaced = _private_namesakes(draft, parts, header, scope)
+    transplant.remove(replaced)
+    in_header: _Texts = []
+    in_source: _Texts = []
+    for part in sorted((*parts, *private, *copied), key=lambda p: (p.path, p.declaration.span)):
+        entity = known.of(part)
+        public = part._replace(declaration=part.declaration._replace(anonymous=False))
+        if part in exposed:
+            in_header.append((public, transplant.text_of(part, header_edits(draft, part))))
+        elif entity in moving and entity and entity.is_private and is_splittable(part):
+            declaration, definition = split_definition(draft, transplant, part)
+            in_header += [] if has_earlier_declaration(draft, part) else [(public, declaration)]
+            in_source += [(public, definition)] if part.declaration.defines else []
+        elif part.path != source:
+            in_source.append((public if entity in moving else part, transplant.text_of(part)))
+    transplant.insert(header, scope, in_header)
+    present = _twins(draft, source, in_source)
+    transplant.insert(source, scope, [(part, text) for part, text in in_source if part not in present])
+    transplant.commit()
+    _record(draft, moving, scope)
+    for path, twin in replaced:
+        draft.rename_symbol(qualified_name(twin), qualified_name(twin))
+        draft.step(f"Delete {twin.name} from {draft.base.profile.short(path)}", "it is a copy of the one that arrives")
+
+
+def move_to_source(draft: Draft, moving: Sequence[Entity], source: str, scope: Scope = ()) -> None:
+    """Makes them private to `source`, where they must have their only uses."""
+    scope = scope or namespace_of(draft.project, source)
+    moving = _with_attached(draft, moving)
+    parts, private, copied = _with_private_helpers(draft, moving)
+    transplant = DeclarationMover(draft)
+    leaving = [part for part in (*parts, *private) if part.path != source]
+    transplant.remove(leaving)
+    order = sorted(
+        (*leaving, *copied), key=lambda p: (not p.path.endswith(HEADER_SUFFIXES), p.path, p.declaration.span)
+    )
+    texts = list(_as_private(draft, transplant, [part for part in order if part.path != source], parts))
+    # What arrives goes first in the file, so of two identical helpers that is the one to keep.
+    transplant.remove(_twins(draft, source, texts).values())
+    transplant.insert(source, scope, texts, transplant.first_code(source, scope))
+    transplant.commit()
+    _record(draft, moving, scope)
+
+
+def source_beside(project: Project, header: str) -> str:
+    stem = posixpath.splitext(header)[0]
+    return next((stem + suffix for suffix in SOURCE_SUFFIXES if stem + suffix in project), f"{stem}.cpp")
+
+
+def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
+    """Private helpers that both moving and staying code need are copied, unless they have state or an identity."""
+    known = entities(draft.project)
+    for entity in shared:
+        if announced := known.forward_declarations(entity):
+            reason = f"the moved code needs the definition of {entity.name}, which {entity.home} keeps to itself"
+            evidence = [f"{announced[0]}: declared for other code, so a copy would be another type"]
+            raise Entangled(entity, reason, [*evidence, f"{known.parts(entity)[0]}: defined here"])
+        for part in known.parts(entity):
+            if holds_state(draft.text(part.path), part.declaration):
+                users = dict.fromkeys(f"{use.path}:{use.reference.line}: used here" for use in known.users(entity))
+                reason = f"{entity.name} holds state that is shared by code that moves and code that stays"
+                raise Entangled(entity, reason, [f"{part}: defined here", *users])
+    if code := [e for e in shared if known.parts(e)[0].declaration.kind in ("function", "class")]:
+        where = draft.base.profile.short(code[0].home)
+        draft.warn(f"{listed(names_of(code))}: copied, since code that stays in {where} needs the same private code")
+
+
+def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[Part], list[Part], list[Part]]:
+    """The entities' own parts, those of the private helpers that go with them, and those to copy."""
+    known = entities(draft.project)
+    parts = [part for entity in moving for part in known.parts(entity)]
+
+    def is_helper(entity: Entity) -> bool:
+        return entity.is_private and entity not in moving
+
+    own = known.serving_only(parts, lambda entity: is_helper(entity) and not known.forward_declarations(entity))
+    shared = [entity for entity in known.may_use(parts, is_helper) if entity not in own]
+    copy_or_refuse(draft, shared)
+    if own:
+        draft.step(f"Take along {listed(names_of(own))}", "only the moved code uses these private helpers")
+    return parts, [p for entity in own for p in known.parts(entity)], [p for e in shared for p in known.parts(e)]
+
+
+def _with_attached(draft: Draft, moving: Sequence[Entity]) -> list[Entity]:
+    known = entities(draft.project)
+    attached = [function for entity in moving for function in known.attached(entity) if function not in moving]
+    if attached:
+        draft.step(
+            f"Take along {listed(names_of(attached))}", "calls find it through the type, so it shares its namespace"
+        )
+    return [*moving, *attached]
+
+
+def _with_what_headers_need(draft: Draft, moving: Sequence[Entity]) -> list[Entity]:
+    """What arrives in a header cannot use anything that stays private."""
+    known, found = entities(draft.project), list(moving)
+    for entity in found:
+        for part in (part for part in known.parts(entity) if not part.path.endswith(HEADER_SUFFIXES)):
+            if goes_whole(draft, part):
+                needed = known.may_use([part], lambda other: other.is_private, transitive=False)
+            else:
+                body = part.declaration.body if entity.is_private and is_splittable(part) else Span(0, 0)
+                head = (use for use in known.uses_in(part) if not body or use.reference.start < body.start)
+                needed = [other for use in head for other in known.meant_by(use) if other.is_private]
+            found += [other for other in dict.fromkeys(needed) if other not in found]
+    if promoted := found[len(moving) :]:
+        draft.step(f"Make {listed(names_of(promoted))} public too", "what goes into the header uses it")
+    return found
+
+
+def _as_private(
+    draft: Draft, transplant: DeclarationMover, order: Sequence[Part], public: Sequence[Part]
+) -> Iterator[tuple[Part, bytes]]:
+    """A function's declaration stays only for its defaults or an early use; otherwise its comment moves down."""
+    known = entities(draft.project)
+    comments: dict[tuple[Entity | None, tuple[str, ...]], Text] = {}
+    for index, part in enumerate(order):
+        data, found, entity = draft.text(part.path), part.declaration, known.of(part)
+        own = [other.declaration for other in known.parts(entity)] if entity else []
+        # A member cannot be `static`, nor can a function that a class has befriended.
+        is_member = any(other.kind == "class" for other in own) and bool(found.qualifier)
+        is_friend = any(friend.name == found.name for _, other in order for friend in other.friends) or (
+            entity is not None and any(use.role == "friend" for use in known.users(entity))
+        )
+        if part not in public or found.kind != "function" or is_member or is_friend:
+            yield part, transplant.text_of(part)
+            continue
+        later = (i for i, p in enumerate(order) if i > index and known.of(p) == entity and p.declaration.defines)
+        defined = next((i for i in later if order[i].declaration.signature == found.signature), None)
+        is_used_early = entity in known.needed_by(p for p in order[:defined] if known.of(p) != entity)
+        if not found.defines and defined and found.arity[0] == found.arity[1] and not is_used_early:
+            comments[entity, found.signature] = transplant.comment_of(part)
+            continue
+        edits = [] if found.is_static else [insertion(declaration_edits.specifier_place(data, found), b"static ")]
+        if found.qualifier:
+            edits.append(Edit(data.rindex(found.qualifier[0].encode(), 0, found.name_offset), found.name_offset))
+        comment = comments.get((entity, found.signature), b"")
+        repeats = comment.split() == transplant.comment_of(part).split()
+        yield part, (b"" if repeats else comment) + transplant.text_of(part, edits)
+
+
+def _twins(draft: Draft, source: str, texts: _Texts) -> dict[Part, Part]:
+    """For each arriving private helper that `source` has too, word for word, the one that is there."""
+
+    def code(part: Part) -> tuple[bytes, ...]:
+        return tuple(declaration_edits.code_of(draft.text(part.path), part.declaration))
+
+    present = {code(part): part for part in entities(draft.project).in_file(source)} if source in draft else {}
+    return {part: present[code(part)] for part, _ in texts if code(part) in present}
+
+
+def _private_namesakes(draft: Draft, parts: Sequence[Part], header: str, scope: Scope) -> list[Part]:
+    """The private functions that arriving ones would clash with, and that have the same code."""
+
+    def code(part: Part) -> list[bytes]:
+        words = declaration_edits.code_of(draft.text(part.path), part.declaration)
+        return list(dropwhile((b"static", b"inline").__contains__, words))
+
+    functions = [part for part in parts if part.declaration.kind == "function" and part.declaration.defines]
+    names = ("::".join(("", *scope, part.declaration.name)) for part in functions)
+    namesakes = (s for name in dict.fromkeys(names) for s in symbols(draft.project).named(name))
+    private = [Part(s.path, s.declaration) for s in namesakes if s.declaration and s.declaration.internal]
+    seeing = [p for p in private if p not in parts and header in include_graph(draft.project).reached(p.path)]
+    return [part for part in seeing if code(part) in map(code, functions)]
+
+
+def _record(draft: Draft, moving: Sequence[Entity], scope: Scope) -> None:
+    for entity in moving:
+        draft.rename_symbol(entity.qualified, "::".join((*scope, entity.name)))

@@ -1,0 +1,1 @@
+"""Steps that rename and delete flags."""

@@ -1,0 +1,1 @@
+"""Steps that make a new stage out of an old one."""

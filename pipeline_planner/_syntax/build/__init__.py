@@ -1,0 +1,1 @@
+"""What Bazel's and CMake's files have in common."""

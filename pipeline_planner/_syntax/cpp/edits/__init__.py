@@ -1,0 +1,1 @@
+"""Edits of C++ files: their declarations, includes, namespaces and `#if` lines."""
