@@ -29,8 +29,8 @@ from benchmarks.sweep_records import OUTCOMES, Log, Record, Verifier, record_of
 from pipeline_planner._edits.patch import git_patch
 from pipeline_planner._model.project import open_project
 from pipeline_planner._model.upstream.directories import NO_UPSTREAM
-from pipeline_planner._render.plan import plan_text
-from pipeline_planner._render.terminal import unstyled
+from pipeline_planner._render.text.plan import plan_text
+from pipeline_planner._render.text.terminal import unstyled
 from pipeline_planner._verify.selection import all_users, edits
 from pipeline_planner._verify.toolchain import Toolchain
 

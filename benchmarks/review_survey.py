@@ -15,7 +15,8 @@ from pathlib import Path
 from pipeline_planner._base.locations import decode
 from pipeline_planner._base.progress import progress
 from pipeline_planner._model.project import open_project
-from pipeline_planner._render.review import ReviewDocument, review_document, review_markdown
+from pipeline_planner._render.documents.review import ReviewDocument
+from pipeline_planner._render.text.review import review_document, review_markdown
 from pipeline_planner._review.review import review
 from pipeline_planner._source.git import git
 

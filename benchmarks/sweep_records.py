@@ -11,9 +11,9 @@ from textwrap import indent
 from benchmarks.sweep_moves import Move
 from pipeline_planner._model.build.compile_commands import Database
 from pipeline_planner._model.project import Project
-from pipeline_planner._render.refusal import refusal_text
-from pipeline_planner._render.terminal import unstyled
-from pipeline_planner._render.verification import verification_text
+from pipeline_planner._render.text.refusal import refusal_text
+from pipeline_planner._render.text.terminal import unstyled
+from pipeline_planner._render.text.verification import verification_text
 from pipeline_planner._verify.outcome import Check, Status, Verification
 from pipeline_planner._verify.run import verify_changes
 from pipeline_planner._verify.selection import Selection

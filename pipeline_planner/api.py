@@ -28,15 +28,15 @@ from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import save_plan
 from pipeline_planner._refactor.engine.requests import MovePass, MoveSymbol
 from pipeline_planner._refactor.recovery.prerequisites import move_pass
-from pipeline_planner._render.diff import diff_document
-from pipeline_planner._render.documents import to_data
-from pipeline_planner._render.findings import check_document
-from pipeline_planner._render.passes import passes_document
-from pipeline_planner._render.pipeline import pipeline_answer
-from pipeline_planner._render.plan import plan_document
-from pipeline_planner._render.show import show_document
-from pipeline_planner._render.suggestions import suggest_document
-from pipeline_planner._render.why import why_document
+from pipeline_planner._render.documents.diff import diff_document
+from pipeline_planner._render.documents.encoding import to_data
+from pipeline_planner._render.documents.findings import check_document
+from pipeline_planner._render.documents.passes import passes_document
+from pipeline_planner._render.documents.pipeline import pipeline_answer
+from pipeline_planner._render.documents.plan import plan_document
+from pipeline_planner._render.documents.show import show_document
+from pipeline_planner._render.documents.suggestions import suggest_document
+from pipeline_planner._render.documents.why import why_document
 from pipeline_planner._rules.catalog import find_rule
 from pipeline_planner._source.journal import apply_changes
 

@@ -6,8 +6,8 @@ from pipeline_planner._cli.refactoring import RefactoringOptions, deliver
 from pipeline_planner._compare.comparison import compare_planned
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.commands.fix import FIXABLE, fix
-from pipeline_planner._render.findings import tally
-from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.text.findings import tally
+from pipeline_planner._render.text.terminal import emit
 from pipeline_planner._rules.baseline import BaselinedCheck
 
 # A dep may be there only to link, which no rule can see.

@@ -12,9 +12,10 @@ from cyclopts import App, CycloptsError, Parameter
 
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._cli import commands
-from pipeline_planner._render.documents import to_json
-from pipeline_planner._render.refusal import refusal_document, refusal_text
-from pipeline_planner._render.terminal import emit, style
+from pipeline_planner._render.documents.encoding import to_json
+from pipeline_planner._render.documents.refusal import refusal_document
+from pipeline_planner._render.text.refusal import refusal_text
+from pipeline_planner._render.text.terminal import emit, style
 
 EXIT_BAD_INPUT = 2
 EXIT_REFUSED = 3

@@ -9,7 +9,7 @@ from cyclopts import Parameter, validators
 
 from pipeline_planner._cli.options import Flags, PipelineOptions
 from pipeline_planner._experiments.opt_tool import OptTool
-from pipeline_planner._render.terminal import emit, warning_text
+from pipeline_planner._render.text.terminal import emit, warning_text
 
 Seconds = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=10**6))]
 

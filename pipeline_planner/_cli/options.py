@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from pipeline_planner._model.project import Project, open_project
-from pipeline_planner._render.documents import to_json
-from pipeline_planner._render.terminal import emit, warning_text
+from pipeline_planner._render.documents.encoding import to_json
+from pipeline_planner._render.text.terminal import emit, warning_text
 
 TextOrJson = Annotated[Literal["text", "json"], Parameter(help="The output format.")]
 

@@ -18,10 +18,11 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import save_plan
 from pipeline_planner._refactor.engine.series import Planner
-from pipeline_planner._render.documents import to_json
-from pipeline_planner._render.plan import plan_document, plan_text
-from pipeline_planner._render.terminal import emit
-from pipeline_planner._render.verification import verification_text
+from pipeline_planner._render.documents.encoding import to_json
+from pipeline_planner._render.documents.plan import plan_document
+from pipeline_planner._render.text.plan import plan_text
+from pipeline_planner._render.text.terminal import emit
+from pipeline_planner._render.text.verification import verification_text
 from pipeline_planner._source.journal import apply_changes
 from pipeline_planner._verify.outcome import Verification
 
@@ -140,7 +141,7 @@ def _write_files(options: RefactoringOptions, project: Project, plan: Plan) -> l
         save_plan(plan, options.plan)
         notes.append(f"Wrote {options.plan}, for `planner apply`.")
     if options.series:
-        from pipeline_planner._render.mailbox import configured_author, mailbox
+        from pipeline_planner._render.text.mailbox import configured_author, mailbox
 
         options.series.write_bytes(mailbox(plan, configured_author(project.source.root)))
         notes.append(f"Wrote {options.series}, for `git am`.")

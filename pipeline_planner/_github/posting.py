@@ -13,7 +13,8 @@ from typing import Any
 from pipeline_planner._base.naming import counted
 from pipeline_planner._github.client import LONGEST_WAIT_SECONDS, Client, Interrupted, Rejected
 from pipeline_planner._github.origin import ReviewContext
-from pipeline_planner._render.review import ReviewDocument, comment_markdown, summary_markdown
+from pipeline_planner._render.documents.review import ReviewDocument
+from pipeline_planner._render.text.review import comment_markdown, summary_markdown
 from pipeline_planner._review.hunks import right_side, within_one_hunk
 from pipeline_planner._review.remark import Remark
 

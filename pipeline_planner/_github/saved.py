@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.records import parse_json, read_bytes, validated
-from pipeline_planner._render.documents import SCHEMA_VERSION
-from pipeline_planner._render.review import ReviewDocument
+from pipeline_planner._render.documents.encoding import SCHEMA_VERSION
+from pipeline_planner._render.documents.review import ReviewDocument
 
 _LARGEST_BYTES = 16 * 2**20
 

@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from pipeline_planner import _render
-from pipeline_planner._render.documents import DOCUMENTS, SCHEMA_VERSION
+from pipeline_planner._render.documents.encoding import DOCUMENTS, SCHEMA_VERSION
 
 
 class _AsPrinted(GenerateJsonSchema):
-    """Describes values as `documents.plain` prints them."""
+    """Describes values as `encoding.plain` prints them."""
 
     def dataclass_args_schema(self, schema: Any) -> JsonSchemaValue:
         described = super().dataclass_args_schema(schema)

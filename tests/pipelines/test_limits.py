@@ -11,9 +11,9 @@ from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.coverage import adding_places
 from pipeline_planner._pipelines.flags import compiler_flags
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._render.documents import to_json
-from pipeline_planner._render.pipeline import pipeline_answer
-from pipeline_planner._render.pipeline_text import pipeline_text
+from pipeline_planner._render.documents.encoding import to_json
+from pipeline_planner._render.documents.pipeline import pipeline_answer
+from pipeline_planner._render.text.pipeline import pipeline_text
 from tests.pipelines.fixtures import SOURCE, TREE, evaluated, printed, source, tree
 from tests.pipelines.test_evaluation import CONTROL, NESTING, OPTIONS
 from tests.pipelines.test_settings import DRIVER, STAGE, WHOLE

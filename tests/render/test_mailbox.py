@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._refactor.engine.plan import Plan, Step
-from pipeline_planner._render.mailbox import configured_author, mailbox
+from pipeline_planner._render.text.mailbox import configured_author, mailbox
 from tests import trees
 from tests.change_sets import changed, changes_to, file_sets, files_in, write_files
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from pipeline_planner._render.markdown import bullets, code, fenced, prose
+from pipeline_planner._render.text.markdown import bullets, code, fenced, prose
 
 MARKUP = [*"`*_~[]()<>!#@&\\|:$-+.\n\r ", "a", "1", "```", "www.", "http://", "GH-1", "<!--", "@team", " `x` "]
 awkward = st.lists(st.sampled_from(MARKUP), max_size=14).map("".join)

@@ -3,7 +3,8 @@ from pathlib import Path
 from pipeline_planner._cli.options import WORKING_TREE, TextOrJson, WorkingTree, answer
 from pipeline_planner._cli.refactoring import applied_text
 from pipeline_planner._refactor.engine.plan_file import load_plan
-from pipeline_planner._render.plan import plan_document, plan_text
+from pipeline_planner._render.documents.plan import plan_document
+from pipeline_planner._render.text.plan import plan_text
 from pipeline_planner._source.journal import apply_changes
 
 

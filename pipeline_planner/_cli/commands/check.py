@@ -9,8 +9,9 @@ from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.paths import is_within
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, answer
 from pipeline_planner._model.project import Project
-from pipeline_planner._render.findings import annotations, baseline_written_text, check_document, check_text
-from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.documents.findings import check_document
+from pipeline_planner._render.text.findings import annotations, baseline_written_text, check_text
+from pipeline_planner._render.text.terminal import emit
 from pipeline_planner._rules.baseline import BaselinedCheck
 from pipeline_planner._rules.catalog import RULES, find_rule
 
@@ -91,7 +92,7 @@ def command(
 
 def _report(outcome: BaselinedCheck, format: Format, with_notes: bool) -> None:
     if format == "sarif":
-        from pipeline_planner._render.sarif import sarif
+        from pipeline_planner._render.text.sarif import sarif
 
         emit(sarif(outcome.findings))
     elif format == "github":

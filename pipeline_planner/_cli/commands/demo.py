@@ -6,7 +6,7 @@ from pathlib import Path
 from pipeline_planner._cli.main import run
 from pipeline_planner._demo.repository import write_repository
 from pipeline_planner._demo.tour import NEXT_COMMANDS, TOUR
-from pipeline_planner._render.terminal import emit, style, table
+from pipeline_planner._render.text.terminal import emit, style, table
 
 
 def command(directory: Path, /) -> int:

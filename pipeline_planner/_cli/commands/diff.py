@@ -1,7 +1,8 @@
 from pipeline_planner._cli.options import WORKING_TREE, TextOrJson, WorkingTree, answer
 from pipeline_planner._cli.revisions import open_commit
 from pipeline_planner._compare.revisions import RevisionComparison
-from pipeline_planner._render.diff import diff_document, diff_text
+from pipeline_planner._render.documents.diff import diff_document
+from pipeline_planner._render.text.diff import diff_text
 
 
 def command(base: str, head: str, /, *, format: TextOrJson = "text", tree: WorkingTree = WORKING_TREE) -> None:

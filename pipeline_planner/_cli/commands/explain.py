@@ -1,5 +1,5 @@
-from pipeline_planner._render.findings import rules_text
-from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.text.findings import rules_text
+from pipeline_planner._render.text.terminal import emit
 from pipeline_planner._rules.catalog import RULES, find_rule, page_of
 
 

@@ -11,7 +11,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._render.graphs.formats import FILE_TYPES, as_file, as_text
 from pipeline_planner._render.graphs.graph import Graph, View
 from pipeline_planner._render.graphs.views import component_graph, pass_graph, target_graph
-from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.text.terminal import emit
 
 
 def command(

@@ -3,9 +3,9 @@ from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree
 from pipeline_planner._profiles.profile import CONFIG_FILE
 from pipeline_planner._profiles.rules import BASELINE_FILE
-from pipeline_planner._render.config import starter_config
-from pipeline_planner._render.findings import baseline_written_text
-from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.text.config import starter_config
+from pipeline_planner._render.text.findings import baseline_written_text
+from pipeline_planner._render.text.terminal import emit
 
 
 def command(*, tree: WorkingTree = WORKING_TREE) -> None:

@@ -5,7 +5,8 @@ from cyclopts import Parameter
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
 from pipeline_planner._model.components import components
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._render.passes import passes_document, passes_text
+from pipeline_planner._render.documents.passes import passes_document
+from pipeline_planner._render.text.passes import passes_text
 
 
 def command(

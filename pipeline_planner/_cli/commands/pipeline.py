@@ -7,9 +7,9 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.settings import assignments
 from pipeline_planner._pipelines.steps import Evaluation
 from pipeline_planner._pipelines.textual import omissions, textual
-from pipeline_planner._render import pipeline as documents
-from pipeline_planner._render.pipeline_text import coverage_text, listing_text, pipeline_text
-from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.documents import pipeline as documents
+from pipeline_planner._render.text.pipeline import coverage_text, listing_text, pipeline_text
+from pipeline_planner._render.text.terminal import emit
 
 
 def command(

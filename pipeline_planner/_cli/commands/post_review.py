@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.text.terminal import emit
 
 
 def command(

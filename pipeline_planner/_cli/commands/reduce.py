@@ -5,7 +5,7 @@ from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJs
 from pipeline_planner._experiments.fitting import with_flags
 from pipeline_planner._experiments.reducing import Symptom, reduce_pipeline, schedule_named
 from pipeline_planner._pipelines.settings import assignments
-from pipeline_planner._render.experiments import reduction_text
+from pipeline_planner._render.text.experiments import reduction_text
 
 
 def command(

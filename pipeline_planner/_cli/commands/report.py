@@ -16,7 +16,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.plan_file import load_plan, require_fresh
 from pipeline_planner._render.explorer.origin import origin_of
 from pipeline_planner._render.explorer.page import ChangeView, explorer_page
-from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.text.terminal import emit
 
 
 def command(

@@ -2,7 +2,7 @@ from typing import Literal
 
 from pipeline_planner._cli.options import WORKING_TREE, WorkingTree, answer
 from pipeline_planner._cli.revisions import open_commit
-from pipeline_planner._render.review import review_document, review_markdown, review_text
+from pipeline_planner._render.text.review import review_document, review_markdown, review_text
 from pipeline_planner._review.review import review
 
 

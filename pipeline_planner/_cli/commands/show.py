@@ -4,7 +4,8 @@ from cyclopts import Parameter
 
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._render.show import show_document, show_text
+from pipeline_planner._render.documents.show import show_document
+from pipeline_planner._render.text.show import show_text
 
 
 def command(

@@ -8,8 +8,9 @@ from pipeline_planner._advice.suggestions import best, stack, suggest
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
 from pipeline_planner._refactor.engine.plan_file import save_plan
-from pipeline_planner._render.suggestions import suggest_document, suggest_text
-from pipeline_planner._render.terminal import emit
+from pipeline_planner._render.documents.suggestions import suggest_document
+from pipeline_planner._render.text.suggestions import suggest_text
+from pipeline_planner._render.text.terminal import emit
 
 
 def command(

@@ -7,7 +7,8 @@ from pipeline_planner._cli.options import WORKING_TREE, TextOrJson, WorkingTree,
 from pipeline_planner._cli.revisions import open_commit
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._render.suspects import suspects_document, suspects_text
+from pipeline_planner._render.documents.suspects import suspects_document
+from pipeline_planner._render.text.suspects import suspects_text
 from pipeline_planner._review.suspects.pass_watch import PassWatch
 from pipeline_planner._review.suspects.pipeline_watch import PipelineWatch
 from pipeline_planner._review.suspects.search import Watch, search

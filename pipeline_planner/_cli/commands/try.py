@@ -9,7 +9,7 @@ from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJs
 from pipeline_planner._experiments.trying import try_plan
 from pipeline_planner._pipelines.settings import assignments
 from pipeline_planner._refactor.engine.plan_file import load_plan
-from pipeline_planner._render.experiments import experiment_text
+from pipeline_planner._render.text.experiments import experiment_text
 
 
 def command(

@@ -1,6 +1,7 @@
 from pipeline_planner._cli.options import WORKING_TREE, TextOrJson, WorkingTree, answer
 from pipeline_planner._model.project import find_root
-from pipeline_planner._render.plan import UndoDocument, undo_text
+from pipeline_planner._render.documents.plan import UndoDocument
+from pipeline_planner._render.text.plan import undo_text
 from pipeline_planner._source.journal import undo
 
 

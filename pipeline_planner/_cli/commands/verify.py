@@ -3,7 +3,8 @@ from pathlib import Path
 from pipeline_planner._cli.options import WORKING_TREE, TextOrJson, WorkingTree, answer
 from pipeline_planner._cli.refactoring import EXIT_VERIFICATION_FAILED, VERIFYING, VerifyOptions
 from pipeline_planner._refactor.engine.plan_file import load_plan, require_fresh
-from pipeline_planner._render.verification import verification_document, verification_text
+from pipeline_planner._render.documents.verification import verification_document
+from pipeline_planner._render.text.verification import verification_text
 
 
 def command(

@@ -3,7 +3,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
-from pipeline_planner._render.why import why_document, why_text
+from pipeline_planner._render.documents.why import why_document
+from pipeline_planner._render.text.why import why_text
 
 _CHAINS_SHOWN = 8
 

@@ -10,9 +10,9 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline, flatten
 from pipeline_planner._pipelines.terms import describe_guard
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._render.diff import notable_sections
+from pipeline_planner._render.documents.findings import finding_record
 from pipeline_planner._render.explorer.structure import Data, Files, graph_data
-from pipeline_planner._render.findings import finding_record
+from pipeline_planner._render.text.diff import notable_sections
 
 _CONTEXT_STEPS = 2
 

@@ -13,13 +13,13 @@ from pipeline_planner._advice.suggestions import RankedCandidate
 from pipeline_planner._compare.comparison import Comparison
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._render.documents import plain
+from pipeline_planner._render.documents.encoding import plain
+from pipeline_planner._render.documents.findings import finding_record
 from pipeline_planner._render.explorer.changes import changes_data
 from pipeline_planner._render.explorer.lanes import pipelines_data
 from pipeline_planner._render.explorer.origin import ReportedCommit
 from pipeline_planner._render.explorer.structure import Files, graph_data, passes_data, targets_data
-from pipeline_planner._render.findings import finding_record
-from pipeline_planner._render.suggestions import gain_text
+from pipeline_planner._render.text.suggestions import gain_text
 from pipeline_planner._rules.baseline import BaselinedCheck
 
 _SCRIPTS = ("model", "dom", "terms", "graph", "pipelines", "passes", "findings", "changes", "main")

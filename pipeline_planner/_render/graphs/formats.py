@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from pipeline_planner._base.naming import counted
-from pipeline_planner._render.documents import to_json
+from pipeline_planner._render.documents.encoding import to_json
 from pipeline_planner._render.graphs.drawing import PICTURE_FORMATS, draw
 from pipeline_planner._render.graphs.graph import Edge, Graph
 from pipeline_planner._render.graphs.mermaid import to_mermaid
-from pipeline_planner._render.terminal import style, table, unstyled
+from pipeline_planner._render.text.terminal import style, table, unstyled
 
 FILE_TYPES = {f".{name}": name for name in (*PICTURE_FORMATS, "dot", "json", "mermaid")} | {
     ".gv": "dot",

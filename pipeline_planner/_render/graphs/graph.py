@@ -7,7 +7,7 @@ from typing import Literal
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.layering.dependencies import Use
-from pipeline_planner._render.documents import document
+from pipeline_planner._render.documents.encoding import document
 
 View = Literal["components", "targets", "passes", "pipeline"]
 

@@ -1,64 +1,19 @@
-"""Findings as text, as JSON and as GitHub's workflow annotations."""
+"""Findings as text and as GitHub's workflow annotations."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from pipeline_planner._base.naming import counted
 from pipeline_planner._profiles.rules import BASELINE_FILE
-from pipeline_planner._render.documents import document
-from pipeline_planner._render.terminal import Style, style, table
-from pipeline_planner._rules.baseline import BaselinedCheck, Entry
+from pipeline_planner._render.text.terminal import Style, style, table
+from pipeline_planner._rules.baseline import BaselinedCheck
 from pipeline_planner._rules.catalog import Rule
-from pipeline_planner._rules.finding import SEVERITIES, Evidence, Finding, Severity
+from pipeline_planner._rules.finding import SEVERITIES, Finding, Severity
 
 _COLOURS: dict[Severity, Style] = {"error": "red", "warning": "yellow", "note": "cyan"}
 _MAX_LISTED = 10
 _SPECIAL_IN_MESSAGE = "%\r\n"
 _SPECIAL_IN_PROPERTY = "%\r\n:,"
-
-
-@dataclass(frozen=True)
-class FindingRecord:
-    rule: str
-    severity: Severity
-    path: str
-    line: int
-    subject: str
-    message: str
-    evidence: tuple[Evidence, ...]
-    symbols: tuple[str, ...]
-    replacement: str | None
-    remedy: str | None
-    fingerprint: str
-
-
-@document("check")
-@dataclass(frozen=True)
-class CheckDocument:
-    findings: tuple[FindingRecord, ...]
-    accepted_by_baseline: int
-    obsolete_baseline_entries: tuple[Entry, ...]
-
-
-def finding_record(finding: Finding) -> FindingRecord:
-    return FindingRecord(
-        finding.rule,
-        finding.severity,
-        finding.path,
-        finding.line,
-        finding.subject,
-        finding.message,
-        finding.evidence,
-        finding.symbols,
-        finding.replacement,
-        finding.remedy,
-        finding.key.fingerprint,
-    )
-
-
-def check_document(outcome: BaselinedCheck) -> CheckDocument:
-    return CheckDocument(tuple(map(finding_record, outcome.findings)), len(outcome.accepted), outcome.obsolete)
 
 
 def check_text(outcome: BaselinedCheck, with_notes: bool) -> str:

@@ -1,67 +1,20 @@
 """A plan as its user reads it: steps with reasons, what they do to the compiler, warnings and the diff."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from pipeline_planner._base.locations import decode
 from pipeline_planner._base.naming import counted
 from pipeline_planner._edits.changes import ChangeSet, FileChange
 from pipeline_planner._edits.patch import git_patch, line_counts
-from pipeline_planner._refactor.engine.plan import Plan, Step
+from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import StoredPlan
-from pipeline_planner._render.documents import document
-from pipeline_planner._render.terminal import Style, style, table
-from pipeline_planner._render.verification import VerificationDocument, verification_document
-from pipeline_planner._verify.outcome import Verification
+from pipeline_planner._render.documents.encoding import document
+from pipeline_planner._render.documents.plan import UndoDocument
+from pipeline_planner._render.text.terminal import Style, style, table
 
 _DIFF_COLOURS: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 
 document("plan-file")(StoredPlan)
-
-
-@dataclass(frozen=True)
-class FileSummary:
-    old_path: str | None
-    new_path: str | None
-    added: int
-    removed: int
-
-
-@dataclass(frozen=True)
-class PlanSummary:
-    title: str
-    steps: tuple[Step, ...]
-    effects: tuple[str, ...]
-    warnings: tuple[str, ...]
-    renamed_flags: dict[str, str]
-    changes_order: bool
-    files: list[FileSummary]
-
-
-@document("plan")
-@dataclass(frozen=True)
-class PlanDocument(PlanSummary):
-    parts: list[PlanSummary]
-    diff: str
-    verification: VerificationDocument | None
-    applied: bool
-
-
-@document("undo")
-@dataclass(frozen=True)
-class UndoDocument:
-    title: str
-    paths: list[str]
-
-
-def plan_document(plan: Plan, verification: Verification | None = None, applied: bool = False) -> PlanDocument:
-    return PlanDocument(
-        **vars(_summary(plan)),
-        parts=[_summary(part) for part in plan.parts],
-        diff=decode(git_patch(plan.changes)),
-        verification=verification_document(verification) if verification else None,
-        applied=applied,
-    )
 
 
 def plan_text(plan: Plan, diff: bool = True) -> str:
@@ -77,12 +30,6 @@ def plan_text(plan: Plan, diff: bool = True) -> str:
 
 def undo_text(undone: UndoDocument) -> str:
     return f'Undid "{undone.title}": restored {counted(len(undone.paths), "path")}.'
-
-
-def _summary(plan: Plan) -> PlanSummary:
-    files = [FileSummary(change.old_path, change.new_path, *line_counts(change)) for change in plan.changes]
-    flags = dict(plan.renamed_flags)
-    return PlanSummary(plan.title, plan.steps, plan.effects, plan.warnings, flags, plan.changes_order, files)
 
 
 def _account(plan: Plan) -> Iterator[str]:

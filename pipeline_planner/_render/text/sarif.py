@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from pipeline_planner._base.locations import encode
-from pipeline_planner._render.documents import plain
+from pipeline_planner._render.documents.encoding import plain
 from pipeline_planner._rules.catalog import RULES, Rule, page_of
 from pipeline_planner._rules.finding import Finding
 

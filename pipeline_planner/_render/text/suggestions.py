@@ -1,67 +1,14 @@
-"""What `planner suggest` prints."""
+"""The answer of `planner suggest`, as text."""
 
-from dataclasses import dataclass
 from textwrap import fill
 
 from pipeline_planner._advice.suggestions import Advice, RankedCandidate, Rejection, Stack
 from pipeline_planner._advice.trials import Gain
 from pipeline_planner._base.naming import counted, listed
-from pipeline_planner._render.documents import document
-from pipeline_planner._render.findings import FindingRecord, finding_record
-from pipeline_planner._render.terminal import style
+from pipeline_planner._render.text.terminal import style
 
 _WIDTH = 100
 _INDENT = "    "
-
-
-@dataclass(frozen=True)
-class GainRecord:
-    errors_removed: int
-    warnings_removed: int
-    edges_removed: int
-    files_touched: int
-    renamed_flags: dict[str, str]
-    score: float
-    removes: tuple[FindingRecord, ...]
-    adds: tuple[FindingRecord, ...]
-
-
-@dataclass(frozen=True)
-class SuggestionRecord:
-    command: str
-    why: str
-    gain: GainRecord
-
-
-@dataclass(frozen=True)
-class RejectionRecord:
-    command: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class SeriesRecord:
-    commands: tuple[str, ...]
-    skipped: tuple[RejectionRecord, ...]
-    gain: GainRecord
-
-
-@document("suggest")
-@dataclass(frozen=True)
-class SuggestDocument:
-    suggestions: tuple[SuggestionRecord, ...]
-    rejected: tuple[RejectionRecord, ...]
-    layering_errors: int
-    series: SeriesRecord | None
-
-
-def suggest_document(advice: Advice, stack: Stack | None = None) -> SuggestDocument:
-    series = _series_record(stack) if stack else None
-    suggestions = (
-        SuggestionRecord(found.candidate.action.command(), found.candidate.why, _gain_record(found.gain))
-        for found in advice.suggestions
-    )
-    return SuggestDocument(tuple(suggestions), _rejections(advice.rejected), advice.layering_errors, series)
 
 
 def suggest_text(advice: Advice, stack: Stack | None, with_rejected: bool) -> str:
@@ -108,18 +55,3 @@ def _stack_text(stack: Stack, errors: int) -> str:
         f"{counted(errors, 'layering error')}, adds {counted(added_errors, 'error')}, "
         f"renames {counted(len(gain.renamed_flags), 'flag')} and touches {counted(gain.files, 'file')}."
     )
-
-
-def _series_record(stack: Stack) -> SeriesRecord:
-    commands = tuple(action.command() for action in stack.taken)
-    return SeriesRecord(commands, _rejections(stack.skipped), _gain_record(stack.gain))
-
-
-def _gain_record(gain: Gain) -> GainRecord:
-    removes, adds = (tuple(map(finding_record, findings)) for findings in (gain.removed, gain.added))
-    flags = dict(gain.renamed_flags)
-    return GainRecord(gain.errors, gain.warnings, gain.edges, gain.files, flags, round(gain.score, 2), removes, adds)
-
-
-def _rejections(rejections: tuple[Rejection, ...]) -> tuple[RejectionRecord, ...]:
-    return tuple(RejectionRecord(rejection.action.command(), rejection.reason) for rejection in rejections)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from pipeline_planner._base.naming import counted
-from pipeline_planner._render.pipeline import (
+from pipeline_planner._render.documents.pipeline import (
     Coverage,
     PipelineAnswer,
     PipelineList,
@@ -13,7 +13,7 @@ from pipeline_planner._render.pipeline import (
     ShownSetting,
     ShownStep,
 )
-from pipeline_planner._render.terminal import style, table, unstyled, warning_text
+from pipeline_planner._render.text.terminal import style, table, unstyled, warning_text
 
 Shorten = Callable[[str], str]
 _Line = tuple[str, ShownStep | None]  # with the step whose place it shows

@@ -11,7 +11,7 @@ from pipeline_planner._pipelines.index import Pipelines
 from pipeline_planner._pipelines.steps import Evaluation, OptionSetting, Pipeline, PipelineStep, Setting, flatten
 from pipeline_planner._pipelines.terms import Ref, Term
 from pipeline_planner._pipelines.textual import option_text, value_text
-from pipeline_planner._render.documents import document
+from pipeline_planner._render.documents.encoding import document
 
 
 @dataclass(frozen=True)

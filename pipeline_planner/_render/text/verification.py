@@ -1,10 +1,8 @@
-"""The outcome of `planner verify` and `--verify`."""
+"""The outcome of `planner verify` and `--verify`, as text."""
 
-from dataclasses import dataclass
 from textwrap import indent
 
-from pipeline_planner._render.documents import document
-from pipeline_planner._render.terminal import Style, style, table
+from pipeline_planner._render.text.terminal import Style, style, table
 from pipeline_planner._verify.outcome import Check, Status, Verification
 
 _MAX_DETAIL_LINES = 30
@@ -14,19 +12,6 @@ _COLOURS: dict[Status, Style] = {
     Status.ALREADY_FAILING: "yellow",
     Status.NOT_RUN: "yellow",
 }
-
-
-@document("verify")
-@dataclass(frozen=True)
-class VerificationDocument:
-    failed: bool
-    counts: dict[str, int]
-    checks: tuple[Check, ...]
-
-
-def verification_document(verification: Verification) -> VerificationDocument:
-    counts = {status.value: verification.count(status) for status in Status}
-    return VerificationDocument(verification.failed, counts, verification.checks)
 
 
 def verification_text(verification: Verification) -> str:

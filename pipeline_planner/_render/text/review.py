@@ -1,18 +1,18 @@
-"""A review as JSON, Markdown and text."""
+"""A review as Markdown and text. Its document is filled here too, since that holds the Markdown."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pipeline_planner._base.naming import counted
 from pipeline_planner._profiles.profile import CONFIG_FILE
-from pipeline_planner._render.diff import notable_sections, unanalysed_sections
-from pipeline_planner._render.documents import document
-from pipeline_planner._render.findings import severity_text
-from pipeline_planner._render.markdown import bullets, code, fenced, prose, shortened
-from pipeline_planner._render.sections import Section, sections_text, sentence_text
+from pipeline_planner._render.documents.review import Comment, ReviewDocument
+from pipeline_planner._render.documents.sections import Section
+from pipeline_planner._render.text.diff import notable_sections, unanalysed_sections
+from pipeline_planner._render.text.findings import severity_text
+from pipeline_planner._render.text.markdown import bullets, code, fenced, prose, shortened
+from pipeline_planner._render.text.sections import sections_text, sentence_text
 from pipeline_planner._review.remark import Remark
 from pipeline_planner._review.review import Review
 from pipeline_planner._rules.finding import SEVERITIES
@@ -23,35 +23,6 @@ _SENTENCE_CHARACTERS = 1_000
 _BLOCK_CHARACTERS = 4_000
 _EVIDENCE_BYTES = 3_000
 _SECTION_BYTES = 4_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Comment(Remark):
-    body: str
-    """If it holds a suggestion, it belongs on the lines of `suggestion`, which include `line`."""
-
-
-@document("review")
-@dataclass(frozen=True, kw_only=True)
-class ReviewDocument:
-    """What a change introduces. `summary` and each `body` are rendered from the other fields."""
-
-    merge_base: str
-    head: str
-    pull_request: int | None
-    summary: str
-    """Empty when there is nothing to say."""
-    comments: tuple[Comment, ...]
-    other_findings: tuple[Remark, ...]
-    """Those on lines outside the diff."""
-    fixed: int
-    changes: tuple[Section, ...]
-
-    def __post_init__(self) -> None:
-        # These are the only fields that are posted without being quoted.
-        fingerprints = (remark.fingerprint for remark in (*self.comments, *self.other_findings))
-        if not all(re.fullmatch("[0-9a-f]{32,64}", text) for text in (self.merge_base, self.head, *fingerprints)):
-            raise ValueError("commit ids and fingerprints must be 32 to 64 hexadecimal digits")
 
 
 def review_document(review: Review, pull_request: int | None = None) -> ReviewDocument:

@@ -1,4 +1,4 @@
-"""The results of `try` and `reduce`."""
+"""The results of `try` and `reduce`, as text."""
 
 from collections import Counter
 
@@ -6,15 +6,10 @@ from pipeline_planner._base.naming import counted
 from pipeline_planner._experiments.comparing import Trial, Verdict
 from pipeline_planner._experiments.reducing import NeededPass, Reduction
 from pipeline_planner._experiments.trying import Experiment
-from pipeline_planner._render.documents import document
-from pipeline_planner._render.terminal import Style, diff_line_text, style, table
+from pipeline_planner._render.text.terminal import Style, diff_line_text, style, table
 
 _VERDICT_STYLES: dict[Verdict, Style] = {"same": "green", "different": "yellow", "fails": "red", "unstable": "blue"}
 _MAX_DIFF_LINES = 60
-
-
-document("try")(Experiment)
-document("reduce")(Reduction)
 
 
 def experiment_text(experiment: Experiment) -> str:

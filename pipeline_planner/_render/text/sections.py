@@ -1,18 +1,10 @@
-"""Titled lists of sentences."""
+"""Titled lists of sentences, for a terminal."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from pipeline_planner._render.terminal import style
-
-
-@dataclass(frozen=True)
-class Section:
-    """Its items are plain text, with names in backticks."""
-
-    title: str
-    items: tuple[str, ...]
+from pipeline_planner._render.documents.sections import Section
+from pipeline_planner._render.text.terminal import style
 
 
 def sections_text(sections: Iterable[Section]) -> str:

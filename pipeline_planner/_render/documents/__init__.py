@@ -1,0 +1,1 @@
+"""The JSON documents: a dataclass for each answer, and the function that fills it."""
