@@ -35,7 +35,7 @@ class _Signature(NamedTuple):
     nest: str
 
 
-class _Entry(NamedTuple):
+class _ComparedStep(NamedTuple):
     signature: _Signature
     step: PipelineStep
     follows: str
@@ -54,7 +54,7 @@ def compare_steps(
     kept, gone, come = _align(old, new)
     changes = [change for pair in kept for change in _altered(*pair)]
 
-    waiting: dict[str, deque[_Entry]] = defaultdict(deque)
+    waiting: dict[str, deque[_ComparedStep]] = defaultdict(deque)
     for entry in gone:
         waiting[entry.signature.name].append(entry)
     for entry in come:
@@ -84,7 +84,9 @@ def _are_alike(before: Sequence[PipelineStep], after: Sequence[PipelineStep], pa
     )
 
 
-def _entries(steps: Sequence[PipelineStep], passes: Mapping[str, str], settings: Mapping[Ref, Term]) -> list[_Entry]:
+def _entries(
+    steps: Sequence[PipelineStep], passes: Mapping[str, str], settings: Mapping[Ref, Term]
+) -> list[_ComparedStep]:
     texts: dict[int, str] = {}  # by identity: the steps under one `if` share their guard, which is slow to hash
 
     def text(term: Term) -> str:
@@ -92,11 +94,11 @@ def _entries(steps: Sequence[PipelineStep], passes: Mapping[str, str], settings:
             texts[id(term)] = describe(substitute(term, settings) if settings else term)
         return texts[id(term)]
 
-    entries: list[_Entry] = []
+    entries: list[_ComparedStep] = []
     for placed in flatten(steps):
         if placed.step.runs is not False:
             follows = entries[-1].signature.name if entries else ""
-            entries.append(_Entry(_signature(placed, passes, text), placed.step, follows))
+            entries.append(_ComparedStep(_signature(placed, passes, text), placed.step, follows))
     return entries
 
 
@@ -108,14 +110,16 @@ def _signature(placed: PlacedStep, passes: Mapping[str, str], text: Callable[[Te
     return _Signature(passes.get(step.name, step.name), guard, frozenset(options), " > ".join(around))
 
 
-def _align(old: list[_Entry], new: list[_Entry]) -> tuple[list[tuple[_Entry, _Entry]], list[_Entry], list[_Entry]]:
+def _align(
+    old: list[_ComparedStep], new: list[_ComparedStep]
+) -> tuple[list[tuple[_ComparedStep, _ComparedStep]], list[_ComparedStep], list[_ComparedStep]]:
     """The steps that kept their place but not their form, those that left it, and those that are new to it.
 
     Cleanup passes recur, so whole signatures are matched first, and names only in the gaps between those.
     """
-    kept: list[tuple[_Entry, _Entry]] = []
-    gone: list[_Entry] = []
-    come: list[_Entry] = []
+    kept: list[tuple[_ComparedStep, _ComparedStep]] = []
+    gone: list[_ComparedStep] = []
+    come: list[_ComparedStep] = []
     for alike, old_gap, new_gap in _blocks(old, new, len(_Signature._fields)):
         for same_names, old_block, new_block in () if alike else _blocks(old_gap, new_gap, 1):
             if same_names:
@@ -126,7 +130,9 @@ def _align(old: list[_Entry], new: list[_Entry]) -> tuple[list[tuple[_Entry, _En
     return kept, gone, come
 
 
-def _blocks(old: list[_Entry], new: list[_Entry], fields: int) -> Iterator[tuple[bool, list[_Entry], list[_Entry]]]:
+def _blocks(
+    old: list[_ComparedStep], new: list[_ComparedStep], fields: int
+) -> Iterator[tuple[bool, list[_ComparedStep], list[_ComparedStep]]]:
     """Runs of entries that do or do not agree in the first `fields` of their signatures."""
     left, right = ([entry.signature[:fields] for entry in entries] for entries in (old, new))
     # difflib takes the longest match first, which in a repetitive pipeline may be with another repetition.
@@ -139,7 +145,7 @@ def _blocks(old: list[_Entry], new: list[_Entry], fields: int) -> Iterator[tuple
     yield True, old[len(old) - end :], new[len(new) - end :]
 
 
-def _altered(old: _Entry, new: _Entry) -> Iterator[StepChange]:
+def _altered(old: _ComparedStep, new: _ComparedStep) -> Iterator[StepChange]:
     was, now = old.signature, new.signature
     if was.guard != now.guard:
         yield _change("guard", new, was.guard, now.guard)
@@ -150,7 +156,7 @@ def _altered(old: _Entry, new: _Entry) -> Iterator[StepChange]:
         yield _change("nest", new, was.nest, now.nest)
 
 
-def _change(kind: Kind, entry: _Entry, before: str = "", after: str = "") -> StepChange:
+def _change(kind: Kind, entry: _ComparedStep, before: str = "", after: str = "") -> StepChange:
     step = entry.step
     through = tuple(call.function for call in step.chain)
     return StepChange(kind, step.name, step.kind == "pass", step.location, through, before, after)

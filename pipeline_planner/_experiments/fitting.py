@@ -10,7 +10,7 @@ from pipeline_planner._experiments.opt_tool import OptTool
 from pipeline_planner._experiments.schedule import Schedule
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._pipelines.flags import is_compiler_flag
+from pipeline_planner._pipelines.index import is_compiler_flag
 
 _NAMES_SHOWN = 5
 

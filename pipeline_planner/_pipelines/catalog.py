@@ -13,7 +13,8 @@ from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.passes.records import PassRecord, pass_record
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._pipelines import literals
-from pipeline_planner._pipelines.library import DefinitionIndex, LookupContext, library
+from pipeline_planner._pipelines.definition_files import LookupContext
+from pipeline_planner._pipelines.definition_index import DefinitionIndex, definition_index
 from pipeline_planner._pipelines.terms import Enumerator, Term, Unknown
 from pipeline_planner._source.source import blob_id
 from pipeline_planner._syntax.cpp.bodies.nodes import last_name
@@ -48,26 +49,26 @@ class KnownPass(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, library: DefinitionIndex) -> None:
-        self._library = library
-        self._project = library.project
+    def __init__(self, definitions: DefinitionIndex) -> None:
+        self._definitions = definitions
+        self._project = definitions.project
         self._named: dict[str, list[tuple[str, KnownPass]]] = {}
 
     def named(self, word: str) -> list[tuple[str, KnownPass]]:
         """The tree's passes that go by this unqualified C++ name, each with the qualified one: that of a factory, an
         options struct, a generated base class or a hand-written class."""
-        self._library.queries.add(("pass", word))
+        self._definitions.queries.add(("pass", word))
         if word not in self._named:
             self._named[word] = [(qualified, _known(found)) for qualified, found in self._by_word.get(word, ())]
         return self._named[word]
 
     def in_tree(self, spelled: str, place: LookupContext) -> KnownPass | None:
         """The pass that `spelled` names at `place`, by C++ scope."""
-        return self._library.remembered(("pass", spelled, place), lambda: self._in_tree(spelled, place))
+        return self._definitions.remembered(("pass", spelled, place), lambda: self._in_tree(spelled, place))
 
     def upstream(self, word: str) -> KnownPass | None:
         """The upstream pass with this factory or options struct."""
-        self._library.queries.add(("upstream", word))
+        self._definitions.queries.add(("upstream", word))
         if word.endswith("Options"):
             stem = f"create{word.removesuffix('Options')}"
             return self.upstream(stem) or self.upstream(f"{stem}Pass")
@@ -88,14 +89,14 @@ class Catalog:
         """The names in the IR of the tree's ops with this class name, by qualified class."""
         from pipeline_planner._model.tablegen.generated import operations_named
 
-        self._library.queries.add(("op", word))
+        self._definitions.queries.add(("op", word))
         return {name: operation.name for name, operation in operations_named(self._project, word).items()}
 
     def op_name(self, spelled: str, place: LookupContext) -> str:
         def chosen(names: Iterable[str]) -> str:
-            return self._library.choose(spelled, place, names)
+            return self._definitions.choose(spelled, place, names)
 
-        return self._library.remembered(("op", spelled, place), lambda: self._op_name(spelled, chosen))
+        return self._definitions.remembered(("op", spelled, place), lambda: self._op_name(spelled, chosen))
 
     def anchor_of(self, known: KnownPass) -> str:
         """The op that a pass is bound to; empty when it runs on any, or on an interface."""
@@ -116,7 +117,7 @@ class Catalog:
                     candidates.setdefault(prefix + qualified, known)
                 if spelled.endswith(f"::{qualified}"):
                     candidates.setdefault(spelled.removeprefix("::"), known)
-        return candidates.get(self._library.choose(spelled, place, candidates))
+        return candidates.get(self._definitions.choose(spelled, place, candidates))
 
     def _is_hidden(self, known: KnownPass, path: str) -> bool:
         """Whether `path` cannot see the tree's pass, and so means upstream's of the same name."""
@@ -126,7 +127,7 @@ class Catalog:
     def headers_of(self, path: str) -> frozenset[str]:
         from pipeline_planner._model.cpp.includes import include_graph
 
-        self._library.queries.add(("includes", path))
+        self._definitions.queries.add(("includes", path))
         return include_graph(self._project).reached(path)
 
     def _op_name(self, spelled: str, chosen: Callable[[Iterable[str]], str]) -> str:
@@ -153,14 +154,14 @@ class Catalog:
     def submodule(self) -> dict[str, KnownPass]:
         """The passes of the checked-out submodules and vendored directories, by factory."""
         if base := self._project.base:
-            return base.memo("submodule passes", lambda: Catalog(library(base)).submodule)
-        source, patterns = self._project.source, self._library.conventions.submodules
+            return base.memo("submodule passes", lambda: Catalog(definition_index(base)).submodule)
+        source, patterns = self._project.source, self._definitions.conventions.submodules
         root = source.root
         paths = sorted(file.relative_to(root).as_posix() for p in patterns if _is_inside(p) for file in root.glob(p))
         files = {path: data for path in paths if (data := source.read_upstream(path))}
         blobs = {path: blob_id(data) for path, data in files.items()}
         read = self._project.store.facts(_read_upstream_passes, (), blobs, files.__getitem__)
-        directories = tuple(posixpath.join(directory, "") for directory in self._library.conventions.vendored)
+        directories = tuple(posixpath.join(directory, "") for directory in self._definitions.conventions.vendored)
         vendored = (path for path in source.paths if path.endswith("/Passes.td") and path.startswith(directories))
         passes: dict[str, KnownPass] = {}
         for records in (read | self._project.facts_of(_read_upstream_passes, vendored)).values():

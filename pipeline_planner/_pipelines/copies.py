@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.catalog import Catalog
+from pipeline_planner._pipelines.definition_index import DefinitionIndex, definition_index
 from pipeline_planner._pipelines.entries import pipelines_in
 from pipeline_planner._pipelines.evaluation import evaluate
-from pipeline_planner._pipelines.library import DefinitionIndex, library
 from pipeline_planner._pipelines.steps import Evaluation, LostPasses
 from pipeline_planner._syntax.cpp.bodies.name_scan import read_possible_copies
 
@@ -15,7 +15,7 @@ def lost_passes(project: Project, paths: Iterable[str]) -> Iterator[LostPasses]:
     for path, offsets in project.facts_of(read_possible_copies, paths).items():
         evaluations = _evaluate_around(DefinitionIndex(project, [path]), path, offsets) if offsets else []
         if any(each.hands_on_a_copy for each in evaluations):
-            evaluations = _evaluate_around(library(project), path, offsets)
+            evaluations = _evaluate_around(definition_index(project), path, offsets)
         lost = {each.location: each for e in evaluations for each in e.lost if each.location.path == path}
         yield from (lost[location] for location in sorted(lost))
 

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Lines, Location
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._pipelines.evaluator.adding import add_methods
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._pipelines.library import DefinitionIndex
 from pipeline_planner._pipelines.steps import Gap
 from pipeline_planner._syntax.cpp.bodies.nodes import last_name
 from pipeline_planner._syntax.cpp.scan import read_directives
@@ -32,19 +32,21 @@ def adding_places(project: Project) -> list[AddingPlace]:
     evaluations = index.everything()
     ran = {(path, offset): is_foreign for each in evaluations for path, offset, is_foreign in each.places}
     gaps = {gap.location: gap for each in evaluations for gap in each.gaps}
-    return [place for path in index.library.builder_files for place in _places_in(index.library, path, ran, gaps)]
+    return [
+        place for path in index.definitions.builder_files for place in _places_in(index.definitions, path, ran, gaps)
+    ]
 
 
 def _places_in(
-    library: DefinitionIndex, path: str, ran: dict[tuple[str, int], bool], gaps: dict[Location, Gap]
+    definitions: DefinitionIndex, path: str, ran: dict[tuple[str, int], bool], gaps: dict[Location, Gap]
 ) -> Iterator[AddingPlace]:
-    data = library.project.read(path)
+    data = definitions.project.read(path)
     code, lines = blank_comments_and_strings(data), Lines(data)
-    names = "|".join(map(re.escape, add_methods(library.conventions))).encode()
-    excused = list(_excused(library, path))
+    names = "|".join(map(re.escape, add_methods(definitions.conventions))).encode()
+    excused = list(_excused(definitions, path))
     for call in re.finditer(rb"(?:\.|->)\s*+(?:template\s++)?(%s)\s*+[<(]" % names, code):
         location = Location(path, lines.at(call.start(1)))
-        if library.is_test(path):
+        if definitions.is_test(path):
             yield AddingPlace(location, "test")
         elif status := next((status for start, end, status in excused if start <= call.start() < end), None):
             yield AddingPlace(location, status)
@@ -56,10 +58,10 @@ def _places_in(
             yield AddingPlace(location, "not-understood", "a pass is added here, in code that no evaluation reached")
 
 
-def _excused(library: DefinitionIndex, path: str) -> Iterator[tuple[int, int, Status]]:
-    scan = library.project.facts(read_directives, path)
-    yield from ((*each.span, "silent") for each in scan.defines if each.name in library.conventions.silent_calls)
+def _excused(definitions: DefinitionIndex, path: str) -> Iterator[tuple[int, int, Status]]:
+    scan = definitions.project.facts(read_directives, path)
+    yield from ((*each.span, "silent") for each in scan.defines if each.name in definitions.conventions.silent_calls)
     yield from ((branch.start, branch.end, "silent") for branch in scan.conditionals if branch.is_dead)
-    for _, definition in library.in_file(path):
-        if definition.value and last_name(definition.scope) in library.conventions.nests:
+    for _, definition in definitions.in_file(path):
+        if definition.value and last_name(definition.scope) in definitions.conventions.nests:
             yield definition.start, definition.value.end, "nest"

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import FUNCTION_OP, MODULE_OP, Catalog
+from pipeline_planner._pipelines.definition_files import Found
+from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._pipelines.entries import Registration, registrations
 from pipeline_planner._pipelines.evaluator import adding, calls, functions, objects, records, unseen
 from pipeline_planner._pipelines.evaluator.declarations import changed_statics
@@ -14,7 +16,6 @@ from pipeline_planner._pipelines.evaluator.managers import ANY_OP, Manager
 from pipeline_planner._pipelines.evaluator.types import lineage
 from pipeline_planner._pipelines.evaluator.values import Cell, Closure, ObjectValue, Value, text_of
 from pipeline_planner._pipelines.evaluator.variables import bind, copy_manager, type_of
-from pipeline_planner._pipelines.library import DefinitionIndex, Found
 from pipeline_planner._pipelines.steps import Evaluation, Gap, LostPasses, Pipeline, PipelineStep, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
 from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, name_node
@@ -23,11 +24,11 @@ MAX_NEST_DEPTH = 32
 
 
 def evaluate(
-    library: DefinitionIndex, catalog: Catalog, pipeline: Pipeline, given: Mapping[Ref, Term] | None = None
+    definitions: DefinitionIndex, catalog: Catalog, pipeline: Pipeline, given: Mapping[Ref, Term] | None = None
 ) -> Evaluation:
     """With `given`, loops that depend on settings are unrolled for those values and the defaults."""
-    around, registration = _source_of(library, pipeline)
-    m = Interpreter(library, catalog, functions.frame_of(library, around), given)
+    around, registration = _source_of(definitions, pipeline)
+    m = Interpreter(definitions, catalog, functions.frame_of(definitions, around), given)
     try:
         if registration:
             root = _run_registered(m, registration)
@@ -48,14 +49,14 @@ def evaluate(
         return Evaluation(pipeline, ANY_OP, (PipelineStep("unknown", cause, where),), gaps=(gap,), exceeded=gap)
 
 
-def _source_of(library: DefinitionIndex, pipeline: Pipeline) -> tuple[Found, Registration | None]:
-    definitions = library.in_file(pipeline.location.path)
-    for position in reversed(range(bisect_right(definitions, pipeline.offset, key=lambda f: f.definition.start))):
-        found = definitions[position]
+def _source_of(definitions: DefinitionIndex, pipeline: Pipeline) -> tuple[Found, Registration | None]:
+    in_file = definitions.in_file(pipeline.location.path)
+    for position in reversed(range(bisect_right(in_file, pipeline.offset, key=lambda f: f.definition.start))):
+        found = in_file[position]
         if pipeline.kind != "registered" and found.definition.kind == "function":
             return found, None
         if any(each.type.start == pipeline.offset for each in registrations(found.definition.value or NOTHING)):
-            marked = registrations(library.runnable_body(found))
+            marked = registrations(definitions.runnable_body(found))
             return found, next(each for each in marked if each.type.start == pipeline.offset)
     raise LookupError(f"{pipeline.name} is a pipeline of another project")
 
@@ -68,7 +69,7 @@ def _run_registered(m: Machine, registration: Registration) -> Manager:
     for written in registration.type.children[:1]:
         if (held := type_of(m, written)).name != "EmptyPipelineOptions":
             arguments.append(options := ObjectValue(held.name, held.found, held.known, "parameter", "options."))
-            for owner in lineage(m.library, m.catalog, held.found) if held.found else ():
+            for owner in lineage(m.definitions, m.catalog, held.found) if held.found else ():
                 for member in owner.definition.members:
                     records.field(m, options, member.text)
     m.statement = function
@@ -79,7 +80,7 @@ def _run_registered(m: Machine, registration: Registration) -> Manager:
 def _run_builder(m: Machine, function: Found) -> Manager:
     """Its first pass manager is the result; any other parameter is a setting."""
     definition = function.definition
-    declarations = m.library.lookup(f"::{definition.qualified}", function.place)
+    declarations = m.definitions.lookup(f"::{definition.qualified}", function.place)
     declared = functions.overloads(
         [function, *(found for found in declarations if found.definition.kind == "function")]
     )
@@ -129,7 +130,7 @@ def _run_function(m: Machine, function: Found) -> None:
     owner = type_of(m, name_node(f"::{function.definition.scope}"))
     if owner.found and owner.sort in ("struct", "nest"):
         m.frame.this = ObjectValue(owner.name, owner.found, objects.pass_of_class(m, owner.found), "this")
-    functions.run_to_end(m, m.library.runnable_body(function))
+    functions.run_to_end(m, m.definitions.runnable_body(function))
     for _, value in m.frame.returns:
         if isinstance(value, Manager):
             value.is_used = True

@@ -7,6 +7,7 @@ from pipeline_planner._model.cpp.sources import cpp_files
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines.definition_files import Found
 from pipeline_planner._pipelines.evaluator import settings
 from pipeline_planner._pipelines.evaluator.declarations import declare
 from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
@@ -14,7 +15,6 @@ from pipeline_planner._pipelines.evaluator.machine import LimitExceeded, Machine
 from pipeline_planner._pipelines.evaluator.values import Frame, ObjectValue, as_term
 from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names
 from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, name_node, walk
@@ -25,10 +25,6 @@ def compiler_flags(project: Project, paths: Iterable[str] | None = None) -> list
     files = cpp_files(project) if paths is None else [p for p in paths if p.endswith(CPP_SUFFIXES) and p in project]
     declaring = [path for path, names in project.facts_of(read_flag_names, files).items() if names]
     return [flag for path in declaring for flag in _declared_in(project, path)]
-
-
-def is_compiler_flag(project: Project, name: str) -> bool:
-    return any(name in names for names in project.facts_of(read_flag_names, cpp_files(project)).values())
 
 
 def option_chain(project: Project, setting: Setting) -> list[tuple[Location, str]]:
@@ -51,8 +47,8 @@ def _short(variable: str) -> str:
 
 def _declared_in(project: Project, path: str) -> Iterator[Setting]:
     index = pipelines(project)
-    for found in index.library.in_file(path):
-        m = Interpreter(index.library, index.catalog, Frame(found.place), None)
+    for found in index.definitions.in_file(path):
+        m = Interpreter(index.definitions, index.catalog, Frame(found.place), None)
         try:
             _declare_flags(m, found)
         except (LimitExceeded, RecursionError):

@@ -11,24 +11,25 @@ from pipeline_planner._model.cpp.sources import cpp_files
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._pipelines.catalog import Catalog
-from pipeline_planner._pipelines.library import library
-from pipeline_planner._pipelines.memory import Memory
+from pipeline_planner._pipelines.definition_index import definition_index
 from pipeline_planner._pipelines.names import names_of, with_unique_names
+from pipeline_planner._pipelines.query_cache import QueryCache
 from pipeline_planner._pipelines.settings import filled_in, parse_value
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, PipelineStep, flatten
 from pipeline_planner._pipelines.terms import Ref, Term
 from pipeline_planner._pipelines.usage import Reach, Usage, reaching, summarise
 from pipeline_planner._source.facts import digest
+from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names
 from pipeline_planner._syntax.cpp.bodies.nodes import last_name
 
 
 class Pipelines:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.library = library(project)
-        self.catalog = Catalog(self.library)
-        self._memory: Memory = Memory(
-            self.library, self.catalog, pipelines(project.base)._memory if project.base else None
+        self.definitions = definition_index(project)
+        self.catalog = Catalog(self.definitions)
+        self._cache: QueryCache = QueryCache(
+            self.definitions, self.catalog, pipelines(project.base)._cache if project.base else None
         )
         self._symbolic: dict[Pipeline, Evaluation] = {}
 
@@ -36,8 +37,10 @@ class Pipelines:
     def all(self) -> list[Pipeline]:
         """Registered pipelines by name; then, in the order of the files, builders with their helpers and functions
         that run a pipeline of their own."""
-        paths = (path for path in self.library.builder_files if not self.library.is_test(path))
-        found = [p for path in paths for p in self._memory.recall(path, "pipelines", partial(self._find_in, path))]
+        paths = (path for path in self.definitions.builder_files if not self.definitions.is_test(path))
+        found = [
+            p for path in paths for p in self._cache.get_or_compute(path, "pipelines", partial(self._find_in, path))
+        ]
         named = with_unique_names(found, self._project.profile.short)
         return sorted(named, key=lambda p: (p.kind != "registered", p.name if p.kind == "registered" else ""))
 
@@ -50,7 +53,7 @@ class Pipelines:
     def symbolic(self, pipeline: Pipeline) -> Evaluation:
         """The steps under any settings. Only a branch that a constant rules out is missing."""
         if pipeline not in self._symbolic:
-            self._symbolic[pipeline] = self._recall(pipeline, None)
+            self._symbolic[pipeline] = self._cached_evaluation(pipeline, None)
         return self._symbolic[pipeline]
 
     def evaluate(
@@ -73,7 +76,7 @@ class Pipelines:
     def _filled_in(self, evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
         pipeline = evaluation.pipeline
         if any(placed.step.repeats for placed in flatten(evaluation.steps)):
-            unrolled = self._recall(pipeline, given)
+            unrolled = self._cached_evaluation(pipeline, given)
             if unrolled.exceeded:
                 raise InputError(f"{unrolled.exceeded.location}: {unrolled.exceeded.message}")
             settings = tuple(dict.fromkeys((*evaluation.settings, *unrolled.settings)))
@@ -102,7 +105,7 @@ class Pipelines:
         return [p for p in progress(self.all, "Evaluating pipelines") if not self._files(p).isdisjoint(paths)]
 
     def _files(self, pipeline: Pipeline) -> frozenset[str]:
-        return self._memory.files(pipeline.location.path, _question(pipeline, None)) or self.symbolic(pipeline).files
+        return self._cache.files(pipeline.location.path, _question(pipeline, None)) or self.symbolic(pipeline).files
 
     def run_by(self, flag: str) -> list[Pipeline]:
         """The pipelines that a pass builds and runs from inside itself."""
@@ -147,23 +150,21 @@ class Pipelines:
     def _find_in(self, path: str) -> list[Pipeline]:
         from pipeline_planner._pipelines.entries import pipelines_in
 
-        return list(pipelines_in(self.library, self.catalog, path))
+        return list(pipelines_in(self.definitions, self.catalog, path))
 
-    def _recall(self, pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> Evaluation:
+    def _cached_evaluation(self, pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> Evaluation:
         compute = partial(self._evaluate, pipeline, given)
-        return self._memory.recall(pipeline.location.path, _question(pipeline, given), compute)._replace(
+        return self._cache.get_or_compute(pipeline.location.path, _question(pipeline, given), compute)._replace(
             pipeline=pipeline
         )
 
     def _evaluate(self, pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> Evaluation:
         from pipeline_planner._pipelines.evaluation import evaluate
 
-        evaluation = evaluate(self.library, self.catalog, pipeline, given)
-        return evaluation._replace(files=frozenset(self._memory.files_read()))
+        evaluation = evaluate(self.definitions, self.catalog, pipeline, given)
+        return evaluation._replace(files=frozenset(self._cache.files_read()))
 
     def _check_unused(self, evaluation: Evaluation, name: str, is_flag: bool, known: Collection[str]) -> None:
-        from pipeline_planner._pipelines.flags import is_compiler_flag
-
         pipeline = evaluation.pipeline
         if is_compiler_flag(self._project, name) if is_flag else name in evaluation.options:
             what = f"--{name}" if is_flag else name
@@ -174,6 +175,10 @@ class Pipelines:
             names = sorted({*known, *evaluation.options})
             hint = did_you_mean(name, names) or (f"; it has {', '.join(names)}" if names else "")
             raise InputError(f"{pipeline.name} has no option {name!r}{hint}")
+
+
+def is_compiler_flag(project: Project, name: str) -> bool:
+    return any(name in names for names in project.facts_of(read_flag_names, cpp_files(project)).values())
 
 
 def _question(pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> object:

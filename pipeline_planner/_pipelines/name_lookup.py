@@ -6,17 +6,17 @@ from pipeline_planner._model.cpp.candidates import Candidates, bare_symbols
 from pipeline_planner._model.cpp.declared import Symbol
 from pipeline_planner._model.cpp.lookup import UsingDirective
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
-from pipeline_planner._pipelines.library import DefinitionIndex, Found, LookupContext
+from pipeline_planner._pipelines.definition_files import DefinitionFiles, Found, LookupContext
 from pipeline_planner._syntax.cpp.bodies.nodes import last_name
 from pipeline_planner._syntax.cpp.namespaces import Scope
 
 
 class NameLookup:
-    """Does the work of the `Library` methods of the same names. Includes are not followed, since a function's body is
-    in a file that its caller does not include."""
+    """Resolves names for `DefinitionIndex`. Includes are not followed, since a function's body is in a file that its
+    caller does not include."""
 
-    def __init__(self, library: DefinitionIndex) -> None:
-        self._library = library
+    def __init__(self, definitions: DefinitionFiles) -> None:
+        self._definitions = definitions
 
     def choose(self, spelled: str, place: LookupContext, names: Iterable[str]) -> str:
         symbols = bare_symbols(names)
@@ -26,7 +26,10 @@ class NameLookup:
 
     def members(self, struct: Found, name: str) -> list[Found]:
         paths = dict.fromkeys(
-            [struct.path, *(p for p, owner in self._library.files_declaring(name) if owner == struct.definition.name)]
+            [
+                struct.path,
+                *(p for p, owner in self._definitions.files_declaring(name) if owner == struct.definition.name),
+            ]
         )
         named = (found for path in paths for found in self._own(name, path))
         return [found for found in named if self._placed(found, [struct]).qualified == f"{struct.inside.scope}::{name}"]
@@ -39,21 +42,23 @@ class NameLookup:
             return nearest
         others = self._elsewhere(name, place.path, self._owners(spelled, place))
         nearest = self._nearest(spelled, place, [*own, *others])
-        self._library.queries |= {("file", found.path) for found in nearest}
+        self._definitions.queries |= {("file", found.path) for found in nearest}
         return nearest
 
     def _own(self, name: str, path: str) -> list[Found]:
-        return [Found(path, definition) for definition in self._library.definitions(path).by_name.get(name, ())]
+        return [Found(path, definition) for definition in self._definitions.of_file(path).by_name.get(name, ())]
 
     def _elsewhere(self, name: str, path: str, owners: set[str]) -> list[Found]:
         """What the file `path` may get from the others. `owners` are the qualifiers that may stand before the name."""
-        paths = dict.fromkeys(p for p, owner in self._library.files_declaring(name) if owner in owners and p != path)
+        paths = dict.fromkeys(
+            p for p, owner in self._definitions.files_declaring(name) if owner in owners and p != path
+        )
         # Files that declare the name out of sight matter only for as long as it stays there.
-        self._library.queries |= {("declares", f"{name} {other}") for other in paths}
+        self._definitions.queries |= {("declares", f"{name} {other}") for other in paths}
         return [
             Found(other, definition)
             for other in paths
-            for definition in self._library.unrecorded(other).by_name.get(name, ())
+            for definition in self._definitions.unrecorded(other).by_name.get(name, ())
             if other.endswith(HEADER_SUFFIXES)
             or (definition.kind in ("function", "variable") and not definition.is_private)
         ]
@@ -63,7 +68,7 @@ class NameLookup:
         *qualifier, name = spelled.removeprefix("::").split("::")
         items = (found.definition.item for word in (*qualifier[-1:], name) for found in self._own(word, place.path))
         aliased = (word for item in items if item for word in item.target)
-        used = (target[-1] for _, target in self._library.definitions(place.path).using_namespaces)
+        used = (target[-1] for _, target in self._definitions.of_file(place.path).using_namespaces)
         return {"", *aliased, *(qualifier[-1:] or (*_scope(place), *used))}
 
     def _nearest(self, spelled: str, place: LookupContext, candidates: list[Found]) -> list[Found]:
@@ -78,16 +83,18 @@ class NameLookup:
         return self._resolver(place.path, [*symbols, *aliases]).meaning(_scope(place), spelled)
 
     def _resolver(self, path: str, symbols: Iterable[Symbol]) -> Candidates:
-        return Candidates(symbols, [UsingDirective(*each) for each in self._library.unrecorded(path).using_namespaces])
+        return Candidates(
+            symbols, [UsingDirective(*each) for each in self._definitions.unrecorded(path).using_namespaces]
+        )
 
     def _placed(self, found: Found, others: list[Found]) -> Symbol:
         """After `using namespace a;`, `void b::f() {}` defines a::b::f, if `others` or a header has an a::b."""
         symbol, item = _symbol(found), found.definition.item
-        if not (item and item.qualifier and self._library.unrecorded(found.path).using_namespaces):
+        if not (item and item.qualifier and self._definitions.unrecorded(found.path).using_namespaces):
             return symbol
         owner = item.qualifier[-1]
-        self._library.queries.add(("declares", f"{owner} {found.path}"))
-        own = (Found(found.path, d) for d in self._library.unrecorded(found.path).by_name.get(owner, ()))
+        self._definitions.queries.add(("declares", f"{owner} {found.path}"))
+        own = (Found(found.path, d) for d in self._definitions.unrecorded(found.path).by_name.get(owner, ()))
         known = [each.definition for each in (*others, *own, *self._elsewhere(owner, found.path, {""}))]
         homes = (d.qualified if d.kind == "struct" else d.scope for d in known if not (d.item and d.item.qualifier))
         home = self._resolver(found.path, bare_symbols(f"{each}::{item.name}" for each in homes)).home_of(item)

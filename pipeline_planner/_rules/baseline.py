@@ -31,7 +31,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class _File:
+class _BaselineFile:
     version: int
     findings: tuple[Entry, ...]
 
@@ -81,7 +81,7 @@ def against_baseline(project: Project, findings: Sequence[Finding], complete_for
 def _entries(value: object) -> tuple[Entry, ...]:
     if isinstance(value, dict) and value.get("version", BASELINE_VERSION) != BASELINE_VERSION:
         raise ShapeError(("version",), f"this release reads version {BASELINE_VERSION}, not {value['version']!r}")
-    entries: tuple[Entry, ...] = build(_File, value).findings
+    entries: tuple[Entry, ...] = build(_BaselineFile, value).findings
     for index, entry in enumerate(entries):
         if entry.rule not in RULES:
             message = f"no rule is named {entry.rule!r}{did_you_mean(entry.rule, RULES)}"

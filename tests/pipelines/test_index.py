@@ -89,9 +89,9 @@ def test_every_place_that_adds_a_pass_is_accounted_for():
 def evaluated_names(monkeypatch):
     names, evaluate = [], evaluation.evaluate
 
-    def recording(library, catalog, pipeline, given):
+    def recording(definitions, catalog, pipeline, given):
         names.append(pipeline.name)
-        return evaluate(library, catalog, pipeline, given)
+        return evaluate(definitions, catalog, pipeline, given)
 
     monkeypatch.setattr(evaluation, "evaluate", recording)
     return names

@@ -2,6 +2,7 @@
 
 from pipeline_planner._base.locations import Span
 from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines.definition_files import LookupContext
 from pipeline_planner._pipelines.evaluator import records
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, Manager, MultiNest, NestPart, Target
@@ -18,7 +19,6 @@ from pipeline_planner._pipelines.evaluator.values import (
     text_of,
 )
 from pipeline_planner._pipelines.evaluator.variables import type_of
-from pipeline_planner._pipelines.library import LookupContext
 from pipeline_planner._pipelines.steps import CallSite
 from pipeline_planner._pipelines.terms import Ref, Unknown
 from pipeline_planner._profiles.pipelines import PipelineConventions

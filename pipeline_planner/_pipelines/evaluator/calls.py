@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import KnownPass
+from pipeline_planner._pipelines.definition_files import Found, LookupContext
 from pipeline_planner._pipelines.evaluator import adding, effects, functions, objects, records, settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Manager
@@ -23,7 +24,6 @@ from pipeline_planner._pipelines.evaluator.values import (
     is_term,
 )
 from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
-from pipeline_planner._pipelines.library import Found, LookupContext
 from pipeline_planner._pipelines.terms import Unknown
 from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, last_name, walk
 from pipeline_planner._syntax.cpp.passes import call_names
@@ -42,7 +42,9 @@ def call_name(m: Machine, name: BodyNode, brackets: BodyNode, arguments: objects
         arguments = records.arguments_of(m, brackets)
     values = [value for _, value in arguments]
     place = m.frame.place
-    if not values and (plain := m.library.remembered((name.text, place), lambda: _plain_factory(m, name.text, place))):
+    if not values and (
+        plain := m.definitions.remembered((name.text, place), lambda: _plain_factory(m, name.text, place))
+    ):
         return PassValue(plain)
     if (known := _well_known(m, name, values, brackets)) is not NotImplemented:
         return known
@@ -51,7 +53,7 @@ def call_name(m: Machine, name: BodyNode, brackets: BodyNode, arguments: objects
     matters = is_factory or word.endswith("Options") or holds_manager([*values, m.frame.this])
     # Not even looked up, which would parse the files of every utility that a pass calls.
     is_hopeless = not matters and any(isinstance(value, Unknown | Closure) for value in values)
-    if is_hopeless and not m.library.is_near(word, place.path):
+    if is_hopeless and not m.definitions.is_near(word, place.path):
         return opaque(m, name.text, values, brackets)
     if (held := type_of(m, name)).sort:
         return objects.construct(m, held, arguments, name, brackets)
@@ -92,7 +94,9 @@ def call_member(m: Machine, record: ObjectValue, link: BodyNode, values: list[Va
 
 def _plain_factory(m: Machine, spelled: str, place: LookupContext) -> KnownPass | None:
     """The usual case, kept quick: `createFooPass()`, which no C++ of the tree declares."""
-    if not (last_name(spelled).startswith("create") and spelled.endswith("Pass")) or m.library.lookup(spelled, place):
+    if not (last_name(spelled).startswith("create") and spelled.endswith("Pass")) or m.definitions.lookup(
+        spelled, place
+    ):
         return None
     return m.catalog.in_tree(spelled, place) or m.catalog.outside(spelled)
 
@@ -134,7 +138,7 @@ def _well_known(m: Machine, name: BodyNode, values: list[Value], site: BodyNode)
 def _call_function(m: Machine, name: BodyNode, values: list[Value], site: BodyNode, is_factory: bool) -> Value:
     place, this = m.frame.place, m.frame.this
     inherited = records.methods(m, this.struct, name.text) if this and this.struct else []
-    found = inherited or m.library.lookup(name.text, place)
+    found = inherited or m.definitions.lookup(name.text, place)
     if variables := [each for each in found if each.definition.kind == "variable"]:
         return call_value(m, global_cell(m, variables).value, values, site, name.text)
     if found and found[0].definition.kind == "alias":
@@ -176,7 +180,7 @@ def _renames(alias: Found, name: BodyNode) -> bool:
 def _is_nearer(m: Machine, functions_found: Sequence[Found], factory: str, name: BodyNode) -> bool:
     """Whether a function of an inner scope hides the factory."""
     others = [found.definition.qualified for found in functions_found if found.definition.qualified != factory]
-    return bool(others) and m.library.choose(name.text, m.frame.place, [factory, *others]) in others
+    return bool(others) and m.definitions.choose(name.text, m.frame.place, [factory, *others]) in others
 
 
 def _takes_options(values: list[Value]) -> bool:

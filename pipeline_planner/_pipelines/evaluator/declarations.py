@@ -91,8 +91,8 @@ def _is_written(m: Machine, static: BodyNode) -> bool:
         return False
     return any(
         "indirect" in found.definition.type.traits
-        or writes.written_in(m.library, m.library.runnable_body(found), found.place, {static.text})
-        for found in m.library.in_file(m.frame.place.path)
+        or writes.written_in(m.definitions, m.definitions.runnable_body(found), found.place, {static.text})
+        for found in m.definitions.in_file(m.frame.place.path)
         if found.definition.value and found.definition.start <= static.start < found.definition.value.end
     )
 

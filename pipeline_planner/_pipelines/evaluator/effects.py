@@ -82,7 +82,7 @@ def forget_written(m: Machine, code: BodyNode, seen: set[Closure] | None = None)
     cells |= {name: cell for cell, name in m.exposed.items() if name not in cells}
     # Telling what a callee does with its argument means reading the callee, which is not worth it for these.
     known = {name for name, cell in cells.items() if not isinstance(cell.value, Unknown | Target | Closure | PassValue)}
-    for name in sorted(writes.written_in(m.library, code, m.frame.place, known)):
+    for name in sorted(writes.written_in(m.definitions, code, m.frame.place, known)):
         if (cells[name], name) not in m.read_only:
             forget(m, cells[name], name)
     for value in reachable(cell.value for cell in cells.values()):

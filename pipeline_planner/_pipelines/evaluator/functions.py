@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipeline_planner._pipelines import literals, terms
+from pipeline_planner._pipelines.definition_files import Found, LookupContext
+from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._pipelines.evaluator import effects, records
 from pipeline_planner._pipelines.evaluator.machine import Machine, merged
 from pipeline_planner._pipelines.evaluator.managers import ForeignManager, Manager, MultiNest, NestPart
@@ -22,7 +24,6 @@ from pipeline_planner._pipelines.evaluator.values import (
     is_term,
 )
 from pipeline_planner._pipelines.evaluator.variables import bind, converted, is_reference, new_variable, type_of
-from pipeline_planner._pipelines.library import DefinitionIndex, Found, LookupContext
 from pipeline_planner._pipelines.steps import Assignment, HelperCall
 from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, last_name, name_node
 
@@ -55,7 +56,7 @@ def overloads(candidates: list[Found]) -> list[Overload]:
 
 def overload(m: Machine, candidates: list[Found], values: list[Value]) -> Overload | None:
     """The function that takes these arguments best."""
-    declared = overloads(compiled_definitions(m.library, candidates))
+    declared = overloads(compiled_definitions(m.definitions, candidates))
     viable = [o for o in declared if len(values) <= len(o.defaults) and all(o.defaults[len(values) :])]
     scores = [(_fit(m, each.found, values), each.has_body) for each in viable]
     if not scores or max(scores)[0] < 0:
@@ -70,7 +71,7 @@ def _fit(m: Machine, function: Found, values: list[Value]) -> int:
     for parameter, value in zip(function.definition.members, values, strict=False):
         if parameter.children[0].text in function.definition.templates:
             continue
-        wanted = resolve(m.library, m.catalog, parameter.children[0], function.place)
+        wanted = resolve(m.definitions, m.catalog, parameter.children[0], function.place)
         if (fit := _fit_of(wanted, value)) < 0:
             return fit
         score += fit
@@ -93,10 +94,10 @@ def _fit_of(wanted: Type, value: Value) -> int:
     return int(is_term(value) and not isinstance(value, terms.Unknown) and wanted.sort in ("builtin", "enum"))
 
 
-def frame_of(library: DefinitionIndex, function: Found, this: ObjectValue | None = None) -> Frame:
+def frame_of(definitions: DefinitionIndex, function: Found, this: ObjectValue | None = None) -> Frame:
     definition = function.definition
     end = definition.value.end if definition.value else 0
-    conditionals = tuple(c for c in library.definitions(function.path).conditionals if definition.start < c.start < end)
+    conditionals = tuple(c for c in definitions.of_file(function.path).conditionals if definition.start < c.start < end)
     return Frame(function.place, definition.qualified, this, conditionals=conditionals)
 
 
@@ -110,7 +111,7 @@ def invoke(
 ) -> Value:
     """`site` is the brackets of the call; `types` are its template arguments."""
     definition = callee.found.definition
-    frame = frame_of(m.library, callee.found, this)
+    frame = frame_of(m.definitions, callee.found, this)
     frame.types = {
         name: m.frame.types.get(t.text) or (t, m.frame.place)
         for name, t in zip(definition.templates, types, strict=False)
@@ -129,7 +130,7 @@ def invoke(
         _bind(m, definition.members, values, site, shared)
         for initialiser in definition.bases if this else ():
             _initialise(m, initialiser)
-        result = _run_body(m, m.library.runnable_body(callee.found))
+        result = _run_body(m, m.definitions.runnable_body(callee.found))
         if isinstance(result, InitializerList):
             held = type_of(m, definition.type)
             result = m.construct(held.node, held.place, result.items, site)
@@ -231,7 +232,7 @@ def _initialise(m: Machine, initialiser: BodyNode) -> None:
             this.fields[name.text] = shared
     elif (base := type_of(m, name).found) and base.definition.kind == "struct":
         values = [value for _, value in arguments]
-        if constructor := overload(m, m.library.members(base, base.definition.name), values):
+        if constructor := overload(m, m.definitions.members(base, base.definition.name), values):
             invoke(m, constructor, values, brackets, this)
 
 

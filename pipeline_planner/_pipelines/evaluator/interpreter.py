@@ -1,10 +1,10 @@
 """Joins the parts of the evaluator, which call each other through `Machine`."""
 
+from pipeline_planner._pipelines.definition_files import LookupContext
 from pipeline_planner._pipelines.evaluator import calls, expressions, objects, statements
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.values import Value
 from pipeline_planner._pipelines.evaluator.variables import type_of
-from pipeline_planner._pipelines.library import LookupContext
 from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode
 
 

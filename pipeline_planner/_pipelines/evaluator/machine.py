@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import Catalog, KnownPass
+from pipeline_planner._pipelines.definition_files import LookupContext
+from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._pipelines.evaluator.managers import Manager, ManagerCopy
 from pipeline_planner._pipelines.evaluator.preprocessor import compiled_when
 from pipeline_planner._pipelines.evaluator.values import (
@@ -19,7 +21,6 @@ from pipeline_planner._pipelines.evaluator.values import (
     is_term,
     merge,
 )
-from pipeline_planner._pipelines.library import DefinitionIndex, LookupContext
 from pipeline_planner._pipelines.steps import Assignment, CallSite, Gap, HelperCall, PipelineStep, Setting, StepKind
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
 from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode
@@ -37,11 +38,11 @@ class Machine(ABC):
     """Both branches of an undecided `if` are run, one after the other, each under its own `guard`."""
 
     def __init__(
-        self, library: DefinitionIndex, catalog: Catalog, root: Frame, given: Mapping[Ref, Term] | None
+        self, definitions: DefinitionIndex, catalog: Catalog, root: Frame, given: Mapping[Ref, Term] | None
     ) -> None:
-        self.library = library
+        self.definitions = definitions
         self.catalog = catalog
-        self.conventions = library.conventions
+        self.conventions = definitions.conventions
         self.root_function = root.function
         self.given = given  # the settings, when loops over them are to be unrolled
         self.frame = root

@@ -2,6 +2,7 @@
 
 from pipeline_planner._pipelines import literals, terms
 from pipeline_planner._pipelines.catalog import MODULE_OP, KnownPass
+from pipeline_planner._pipelines.definition_files import Found, LookupContext
 from pipeline_planner._pipelines.evaluator import adding, effects, functions, records, settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, ForeignManager, Manager, NestPart
@@ -17,7 +18,6 @@ from pipeline_planner._pipelines.evaluator.values import (
     is_term,
 )
 from pipeline_planner._pipelines.evaluator.variables import converted, is_reference, type_of
-from pipeline_planner._pipelines.library import Found, LookupContext
 from pipeline_planner._pipelines.steps import OptionSetting
 from pipeline_planner._pipelines.terms import Apply, Unknown
 from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name
@@ -52,7 +52,7 @@ def construct(m: Machine, held: Type, arguments: Arguments, site: BodyNode, brac
 
 
 def pass_of_class(m: Machine, struct: Found) -> KnownPass | None:
-    for owner in lineage(m.library, m.catalog, struct):
+    for owner in lineage(m.definitions, m.catalog, struct):
         generated = (last_name(base.text) for base in owner.definition.bases)
         for name in (*(base for base in generated if base.endswith("Base")), owner.definition.name):
             candidates = [known for _, known in m.catalog.named(name)]
@@ -151,8 +151,8 @@ def _record(m: Machine, held: Type, arguments: Arguments, site: BodyNode, bracke
         opaque(m, f"~{held.name}", values, brackets)
     record = ObjectValue(held.name, held.found, known, guard=m.guard, repeats=m.repeats)
     # A struct without constructors may inherit them with `using`.
-    owners = lineage(m.library, m.catalog, held.found) if held.found else ()
-    members = next(filter(None, (m.library.members(owner, owner.definition.name) for owner in owners)), [])
+    owners = lineage(m.definitions, m.catalog, held.found) if held.found else ()
+    members = next(filter(None, (m.definitions.members(owner, owner.definition.name) for owner in owners)), [])
     if constructor := functions.overload(
         m, [found for found in members if found.definition.kind == "function"], values
     ):

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 from pipeline_planner._pipelines import terms
-from pipeline_planner._pipelines.library import DefinitionIndex, Found
+from pipeline_planner._pipelines.definition_files import Found
+from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._pipelines.terms import Term, Unknown
 from pipeline_planner._syntax.cpp.conditionals import Conditional
 
@@ -17,14 +18,14 @@ def compiled_when(offset: int, conditionals: Iterable[Conditional], macros: Mapp
     return terms.all_of(_test(text, macros) if holds else terms.negation(_test(text, macros)) for text, holds in tests)
 
 
-def compiled_definitions(library: DefinitionIndex, definitions: list[Found]) -> list[Found]:
+def compiled_definitions(definitions: DefinitionIndex, candidates: list[Found]) -> list[Found]:
     """Without those that an `#if` rules out, unless that is all of them."""
 
     def is_compiled(found: Found) -> bool:
-        regions = library.definitions(found.path).conditionals
-        return compiled_when(found.definition.start, regions, library.conventions.macros) is not False
+        regions = definitions.of_file(found.path).conditionals
+        return compiled_when(found.definition.start, regions, definitions.conventions.macros) is not False
 
-    return (list(filter(is_compiled, definitions)) or definitions) if len(definitions) > 1 else definitions
+    return (list(filter(is_compiled, candidates)) or candidates) if len(candidates) > 1 else candidates
 
 
 def _test(text: str, macros: Mapping[str, bool]) -> Term:

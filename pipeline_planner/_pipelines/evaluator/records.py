@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines import terms
+from pipeline_planner._pipelines.definition_files import Found
 from pipeline_planner._pipelines.evaluator import settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.types import Type, lineage, resolve
@@ -16,7 +17,6 @@ from pipeline_planner._pipelines.evaluator.values import (
     as_term,
     is_term,
 )
-from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._pipelines.terms import Ref, Unknown
 from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode
@@ -40,8 +40,8 @@ def field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
 
 
 def methods(m: Machine, struct: Found, name: str) -> list[Found]:
-    for owner in lineage(m.library, m.catalog, struct):
-        if found := m.library.members(owner, name):
+    for owner in lineage(m.definitions, m.catalog, struct):
+        if found := m.definitions.members(owner, name):
             return found
     return []
 
@@ -82,7 +82,7 @@ def arguments_of(m: Machine, brackets: BodyNode) -> list[tuple[str, Value]]:
 
 def _new_field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
     spec = next((option for option in record.known.options if option.field == name), None) if record.known else None
-    for owner in lineage(m.library, m.catalog, record.struct) if record.struct else ():
+    for owner in lineage(m.definitions, m.catalog, record.struct) if record.struct else ():
         for member in owner.definition.members:
             if member.text == name:
                 variable = f"{owner.definition.qualified}::{name}"
@@ -107,7 +107,7 @@ def _new_field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
 
 
 def _declared_field(m: Machine, record: ObjectValue, member: BodyNode, variable: str) -> Value:
-    held = resolve(m.library, m.catalog, member.children[0], m.frame.place)
+    held = resolve(m.definitions, m.catalog, member.children[0], m.frame.place)
     location = m.location(member)
     if record.origin == "unknown":
         return m.unknown(member.text)

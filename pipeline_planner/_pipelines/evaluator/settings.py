@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines import literals, terms
+from pipeline_planner._pipelines.definition_files import Found
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.types import Type, lineage, resolve
 from pipeline_planner._pipelines.evaluator.values import Modifier, Value, as_term
-from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._pipelines.terms import Enumerator, Ref, SettingKind, Term, Unknown
 from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name, walk
@@ -25,7 +25,9 @@ def declared(m: Machine, kind: SettingKind, wrapper: Type, arguments: list[Value
     name = next((argument for argument in arguments if isinstance(argument, str)), "")
     modifiers = {argument.name: argument.arguments for argument in arguments if isinstance(argument, Modifier)}
     choices = tuple(_choices(modifiers.get("values", [])))
-    held = resolve(m.library, m.catalog, wrapper.node.children[0], wrapper.place) if wrapper.node.children else wrapper
+    held = (
+        resolve(m.definitions, m.catalog, wrapper.node.children[0], wrapper.place) if wrapper.node.children else wrapper
+    )
     is_list = wrapper.name in ("list", "ListOption")
     initial = modifiers.get("init") or modifiers.get("list_init")
     default = as_term(initial[0]) if initial else literals.EMPTY_LIST if is_list else zero_of(m, held, choices)
@@ -61,7 +63,7 @@ def enumerators(m: Machine, enum: Found) -> dict[str, Enumerator]:
             following = terms.apply("+", following, 1) if isinstance(following, int) else None
         return values
 
-    return m.library.remembered(("enumerators", enum.path, enum.definition.start), number_all)
+    return m.definitions.remembered(("enumerators", enum.path, enum.definition.start), number_all)
 
 
 def bound_flag(m: Machine, struct: Found, field: str, default: Term, held: Type) -> Ref | None:
@@ -79,7 +81,7 @@ def has_flags(m: Machine, struct: Found) -> bool:
 
 def binding_calls(m: Machine, binder: Found) -> Iterator[BodyNode]:
     """Each `binder.opt<T>("flag", field, ...)`."""
-    for node in walk(m.library.body(binder)):
+    for node in walk(m.definitions.body(binder)):
         if node.kind == "method" and len(node.children) > 2 and node.children[1].kind == "string":
             yield node
 
@@ -103,7 +105,7 @@ def binding(m: Machine, binder: Found, call: BodyNode, default: Term, held: Type
 
 def flag_stored_in(m: Machine, variable: Found) -> Found | None:
     """The flag of the same file that names this variable in `cl::location`."""
-    for other in m.library.in_file(variable.path):
+    for other in m.definitions.in_file(variable.path):
         if other.definition.kind == "variable" and other.definition.value:
             for node in walk(other.definition.value):
                 is_location = node.kind == "chain" and node.children[0].text.endswith("cl::location")
@@ -119,8 +121,10 @@ def parameter(m: Machine, name: str, held: Type, default: Term, location: Locati
 
 
 def _binders(m: Machine, struct: Found) -> Iterator[Found]:
-    for owner in lineage(m.library, m.catalog, struct) if m.conventions.flag_binder else ():
-        yield from (found for found in m.library.members(owner, m.conventions.flag_binder) if found.definition.value)
+    for owner in lineage(m.definitions, m.catalog, struct) if m.conventions.flag_binder else ():
+        yield from (
+            found for found in m.definitions.members(owner, m.conventions.flag_binder) if found.definition.value
+        )
 
 
 def _choices(values: list[Value]) -> Iterator[tuple[str, Term]]:

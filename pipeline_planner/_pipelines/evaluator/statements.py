@@ -243,7 +243,7 @@ def _each(m: Machine, node: BodyNode) -> None:
             cell = m.frame.scopes[-1][node.text] = m.new_cell(item)
             cell.is_pointer = holds_manager([item])
             _turn(m, body)
-    if "writable" in node.traits and writes.written_in(m.library, body, m.frame.place, {node.text}):
+    if "writable" in node.traits and writes.written_in(m.definitions, body, m.frame.place, {node.text}):
         effects.forget_through(m, sequence)
 
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from pipeline_planner._pipelines import literals
 from pipeline_planner._pipelines.catalog import Catalog, KnownPass
-from pipeline_planner._pipelines.library import DefinitionIndex, Found, LookupContext
+from pipeline_planner._pipelines.definition_files import Found, LookupContext
+from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name
 
 MANAGERS = ("OpPassManager", "PassManager")
@@ -46,15 +47,15 @@ class Type(NamedTuple):
         return last_name(self.node.text)
 
 
-def resolve(library: DefinitionIndex, catalog: Catalog, node: BodyNode, place: LookupContext) -> Type:
+def resolve(definitions: DefinitionIndex, catalog: Catalog, node: BodyNode, place: LookupContext) -> Type:
     for _ in range(_MAX_ALIASES):
         if node.kind != "name" or node.text == "auto":
             break
-        sort = _sort_by_name(node.text, library.conventions.nests)
+        sort = _sort_by_name(node.text, definitions.conventions.nests)
         if sort and sort != "nest":
             return Type(sort, node, place)
         found = next(
-            (f for f in library.lookup(node.text, place) if f.definition.kind in ("struct", "enum", "alias")), None
+            (f for f in definitions.lookup(node.text, place) if f.definition.kind in ("struct", "enum", "alias")), None
         )
         if sort:
             return Type(sort, node, place, found)
@@ -66,13 +67,13 @@ def resolve(library: DefinitionIndex, catalog: Catalog, node: BodyNode, place: L
     return Type("", node, place)
 
 
-def lineage(library: DefinitionIndex, catalog: Catalog, struct: Found) -> Iterator[Found]:
+def lineage(definitions: DefinitionIndex, catalog: Catalog, struct: Found) -> Iterator[Found]:
     """A struct, then those of the tree that it derives from."""
     structs = [struct]
     for current in structs:
         yield current
         for base in current.definition.bases:
-            found = resolve(library, catalog, base, current.place)
+            found = resolve(definitions, catalog, base, current.place)
             if found.sort == "struct" and found.found and found.found not in structs and len(structs) < _MAX_BASES:
                 structs.append(found.found)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from pipeline_planner._pipelines.definition_files import Found
 from pipeline_planner._pipelines.evaluator import adding, effects, functions, writes
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.values import (
@@ -13,7 +14,6 @@ from pipeline_planner._pipelines.evaluator.values import (
     is_term,
     reachable,
 )
-from pipeline_planner._pipelines.library import Found
 from pipeline_planner._pipelines.terms import Unknown
 from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, walk
 
@@ -31,9 +31,9 @@ def opaque(m: Machine, name: str, values: list[Value], site: BodyNode, declarati
 
     def may_write(position: int) -> bool:
         is_hook = site.kind == "method" and holds_manager(values)
-        if known := declarations or (writes.methods_named(m.library, site.text) if is_hook else ()):
+        if known := declarations or (writes.methods_named(m.definitions, site.text) if is_hook else ()):
             return any(writes.writes_parameter(found, position) for found in known)
-        return site.kind == "method" or writes.may_write_argument(m.library, name, position, m.frame.place)
+        return site.kind == "method" or writes.may_write_argument(m.definitions, name, position, m.frame.place)
 
     _forget_arguments(m, values, site, may_write)
     effects.forget_exposed(m)

@@ -6,8 +6,8 @@ from typing import Literal, TypeAlias, TypeGuard
 
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import KnownPass
+from pipeline_planner._pipelines.definition_files import Found, LookupContext
 from pipeline_planner._pipelines.evaluator.managers import ForeignManager, MultiNest, Target
-from pipeline_planner._pipelines.library import Found, LookupContext
 from pipeline_planner._pipelines.steps import OptionSetting, PipelineStep
 from pipeline_planner._pipelines.terms import Term, Unknown
 from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, spell

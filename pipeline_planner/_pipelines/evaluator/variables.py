@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pipeline_planner._pipelines import literals
+from pipeline_planner._pipelines.definition_files import Found, LookupContext
 from pipeline_planner._pipelines.evaluator import records, settings, writes
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import Manager, ManagerCopy, MultiNest, NestPart
@@ -20,14 +21,13 @@ from pipeline_planner._pipelines.evaluator.values import (
     as_term,
     is_term,
 )
-from pipeline_planner._pipelines.library import Found, LookupContext
 from pipeline_planner._pipelines.terms import Enumerator, Ref, Unknown
 from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, last_name, name_node
 
 
 def type_of(m: Machine, node: BodyNode, place: LookupContext | None = None) -> Type:
     node, place = m.frame.types.get(node.text) or (node, place or m.frame.place)
-    return resolve(m.library, m.catalog, node, place)
+    return resolve(m.definitions, m.catalog, node, place)
 
 
 def bind(m: Machine, variable: BodyNode, cell: Cell) -> None:
@@ -119,7 +119,7 @@ def any_cell_of(m: Machine, spelled: str) -> Cell | None:
     """The same, or else the global variable."""
     if cell := cell_of(m, spelled):
         return cell
-    variables = [each for each in m.library.lookup(spelled, m.frame.place) if each.definition.kind == "variable"]
+    variables = [each for each in m.definitions.lookup(spelled, m.frame.place) if each.definition.kind == "variable"]
     return global_cell(m, variables) if variables else None
 
 
@@ -133,7 +133,7 @@ def value_of_name(m: Machine, node: BodyNode) -> Value:
         return None
     if name == "npos":
         return -1
-    found = m.library.lookup(node.text, m.frame.place)
+    found = m.definitions.lookup(node.text, m.frame.place)
     if variables := [each for each in found if each.definition.kind == "variable"]:
         return global_cell(m, variables).value
     if (enumerator := _enumerator(m, qualifier, name)) is not None:
@@ -145,7 +145,7 @@ def value_of_name(m: Machine, node: BodyNode) -> Value:
 
 
 def global_cell(m: Machine, declarations: list[Found]) -> Cell:
-    declarations = compiled_definitions(m.library, declarations)
+    declarations = compiled_definitions(m.definitions, declarations)
     found = max(declarations, key=lambda each: len((each.definition.value or NOTHING).children))
     key, declaration = (found.path, found.definition.start), found.definition.value or NOTHING
     if key not in m.globals:
@@ -162,7 +162,7 @@ def global_cell(m: Machine, declarations: list[Found]) -> Cell:
             cell.value = m.unknown(found.definition.name)  # an `#if` chooses among its definitions
         elif is_constant:
             m.read_only.add((cell, found.definition.name))
-        elif writes.is_written(m.library, found):
+        elif writes.is_written(m.definitions, found):
             expose(m, cell, found.definition.name)
     return m.globals[key]
 

@@ -4,27 +4,30 @@ from collections.abc import Iterator
 
 from pipeline_planner._base.locations import encode
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
-from pipeline_planner._pipelines.library import DefinitionIndex, Found, LookupContext
+from pipeline_planner._pipelines.definition_files import Found, LookupContext
+from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name, walk
 from pipeline_planner._syntax.cpp.passes.call_names import is_factory, is_reading_function, is_reading_method
 
 FORWARDING = ("move", "forward", "ref")
 
 
-def may_write_argument(library: DefinitionIndex, callee: str, position: int, place: LookupContext) -> bool:
+def may_write_argument(definitions: DefinitionIndex, callee: str, position: int, place: LookupContext) -> bool:
     """Whether a function may take this argument by a reference or a pointer that is not const."""
     if is_reading_function(callee):
         return False
-    found = library.lookup(callee, place)
+    found = definitions.lookup(callee, place)
     if not found:
         return not (is_factory(callee) or callee.endswith("Options"))
     return any(each.definition.kind != "function" or writes_parameter(each, position) for each in found)
 
 
-def methods_named(library: DefinitionIndex, name: str) -> list[Found]:
+def methods_named(definitions: DefinitionIndex, name: str) -> list[Found]:
     """What a call on an object of unknown class may mean, in the files that build pipelines."""
-    paths = dict.fromkeys(path for path, _ in library.files_declaring(name) if library.glances[path].is_interesting)
-    named = (Found(path, each) for path in paths for each in library.definitions(path).by_name.get(name, ()))
+    paths = dict.fromkeys(
+        path for path, _ in definitions.files_declaring(name) if definitions.scans[path].is_interesting
+    )
+    named = (Found(path, each) for path in paths for each in definitions.of_file(path).by_name.get(name, ()))
     return [found for found in named if found.definition.kind == "function"]
 
 
@@ -49,7 +52,7 @@ def roots(expression: BodyNode) -> Iterator[str]:
             yield from (name for argument in first.children for name in roots(argument))
 
 
-def written_in(library: DefinitionIndex, code: BodyNode, place: LookupContext, among: set[str]) -> set[str]:
+def written_in(definitions: DefinitionIndex, code: BodyNode, place: LookupContext, among: set[str]) -> set[str]:
     """Those of the variables `among` that `code` may change."""
     found: set[str] = set()
     for node in walk(code):
@@ -60,24 +63,24 @@ def written_in(library: DefinitionIndex, code: BodyNode, place: LookupContext, a
             callee = node.children[0].text if link is links[0] and link.kind != "method" else link.text
             for position, argument in enumerate(arguments):
                 names = among.intersection(map(last_name, roots(argument))) - found
-                if names and may_write_argument(library, callee, position, place):
+                if names and may_write_argument(definitions, callee, position, place):
                     found |= names
     return found
 
 
-def is_written(library: DefinitionIndex, variable: Found) -> bool:
+def is_written(definitions: DefinitionIndex, variable: Found) -> bool:
     """Whether any code may change a global variable. Code in other files is not searched, and so may."""
     path, name = variable.path, variable.definition.name
     if not variable.definition.is_private or path.endswith(HEADER_SUFFIXES):
         return True
-    data = library.project.read(path)
+    data = definitions.project.read(path)
     users = (
         found
-        for found in library.in_file(path)
+        for found in definitions.in_file(path)
         if (value := found.definition.value) and encode(name) in data[value.start : _end(value)]
     )
-    is_in_macro = any(name in library.macro_words(macro, path) for macro in library.glances[path].macros)
-    return is_in_macro or any(written_in(library, library.body(user), user.place, {name}) for user in users)
+    is_in_macro = any(name in definitions.macro_words(macro, path) for macro in definitions.scans[path].macros)
+    return is_in_macro or any(written_in(definitions, definitions.body(user), user.place, {name}) for user in users)
 
 
 def _end(declaration: BodyNode) -> int:

@@ -13,8 +13,7 @@ from pipeline_planner._model.flags.mentions import Mention, mentions_of
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.catalog import upstream_flags
-from pipeline_planner._pipelines.flags import is_compiler_flag
-from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.index import is_compiler_flag, pipelines
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._refactor.engine.draft import Draft

@@ -73,11 +73,11 @@ def read_pass_code(data: bytes) -> PassCode | None:
         return None
     code = blank_comments_and_strings(data)
     code = blank(code, (directive.span() for directive in directives(code)))
-    file = _File(data, code, read_directives(data), read_braces(code).namespaces)
+    file = _PassFile(data, code, read_directives(data), read_braces(code).namespaces)
     return PassCode(tuple(_sections(file)), tuple(_classes(file)), tuple(_factories(file)))
 
 
-class _File(NamedTuple):
+class _PassFile(NamedTuple):
     data: bytes
     code: bytes  # without comments, strings and directives
     scan: Scan
@@ -93,7 +93,7 @@ class _File(NamedTuple):
         return found[-1]._replace(scope=scope_at(self.namespaces, end - 1)) if found and found[-1].name else None
 
 
-def _sections(file: _File) -> Iterator[GeneratedSection]:
+def _sections(file: _PassFile) -> Iterator[GeneratedSection]:
     macros: list[str] = []
     for include in file.scan.includes:
         macros += [name for name in include.macros if name.startswith("GEN_PASS_")]
@@ -104,7 +104,7 @@ def _sections(file: _File) -> Iterator[GeneratedSection]:
             macros = []
 
 
-def _classes(file: _File) -> Iterator[PassClass]:
+def _classes(file: _PassFile) -> Iterator[PassClass]:
     for match in _DERIVED_CLASS.finditer(file.code):
         generated = tuple(decode(name) for name in _GENERATED_BASE.findall(match[1]))
         bases = [] if b"Base<" in match[1] else list(_PASS_BASE.finditer(match[1]))
@@ -115,7 +115,7 @@ def _classes(file: _File) -> Iterator[PassClass]:
             yield PassClass(item.name, "::".join(item.scope), line_at(file.data, span.start), span, generated, written)
 
 
-def _factories(file: _File) -> Iterator[tuple[str, str]]:
+def _factories(file: _PassFile) -> Iterator[tuple[str, str]]:
     for match in _MAKING_FUNCTION.finditer(file.code) if b"make_unique" in file.code else ():
         start = max(file.code.rfind(mark, 0, match.start()) for mark in (b";", b"{", b"}")) + 1
         start = match.start() - len(file.code[start : match.start()].lstrip())

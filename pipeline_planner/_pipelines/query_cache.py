@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pipeline_planner._base.locations import encode
 from pipeline_planner._pipelines.catalog import Catalog
-from pipeline_planner._pipelines.library import DefinitionIndex
+from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._source.facts import code_version, digest
 
 T = TypeVar("T")
@@ -21,14 +21,18 @@ _LISTS_KEPT = 6
 class _Answers(dict[str, str]):
     """A short digest of the answer to each query, which is spelled `kind subject`."""
 
-    def __init__(self, library: DefinitionIndex, catalog: Catalog, outline: Callable[[str], dict[str, str]]) -> None:
-        project = library.project
-        self._askers: dict[str, Callable[[str], object]] = {
+    def __init__(
+        self, definitions: DefinitionIndex, catalog: Catalog, outline: Callable[[str], dict[str, str]]
+    ) -> None:
+        project = definitions.project
+        self._answerers: dict[str, Callable[[str], object]] = {
             "file": lambda path: project.source.blob_ids([path]) if path in project else None,
-            "name": lambda name: [(*at, library.glances[at[0]].is_interesting) for at in library.files_declaring(name)],
+            "name": lambda name: [
+                (*at, definitions.scans[at[0]].is_interesting) for at in definitions.files_declaring(name)
+            ],
             "declares": lambda at: outline(at.partition(" ")[2]).get(at.partition(" ")[0]),
-            "nests": lambda _: sorted(library.nest_names()),
-            "macros": lambda _: library.header_macros(),
+            "nests": lambda _: sorted(definitions.nest_names()),
+            "macros": lambda _: definitions.header_macros(),
             "pass": catalog.named,
             "upstream": catalog.upstream,
             "op": catalog.tree_ops,
@@ -37,31 +41,31 @@ class _Answers(dict[str, str]):
 
     def __missing__(self, query: str) -> str:
         kind, _, subject = query.partition(" ")
-        answer = self._askers[kind](subject)
+        answer = self._answerers[kind](subject)
         self[query] = digest(answer) if answer else "-"
         return self[query]
 
 
-class Memory:
-    def __init__(self, library: DefinitionIndex, catalog: Catalog, base: "Memory | None") -> None:
+class QueryCache:
+    def __init__(self, definitions: DefinitionIndex, catalog: Catalog, base: "QueryCache | None") -> None:
         """An overlay shares what its `base` has in this process, and writes nothing to the disk."""
-        self._library = library
+        self._definitions = definitions
         self._catalog = catalog
-        self._project = library.project
+        self._project = definitions.project
         self._known: dict[str, Any] = base._known if base else {}
-        self._answers = _Answers(library, catalog, self._outline)
+        self._answers = _Answers(definitions, catalog, self._outline)
         version = code_version("_base", "_syntax", "_profiles", "_model", "_pipelines")
         self._version = digest(version, self._project.profile.fingerprint)
 
-    def recall(self, path: str, question: object, compute: Callable[[], T]) -> T:
+    def get_or_compute(self, path: str, question: object, compute: Callable[[], T]) -> T:
         """`compute()`, the answer to a question about the file `path`."""
         entry = self._entry(path, question)
         for key in self._keys(entry):
             if (found := self._get(key)) is not None:
                 return found  # type: ignore[no-any-return]
-        self._library.queries = {("file", path)}
+        self._definitions.queries = {("file", path)}
         value = compute()
-        listed = "\0".join(f"{kind} {subject}" for kind, subject in sorted(self._library.queries))
+        listed = "\0".join(f"{kind} {subject}" for kind, subject in sorted(self._definitions.queries))
         files = frozenset(self.files_read())
         self._put(entry, tuple(dict.fromkeys((listed, *(self._get(entry) or ()))))[:_LISTS_KEPT])
         self._put(key := self._key(entry, listed), value)
@@ -97,13 +101,13 @@ class Memory:
         """Kept apart from the file's definitions, which take much longer to load."""
         key = self._entry(path, "outline")
         if self._get(key) is None:
-            self._put(key, self._library.outline(path) if path in self._project else {})
+            self._put(key, self._definitions.outline(path) if path in self._project else {})
         outline: dict[str, str] = self._get(key)
         return outline
 
     def files_read(self) -> Iterator[str]:
         """By the computation that is under way."""
-        for kind, subject in list(self._library.queries):
+        for kind, subject in list(self._definitions.queries):
             if kind == "file":
                 yield subject
             elif kind == "pass":

@@ -3,17 +3,16 @@
 from collections.abc import Callable, Hashable, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from pipeline_planner._base.locations import Location
-from pipeline_planner._model.cpp.sources import cpp_files, cpp_settings
+from pipeline_planner._model.cpp.sources import cpp_settings
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._pipelines.definition_files import DefinitionFiles, Found, LookupContext, Query
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._source.facts import digest
-from pipeline_planner._syntax.cpp.bodies.definitions import UNREAD, Definition, Definitions, read_body, read_definitions
+from pipeline_planner._syntax.cpp.bodies.definitions import UNREAD, Definition, read_body
 from pipeline_planner._syntax.cpp.bodies.macro_uses import macro_uses, marked, replacement_words
-from pipeline_planner._syntax.cpp.bodies.name_scan import NameScan, read_glance
 from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode
 from pipeline_planner._syntax.cpp.scan import read_directives
 
@@ -22,63 +21,21 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# A question about the tree, whose answer an evaluation used: ("file", path), ("name", name), ("pass", name), ...
-Query = tuple[str, str]
 
-BUILDS_PIPELINES = r"Pass(?:Manager|PipelineRegistration)|add\w*Pass\w*[<(]|runPipeline"
-_READ_AT_ONCE = rf"{BUILDS_PIPELINES}|cl::"
+class DefinitionIndex(DefinitionFiles):
+    """Adds name lookup, function bodies and macros to the definitions of the files."""
 
-
-class LookupContext(NamedTuple):
-    """Where a name is written."""
-
-    path: str
-    scope: str
-
-
-class Found(NamedTuple):
-    path: str
-    definition: Definition
-
-    @property
-    def place(self) -> LookupContext:
-        return self.inside if self.definition.has_local_names else LookupContext(self.path, self.definition.scope)
-
-    @property
-    def inside(self) -> LookupContext:
-        """The place of a struct's members."""
-        return LookupContext(self.path, self.definition.qualified)
-
-    @property
-    def location(self) -> Location:
-        return Location(self.path, self.definition.line)
-
-
-class DefinitionIndex:
     def __init__(self, project: Project, paths: list[str] | None = None) -> None:
-        """With `paths`, all other files are out of sight."""
-        self._paths = paths
-        self.project = project
+        super().__init__(project, paths)
         self.conventions = project.profile.table(PipelineConventions)
-        self.queries: set[Query] = set()  # those asked since the caller last cleared it
         self._memo: dict[Hashable, tuple[object, set[Query]]] = {}
-        self._parsed: dict[str, Definitions] = {}
 
     @cached_property
     def builder_files(self) -> list[str]:
-        return [path for path, glance in self.glances.items() if glance.is_interesting]
+        return [path for path, scan in self.scans.items() if scan.is_interesting]
 
     def is_test(self, path: str) -> bool:
         return any(fnmatchcase(path, pattern) for pattern in self.conventions.tests)
-
-    def files_declaring(self, name: str) -> list[tuple[str, str]]:
-        """Each file that seems to, with the qualifier that it writes before the name."""
-        self.queries.add(("name", name))
-        return self._files_by_name.get(name, [])
-
-    def definitions(self, path: str) -> Definitions:
-        self.queries.add(("file", path))
-        return self.unrecorded(path)
 
     def outline(self, path: str) -> dict[str, str]:
         """For each name that a file declares, all that decides whether a lookup from another file finds it."""
@@ -96,7 +53,7 @@ class DefinitionIndex:
     def is_near(self, name: str, path: str) -> bool:
         """Whether this file, or one that builds pipelines, declares `name`."""
         others = (other for other, _ in self.files_declaring(name))
-        return name in self.definitions(path).by_name or any(self.glances[other].is_interesting for other in others)
+        return name in self.of_file(path).by_name or any(self.scans[other].is_interesting for other in others)
 
     def body(self, function: Found) -> BodyNode:
         """Most bodies are parsed only now."""
@@ -118,7 +75,7 @@ class DefinitionIndex:
         """The words that a macro may stand for in the file `path`, with those of the macros among them."""
         words = [name]
         for word in words:
-            own = word in self.glances[path].macros
+            own = word in self.scans[path].macros
             for definer in [path] if own else self.header_macros().get(word, ()):
                 self.queries.add(("file", definer))
                 defines = (each for each in self.project.facts(read_directives, definer).defines if each.name == word)
@@ -128,7 +85,7 @@ class DefinitionIndex:
 
     def in_file(self, path: str) -> list[Found]:
         """Everything that a file defines, in order."""
-        definitions = (d for same in self.definitions(path).by_name.values() for d in same)
+        definitions = (d for same in self.of_file(path).by_name.values() for d in same)
         return self.remembered(path, lambda: [Found(path, d) for d in sorted(definitions, key=lambda d: d.start)])
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -159,7 +116,7 @@ class DefinitionIndex:
         path, body = function.path, self.body(function)
         body = body._replace(end=max(node.end for node in (body, *body.children)))
         data = self.project.read(path)
-        macros = {*self.glances[path].macros, *self.header_macros()}.difference(self.conventions.silent_calls)
+        macros = {*self.scans[path].macros, *self.header_macros()}.difference(self.conventions.silent_calls)
         for use in list(macro_uses(data, body, macros, lambda name: self.macro_words(name, path))):
             body = marked(data, body, use)
         return body
@@ -167,16 +124,10 @@ class DefinitionIndex:
     @cached_property
     def _header_macros(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path, glance in self.glances.items():
-            for name in glance.macros if path.endswith(HEADER_SUFFIXES) else ():
+        for path, scan in self.scans.items():
+            for name in scan.macros if path.endswith(HEADER_SUFFIXES) else ():
                 found.setdefault(name, []).append(path)
         return found
-
-    def unrecorded(self, path: str) -> Definitions:
-        """The same as `definitions`, for a caller that notes a narrower query itself."""
-        if path not in self._parsed:
-            self._parsed[path] = self.project.facts(read_definitions, path, cpp_settings(self.project), _READ_AT_ONCE)
-        return self._parsed[path]
 
     @cached_property
     def _names(self) -> "NameLookup":
@@ -188,20 +139,7 @@ class DefinitionIndex:
     @cached_property
     def _nest_names(self) -> set[str]:
         nests = self.conventions.nests
-        return {*nests, *(alias for each in self.glances.values() for alias, target in each.aliases if target in nests)}
-
-    @cached_property
-    def glances(self) -> dict[str, NameScan]:
-        return self.project.facts_of(read_glance, self._paths or cpp_files(self.project), BUILDS_PIPELINES)
-
-    @cached_property
-    def _files_by_name(self) -> dict[str, list[tuple[str, str]]]:
-        found: dict[str, list[tuple[str, str]]] = {}
-        for path, glance in self.glances.items():
-            for spelled in glance.names.split():
-                owner, _, name = spelled.rpartition("::")
-                found.setdefault(name, []).append((path, owner))
-        return found
+        return {*nests, *(alias for each in self.scans.values() for alias, target in each.aliases if target in nests)}
 
 
 def _lookup_facts(definition: Definition) -> object:
@@ -210,5 +148,5 @@ def _lookup_facts(definition: Definition) -> object:
 
 
 @per_project
-def library(project: Project) -> DefinitionIndex:
+def definition_index(project: Project) -> DefinitionIndex:
     return DefinitionIndex(project)

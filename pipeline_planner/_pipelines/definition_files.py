@@ -1,0 +1,78 @@
+"""Finds the files that may define a name, parses them on demand, and records each query."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import Location
+from pipeline_planner._model.cpp.sources import cpp_files, cpp_settings
+from pipeline_planner._model.project import Project
+from pipeline_planner._syntax.cpp.bodies.definitions import Definition, Definitions, read_definitions
+from pipeline_planner._syntax.cpp.bodies.name_scan import NameScan, read_glance
+
+# A question about the tree, whose answer an evaluation used: ("file", path), ("name", name), ("pass", name), ...
+Query = tuple[str, str]
+
+BUILDS_PIPELINES = r"Pass(?:Manager|PipelineRegistration)|add\w*Pass\w*[<(]|runPipeline"
+_READ_AT_ONCE = rf"{BUILDS_PIPELINES}|cl::"
+
+
+class LookupContext(NamedTuple):
+    """Where a name is written."""
+
+    path: str
+    scope: str
+
+
+class Found(NamedTuple):
+    path: str
+    definition: Definition
+
+    @property
+    def place(self) -> LookupContext:
+        return self.inside if self.definition.has_local_names else LookupContext(self.path, self.definition.scope)
+
+    @property
+    def inside(self) -> LookupContext:
+        """The place of a struct's members."""
+        return LookupContext(self.path, self.definition.qualified)
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.definition.line)
+
+
+class DefinitionFiles:
+    def __init__(self, project: Project, paths: list[str] | None = None) -> None:
+        """Covers the whole tree, or only `paths` if they are given."""
+        self._paths = paths
+        self.project = project
+        self.queries: set[Query] = set()  # those asked since the caller last cleared it
+        self._parsed: dict[str, Definitions] = {}
+
+    def files_declaring(self, name: str) -> list[tuple[str, str]]:
+        """Each file that seems to, with the qualifier that it writes before the name."""
+        self.queries.add(("name", name))
+        return self._files_by_name.get(name, [])
+
+    def of_file(self, path: str) -> Definitions:
+        self.queries.add(("file", path))
+        return self.unrecorded(path)
+
+    def unrecorded(self, path: str) -> Definitions:
+        """The same as `of_file`, for a caller that notes a narrower query itself."""
+        if path not in self._parsed:
+            self._parsed[path] = self.project.facts(read_definitions, path, cpp_settings(self.project), _READ_AT_ONCE)
+        return self._parsed[path]
+
+    @cached_property
+    def scans(self) -> dict[str, NameScan]:
+        return self.project.facts_of(read_glance, self._paths or cpp_files(self.project), BUILDS_PIPELINES)
+
+    @cached_property
+    def _files_by_name(self) -> dict[str, list[tuple[str, str]]]:
+        found: dict[str, list[tuple[str, str]]] = {}
+        for path, scan in self.scans.items():
+            for spelled in scan.names.split():
+                owner, _, name = spelled.rpartition("::")
+                found.setdefault(name, []).append((path, owner))
+        return found
