@@ -13,7 +13,7 @@ from pipeline_planner._model.upstream.known import is_standard
 from pipeline_planner._syntax.cpp.headers.summary import Export, ExportKind, HeaderSummary, Inclusion, read_header
 
 # Such a file is part of the header that includes it.
-FRAGMENTS = (".inc", ".def")
+FRAGMENTS = (".inc", ".def", ".inl")
 # It stands for any name of its namespace, in a header whose generated part is not there.
 ANY_NAME = "*"
 # The kinds of the names that a macro's use or a TableGen file suggests.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pipeline_planner._base.locations import encode
 from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.cpp.sources import files_mentioning, scans
+from pipeline_planner._model.cpp.sources import files_mentioning, outline, scans
 from pipeline_planner._model.cpp.symbols import NameUse
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.project import Project, per_project
@@ -89,7 +89,10 @@ class Requirements:
     def candidates(self, use: NameUse, present: Collection[str]) -> list[Requirement]:
         """For a name whose header is not known, the includes that it may have come from."""
         name = use.reference
-        pool = [h for h in unconditional_includes(self._project, self._origin) if not h.endswith(FRAGMENTS)]
+        # What is included inside a declaration is a piece of that, and cannot stand at the top of a file.
+        graph, items = include_graph(self._project), outline(self._project, self._origin)
+        nested = {include.spelled for include in graph.of(self._origin) if items.declaration_at(include.span.start)}
+        pool = [h for h in unconditional_includes(self._project, self._origin) - nested if not h.endswith(FRAGMENTS)]
         if is_in_class(use) and len(name.parts) == 1:
             pool = [header for header in pool if not self._headers.get(header)]
         elif name.parts[0] != "std":

@@ -10,10 +10,11 @@ from pipeline_planner._model.cpp.symbols import NameUse
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.upstream.headers import GUESSED
-from pipeline_planner._model.upstream.lookup import upstream_scope
+from pipeline_planner._model.upstream.lookup import upstream_declares, upstream_scope
 from pipeline_planner._model.upstream.requirements import UNKNOWN, reached_by, requirements
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.intents import intents_of
+from pipeline_planner._syntax.cpp.namespaces import split_name
 
 
 def check_upstream(draft: Draft) -> None:
@@ -21,7 +22,8 @@ def check_upstream(draft: Draft) -> None:
     faults: dict[tuple[str, str], str] = {}
     for path in _affected_files(draft):
         for before, after in _carried_uses(draft, path):
-            if fault := _lost_header(draft, before, after) or _lost_namespace(draft, before, after):
+            checks = (check(draft, before, after) for check in (_lost_header, _lost_namespace, _left_namespace))
+            if fault := next(filter(None, checks), None):
                 place = draft.location(path, after.reference.offsets[-1])
                 faults.setdefault((before.reference.spelled, path), f"{place}: {fault}")
     if faults:
@@ -76,6 +78,18 @@ def _lost_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None
     if requirements(draft.base, before.path).is_inherited(before):
         return None
     return f"{before.reference.spelled} meant {was[0].namespace}::{was[0].name}, which is not in scope in {after.path}"
+
+
+def _left_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None:
+    """Without upstream's headers, any name may have come from a namespace of upstream's that the code has left."""
+    root = split_name(draft.base.profile.tree.root_namespace)
+    has_left = before.scope[: len(root)] != root and after.scope[: len(before.scope)] != before.scope
+    if not has_left or before.reference.absolute or before.reference.parts[0] in ("std", "llvm", *root[:1]):
+        return None
+    qualified = "::".join((*before.scope, before.reference.parts[0]))
+    if upstream_declares(draft.base, before.path, qualified) is not None:
+        return None
+    return f"{before.reference.spelled} may mean {qualified}, which is not in scope in {after.path}"
 
 
 def _reached(project: Project, path: str) -> frozenset[str]:

@@ -410,3 +410,32 @@ unsupported: samples/main.cpp names one, and lies outside the profile's roots, s
 samples/main.cpp:2: one
 """),
     )
+
+
+def test_an_outside_file_that_a_function_includes_is_not_given_to_other_code():
+    table = 'int stay() {\n#include "tables/bits.h"\n}'
+    tree = small_tree(
+        old_h="int one();\nint stay();", old_cpp=f'#include "tool/api.h"\nint one() {{ return api_one(); }}\n{table}'
+    )
+    check_patch(
+        tree,
+        "move-symbol one --to New/New.h",
+        snapshot("""\
+=== New/New.cpp (new)
++#include "iree/compiler/New/New.h"
++
++#include "tool/api.h"
++
++namespace mlir::iree_compiler::New {
++
++int one() { return api_one(); }
++
++} // namespace mlir::iree_compiler::New
+"""),
+        "New.cpp",
+    )
+
+
+def test_code_does_not_leave_a_namespace_of_upstream_while_its_names_are_not_known():
+    tree = small_tree(old_h="int stay();\n//$\nnamespace mlir::toy {\ninline int one() { return getWidth(); }\n}")
+    check_refusal(tree, "move-symbol one --to New/New.h", snapshot())
