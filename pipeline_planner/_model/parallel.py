@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project
-from pipeline_planner._source.workers import meanwhile
+from pipeline_planner._source.workers import run_in_fork
 
 T = TypeVar("T")
 
@@ -15,7 +15,7 @@ _WORTH_TWO_CORES = 1000  # files
 
 @contextmanager
 def on_second_core(project: Project, compute: Callable[[], T]) -> Iterator[Callable[[], T]]:
-    """Like `meanwhile`, and neither the project's warnings nor what `compute` puts in the cache are lost."""
+    """Like `run_in_fork`, and neither the project's warnings nor what `compute` puts in the cache are lost."""
     if len(project.files()) < _WORTH_TWO_CORES:
         yield compute
         return
@@ -32,5 +32,5 @@ def on_second_core(project: Project, compute: Callable[[], T]) -> Iterator[Calla
             project.warn(*warning)
         return value
 
-    with meanwhile(work) as wait:
+    with run_in_fork(work) as wait:
         yield result

@@ -9,6 +9,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Sequence
+from enum import Enum
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,7 @@ class Cache:
                 # A damaged pickle can raise anything; the entry is then a miss, and is written anew.
                 with contextlib.suppress(Exception):
                     if zlib.crc32(value) == checksum:
-                        found.setdefault(os.fsdecode(key), _OwnTypes(io.BytesIO(value)).load())
+                        found.setdefault(os.fsdecode(key), _PlainUnpickler(io.BytesIO(value)).load())
         return found
 
     def put(self, key: str, value: Any) -> None:
@@ -121,16 +122,34 @@ class Cache:
             self._file = None
 
 
-class _OwnTypes(pickle.Unpickler):
-    """Builds only this package's classes and plain containers, so a cache restored from elsewhere runs no code."""
+class _PlainUnpickler(pickle.Unpickler):
+    """Builds only containers and this package's plain classes, so a cache restored from elsewhere runs no code."""
 
     def find_class(self, module: str, name: str) -> type:
-        own = module.startswith("pipeline_planner.")
-        if own or (module == "builtins" and name in _SAFE_BUILTINS):
+        if module == "builtins" and name in _SAFE_BUILTINS:
+            container: type = super().find_class(module, name)
+            return container
+        if module.startswith("pipeline_planner."):
             found = super().find_class(module, name)
-            if isinstance(found, type) and found.__module__ == module:
+            if isinstance(found, type) and found.__module__ == module and _is_plain(found):
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} does not belong in the cache")
+
+
+@cache
+def _is_plain(kind: type) -> bool:
+    """Whether building an instance only stores values.
+
+    True of enums, NamedTuples, dataclasses, and subclasses of built-in types that keep the built-in constructor.
+    """
+    if issubclass(kind, Enum):
+        return True
+    if not {"__post_init__", "__del__", "__call__"}.isdisjoint(dir(kind)):
+        return False
+    if kind.__base__ in (str, int, tuple, frozenset, list, dict):
+        return "_fields" in vars(kind) or {"__new__", "__init__", "__setstate__"}.isdisjoint(vars(kind))
+    parameters = vars(kind).get("__dataclass_params__")
+    return bool(parameters and parameters.init)
 
 
 def user_cache() -> Cache:

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,10 @@ _JOB_SECONDS = 0.03
 _MAX_WORKERS = 4
 
 _busy_processes = ContextVar("busy_processes", default=1)
+
+
+class WorkerError(Exception):
+    """A failure that occurs only in a worker process. The message holds the worker's traceback."""
 
 
 def run_reader(
@@ -39,10 +44,10 @@ def run_reader(
 
 
 @contextmanager
-def meanwhile(compute: Callable[[], Facts]) -> Iterator[Callable[[], Facts]]:
+def run_in_fork(compute: Callable[[], Facts]) -> Iterator[Callable[[], Facts]]:
     """Starts `compute` on another core, and yields a function that waits for its result.
 
-    Where there is no other core, or the attempt fails, that function computes it, so errors are raised as usual.
+    Where there is no other core, or the worker is killed, that function computes it. It raises what the worker raised.
     """
     if _workers() == 1:
         yield compute
@@ -52,14 +57,22 @@ def meanwhile(compute: Callable[[], Facts]) -> Iterator[Callable[[], Facts]]:
     receiving, sending = get_context("fork").Pipe(duplex=False)
 
     def work() -> None:
-        with suppress(Exception, KeyboardInterrupt):
-            sending.send(compute())
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            sending.send((compute(), ""))
+        except Exception:
+            sending.send((None, traceback.format_exc()))
 
     def result() -> Facts:
+        value: Facts
         try:
-            value: Facts = receiving.recv()
+            value, failure = receiving.recv()
         except EOFError:
             return compute()
+        if failure:
+            # Not every exception survives pickling, so a second run raises it here, with its type and fields.
+            compute()
+            raise WorkerError(f"a worker process failed:\n{failure}")
         return value
 
     process = get_context("fork").Process(target=work)

@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline_planner._model import parallel
-from pipeline_planner._source.workers import meanwhile
+from pipeline_planner._source.workers import run_in_fork
 from tests.sample_tree import sample_repository
 from tests.trees import commit, planner
 
@@ -27,5 +27,5 @@ def test_two_cores_write_the_report_of_one(tmp_path, monkeypatch):
 
 
 def test_an_error_on_the_other_core_is_raised_here():
-    with meanwhile(lambda: 1 // 0) as wait, pytest.raises(ZeroDivisionError):
+    with run_in_fork(lambda: 1 // 0) as wait, pytest.raises(ZeroDivisionError):
         wait()

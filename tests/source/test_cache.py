@@ -6,14 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Span
-from pipeline_planner._source import facts
-from pipeline_planner._source.cache import Cache
+from pipeline_planner._source import facts, workers
+from pipeline_planner._source.cache import Cache, user_cache
 from pipeline_planner._source.facts import FactStore
 from pipeline_planner._source.source import blob_id
 from pipeline_planner._source.workers import run_reader
 from pipeline_planner._syntax.cpp.scan import read_directives
-from tests.trees import write_tree
+from tests.sample_tree import sample_repository
+from tests.trees import planner, write_tree
 
 
 def stored(directory, key, value, **options):
@@ -47,6 +49,34 @@ def test_an_entry_that_is_damaged_or_would_run_code_is_a_miss(tmp_path):
         database.execute("UPDATE entries SET value = ?", [pickle.dumps("other")])
         database.execute("INSERT INTO entries VALUES (?, ?, ?, 0)", [b"code", call, zlib.crc32(call)])
     assert Cache(tmp_path).get_many(["damaged", "code"]) == {}
+
+
+@pytest.mark.parametrize("value", [Cache, Cache(None), FactStore(Cache(None)), InputError("x")])
+def test_a_class_that_does_more_than_hold_values_is_a_miss(tmp_path, value):
+    stored(tmp_path, "key", value)
+    assert Cache(tmp_path).get_many(["key"]) == {}
+
+
+def test_all_that_the_commands_store_can_be_restored(tmp_path, monkeypatch):
+    tree = sample_repository(tmp_path / "tree")
+    monkeypatch.setenv("PLANNER_CACHE_DIR", str(tmp_path))
+    for command in (["check"], ["suggest"], ["report", "-o", str(tmp_path / "report.html")]):
+        planner(*command, cwd=tree)
+    user_cache().flush()
+    with sqlite3.connect(tmp_path / "cache-1.sqlite3") as database:
+        keys = [os.fsdecode(key) for (key,) in database.execute("SELECT key FROM entries")]
+    assert len(keys) > 50
+    assert Cache(tmp_path).get_many(keys).keys() == set(keys)
+
+
+def test_a_failure_in_the_worker_alone_is_reported(monkeypatch):
+    monkeypatch.setattr(workers, "_workers", lambda: 2)
+    parent = os.getpid()
+    with (
+        workers.run_in_fork(lambda: 1 // (os.getpid() == parent)) as wait,
+        pytest.raises(workers.WorkerError, match="ZeroDivisionError"),
+    ):
+        wait()
 
 
 def test_the_oldest_entries_go_when_it_is_full(tmp_path):
