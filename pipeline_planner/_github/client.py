@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from githubkit import GitHub
-from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
+import httpx
 
 from pipeline_planner._base.errors import InputError
 
 _RATE_LIMIT_ATTEMPTS = 4
 _TIMEOUT_SECONDS = 30
+_DEFAULT_WAIT_SECONDS = 60
 LONGEST_WAIT_SECONDS = 900
 
 
@@ -42,15 +42,23 @@ class Client:
             raise InputError(f"the address of the API must start with https://, and {api_url!r} does not")
         self._token = token
         self._prefix = f"/repos/{repository}/"
-        # githubkit's own retries would repeat a POST after a 5xx.
-        self._github = GitHub(token, base_url=api_url, auto_retry=False, http_cache=False, timeout=_TIMEOUT_SECONDS)
+        headers = {
+            "Accept": "application/vnd.github+json",
+            "Authorization": f"token {token}",
+            "User-Agent": "pipeline-planner",
+        }
+        try:
+            self._http = httpx.Client(
+                base_url=api_url, headers=headers, timeout=_TIMEOUT_SECONDS, follow_redirects=True
+            )
+        except httpx.InvalidURL as error:
+            raise InputError(f"{api_url!r} is not the address of an API: {error}") from None
 
     def __enter__(self) -> "Client":
-        self._github.__enter__()  # one connection for all requests
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._github.__exit__()
+        self._http.close()
 
     def login(self) -> str | None:
         """Whose token this is. GitHub does not tell for a workflow's or an app's token."""
@@ -70,27 +78,27 @@ class Client:
         while url:
             response = self._send("GET", url)
             yield from self._json(response)
-            url = response.links.get("next", {}).get("url")
+            url = response.links.get("next", {}).get("url", "")
 
     def write(self, method: str, path: str, body: dict[str, Any] | None = None) -> None:
         self._send(method, self._prefix + path, body)
 
-    def _send(self, method: str, url: str, body: dict[str, Any] | None = None) -> Any:
+    def _send(self, method: str, url: str, body: dict[str, Any] | None = None) -> httpx.Response:
         for attempt in range(1, _RATE_LIMIT_ATTEMPTS + 1):
             try:
-                return self._github.request(method, url, json=body).raw_response
-            except RateLimitExceeded as error:
-                wait = error.retry_after.total_seconds()
-                if attempt == _RATE_LIMIT_ATTEMPTS or wait > LONGEST_WAIT_SECONDS:
-                    break
-                time.sleep(wait)
-            except RequestFailed as error:
-                raise self._failure(method, url, error.response.raw_response) from None
-            except RequestError as error:
-                raise Interrupted(self._redacted(f"{method} {url} got no answer: {error.exc}")) from None
+                response = self._http.request(method, url, json=body)
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                raise Interrupted(self._redacted(f"{method} {url} got no answer: {error}")) from None
+            if not response.is_error:
+                return response
+            if (wait := _rate_limit_wait(response)) is None:
+                raise self._failure(method, url, response)
+            if attempt == _RATE_LIMIT_ATTEMPTS or wait > LONGEST_WAIT_SECONDS:
+                break
+            time.sleep(wait)
         raise InputError(f"GitHub's rate limit stops {method} {url}; run this again in {wait:.0f} seconds")
 
-    def _failure(self, method: str, url: str, response: Any) -> InputError:
+    def _failure(self, method: str, url: str, response: httpx.Response) -> InputError:
         status = response.status_code
         said = " ".join(self._redacted(response.text).split())[:300]
         message = f"GitHub answered {method} {url} with {status}: {said}"
@@ -105,8 +113,21 @@ class Client:
         return text.replace(self._token, "***")
 
     @staticmethod
-    def _json(response: Any) -> Any:
+    def _json(response: httpx.Response) -> Any:
         try:
             return response.json()
         except ValueError:
             raise InputError(f"{response.url} did not answer with JSON; is it GitHub's API?") from None
+
+
+def _rate_limit_wait(response: httpx.Response) -> float | None:
+    """The seconds to wait if the response reports a rate limit, and otherwise None."""
+    headers = response.headers
+    limited = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
+    if response.status_code not in (403, 429) or not limited:
+        return None
+    if (seconds := headers.get("retry-after", "")).isdecimal():
+        return int(seconds)
+    if (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
+        return max(int(reset) - time.time(), 0)
+    return _DEFAULT_WAIT_SECONDS

@@ -1,8 +1,8 @@
 """`cycle`: build targets that depend on each other."""
 
-from collections.abc import Iterator, Mapping
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Iterator
 
+from pipeline_planner._base.graphs import cyclic_groups
 from pipeline_planner._model.build.labels import short_name
 from pipeline_planner._model.build.needs import needs_of
 from pipeline_planner._model.build.packages import Dep, Target
@@ -19,7 +19,9 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
     if not scope.touches(*BUILD_INPUTS):
         return
     graph = build_graph(project)
-    for group in _cyclic_groups(graph.targets):
+    targets = graph.targets
+    edges = {label: [dep.label for dep in target.deps if dep.label in targets] for label, target in targets.items()}
+    for group in cyclic_groups(edges):
         chain = _likeliest_cycle(project, graph, group, scope)
         target, dep = chain[0]
         names = " -> ".join(short_name(project, label) for label in (target.label, *(d.label for _, d in chain)))
@@ -35,27 +37,6 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
             tuple(evidence for hop in chain for evidence in _evidence(project, *hop)),
             identity=tuple(sorted(group)),
         )
-
-
-def _cyclic_groups(targets: Mapping[str, Target]) -> list[set[str]]:
-    edges = {label: [dep.label for dep in target.deps if dep.label in targets] for label, target in targets.items()}
-    if not _has_cycle(edges):
-        return []
-    import rustworkx  # Most trees have no cycle, and need not pay for the import.
-
-    graph = rustworkx.PyDiGraph()
-    indices = dict(zip(edges, graph.add_nodes_from(list(edges)), strict=True))
-    graph.add_edges_from_no_data([(indices[label], indices[dep]) for label, deps in edges.items() for dep in deps])
-    groups = [{graph[index] for index in group} for group in rustworkx.strongly_connected_components(graph)]
-    return [group for group in groups if len(group) > 1 or min(group) in edges[min(group)]]
-
-
-def _has_cycle(edges: Mapping[str, list[str]]) -> bool:
-    try:
-        TopologicalSorter(edges).prepare()
-    except CycleError:
-        return True
-    return False
 
 
 def _likeliest_cycle(project: Project, graph: BuildGraph, group: set[str], scope: Scope) -> list[tuple[Target, Dep]]:

@@ -51,4 +51,4 @@ def test_a_quick_question_imports_no_slow_library(tmp_path):
     root = sample_repository(tmp_path)
     command = [sys.executable, "-X", "importtime", "-m", "pipeline_planner", "show", "DecomposeConcat", "-C", root]
     imported = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, check=True).stderr.split()
-    assert {"pydantic", "rich", "rustworkx", "graphviz", "githubkit"}.isdisjoint(imported)
+    assert {"pydantic", "rich", "libcst", "graphviz", "httpx"}.isdisjoint(imported)

@@ -8,8 +8,6 @@ test/both.mlir: --a-foo --a-bar               ->   test/both.mlir: --a-bar
 
 from collections.abc import Collection, Sequence
 
-from tree_sitter import Node
-
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.cpp.entities import entities
@@ -29,7 +27,7 @@ from pipeline_planner._refactor.steps.passes.code import without_pass_macros
 from pipeline_planner._refactor.steps.passes.owned_code import code_owned_by
 from pipeline_planner._refactor.steps.passes.records import remove_record
 from pipeline_planner._refactor.steps.stages.options import remove_unread_options, warn_of_unread_flags
-from pipeline_planner._syntax.cpp.parsed import declared_name, parts
+from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts
 from pipeline_planner._syntax.cpp.pass_calls.chains import descendants, plain_call
 from pipeline_planner._syntax.cpp.pass_calls.selection import statement_selections
 

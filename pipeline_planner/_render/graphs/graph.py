@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Literal
 
+from pipeline_planner._base.graphs import reachable, transitive_edges
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.layering.dependencies import Use
 from pipeline_planner._render.documents.encoding import document
@@ -78,23 +78,14 @@ def with_implied_marked(edges: Iterable[Edge], may_imply: Callable[[Edge], bool]
     Directories form cycles, in which everything would imply everything. So only the edges that form none, taken from
     the heaviest down, may imply another. One that fails `may_imply` can still be implied by a sibling that fails it.
     """
-    import rustworkx
-
     edges = list(edges)
-    ends = sorted({end for edge in edges for end in (edge.from_, edge.to)})
-    backbone: rustworkx.PyDiGraph[str, Edge] = rustworkx.PyDiGraph(check_cycle=True)
-    index = dict(zip(ends, backbone.add_nodes_from(ends), strict=True))
+    backbone: dict[str, list[str]] = {end: [] for edge in edges for end in (edge.from_, edge.to)}
     for edge in sorted(edges, key=lambda edge: -edge.weight):
-        if (
-            may_imply(edge)
-            and not edge.severity
-            and not rustworkx.has_path(backbone, index[edge.to], index[edge.from_])
-        ):
-            backbone.add_edge(index[edge.from_], index[edge.to], edge)
-    reduced, _ = rustworkx.transitive_reduction(backbone)
-    implied = {(e.from_, e.to) for e in backbone.edges()} - {(e.from_, e.to) for e in reduced.edges()}
+        if may_imply(edge) and not edge.severity and edge.from_ not in reachable([edge.to], backbone.__getitem__):
+            backbone[edge.from_].append(edge.to)
+    implied = transitive_edges(backbone)
     others = [edge for edge in edges if not (may_imply(edge) or edge.severity)]
-    for edge, sibling in product(others, others):
-        if edge.from_ == sibling.from_ and index[edge.to] in rustworkx.descendants(backbone, index[sibling.to]):
-            implied.add((edge.from_, edge.to))
+    pairs = {(edge.from_, edge.to) for edge in others}
+    for sibling in others:
+        implied |= pairs & {(sibling.from_, end) for end in reachable(backbone[sibling.to], backbone.__getitem__)}
     return tuple(replace(edge, implied=(edge.from_, edge.to) in implied) for edge in edges)

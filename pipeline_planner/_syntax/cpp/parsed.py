@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from tree_sitter import Node
+from tree_sitter import Node as Node  # exported for the packages that may not import tree-sitter
 
 from pipeline_planner._base.locations import decode
 

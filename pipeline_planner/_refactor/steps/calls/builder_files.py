@@ -4,8 +4,6 @@ import textwrap
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, partial
 
-from tree_sitter import Node
-
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Location, Span, decode, line_at
 from pipeline_planner._edits.edit import Edit, insertion
@@ -18,7 +16,7 @@ from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._syntax.cpp.edits.declarations import specifier_place
 from pipeline_planner._syntax.cpp.namespaces import Scope, read_braces, scope_at
 from pipeline_planner._syntax.cpp.outline import Declaration
-from pipeline_planner._syntax.cpp.parsed import declared_name, parts
+from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts
 from pipeline_planner._syntax.cpp.parsing import mask, parse_cpp
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
     AddCall,

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain as chained
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Location, Span, encode
 from pipeline_planner._edits.edit import Edit, insertion
@@ -25,6 +23,7 @@ from pipeline_planner._refactor.steps.calls.pass_calls import selections_at
 from pipeline_planner._refactor.steps.calls.schedule import BuilderCall, Level, ScheduledStep
 from pipeline_planner._refactor.steps.cpp.new_files import as_private_as_before
 from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.parsed import Node
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
     AddCall,
     CallChain,

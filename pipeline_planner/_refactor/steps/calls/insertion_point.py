@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._model.components import Component, components
@@ -24,7 +22,7 @@ from pipeline_planner._refactor.steps.calls.schedule import (
     named_run,
     stage_run,
 )
-from pipeline_planner._syntax.cpp.parsed import parts
+from pipeline_planner._syntax.cpp.parsed import Node, parts
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
     AddCall,
     CallFile,

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from tree_sitter import Node
-
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import listed
@@ -23,6 +21,7 @@ from pipeline_planner._refactor.steps.calls.builder_files import (
 from pipeline_planner._refactor.steps.calls.insertion_point import InsertionPoint
 from pipeline_planner._refactor.steps.calls.schedule import tests_at_risk
 from pipeline_planner._refactor.steps.calls.unused_code import cut_out
+from pipeline_planner._syntax.cpp.parsed import Node
 from pipeline_planner._syntax.cpp.pass_calls.chains import AddCall, CallFile, descendants, span_of
 from pipeline_planner._syntax.cpp.pass_calls.copying import CopiedCalls
 from pipeline_planner._syntax.cpp.pass_calls.pasting import paste

@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Iterable
 
-from tree_sitter import Node
-
 from pipeline_planner._base.locations import Span
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._refactor.engine.draft import Draft
@@ -15,6 +13,7 @@ from pipeline_planner._refactor.steps.calls.builder_files import (
     quoted,
 )
 from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.parsed import Node
 from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, ancestors, span_of
 from pipeline_planner._syntax.cpp.pass_calls.cutting import cut
 from pipeline_planner._syntax.cpp.pass_calls.selection import Selection

@@ -4,8 +4,6 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import decode, encode, indentation
 from pipeline_planner._edits.edit import insertion
@@ -18,7 +16,7 @@ from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.steps.calls.builder_files import call_file
 from pipeline_planner._refactor.steps.cpp.new_files import in_namespace, include_guard, licence_header
-from pipeline_planner._syntax.cpp.parsed import declared_name, parts
+from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts
 from pipeline_planner._syntax.cpp.pass_calls import layout
 from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, body_of, descendants, plain_call
 from pipeline_planner._syntax.cpp.scan import live_directives

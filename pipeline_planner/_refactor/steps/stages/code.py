@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Span, encode, whole_lines
 from pipeline_planner._base.naming import listed
@@ -30,6 +28,7 @@ from pipeline_planner._refactor.steps.cpp.new_files import as_private_as_before,
 from pipeline_planner._refactor.steps.passes.components import NewComponent
 from pipeline_planner._refactor.steps.stages.cut import Cut
 from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.parsed import Node
 from pipeline_planner._syntax.cpp.pass_calls.chains import ancestors, concatenated, span_of
 from pipeline_planner._syntax.cpp.pass_calls.cutting import tidied
 from pipeline_planner._syntax.cpp.pass_calls.variables import manager_parameter, parameters_of, uses_in, words_in

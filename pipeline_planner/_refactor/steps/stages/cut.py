@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Span, line_start
 from pipeline_planner._edits.edit import Edit
@@ -13,7 +11,7 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.steps.calls.builder_files import call_file, location_in, required_function
 from pipeline_planner._refactor.steps.calls.schedule import BuilderCall, CallLink, ScheduledStep, run_of
-from pipeline_planner._syntax.cpp.parsed import parts
+from pipeline_planner._syntax.cpp.parsed import Node, parts
 from pipeline_planner._syntax.cpp.pass_calls import layout
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
     CallFile,

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from tree_sitter import Node
-
 from pipeline_planner._base.locations import Span, encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.cpp.includes import include_graph
@@ -16,7 +14,7 @@ from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.steps.calls.builder_files import call_file, quoted
 from pipeline_planner._refactor.steps.calls.unused_code import cut_out
 from pipeline_planner._syntax.cpp.namespaces import scope_at
-from pipeline_planner._syntax.cpp.parsed import parts
+from pipeline_planner._syntax.cpp.parsed import Node, parts
 from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, ancestors, descendants, string_of
 from pipeline_planner._syntax.cpp.pass_calls.cutting import deletion, tidied
 from pipeline_planner._syntax.cpp.pass_calls.effects import effects_of

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Span, encode
 from pipeline_planner._base.naming import listed
@@ -21,7 +19,7 @@ from pipeline_planner._refactor.steps.calls.schedule import CallLink, run_of
 from pipeline_planner._refactor.steps.flags.renaming import current_mentions
 from pipeline_planner._refactor.steps.passes.components import NewComponent
 from pipeline_planner._refactor.steps.stages.code import Head, registration_statement
-from pipeline_planner._syntax.cpp.parsed import declared_name, parts
+from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts
 from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, concatenated, descendants, span_of, statement_at
 from pipeline_planner._syntax.cpp.pass_calls.copying import CopiedCalls
 from pipeline_planner._syntax.cpp.pass_calls.pasting import PastePoint, paste
