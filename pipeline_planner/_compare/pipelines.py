@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pipeline_planner._compare.flags import DefaultChange
 from pipeline_planner._compare.pairing import Clue, Pairing, pair_up, same
-from pipeline_planner._compare.sequences import ORDER_KINDS, Kind, StepChange, compare_steps
+from pipeline_planner._compare.sequences import ORDER_KINDS, StepChange, StepChangeKind, compare_steps
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, flatten
@@ -41,7 +41,7 @@ class PipelineChange:
         """Only what happened to these passes."""
         return replace(self, steps=tuple(change for change in self.steps if change.step in flags), defaults=())
 
-    def flags(self, kind: Kind) -> tuple[str, ...]:
+    def flags(self, kind: StepChangeKind) -> tuple[str, ...]:
         """The passes with this kind of change. One more call of a pass that already ran counts as added."""
         return tuple(dict.fromkeys(change.step for change in self.steps if change.kind == kind and change.is_pass))
 

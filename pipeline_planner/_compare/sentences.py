@@ -9,7 +9,7 @@ from pipeline_planner._compare.definitions import DefinitionChange
 from pipeline_planner._compare.passes import PassPair, Redefinition
 from pipeline_planner._compare.pipelines import PipelineChange
 from pipeline_planner._compare.revisions import SubmoduleMove
-from pipeline_planner._compare.sequences import Kind, StepChange, common_start
+from pipeline_planner._compare.sequences import StepChange, StepChangeKind, common_start
 
 _MOST_NAMES = 10
 _LONGEST_CONDITION = 160
@@ -103,7 +103,7 @@ def _only_through_helpers(change: PipelineChange, explained: set[tuple[str, Loca
     )
 
 
-def _clause(kind: Kind, before: str, after: str, steps: Sequence[str]) -> str:
+def _clause(kind: StepChangeKind, before: str, after: str, steps: Sequence[str]) -> str:
     names = quoted(steps)
     match kind:
         case "added":

@@ -9,15 +9,15 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines.steps import PipelineStep, PlacedStep, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, describe, substitute
 
-Kind = Literal["added", "removed", "reordered", "guard", "options", "nest"]
-ORDER_KINDS: tuple[Kind, ...] = ("added", "removed", "reordered")
+StepChangeKind = Literal["added", "removed", "reordered", "guard", "options", "nest"]
+ORDER_KINDS: tuple[StepChangeKind, ...] = ("added", "removed", "reordered")
 
 
 class StepChange(NamedTuple):
     """`before` and `after` hold the guard or the nest that changed, or the options that differ; the guard of a step
     that came or went; and for a reordered step, the pass that it follows, which is empty at the start."""
 
-    kind: Kind
+    kind: StepChangeKind
     step: str
     """A pass's flag, or the C++ text of a slot or of a call that was not understood."""
     is_pass: bool
@@ -156,7 +156,7 @@ def _altered(old: _ComparedStep, new: _ComparedStep) -> Iterator[StepChange]:
         yield _change("nest", new, was.nest, now.nest)
 
 
-def _change(kind: Kind, entry: _ComparedStep, before: str = "", after: str = "") -> StepChange:
+def _change(kind: StepChangeKind, entry: _ComparedStep, before: str = "", after: str = "") -> StepChange:
     step = entry.step
     through = tuple(call.function for call in step.chain)
     return StepChange(kind, step.name, step.kind == "pass", step.location, through, before, after)

@@ -15,6 +15,7 @@ from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._pipelines import literals
 from pipeline_planner._pipelines.definition_files import LookupContext
 from pipeline_planner._pipelines.definition_index import DefinitionIndex, definition_index
+from pipeline_planner._pipelines.literals import TypeKind
 from pipeline_planner._pipelines.terms import Enumerator, Term, Unknown
 from pipeline_planner._source.source import blob_id
 from pipeline_planner._syntax.cpp.bodies.nodes import last_name
@@ -32,7 +33,7 @@ class OptionSpec(NamedTuple):
     field: str
     name: str
     default: Term = Unknown("its default")
-    kind: str = ""
+    kind: TypeKind = ""
     choices: tuple[tuple[str, Term], ...] = ()
 
 

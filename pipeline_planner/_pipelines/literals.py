@@ -1,13 +1,17 @@
 """Constants, as C++, TableGen and a command line write them."""
 
 import re
+from typing import Literal
 
 from pipeline_planner._pipelines.terms import Apply, Enumerator, Term, Unknown
 
 EMPTY_LIST = Apply("list", ())
 
 _INTEGER_TYPE = re.compile(r"(?:std::)?(?:u?int\d*(?:_t)?|size_t|(?:unsigned|signed|long|short)(?: \w+)*)")
-_KINDS = {
+TypeKind = Literal["bool", "int", "float", "string", "list", "enum", ""]
+"""What a value of some C++ type can be; empty for a type that is not modelled."""
+
+_KINDS: dict[str, TypeKind] = {
     "bool": "bool",
     "float": "float",
     "double": "float",
@@ -25,7 +29,7 @@ _KINDS = {
 _ZEROS: dict[str, Term] = {"bool": False, "int": 0, "float": 0.0, "string": "", "list": EMPTY_LIST}
 
 
-def kind_of_type(name: str) -> str:
+def kind_of_type(name: str) -> TypeKind:
     """bool, int, float, string or list; empty for any other C++ type."""
     return "int" if _INTEGER_TYPE.fullmatch(name) else _KINDS.get(name.partition("<")[0].rpartition("::")[2], "")
 
@@ -43,7 +47,7 @@ def converted(value: Term, type_name: str) -> Term:
     return int(value) if lowest <= value < lowest + (1 << bits) else Unknown(f"({type_name}){value}")
 
 
-def zero_of(kind: str) -> Term:
+def zero_of(kind: TypeKind) -> Term:
     return _ZEROS.get(kind)
 
 

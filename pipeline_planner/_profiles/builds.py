@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import ClassVar
+from typing import ClassVar, Literal, cast
+
+TargetKind = Literal["library", "binary", "test", "tablegen", "td_library", "doc", "lit", "other"]
 
 _BAZEL_RULES = {
     "library": ("*cc_library",),
@@ -61,7 +63,7 @@ class BuildSettings:
     `{N}` is part N of the header's path, without its suffix. A label counts only if the tree's targets bear it out.
     """
 
-    def bazel_kind(self, function: str) -> str | None:
+    def bazel_kind(self, function: str) -> TargetKind | None:
         return _kind(function, self.bazel_rules) or _kind(function, _BAZEL_RULES)
 
     def adds_all_subdirectories(self, command: str) -> bool:
@@ -70,11 +72,11 @@ class BuildSettings:
     def has_implicit_deps(self, function: str) -> bool:
         return any(fnmatchcase(function, pattern) for pattern in self.rules_with_implicit_deps)
 
-    def cmake_kind(self, command: str) -> str | None:
+    def cmake_kind(self, command: str) -> TargetKind | None:
         return _kind(command, self.cmake_commands) or _kind(command, _CMAKE_COMMANDS)
 
 
-def _kind(name: str, patterns: Mapping[str, tuple[str, ...]]) -> str | None:
+def _kind(name: str, patterns: Mapping[str, tuple[str, ...]]) -> TargetKind | None:
     """The longest pattern that matches decides."""
     matches = [(len(pattern), kind) for kind in patterns for pattern in patterns[kind] if fnmatchcase(name, pattern)]
-    return max(matches)[1] if matches else None
+    return cast(TargetKind, max(matches)[1]) if matches else None

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pipeline_planner._model.build.labels import Labels, labels
 from pipeline_planner._model.build.packages import CompileOption, Dep, Listing, Package, TablegenOutput, Target
 from pipeline_planner._model.project import Project
+from pipeline_planner._profiles.builds import TargetKind
 from pipeline_planner._syntax.bazel.reader import BazelRule, BuildFile, Strings, expand_macro
 
 FILE_ATTRIBUTES = ("srcs", "hdrs", "textual_hdrs", "data")
@@ -19,7 +20,7 @@ class BazelPackages:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._labels = labels(project)
-        self._kinds: dict[str, str | None] = {}
+        self._kinds: dict[str, TargetKind | None] = {}
         self._full_labels: dict[str, str] = {}
 
     def package(self, path: str, facts: BuildFile) -> Package:
@@ -36,7 +37,7 @@ class BazelPackages:
         features = [text for r in facts.rules if r.function == "package" for text in r.strings("features").texts]
         return Package(path, tuple(targets), generated, not facts.problems, "layering_check" in features)
 
-    def _kind(self, function: str) -> str | None:
+    def _kind(self, function: str) -> TargetKind | None:
         if function not in self._kinds:
             self._kinds[function] = self._labels.settings.bazel_kind(function)
         return self._kinds[function]

@@ -15,7 +15,7 @@ from pipeline_planner._model.build.packages import (
     TablegenOutput,
     Target,
 )
-from pipeline_planner._profiles.builds import BuildSettings
+from pipeline_planner._profiles.builds import BuildSettings, TargetKind
 from pipeline_planner._syntax.bazel.evaluation import Glob
 from pipeline_planner._syntax.build.conditions import Condition
 from pipeline_planner._syntax.cmake.reader import CMakeCall, CMakeFile, Word
@@ -113,7 +113,7 @@ class _PackageReader:
         self.targets[name] = Target(label, call.name, "tablegen", self._path, call.line, listings, outputs=outputs)
         self._pending = []
 
-    def _declare(self, call: CMakeCall, kind: str) -> None:
+    def _declare(self, call: CMakeCall, kind: TargetKind) -> None:
         sections = call.sections()
         name = call_name(call)
         if "ALIAS" in sections or "${" in name:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pipeline_planner._model.file_kinds import CMAKE_FILE, SOURCE_SUFFIXES
+from pipeline_planner._profiles.builds import TargetKind
 from pipeline_planner._syntax.bazel.evaluation import Glob
 from pipeline_planner._syntax.build.conditions import ALWAYS, Condition, simplified
 
@@ -65,8 +66,7 @@ class Target:
     label: str
     """`//directory:name`, for a CMake target too."""
     rule: str
-    kind: str
-    """library, binary, test, tablegen, td_library, doc, lit or other."""
+    kind: TargetKind
     build_file: str
     line: int
     listings: tuple[Listing, ...] = ()

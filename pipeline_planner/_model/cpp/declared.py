@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Location, decode
 from pipeline_planner._model.build.targets import tablegen_outputs
@@ -11,13 +11,17 @@ from pipeline_planner._model.cpp.occurrences import declared_by_macro, fragment_
 from pipeline_planner._model.cpp.sources import outline, outlines
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.tablegen.backends import GeneratedName
+from pipeline_planner._model.tablegen.backends import GeneratedName, NameKind
 from pipeline_planner._model.tablegen.generated import generated_declarations, generated_names
 from pipeline_planner._syntax.cpp.namespaces import Scope, qualified_scope, scope_at
-from pipeline_planner._syntax.cpp.outline import Declaration
+from pipeline_planner._syntax.cpp.outline import Declaration, DeclarationKind
 from pipeline_planner._syntax.cpp.storage import runs_at_start
 
 _ENUMERATOR = re.compile(r"(?:^|,)\s*([A-Za-z_]\w*)")
+
+SymbolKind = DeclarationKind | NameKind | Literal["generated", "struct"]
+"""The kind of a declaration or of a name that TableGen generates; `generated` if only the name is known.
+The pipeline evaluator calls a class a `struct`."""
 
 
 class Part(NamedTuple):
@@ -34,7 +38,7 @@ class Symbol(NamedTuple):
     """One declaration of a name."""
 
     qualified: str
-    kind: str  # a Declaration's, `enumerator`, or what TableGen generated
+    kind: SymbolKind
     path: str  # for a generated name, the file that includes the generated code
     line: int
     offset: int  # from where on it is known in `path`

@@ -36,7 +36,7 @@ def declared(m: Machine, kind: SettingKind, wrapper: Type, arguments: list[Value
     return Setting(Ref(kind, name), default, type_name, location, "", " ".join(description.split()), choices)
 
 
-def kind_of(held: Type) -> str:
+def kind_of(held: Type) -> literals.TypeKind:
     return "enum" if held.sort == "enum" else literals.kind_of_type(held.node.text) or "string"
 
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from pipeline_planner._base.locations import Lines, Problem, Span, line_end
 from pipeline_planner._syntax.cpp.conditionals import read_conditionals
 from pipeline_planner._syntax.cpp.namespaces import Braces, Scope, innermost, read_braces, split_name
-from pipeline_planner._syntax.cpp.outline import Declaration, Kind, Outline
+from pipeline_planner._syntax.cpp.outline import Declaration, DeclarationKind, Outline
 from pipeline_planner._syntax.cpp.parsed import DeclaredName, arity, declared_name, signature, text_of
 from pipeline_planner._syntax.cpp.parsing import DEDUCTION_GUIDE, Masked, mask, parse_masked
 from pipeline_planner._syntax.cpp.scan import live_directives
@@ -40,7 +40,7 @@ class Parse(NamedTuple):
 
 class _Found(NamedTuple):
     name: DeclaredName
-    kind: Kind
+    kind: DeclarationKind
     defines: bool = True
     details: dict[str, Any] = {}  # noqa: RUF012 - never changed
     members: Node | None = None

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from pipeline_planner._base.locations import Problem, Span
 from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope
 
-Kind = Literal[
+DeclarationKind = Literal[
     "function",
     "class",
     "enum",
@@ -26,7 +26,7 @@ class Declaration(NamedTuple):
     """One declared name. `int a, b;` gives two, with one span."""
 
     name: str  # empty for what declares no name
-    kind: Kind
+    kind: DeclarationKind
     scope: Scope  # the enclosing namespace; for a member, followed by its classes
     span: Span  # from `template` or a leading macro to the closing brace or semicolon
     extent: Span  # the whole lines, with the comment above; for a member, its span

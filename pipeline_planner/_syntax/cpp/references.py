@@ -15,7 +15,7 @@ from tree_sitter import Node, Query, QueryCursor
 from pipeline_planner._base.locations import Lines, Span
 from pipeline_planner._syntax.cpp.items import member_names, outline_of, parse_flat, using_of
 from pipeline_planner._syntax.cpp.namespaces import Scope
-from pipeline_planner._syntax.cpp.outline import Kind
+from pipeline_planner._syntax.cpp.outline import DeclarationKind
 from pipeline_planner._syntax.cpp.parsed import declared_name, text_of
 from pipeline_planner._syntax.cpp.parsing import language
 from pipeline_planner._syntax.cpp.settings import CppSettings
@@ -89,7 +89,7 @@ class BlockDeclaration(NamedTuple):
     """A statement in a function that brings in a name from a namespace: a `using`, a namespace alias, or the
     redeclaration of a function or an `extern` variable."""
 
-    kind: Kind
+    kind: DeclarationKind
     name: str
     target: Scope  # empty for a redeclaration
     span: Span
@@ -194,7 +194,7 @@ def _local_names(root: Node) -> FileNames:
             if (name := declared_name(node)) and not name.qualifier and (block := _block_of(node)):
                 statement = node.parent or node
                 if block.type == "compound_statement" and _redeclares(statement, name.parameters):
-                    kind: Kind = "function" if name.parameters else "variable"
+                    kind: DeclarationKind = "function" if name.parameters else "variable"
                     span = Span(statement.start_byte, statement.end_byte)
                     statements.append(BlockDeclaration(kind, name.name, (), span, block.end_byte))
                 else:

@@ -9,6 +9,7 @@ from pipeline_planner._model.build.packages import CODE_KINDS, Listing, Target
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.file_kinds import BUILD_FILES, CPP_SUFFIXES, GENERATED_SUFFIX, SOURCE_SUFFIXES, TEST_SUFFIX
+from pipeline_planner._profiles.builds import TargetKind
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._refactor.reconcile.build.precedent import NO_PRECEDENT, Precedent, file_precedent
 from pipeline_planner._refactor.reconcile.build.scaffold import Scaffold
@@ -193,7 +194,7 @@ class _Lister:
         commands = (command for test in self._project.facts_of(read_lit, tests).values() for command in test.commands)
         return any(name in command.text for command in commands)
 
-    def _home(self, path: str, kind: str) -> Target:
+    def _home(self, path: str, kind: TargetKind) -> Target:
         if not self._candidates(path, kind):
             self._scaffold.add_empty_target(posixpath.dirname(path), kind)
             self._project = self._draft.project
@@ -202,7 +203,7 @@ class _Lister:
             raise Refusal(RefusalKind.UNSUPPORTED, f"No target could be made for {path}.")
         return max(candidates, key=lambda target: self._affinity(path, target))
 
-    def _candidates(self, path: str, kind: str) -> list[Target]:
+    def _candidates(self, path: str, kind: TargetKind) -> list[Target]:
         """The targets of the file's directory, or those above it that list other files of that directory."""
         graph, directory = build_graph(self._project), posixpath.dirname(path)
         package = graph.package_of(path)

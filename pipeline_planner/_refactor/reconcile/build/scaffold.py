@@ -12,6 +12,7 @@ from pipeline_planner._model.build.labels import labels, short_label
 from pipeline_planner._model.build.packages import Target
 from pipeline_planner._model.build.targets import build_graph, tablegen_outputs
 from pipeline_planner._model.file_kinds import BAZEL_FILES, CMAKE_FILE
+from pipeline_planner._profiles.builds import TargetKind
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._syntax.bazel import edits as bazel
 from pipeline_planner._syntax.bazel import rule_edits
@@ -31,7 +32,7 @@ class Scaffold:
         self._base = build_graph(self._draft.base)
         self._origins = set(origins)
 
-    def add_empty_target(self, directory: str, kind: str) -> None:
+    def add_empty_target(self, directory: str, kind: TargetKind) -> None:
         """A library named after the directory, or a lit suite."""
         model = self._model(directory, kind, lambda target: bool(target.files) and not target.testonly)
         name = posixpath.basename(directory) if kind == "library" else model.name
@@ -101,7 +102,7 @@ class Scaffold:
         self._draft.step(f"Delete the build files of {project.profile.short(directory)}", "nothing else is left there")
         self._remove_if_empty(parent)
 
-    def _model(self, directory: str, kind: str, suits: Callable[[Target], bool], file_name: str = "") -> Target:
+    def _model(self, directory: str, kind: TargetKind, suits: Callable[[Target], bool], file_name: str = "") -> Target:
         """The target to copy: of the build system in use there, plainly written, and as near as can be."""
         around = build_graph(self._draft.project).package_of(f"{directory}/")
         # A CMakeLists.txt that only adds subdirectories often has no BUILD file beside it, and tells nothing.

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable
+from typing import Final, cast
 
 from tree_sitter import Node as Parsed
 
 from pipeline_planner._base.locations import decode
-from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode
+from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, NodeKind
 from pipeline_planner._syntax.cpp.parsed import parts
 
 MAX_NESTING = 100
-TOO_DEEP = "too-deep"
+TOO_DEEP: Final = "too-deep"
 
 _LONGEST_TEXT = 120
 _LEAF_NAMES = frozenset({"identifier", "type_identifier", "field_identifier", "namespace_identifier", "primitive_type"})
@@ -40,7 +41,7 @@ class Converter:
     def text(self, parsed: Parsed) -> str:
         return decode(self._data[parsed.start_byte : parsed.end_byte])
 
-    def node(self, parsed: Parsed, kind: str, text: str = "", *children: BodyNode) -> BodyNode:
+    def node(self, parsed: Parsed, kind: NodeKind, text: str = "", *children: BodyNode) -> BodyNode:
         return BodyNode(kind, text, children, parsed.start_byte, parsed.end_byte, parsed.start_point[0] + 1)
 
     def convert(self, parsed: Parsed | None) -> BodyNode:
@@ -94,7 +95,7 @@ class Converter:
         return tuple(variable for variable in found if variable.children[0].text != "void" or variable.kind == "bind")
 
     def initialiser(self, parsed: Parsed) -> BodyNode:
-        kinds = {"argument_list": "call", "initializer_list": "braces"}
+        kinds: dict[str, NodeKind] = {"argument_list": "call", "initializer_list": "braces"}
         return (
             self.node(parsed, kinds[parsed.type], "", *self.all(parsed))
             if parsed.type in kinds
@@ -104,7 +105,8 @@ class Converter:
     def _variables(
         self, declarator: Parsed, kind: BodyNode, value: Parsed | None, traits: tuple[str, ...]
     ) -> list[BodyNode]:
-        initial, form = [self.initialiser(value)] if value else [], "declare"
+        initial = [self.initialiser(value)] if value else []
+        form: NodeKind = "declare"
         while declarator.type not in _NAMES:
             if declarator.type == "init_declarator" and (value := declarator.child_by_field_name("value")):
                 initial = [self.initialiser(value)]
@@ -138,7 +140,7 @@ class Converter:
             return self.node(parameter, "chain", "", head, inside)
         return self._verbatim(parameter, "other")
 
-    def _verbatim(self, parsed: Parsed, kind: str) -> BodyNode:
+    def _verbatim(self, parsed: Parsed, kind: NodeKind) -> BodyNode:
         end = min(parsed.end_byte, parsed.start_byte + 4 * _LONGEST_TEXT)
         text = " ".join(decode(self._data[parsed.start_byte : end]).split())[:_LONGEST_TEXT]
         names, pending = {}, [] if parsed.type in _UNEVALUATED else [parsed]
@@ -248,7 +250,7 @@ class Converter:
         return operand._replace(children=(node._replace(children=operand.children),)) if is_misread else node
 
     def _binary_expression(self, parsed: Parsed) -> BodyNode:
-        kind = "assign" if parsed.type == "assignment_expression" else "binary"
+        kind: NodeKind = "assign" if parsed.type == "assignment_expression" else "binary"
         return self.node(parsed, kind, self._operator(parsed), self.field(parsed, "left"), self.field(parsed, "right"))
 
     def _conditional_expression(self, parsed: Parsed) -> BodyNode:
@@ -261,7 +263,7 @@ class Converter:
         default, captures = "", []
         for capture in parts(listed):
             is_shared = "&" in (capture.children[0].type if capture.children else "", _before(capture))
-            form = "bind" if is_shared else "declare"
+            form: NodeKind = "bind" if is_shared else "declare"
             if capture.type == "lambda_default_capture":
                 default = self.text(capture)
             elif capture.type == "lambda_capture_initializer":
@@ -332,7 +334,7 @@ class Converter:
         return self.node(parsed, "loop", form, *self._condition(parsed), NOTHING, self.field(parsed, "body"))
 
     def _return_statement(self, parsed: Parsed) -> BodyNode:
-        return self.node(parsed, parsed.type.partition("_")[0], "", *self.all(parsed))
+        return self.node(parsed, cast(NodeKind, parsed.type.partition("_")[0]), "", *self.all(parsed))
 
     def _try_statement(self, parsed: Parsed) -> BodyNode:
         handlers = (self.field(part, "body") for part in parts(parsed) if part.type == "catch_clause")
@@ -340,7 +342,7 @@ class Converter:
 
     def _goto_statement(self, parsed: Parsed) -> BodyNode:
         label, *rest = parts(parsed) or [parsed]
-        kind = "goto" if parsed.type == "goto_statement" else "label"
+        kind: NodeKind = "goto" if parsed.type == "goto_statement" else "label"
         return self.node(parsed, kind, self.text(label), *map(self.convert, rest))
 
     def _ERROR(self, parsed: Parsed) -> BodyNode:

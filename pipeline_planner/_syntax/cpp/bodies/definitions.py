@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 from tree_sitter import Node as Parsed
 
@@ -18,7 +18,9 @@ from pipeline_planner._syntax.cpp.parsing import parse_cpp
 from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.settings import CppSettings
 
-UNREAD = "unread"
+DefinitionKind = Literal["function", "variable", "struct", "enum", "alias"]
+
+UNREAD: Final = "unread"
 
 _ADDS_PASS = re.compile(rb"[.>]add\w*Pass")
 _CONSEQUENCE = ", so a pipeline may lack some passes"
@@ -41,7 +43,7 @@ class Definition(NamedTuple):
     struct's fields or an enum's enumerators. `value` is a function's body (`UNREAD` until `read_body`, None for a
     mere declaration) or a variable's declaration. `bases` are a struct's, or a constructor's initialisers."""
 
-    kind: Literal["function", "variable", "struct", "enum", "alias"]
+    kind: DefinitionKind
     name: str
     scope: str  # the namespaces and classes around it
     start: int
@@ -130,7 +132,7 @@ class _Reader:
         convert = self._convert
         is_private = item.anonymous or (item.is_static and not in_class) or bool(self._functions)
 
-        def add(kind: Any, **fields: Any) -> None:
+        def add(kind: DefinitionKind, **fields: Any) -> None:
             name = _name(item)
             scope = "::".join(qualified_scope(item.scope, item.qualifier))
             start, line = parsed.start_byte, parsed.start_point[0] + 1

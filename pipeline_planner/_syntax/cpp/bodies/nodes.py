@@ -27,15 +27,30 @@ Statements:
     do, return, break, continue, throw
     broken        text that did not parse; the children are the names in it
     macro         `text` is the macro: the statement that uses it, then the words that it stands for, as names
+
+Placeholders:
+    unread        a function's body that has not been parsed yet
+    too-deep      code that is nested too deeply to convert
+    (empty)       the place of a call that is not written in the code
 """
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+ExpressionKind = Literal[
+    "string", "number", "boolean", "null", "this", "name", "chain", "field", "method", "call", "braces", "index",
+    "list", "designated", "unary", "binary", "assign", "conditional", "cast", "lambda", "other",
+]  # fmt: skip
+StatementKind = Literal[
+    "block", "group", "declare", "bind", "if", "switch", "case", "each", "loop", "try", "goto", "label",
+    "do", "return", "break", "continue", "throw", "broken", "macro",
+]  # fmt: skip
+NodeKind = ExpressionKind | StatementKind | Literal["unread", "too-deep", ""]
 
 
 class BodyNode(NamedTuple):
-    kind: str
+    kind: NodeKind
     text: str
     children: "tuple[BodyNode, ...]"
     start: int
