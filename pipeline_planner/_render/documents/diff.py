@@ -30,7 +30,7 @@ class EditedPass:
     flag: str
     source: str | None
     pipelines: tuple[str, ...]
-    """Those that reach it."""
+    """The pipelines that reach it."""
 
 
 @dataclass(frozen=True)

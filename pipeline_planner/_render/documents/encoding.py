@@ -34,7 +34,7 @@ def to_json(answer: object) -> str:
 
 
 def plain(value: Any) -> Any:
-    """`value` in JSON's types. A field named `from_` gives the key `from`; a named tuple becomes an object."""
+    """Converts `value` to JSON's types. A field named `from_` gives the key `from`; a named tuple becomes an object."""
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, str):

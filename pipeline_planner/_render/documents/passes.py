@@ -14,7 +14,7 @@ class PassEntry:
     component: str
     summary: str
     path: str
-    """Of its TableGen record, or of its class if it is written by hand."""
+    """The file of its TableGen record, or of its class if it is written by hand."""
     line: int
     source: str | None
     hand_written: bool

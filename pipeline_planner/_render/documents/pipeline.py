@@ -50,7 +50,7 @@ class ShownSetting:
 @dataclass(frozen=True)
 class ShownOption:
     name: str
-    """As a textual pipeline spells it; empty when that is not known."""
+    """The name as a textual pipeline spells it; empty when that is not known."""
     field: str
     value: str
     is_known: bool
@@ -84,9 +84,9 @@ class ShownStep:
     kind: Literal["pass", "nest", "slot", "unknown"]
     name: str
     runs: bool | None
-    """Null when only the running compiler can tell."""
+    """Whether the step runs; null when only the running compiler can tell."""
     guard: ShownGuard | None
-    """Beyond that of the step around it."""
+    """The step's condition, beyond that of the step around it."""
     repeats: str
     path: str
     line: int
@@ -105,7 +105,7 @@ class ShownStep:
 class RunTimePipeline:
     name: str
     steps: list[ShownStep] | None
-    """Null unless `--expand` asks for them."""
+    """The pipeline's steps; null unless `--expand` asks for them."""
 
 
 @dataclass(frozen=True)
@@ -199,7 +199,7 @@ class _Tree:
     flags: Mapping[str, str]
     expand: bool
     expanded: list[Pipeline]
-    """Each pipeline is expanded where it first occurs, which also ends any recursion."""
+    """The pipelines expanded so far. Each is expanded where it first occurs, which also ends any recursion."""
     values: Mapping[Ref, Term]
 
     def steps(self, steps: Iterable[PipelineStep], outer: Term) -> list[ShownStep]:

@@ -11,7 +11,8 @@ from pipeline_planner._review.remark import Remark
 @dataclass(frozen=True, kw_only=True)
 class Comment(Remark):
     body: str
-    """If it holds a suggestion, it belongs on the lines of `suggestion`, which include `line`."""
+    """The comment's Markdown. If it holds a suggestion, it belongs on the lines of `suggestion`, which include
+    `line`."""
 
 
 @document("review")
@@ -23,10 +24,10 @@ class ReviewDocument:
     head: str
     pull_request: int | None
     summary: str
-    """Empty when there is nothing to say."""
+    """The Markdown of the whole review; empty when there is nothing to say."""
     comments: tuple[Comment, ...]
     other_findings: tuple[Remark, ...]
-    """Those on lines outside the diff."""
+    """The findings on lines outside the diff."""
     fixed: int
     changes: tuple[Section, ...]
 

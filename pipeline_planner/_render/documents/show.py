@@ -22,7 +22,7 @@ class CallEntry:
     line: int
     function: str
     guard: str | None
-    """Within that function."""
+    """The condition of the call within that function."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ def pipelines_data(project: Project, files: Files) -> Data:
 
 
 def term_data(term: Term) -> object:
-    """As `to_data`, but an enumerator keeps its number, by which guards order it."""
+    """Converts a term to JSON data. Unlike in `to_data`, an enumerator keeps its number, by which guards order it."""
     if isinstance(term, Enumerator):
         return {"enumerator": str(term), "number": term.number}
     return (

@@ -38,8 +38,8 @@ def explorer_page(
     suggestions: Callable[[], Iterable[RankedCandidate] | None],
     change: ChangeView | None,
 ) -> bytes:
-    """`suggestions` is called last, and gives None if they were not looked for. With a change, `project` is the tree
-    after it."""
+    """Builds the explorer's HTML file. `suggestions` is called last, and gives None if they were not looked for. With a
+    change, `project` is the tree after it."""
     files = Files()
     data = {
         "origin": origin,

@@ -33,7 +33,8 @@ class Files:
 
 
 def graph_data(project: Project, files: Files) -> Data:
-    """Nodes and edges are in the order that the ids in the picture count them."""
+    """Gathers the data of the overview graph. Nodes and edges are in the order that the ids in the picture count
+    them."""
     graph, area = overview(project), area_names(project)
     behind = grouped(
         uses(project), lambda use: (area.get(use.source_component, ""), area.get(use.target_component, ""))

@@ -43,7 +43,7 @@ class Bands:
         self._ports = self._spread_ports()
 
     def route(self, edge: Edge) -> list[Point]:
-        """Cubic Bézier control points, from the edge's source to its target."""
+        """Computes the cubic Bézier control points, from the edge's source to its target."""
         a, b = self.boxes[edge.from_], self.boxes[edge.to]
         if self._span(edge) == 1:
             way = 1 if a.x < b.x else -1
@@ -91,7 +91,8 @@ class Bands:
         return mean(xs) if xs and row > _STAGE_ROW else self.width / 2
 
     def _spread_ports(self) -> dict[tuple[Edge, str], Point]:
-        """Each end of an edge gets its own place on a box's top or bottom, in an order in which none cross there."""
+        """Chooses where each edge meets its boxes. Each end of an edge gets its own place on a box's top or bottom, in
+        an order in which none cross there."""
         sides: dict[tuple[str, int], list[tuple[tuple[int, float], Edge]]] = defaultdict(list)
         for edge in self._edges:
             for own, other in ((edge.from_, edge.to), (edge.to, edge.from_)) if self._span(edge) != 1 else ():

@@ -29,7 +29,7 @@ class Node:
     components: tuple[str, ...] = ()
     location: Location | None = None
     nests: tuple[str, ...] = ()
-    """Of a pipeline's step: the nests and passes around it, outermost first."""
+    """The nests and passes around a pipeline's step, outermost first."""
     guard: str = ""
     runs: bool | None = True
 
@@ -42,7 +42,7 @@ class Edge:
     includes: int = 0
     deps: int = 0
     severity: str | None = None
-    """Of the gravest layer rule that it breaks."""
+    """The severity of the gravest layer rule that it breaks."""
     violations: tuple[Use, ...] = ()
     implied: bool = False
     """Whether pictures leave it out, because a longer path says the same or, in the overview, it is a driver's."""

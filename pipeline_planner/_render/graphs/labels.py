@@ -23,7 +23,7 @@ def cell(content: str, **attributes: object) -> str:
 
 
 def table(rows: Iterable[str], **attributes: object) -> str:
-    """Each row is its cells."""
+    """Writes an HTML-like table from rows of cells."""
     settings = {"border": 0, "cellborder": 0, "cellspacing": 0, "cellpadding": 1} | attributes
     body = "".join(f"<tr>{row}</tr>" for row in rows) or f"<tr>{cell('')}</tr>"
     return f"<table{_attributes(settings)}>{body}</table>"

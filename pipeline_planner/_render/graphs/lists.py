@@ -20,7 +20,8 @@ _UNDECIDED = "#b45309"
 
 
 def pass_catalogue(dot: graphviz.Digraph, graph: Graph) -> list[list[str]]:
-    """Hundreds of passes with their edges would be a blot, so a forbidden edge only colours its pass."""
+    """Draws the passes as a list for each component. Hundreds of passes with their edges would be a blot, so a
+    forbidden edge only colours its pass."""
     flagged = {edge.from_: edge for edge in sorted(graph.edges, key=lambda e: e.severity == "error") if edge.severity}
     passes = [node for node in graph.nodes if node.role == "pass"]
 
@@ -51,7 +52,8 @@ def pipeline_columns(dot: graphviz.Digraph, graph: Graph) -> list[list[str]]:
 
 
 def _columns(nodes: Sequence[Node]) -> list[Sequence[Node]]:
-    """As many as give about the shape of a screen, since a row is some fifteen times as wide as it is high."""
+    """Divides the nodes into as many columns as give about the shape of a screen, since a row is some fifteen times as
+    wide as it is high."""
     longest = max(_SHORTEST_COLUMN, math.ceil(math.sqrt(len(nodes) * 10)))
     height = math.ceil(len(nodes) / math.ceil(len(nodes) / longest)) if nodes else 1
     return [nodes[start : start + height] for start in range(0, len(nodes), height)]

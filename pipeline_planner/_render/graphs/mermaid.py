@@ -42,5 +42,6 @@ def _label(node: Node) -> str:
 
 
 def _escaped(content: str) -> str:
-    """Mermaid reads HTML and Markdown in a label, so all but plain characters become its numeric entities."""
+    """Escapes a label. Mermaid reads HTML and Markdown in a label, so all but plain characters become its numeric
+    entities."""
     return re.sub(r"[^A-Za-z0-9 ./·-]", lambda match: f"#{ord(match[0])};", printable(content))

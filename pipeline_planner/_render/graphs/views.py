@@ -97,7 +97,7 @@ def target_graph(project: Project, focus: str | None) -> Graph:
 
 
 def pass_graph(project: Project, focus: str | None) -> Graph:
-    """Passes, and the other areas whose headers their sources include."""
+    """Builds the graph of passes and the other areas whose headers their sources include."""
     place = find_place(project, focus) if focus else None
     passes = [p for p in pass_index(project).all if not place or place.holds(p.source or "", p.component.name)]
     if place and not passes:
@@ -119,7 +119,7 @@ def pass_graph(project: Project, focus: str | None) -> Graph:
 
 
 def _area_nodes(project: Project, without: Iterable[str] = ()) -> dict[str, Node]:
-    """By area. One that loses components to `without` is named as the rest of itself."""
+    """Makes a node for each area. An area that loses components to `without` is named as the rest of itself."""
     left_out, nodes = set(without), {}
     names = [area.name for area in areas(project)]
     for number, area in enumerate(areas(project), 1):
@@ -137,7 +137,7 @@ def _area_nodes(project: Project, without: Iterable[str] = ()) -> dict[str, Node
 
 
 def _ending(directory: str, others: list[str]) -> str:
-    """Enough of a long path's end to tell it from the others."""
+    """Returns enough of a long path's end to tell it from the others."""
     parts = directory.split("/")
     endings = ("/".join(parts[-count:]) for count in range(2, len(parts) - 1))
     unique = (ending for ending in endings if sum(f"/{other}".endswith(f"/{ending}") for other in others) == 1)

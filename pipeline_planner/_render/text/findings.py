@@ -43,7 +43,7 @@ def details(finding: Finding) -> list[str]:
 
 
 def annotations(outcome: BaselinedCheck, with_notes: bool) -> str:
-    """Workflow commands, which GitHub Actions shows at the lines that they name."""
+    """Writes findings as workflow commands, which GitHub Actions shows at the lines that they name."""
     lines = [
         _annotation(
             "notice" if finding.severity == "note" else finding.severity,

@@ -23,7 +23,7 @@ def mailbox(plan: Plan, author: str) -> bytes:
 
 
 def configured_author(root: Path) -> str:
-    """Whom git would credit with a commit in this tree."""
+    """Returns the author whom git would credit with a commit in this tree."""
     try:
         identity = printable(decode(git(root, "var", "GIT_AUTHOR_IDENT")))
     except GitError:
@@ -50,7 +50,8 @@ def _mail(plan: Plan, tag: str, author: str) -> bytes:
 
 
 def _message(plan: Plan) -> str:
-    """Every line is a bullet or indented, so that none can be taken for a header or for the start of the patch."""
+    """Writes a plan's commit message. Every line is a bullet or indented, so that none can be taken for a header or for
+    the start of the patch."""
     steps = [f"{step.what.rstrip('.')}. {step.why[:1].upper()}{step.why[1:]}" for step in plan.steps]
     renames = [f"The flag {old} is now {new}." for old, new in plan.renamed_flags.items()]
     paragraphs = ("\n".join(map(_bullet, items)) for items in (steps, [*plan.effects, *renames]) if items)

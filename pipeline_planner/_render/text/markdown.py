@@ -13,7 +13,7 @@ _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\ud
 
 
 def code(text: str) -> str:
-    """`text` as a code span on one line."""
+    """Writes `text` as a code span on one line."""
     text = _INVISIBLE.sub(" ", text).strip() or " "
     ticks = "`" * (_longest_backtick_run(text) + 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"{ticks}{text}{ticks}"
@@ -33,7 +33,8 @@ def fenced(text: str, language: str) -> str:
 
 
 def shortened(text: str, limit: int) -> str:
-    """`text`, cut with a count if it is longer than `limit`. Cut before rendering, or a span may be left open."""
+    """Cuts `text`, with a count of the rest, if it is longer than `limit`. Cut before rendering, or a span may be left
+    open."""
     return text if len(text) <= limit else f"{text[:limit]} ({len(text) - limit} more characters)"
 
 

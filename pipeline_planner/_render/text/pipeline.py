@@ -98,7 +98,7 @@ def _tree(steps: list[ShownStep], indent: str, outer_loop: str) -> Iterator[_Lin
 
 
 def _grouped(rows: list[tuple[list[_Mark], ShownStep]], indent: str) -> Iterator[_Line]:
-    """Neighbours that share a loop or the first of their conditions go below one line that states it."""
+    """Groups adjacent steps that share a loop or their first condition below one line that states it."""
     runs = [(first, list(same)) for first, same in groupby(rows, key=lambda row: row[0][:1])]
     groups = [group for first, same in runs for group in ([same] if first else [[row] for row in same])]
     for group in groups:

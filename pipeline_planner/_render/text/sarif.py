@@ -54,7 +54,7 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """Square brackets would start a link."""
+    """Makes a SARIF message, escaping the square brackets that would start a link."""
     return {"text": text.replace("[", r"\[").replace("]", r"\]")}
 
 

@@ -15,5 +15,5 @@ def sections_text(sections: Iterable[Section]) -> str:
 
 
 def sentence_text(sentence: str) -> str:
-    """For a terminal, where colour takes the place of the backticks."""
+    """Formats a sentence for a terminal, where colour takes the place of the backticks."""
     return re.sub("`([^`]+)`", lambda name: style(name[1], "cyan"), sentence)

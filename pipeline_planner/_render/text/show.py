@@ -12,7 +12,8 @@ _MAX_LISTED = 12
 
 
 def show_text(shown: ShowDocument, short: Callable[[str], str], everything: bool) -> str:
-    """`short` abbreviates a path. Long lists are cut unless `everything` is asked for."""
+    """Writes all that is known of a pass. `short` abbreviates a path. Long lists are cut unless `everything` is asked
+    for."""
     facts = {
         "name": shown.name + " (written by hand)" * shown.hand_written,
         "component": shown.component,

@@ -9,7 +9,8 @@ from pipeline_planner._render.text.terminal import style, table
 
 
 def why_text(why: WhyDocument, short: Callable[[str], str], limit: int | None) -> str:
-    """`short` abbreviates a path, and `limit` is the most chains of each kind to print."""
+    """Writes the chains of a dependency. `short` abbreviates a path, and `limit` is the most chains of each kind to
+    print."""
     if not why.chains:
         return f"{why.from_} does not depend on {why.to}."
     blocks = []
