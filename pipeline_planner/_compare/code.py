@@ -25,7 +25,7 @@ def edited_declarations(before: Project, old_path: str, after: Project, new_path
 
 
 def with_users(project: Project, path: str, names: list[Name]) -> list[Name]:
-    """`names`, and the declarations of the same file that use one of them, directly or not."""
+    """Returns `names` and the declarations of the same file that use one of them, directly or not."""
     users = defaultdict(list)
     for user, words in _declarations(project, path).items():
         for word in set(words):

@@ -19,7 +19,8 @@ from pipeline_planner._source.source import changed_paths
 
 
 class Comparison:
-    """Each part is worked out when it is first asked for, and looks only at what the changed files can affect."""
+    """The differences between two projects. Each part is worked out when it is first asked for, and looks only at what
+    the changed files can affect."""
 
     def __init__(self, before: Project, after: Project, moves: Mapping[str, str]) -> None:
         self.before = before
@@ -64,7 +65,7 @@ class Comparison:
 
     @cached_property
     def pipelines(self) -> tuple[PipelineChange, ...]:
-        """Those that changed, helpers and their callers alike. A pass that was only renamed changes none."""
+        """The pipelines that changed, helpers and their callers alike. A pass that was only renamed changes none."""
         return self.pipeline_comparer.changes(self.changed)
 
     def findings(self, rules: Iterable[str] | None = None) -> Matching:
@@ -86,7 +87,7 @@ class Comparison:
 
 
 def compare(before: Project, after: Project, moves: Mapping[str, str]) -> Comparison:
-    """`moves` gives the new path of each moved file, by its old path."""
+    """Compares two projects. `moves` gives the new path of each moved file, by its old path."""
     return Comparison(before, after, moves)
 
 

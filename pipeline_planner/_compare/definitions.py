@@ -13,7 +13,8 @@ _STORED_FIELDS = ("arguments", "results", "parameters")
 
 
 class DefinitionChange(NamedTuple):
-    """If the three lists of entries are empty, their order changed."""
+    """A change to the stored form of an op, attribute or type. If the three lists of entries are empty, their order
+    changed."""
 
     record: str
     field: str
@@ -54,7 +55,8 @@ def _entries(record: Record, name: str) -> dict[str, tuple[str, ...]]:
 
 
 def _type(entry: Value) -> tuple[str, ...]:
-    """Its words, less the documentation: a string with spaces that is not a class's first argument."""
+    """Returns the words of an entry's type, less the documentation: a string with spaces that is not a class's first
+    argument."""
     values = entry.walk()
     later_arguments = (item for value in values if value.kind == "instance" for item in value.items[1:])
     prose = {item.start for item in later_arguments if item.kind == "string" and (" " in item.text or not item.text)}

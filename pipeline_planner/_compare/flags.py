@@ -17,7 +17,8 @@ class DefaultChange(NamedTuple):
 
 
 class FlagChanges(NamedTuple):
-    """Flags are named without their dashes. Those of passes are in `PassChanges`."""
+    """The changes to the compiler's own flags. Flags are named without their dashes. Those of passes are in
+    `PassChanges`."""
 
     added: tuple[str, ...]
     removed: tuple[str, ...]

@@ -34,7 +34,7 @@ class Redefinition(NamedTuple):
 
     flag: str
     trait: str
-    """`anchor`, or `option NAME`."""
+    """What changed: `anchor`, or `option NAME`."""
     before: str | None
     after: str | None
 
@@ -99,5 +99,5 @@ def _traits(found: Pass) -> dict[str, str]:
 
 
 def _unqualified(text: str | None) -> str | None:
-    """A move changes how names are spelled, and not what they mean."""
+    """Strips the qualifiers from the names in `text`. A move changes how names are spelled, and not what they mean."""
     return text and re.sub(r"\w*::|\s", "", text)

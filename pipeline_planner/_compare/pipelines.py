@@ -14,13 +14,14 @@ from pipeline_planner._pipelines.terms import Ref, Term, describe
 
 @dataclass(frozen=True)
 class PipelineChange:
-    """`before` is None for a new pipeline, which gains all its passes, and `after` for a deleted one."""
+    """The changes to one pipeline. `before` is None for a new pipeline, which gains all its passes, and `after` for a
+    deleted one."""
 
     before: Pipeline | None
     after: Pipeline | None
     steps: tuple[StepChange, ...]
     defaults: tuple[DefaultChange, ...]
-    """Of the flags, options and parameters that its steps depend on."""
+    """The changed defaults of the flags, options and parameters that its steps depend on."""
 
     @property
     def pipeline(self) -> Pipeline:
@@ -38,7 +39,7 @@ class PipelineChange:
         return max((len(change.through) for change in self.steps), default=0)
 
     def about(self, flags: Collection[str]) -> "PipelineChange":
-        """Only what happened to these passes."""
+        """Narrows the change to these passes."""
         return replace(self, steps=tuple(change for change in self.steps if change.step in flags), defaults=())
 
     def flags(self, kind: StepChangeKind) -> tuple[str, ...]:
@@ -78,7 +79,7 @@ class PipelineComparer:
         return pair_up(self._old.all, self._new.all, clues)
 
     def changes(self, changed: Collection[str]) -> tuple[PipelineChange, ...]:
-        """Only the pipelines that read one of the `changed` files are evaluated."""
+        """Finds the pipelines that changed. Only the pipelines that read one of the `changed` files are evaluated."""
         old, new = set(self._old.affected_by(changed)), set(self._new.affected_by(changed))
         pairs, removed, added = self.pairing()
         found = [self.change(a, b) for a, b in pairs if a in old or b in new]

@@ -31,7 +31,8 @@ class FileEdit(NamedTuple):
 
 
 class RevisionComparison(Comparison):
-    """Both commits are read under the profile of `project`, and files are followed as git follows them."""
+    """The differences between two commits. Both commits are read under the profile of `project`, and files are followed
+    as git follows them."""
 
     def __init__(self, project: Project, base: str, head: str) -> None:
         self.root = project.source.root
@@ -58,7 +59,7 @@ def file_edits(root: Path, base: str, head: str) -> list[FileEdit]:
 
 
 def require_commits(root: Path, *revisions: str) -> list[str]:
-    """Their ids. In a shallow clone, a missing one gets a message that says what to fetch."""
+    """Resolves revisions to commit ids. In a shallow clone, a missing one gets a message that says what to fetch."""
     try:
         return [resolve_commit(root, revision) for revision in revisions]
     except InputError as error:

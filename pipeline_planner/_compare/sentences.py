@@ -124,7 +124,8 @@ def _clause(kind: StepChangeKind, before: str, after: str, steps: Sequence[str])
 
 
 def _from_first_difference(before: str, after: str) -> tuple[str, str]:
-    """Long guards are cut, and what is left of two must not be only what they share."""
+    """Shortens two guards to the part from their first difference on. Long guards are cut, and what is left of two must
+    not be only what they share."""
     start = before.rfind(" ", 0, common_start(before, after))
     if start < _LONGEST_CONDITION // 2:
         return before, after

@@ -14,8 +14,9 @@ ORDER_KINDS: tuple[StepChangeKind, ...] = ("added", "removed", "reordered")
 
 
 class StepChange(NamedTuple):
-    """`before` and `after` hold the guard or the nest that changed, or the options that differ; the guard of a step
-    that came or went; and for a reordered step, the pass that it follows, which is empty at the start."""
+    """A change to one step of a pipeline. `before` and `after` hold the guard or the nest that changed, or the options
+    that differ; the guard of a step that came or went; and for a reordered step, the pass that it follows, which is
+    empty at the start."""
 
     kind: StepChangeKind
     step: str
@@ -47,7 +48,8 @@ def compare_steps(
     passes: Mapping[str, str],
     settings: Mapping[Ref, Term],
 ) -> list[StepChange]:
-    """`passes` and `settings` give the new names of what was renamed, which is not a change."""
+    """Lists the differences between two sequences of steps. `passes` and `settings` give the new names of what was
+    renamed, which is not a change."""
     if _are_alike(before, after, passes):
         return []
     old, new = _entries(before, passes, settings), _entries(after, {}, {})
