@@ -53,7 +53,7 @@ class Finding:
     through a move.
     """
     serves: tuple[tuple[str, ...], ...] = ()
-    """For a dep: the identities of this rule's findings on the includes that need it."""
+    """The identities of this rule's findings on the includes that need a dep. Only a finding on a dep has any."""
     replacement: str | None = None
     """The text that should stand in place of `subject`, where that is evident."""
     symbols: tuple[str, ...] = ()

@@ -79,7 +79,8 @@ def _includes_served(project: Project, target: Target, label: str) -> list[_Incl
 
 
 def _includes(project: Project, path: str) -> list[_Include]:
-    """Those that name a file of the tree. Of TableGen's, whose lines take a parse, only the forbidden ones."""
+    """Lists the includes that name a file of the tree. Of TableGen's, whose lines take a parse, only the forbidden
+    ones."""
     if not path.endswith(".td"):
         return [_Include(path, i.line, i.spelled, i.header) for i in include_graph(project).of(path) if i.header]
     tablegen = tablegen_includes(project)

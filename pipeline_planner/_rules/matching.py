@@ -20,7 +20,8 @@ class Matching:
 
 
 def match_findings(before: Sequence[Finding], after: Sequence[Finding], renames: Mapping[str, str]) -> Matching:
-    """Match by identity. `renames` maps old paths and flags to new ones. A finding that grew graver is new."""
+    """Pairs old and new findings by identity. `renames` maps old paths and flags to new ones. A finding that grew
+    graver is new."""
     renames = with_moved_labels(renames, (finding.key for finding in before))
     # Findings can share a key, as two mentions of one flag in a file do. The gravest stands for them.
     in_place = {finding.key: finding for finding in sorted(before, key=reading_order, reverse=True)}
@@ -55,7 +56,7 @@ def match_findings(before: Sequence[Finding], after: Sequence[Finding], renames:
 
 
 def with_old_edges_carried(matching: Matching) -> Matching:
-    """For a refactoring: a forbidden include is not new in a file that had one from the same directory."""
+    """Counts a refactoring's forbidden include as carried, not new, if its file had one from the same directory."""
 
     def edge(finding: Finding) -> tuple[str, str] | None:
         is_include = finding.rule == "layering" and finding.identity[:1] == (finding.path,)
@@ -72,7 +73,7 @@ def with_old_edges_carried(matching: Matching) -> Matching:
 
 
 def with_moved_labels(renames: Mapping[str, str], keys: Iterable[Key]) -> dict[str, str]:
-    """`renames`, and the new name of each label in `keys` whose build file moved."""
+    """Adds to `renames` the new name of each label in `keys` whose build file moved."""
     packages = {
         posixpath.dirname(old): posixpath.dirname(new)
         for old, new in renames.items()

@@ -25,7 +25,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
 
 
 def _severity(graph: BuildGraph, need: DepNeed, owners: Sequence[Target]) -> Severity | None:
-    """None if the include is satisfied, which it is when any target that lists the file has the dep."""
+    """Returns the severity of a missing dep, or None if some target that lists the file has the dep."""
     providers = {provider.label for provider in need.providers}
     if not providers.isdisjoint(available_to(graph, owners)) or not all(owner.complete for owner in owners):
         return None

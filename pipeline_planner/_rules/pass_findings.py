@@ -14,7 +14,7 @@ def pass_finding(
     evidence: Iterable[Evidence] = (),
     remedy: str | None = None,
 ) -> Finding:
-    """A finding at the pass's definition. It is about the flag, so it stays with the pass wherever that goes."""
+    """Makes a finding at the pass's definition. It is about the flag, so it keeps its identity when the pass moves."""
     identity = (found.flag,) if found.flag else (found.definition.path, found.name)
     return Finding(
         rule, severity, *found.definition, found.step_name, message, tuple(evidence), identity, remedy=remedy

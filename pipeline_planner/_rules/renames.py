@@ -16,7 +16,8 @@ _SHARE_OF_LINES_KEPT = 0.5  # as git asks of a rename
 
 
 def infer_renames(project: Project, stored: Collection[Key], current: Collection[Key]) -> dict[str, str]:
-    """New paths, labels and flags by old ones, where the old one is gone and a finding has the new one in its place."""
+    """Maps old paths, labels and flags to new ones, where the old one is gone and a finding has the new one in its
+    place."""
     unexplained = defaultdict(list)
     for key in sorted(set(current).difference(stored)):
         unexplained[key.rule, len(key.identity)].append(key)

@@ -78,14 +78,14 @@ def _severity(path: str, before: bytes, successors: list[str]) -> Severity:
 
 
 def _is_in_pipeline(data: bytes, mention: Mention) -> bool:
-    """In a textual pipeline outside a lit command: in an attribute, a script or a page."""
+    """Whether the mention is in a textual pipeline outside a lit command: in an attribute, a script or a page."""
     if mention.path.endswith(CODE_SUFFIXES):
         return False
     return is_in_bare_pipeline(data, mention.span) or pipeline_entry_span(data, mention.span) is not None
 
 
 def _commands(project: Project, path: str, *, failing: bool) -> list[RunLine]:
-    """Those of a lit test's commands that are meant to fail, or those that must succeed."""
+    """Lists the commands of a lit test that are meant to fail, or those that must succeed."""
     commands = project.facts(read_lit, path).commands if path.endswith(TEST_SUFFIX) else ()
     return [command for command in commands if bool(_EXPECTED_TO_FAIL.search(command.text)) == failing]
 

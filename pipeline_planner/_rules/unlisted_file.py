@@ -46,7 +46,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
 
 
 def _verdict(project: Project, graph: BuildGraph, package: Package, path: str) -> _Verdict | None:
-    """None if nothing is wrong."""
+    """Says what is wrong with how a file is listed; None if nothing is."""
     relative = path.removeprefix(posixpath.join(posixpath.dirname(package.build_file), ""))
     for target in package.targets:
         for _, glob in target.globs:
@@ -72,7 +72,8 @@ def _verdict(project: Project, graph: BuildGraph, package: Package, path: str) -
 
 
 def _lacks_suite(project: Project, graph: BuildGraph, package: Package, path: str) -> bool:
-    """In a tree without any suite, lit finds the tests by itself. So may a rule that is not known."""
+    """Whether a test needs a lit suite and has none. In a tree without any suite, lit finds the tests by itself. So may
+    a rule that is not known."""
     directory = posixpath.dirname(path)
     return (
         posixpath.basename(directory) in project.profile.table(Passes).test_directories

@@ -37,6 +37,6 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
 
 
 def _has_headers(target: Target) -> bool:
-    """A library without headers can only be there to be linked."""
+    """Whether a target has headers. A library without headers can only be there to be linked."""
     headers = target.header_directories or any(path.endswith(HEADER_SUFFIXES) for path in target.files)
     return target.kind == "library" and target.complete and bool(headers)
