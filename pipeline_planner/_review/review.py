@@ -40,7 +40,8 @@ def review(project: Project, base: str, head: str) -> Review:
 
 
 def _on_diff(finding: Finding, project: Project, diff: Diff) -> Remark | None:
-    """At the line to change, or else at the first piece of evidence that the diff shows."""
+    """Places a finding on the diff: at the line to change, or else at the first piece of evidence that the diff
+    shows."""
     remark = _remark(finding, project)
     if diff.shows(finding.path, finding.line, finding.line):
         suggestion = suggestion_for(project, finding)

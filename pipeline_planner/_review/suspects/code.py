@@ -24,7 +24,7 @@ class CodeChange(NamedTuple):
 
 
 def code_changes(commit: RevisionComparison, passes: Collection[Pass]) -> Iterator[CodeChange]:
-    """`passes` are those of the commit's later side."""
+    """Finds the passes whose code a commit changed. `passes` are those of the commit's later side."""
     by_source = defaultdict(list)
     for found in passes:
         if found.source and found.source in commit.after:

@@ -55,7 +55,7 @@ class PassWatch:
     def _look_at(self, project: Project, found: Pass | None) -> None:
         self._pass = found
         self._files = {found.definition.path, found.source or ""} if found else set()
-        """Those that define the pass, add it, or call a helper that adds it."""
+        """The files that define the pass, add it, or call a helper that adds it."""
         for reach in pipelines(project).reaching(found.step_name) if found else ():
             step = reach.placed.step
             self._files |= {step.location.path, *(call.location.path for call in step.chain)}

@@ -65,7 +65,7 @@ class PipelineWatch:
         self._running: set[str] = set()
         """The steps that are not off by default."""
         self._files: set[str] = set()
-        """While none of these changes, neither does the rest of this state."""
+        """The files that the pipeline depends on. While none of these changes, neither does the rest of this state."""
         index, by_flag = pipelines(project), pass_index(project).by_flag
         for watched in self._watched:
             evaluation = index.evaluate(watched)

@@ -40,7 +40,7 @@ class Watch(Protocol):
 
 
 def search(project: Project, good: str, bad: str, watch: Watch) -> Search:
-    """`project` is the commit `bad`."""
+    """Walks back from `bad` to `good` and collects the suspect commits. `project` is the commit `bad`."""
     commits = _commits(project.source.root, good, bad)
     suspects = []
     for done, (commit, parent, title) in enumerate(progress(commits, "Comparing commits"), 1):
