@@ -81,7 +81,8 @@ class Compiler:
         return Compiled(ran.succeeded, view.tidy(ran.output), symbols), inputs
 
     def _forced_includes(self, command: CompileCommand, scratch: Path) -> list[str]:
-        """Through a header of ours: of one that is named on its command line, a compiler takes a precompiled copy."""
+        """Passes a command's forced includes through a header of ours, since a compiler takes a precompiled copy of one
+        that is named on its command line."""
         if not command.forced_includes:
             return []
         header = scratch / "forced.h"

@@ -14,7 +14,8 @@ from pipeline_planner._verify.views import View
 
 
 def convert(after: View, unplanned: Callable[[], View]) -> Iterator[Check]:
-    """`unplanned` gives a mirror of the tree as it is, in which the script may write."""
+    """Checks the CMake files with the tree's own Bazel-to-CMake script. `unplanned` gives a mirror of the tree as it
+    is, in which the script may write."""
     project = after.project
     script = project.profile.table(VerifySettings).bazel_to_cmake
     changed = {posixpath.dirname(path) for path in project.changed if posixpath.basename(path) in BUILD_FILES}

@@ -23,7 +23,8 @@ _SELECTS_GENERATED_CODE = re.compile(rb"^[ \t]*#[ \t]*(?:define.*|include.*\.inc
 def link_faults(
     before: Project, after: Project, changes: ChangeSet, objects: Objects, earlier: Callable[[list[str]], Objects]
 ) -> Iterator[str]:
-    """`earlier` compiles sources as they are without the plan. It is asked only about those that could matter."""
+    """Finds the link errors that a plan would cause. `earlier` compiles sources as they are without the plan. It is
+    asked only about those that could matter."""
     unresolved = {
         symbol: source
         for source, found in sorted(objects.items(), reverse=True)

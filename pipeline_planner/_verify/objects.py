@@ -13,7 +13,7 @@ _LISTED = re.compile(r"^[0-9a-f ]* ([A-Za-z]) (.+)$", re.MULTILINE)
 
 
 class ObjectSymbols(NamedTuple):
-    """Demangled."""
+    """The demangled symbols of an object file."""
 
     needed: frozenset[str]
     defined: frozenset[str]
@@ -39,7 +39,8 @@ def read_symbols(nm: str, object_file: Path) -> ObjectSymbols | None:
 
 
 def qualified_name(symbol: str) -> tuple[str, ...]:
-    """`("a", "B", "f")` for `int a::B<int>::f(char) const`, and `("a", "B")` for `vtable for a::B`."""
+    """Splits a demangled symbol's name: `("a", "B", "f")` for `int a::B<int>::f(char) const`, and `("a", "B")` for
+    `vtable for a::B`."""
     name, count = re.sub(r"\[abi:\w+]|(?<=operator)\W.*", "", symbol), 1
     while count:
         name, count = re.subn(r"<[^<>]*>", "", name)

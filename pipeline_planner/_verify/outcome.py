@@ -38,12 +38,13 @@ class Verification:
 
 
 def status_of_failure(complaint: str, earlier_complaint: str | None) -> Status:
-    """A check is already failing only if it fails without the plan too, and the plan adds no error to those."""
+    """Decides whether a failure is the plan's fault. A check is already failing only if it fails without the plan too,
+    and the plan adds no error to those."""
     if earlier_complaint is None or _errors(complaint) - _errors(earlier_complaint):
         return Status.FAILED
     return Status.ALREADY_FAILING
 
 
 def _errors(complaint: str) -> set[str]:
-    """Without the places and qualifiers, which a move changes."""
+    """Extracts the errors, without the places and qualifiers, which a move changes."""
     return {re.sub(r"\w+::", "", message) for message in re.findall(r"(?i)\berror: (.*)", complaint)}

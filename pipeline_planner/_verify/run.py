@@ -22,7 +22,8 @@ from pipeline_planner._verify.views import planned_view, present_view
 
 
 def verify(project: Project, plan: Plan, toolchain: Toolchain, selection: Selection = edits) -> Verification:
-    """A plan of several parts is checked after each, since each becomes a commit."""
+    """Checks a plan with the user's tools. A plan of several parts is checked after each, since each becomes a
+    commit."""
     if not plan.parts:
         return Verification(tuple(verify_changes(project, plan.changes, toolchain, selection)))
     checks: list[Check] = []

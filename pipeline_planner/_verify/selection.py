@@ -11,7 +11,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._verify.tablegen import affected_outputs
 
 Selection = Callable[[Project, Project, Database], Iterable[str]]
-"""Given the project before and after a plan, the sources to compile."""
+"""A function that chooses the sources to compile, given the project before and after a plan."""
 
 
 def edited_sources(after: Project) -> set[str]:
@@ -30,7 +30,7 @@ def edits(before: Project, after: Project, database: Database) -> set[str]:
 
 
 def all_users(before: Project, after: Project, database: Database) -> set[str]:
-    """Those, and every source of the build that includes a changed header, directly or not."""
+    """Selects what `edits` does, and every source of the build that includes a changed header, directly or not."""
     users = {path for header in _changed_headers(before, after) for path in include_graph(after).dependents(header)}
     return edits(before, after, database) | {path for path in users if path in database}
 
@@ -55,6 +55,7 @@ def _users_of_removed_files(before: Project, after: Project) -> set[str]:
 
 
 def _remoteness(user: str, header: str) -> tuple[bool, bool, str]:
-    """A header's own source comes first: it includes the header before anything that could hide a fault."""
+    """Ranks the sources that could check a header. A header's own source comes first: it includes the header before
+    anything that could hide a fault."""
     same_stem = user.rpartition(".")[0] == header.rpartition(".")[0]
     return not same_stem, posixpath.dirname(user) != posixpath.dirname(header), user

@@ -15,7 +15,7 @@ from pipeline_planner._verify.views import View
 
 
 def affected_outputs(before: Project, after: Project) -> dict[str, TablegenOutput]:
-    """Those that are new, are made in another way, or are made from a changed file."""
+    """Finds the generated files that are new, are made in another way, or are made from a changed file."""
     old = tablegen_outputs(before)
 
     def is_affected(path: str, output: TablegenOutput) -> bool:

@@ -1,4 +1,4 @@
-"""The user's build and the programs that go with it."""
+"""The user's build and its programs."""
 
 import os
 import re
@@ -22,7 +22,8 @@ class Ran(NamedTuple):
 
 
 def run_tool(command: Sequence[str | Path], cwd: str | Path | None = None) -> Ran:
-    """Standard output and error, together. Messages are in English, so that two runs can be compared."""
+    """Runs a program and captures its standard output and error together. Messages are in English, so that two runs can
+    be compared."""
     environment = {**os.environ, "LC_ALL": "C"}
     try:
         done = subprocess.run(
