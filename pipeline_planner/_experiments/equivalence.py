@@ -39,7 +39,7 @@ class _OpenOp:
 
 
 def fingerprint(generic_ir: str, settings: Experiments) -> str:
-    """Equal for two texts that hold the same program."""
+    """Computes a digest that is equal for two texts that hold the same program."""
     stack = [_OpenOp("", ChainMap())]
     for line in filter(None, map(str.strip, generic_ir.splitlines())):
         inside = stack[-1]

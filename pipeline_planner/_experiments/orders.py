@@ -32,7 +32,7 @@ class Side:
     tool_names: Mapping[str, str]  # for each flag that the tool knows by another name
 
     def evaluate(self, pipeline: Pipeline) -> Evaluation:
-        """Of the settings, each pipeline gets those that it reads."""
+        """Evaluates a pipeline under those of the settings that it reads."""
         read = self._settings_read([pipeline])
         flags, options = ({k: v for k, v in given.items() if k in read} for given in (self.flags, self.options))
         return pipelines(self.project).evaluate(pipeline, flags, options)
@@ -95,7 +95,8 @@ def _named(side: Side, other: Side, names: Sequence[str]) -> list[Pipeline]:
 
 
 def _changed_stretch(old: Side, new: Side) -> tuple[list[Pipeline], list[Pipeline]]:
-    """From the first stage that changes to the last: a call that moves between stages changes both."""
+    """Returns the stages from the first stage that changes to the last: a call that moves between stages changes
+    both."""
     index, successors = pipelines(old.project), new.registered()
     affected = [p for p in index.affected_by(new.project.changed) if p.kind == "registered" and p.name in successors]
     for driver in sorted(affected, key=lambda p: -sum(1 for _ in flatten(index.symbolic(p).steps))):

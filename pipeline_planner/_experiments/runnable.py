@@ -11,7 +11,7 @@ from pipeline_planner._profiles.experiments import Experiments
 
 
 def runnable(project: Project, evaluation: Evaluation) -> Schedule:
-    """`schedule_of`, and a warning to the project for each thing that text cannot say."""
+    """Makes the schedule of an evaluation, and warns of each thing that text cannot say."""
     for gap in omissions(evaluation.steps):
         project.warn(*gap)
     for placed in flatten(evaluation.steps):

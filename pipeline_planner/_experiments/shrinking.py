@@ -6,7 +6,7 @@ Indexes = tuple[int, ...]
 
 
 def shrink(count: int, fails: Callable[[Indexes], bool]) -> Iterator[Indexes]:
-    """Ever shorter sublists of `range(count)` that fail, as the whole does. No item of the last can be left out.
+    """Yields ever shorter sublists of `range(count)` that fail, as the whole does. No item of the last can be left out.
 
     Bisecting for the shortest prefix that fails finds the last item that is needed. Keeping that one and bisecting
     what precedes it finds the next, so k needed items take about k * log2(count) tries.

@@ -37,7 +37,8 @@ def try_plan(
     flags: Mapping[str, str],
     options: Mapping[str, str],
 ) -> Experiment:
-    """`flags` are named as before the plan. The tool may have been built before it or after."""
+    """Runs the old and the new pass order on each input and compares the results. `flags` are named as before the plan.
+    The tool may have been built before it or after."""
     require_inputs(sources)
     require_fresh(project, plan)
     known = tool.vocabulary.flags | tool.vocabulary.passes.keys()
@@ -83,7 +84,8 @@ def _renamed(flags: Mapping[str, str], names: Mapping[str, str]) -> dict[str, st
 
 
 def _require_changed_passes(old: Schedule, new: Schedule, tool: OptTool) -> None:
-    """Leaving out a pass that the plan adds, removes or moves would hide the very change that is on trial."""
+    """Requires the tool to have every pass that the plan changes. Leaving out a pass that the plan adds, removes or
+    moves would hide the very change that is on trial."""
     before, after = ([entry._replace(added_at=None) for entry in side.passes] for side in (old, new))
     edits = (edit for edit in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if edit[0] != "equal")
     changed = {entry.flag for _, i, j, k, m in edits for entry in (*before[i:j], *after[k:m])}
