@@ -56,8 +56,8 @@ class Catalog:
         self._named: dict[str, list[tuple[str, KnownPass]]] = {}
 
     def named(self, word: str) -> list[tuple[str, KnownPass]]:
-        """The tree's passes that go by this unqualified C++ name, each with the qualified one: that of a factory, an
-        options struct, a generated base class or a hand-written class."""
+        """Finds the tree's passes that have this unqualified C++ name, each with the qualified one: that of a factory,
+        an options struct, a generated base class or a hand-written class."""
         self._definitions.queries.add(("pass", word))
         if word not in self._named:
             self._named[word] = [(qualified, _known(found)) for qualified, found in self._by_word.get(word, ())]

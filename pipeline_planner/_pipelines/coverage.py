@@ -18,8 +18,9 @@ Status = Literal["understood", "llvm", "test", "nest", "silent", "not-understood
 
 
 class AddingPlace(NamedTuple):
-    """`llvm`: one of LLVM's own pass managers. `nest`: inside a nest class, whose behaviour is built in. `silent`: in
-    the definition of a macro that adds nothing in an ordinary build, or under `#if 0`."""
+    """A place in the code that adds a pass, and its status. `llvm`: one of LLVM's own pass managers. `nest`: inside a
+    nest class, whose behaviour is built in. `silent`: in the definition of a macro that adds nothing in an ordinary
+    build, or under `#if 0`."""
 
     location: Location
     status: Status
@@ -27,7 +28,8 @@ class AddingPlace(NamedTuple):
 
 
 def adding_places(project: Project) -> list[AddingPlace]:
-    """The places are found in the text, apart from the parser, and matched with those that evaluations ran."""
+    """Lists each place that adds a pass. The places are found in the text, apart from the parser, and matched with
+    those that evaluations ran."""
     index = pipelines(project)
     evaluations = index.everything()
     ran = {(path, offset): is_foreign for each in evaluations for path, offset, is_foreign in each.places}

@@ -38,7 +38,7 @@ class DefinitionIndex(DefinitionFiles):
         return any(fnmatchcase(path, pattern) for pattern in self.conventions.tests)
 
     def outline(self, path: str) -> dict[str, str]:
-        """For each name that a file declares, all that decides whether a lookup from another file finds it."""
+        """Digests, for each name that a file declares, all that decides whether a lookup from another file finds it."""
         file = self.unrecorded(path)
         return {
             name: digest([(d.kind, d.scope, d.is_private, _lookup_facts(d)) for d in same], file.using_namespaces)
@@ -56,7 +56,7 @@ class DefinitionIndex(DefinitionFiles):
         return name in self.of_file(path).by_name or any(self.scans[other].is_interesting for other in others)
 
     def body(self, function: Found) -> BodyNode:
-        """Most bodies are parsed only now."""
+        """Returns a function's body, parsing it if that has not been done."""
         value = function.definition.value or NOTHING
         if value.kind != UNREAD:
             return value
@@ -84,12 +84,12 @@ class DefinitionIndex(DefinitionFiles):
         return words[1:]
 
     def in_file(self, path: str) -> list[Found]:
-        """Everything that a file defines, in order."""
+        """Lists everything that a file defines, in order."""
         definitions = (d for same in self.of_file(path).by_name.values() for d in same)
         return self.remembered(path, lambda: [Found(path, d) for d in sorted(definitions, key=lambda d: d.start)])
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """`compute()` once; every caller is charged with the queries behind it."""
+        """Calls `compute` once for each key; every caller is charged with the queries behind it."""
         if key not in self._memo:
             outer, self.queries = self.queries, set()
             try:

@@ -14,7 +14,7 @@ from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, last_na
 
 
 class Registration(NamedTuple):
-    """`PassPipelineRegistration<Options>(name, description, function)`."""
+    """A pipeline's registration: `PassPipelineRegistration<Options>(name, description, function)`."""
 
     type: BodyNode
     name: BodyNode
@@ -31,7 +31,7 @@ def registrations(root: BodyNode) -> Iterator[Registration]:
 
 
 def pipelines_in(definitions: DefinitionIndex, catalog: Catalog, path: str) -> Iterator[Pipeline]:
-    """Those of one file. A function's name is not yet made unique."""
+    """Finds the pipelines of one file. A function's name is not yet made unique."""
     bodies = [found.definition.value for found in definitions.in_file(path) if found.definition.value]
     calls = (n for body in bodies for n in walk(body) if n.kind == "chain" and "Registration" not in n.children[0].text)
     handed_on = {a.text for call in calls for link in call.children[1:] for a in link.children if a.kind == "name"}

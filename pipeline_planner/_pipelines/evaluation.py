@@ -26,7 +26,8 @@ MAX_NEST_DEPTH = 32
 def evaluate(
     definitions: DefinitionIndex, catalog: Catalog, pipeline: Pipeline, given: Mapping[Ref, Term] | None = None
 ) -> Evaluation:
-    """With `given`, loops that depend on settings are unrolled for those values and the defaults."""
+    """Evaluates a pipeline into its steps. With `given`, loops that depend on settings are unrolled for those values
+    and the defaults."""
     around, registration = _source_of(definitions, pipeline)
     m = Interpreter(definitions, catalog, functions.frame_of(definitions, around), given)
     try:
@@ -78,7 +79,7 @@ def _run_registered(m: Machine, registration: Registration) -> Manager:
 
 
 def _run_builder(m: Machine, function: Found) -> Manager:
-    """Its first pass manager is the result; any other parameter is a setting."""
+    """Evaluates a builder function. Its first pass manager is the result; any other parameter is a setting."""
     definition = function.definition
     declarations = m.definitions.lookup(f"::{definition.qualified}", function.place)
     declared = functions.overloads(
@@ -104,7 +105,8 @@ def _run_builder(m: Machine, function: Found) -> Manager:
 
 
 def _run_runtime(m: Machine, function: Found) -> Manager:
-    """The result is what it runs, or else the pass managers that it fills."""
+    """Evaluates a function that runs a pipeline of its own. The result is what it runs, or else the pass managers that
+    it fills."""
     for parameter in function.definition.members:
         held = type_of(m, parameter.children[0])
         value = objects.construct(m, held, [], parameter) if held.sort == "foreign" else Unknown(parameter.text)
@@ -157,7 +159,8 @@ def _taking_for_granted(steps: Iterable[PipelineStep], reached: Term) -> tuple[P
 
 
 def _check_size(steps: tuple[PipelineStep, ...]) -> None:
-    """A body can be given to several passes, so the tree may be far larger than the steps that were made."""
+    """Limits the size of the tree of steps. A body can be given to several passes, so the tree may be far larger than
+    the steps that were made."""
     level, total = list(steps), 0
     for _ in range(MAX_NEST_DEPTH):
         total += len(level)
@@ -178,7 +181,7 @@ def _infer_anchor(m: Machine, steps: tuple[PipelineStep, ...]) -> str:
 
 
 def _nest_implicitly(m: Machine, steps: tuple[PipelineStep, ...]) -> tuple[PipelineStep, ...]:
-    """`opt` tools nest a pass that is bound to another op than its pass manager."""
+    """Nests each pass that is bound to another op than its pass manager, as `opt` tools do."""
 
     def nested(step: PipelineStep) -> PipelineStep:
         op = m.catalog.anchor_of(m.passes[step.name]) if step.kind == "pass" else ""

@@ -35,8 +35,8 @@ class Pipelines:
 
     @cached_property
     def all(self) -> list[Pipeline]:
-        """Registered pipelines by name; then, in the order of the files, builders with their helpers and functions
-        that run a pipeline of their own."""
+        """Lists the registered pipelines by name; then, in the order of the files, builders with their helpers and
+        functions that run a pipeline of their own."""
         paths = (path for path in self.definitions.builder_files if not self.definitions.is_test(path))
         found = [
             p for path in paths for p in self._cache.get_or_compute(path, "pipelines", partial(self._find_in, path))

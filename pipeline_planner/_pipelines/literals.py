@@ -30,7 +30,7 @@ _ZEROS: dict[str, Term] = {"bool": False, "int": 0, "float": 0.0, "string": "", 
 
 
 def kind_of_type(name: str) -> TypeKind:
-    """bool, int, float, string or list; empty for any other C++ type."""
+    """Classifies a C++ type as bool, int, float, string or list; empty for any other."""
     return "int" if _INTEGER_TYPE.fullmatch(name) else _KINDS.get(name.partition("<")[0].rpartition("::")[2], "")
 
 

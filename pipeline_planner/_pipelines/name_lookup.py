@@ -88,7 +88,8 @@ class NameLookup:
         )
 
     def _placed(self, found: Found, others: list[Found]) -> Symbol:
-        """After `using namespace a;`, `void b::f() {}` defines a::b::f, if `others` or a header has an a::b."""
+        """Makes a definition's symbol, in the namespace that it belongs to. After `using namespace a;`, `void b::f()
+        {}` defines a::b::f, if `others` or a header has an a::b."""
         symbol, item = _symbol(found), found.definition.item
         if not (item and item.qualifier and self._definitions.unrecorded(found.path).using_namespaces):
             return symbol

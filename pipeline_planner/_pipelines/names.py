@@ -1,4 +1,4 @@
-"""The names by which pipelines go."""
+"""The names of pipelines."""
 
 import posixpath
 from collections import Counter
@@ -13,7 +13,8 @@ def names_of(pipeline: Pipeline) -> list[str]:
 
 
 def with_unique_names(pipelines: list[Pipeline], short: Callable[[str], str]) -> list[Pipeline]:
-    """A function is qualified as far as needed, else by its directory, and an overload is numbered."""
+    """Gives each pipeline a name of its own. A function is qualified as far as needed, else by its directory, and an
+    overload is numbered."""
     functions = {(p.builder, p.location.path) for p in pipelines if p.kind != "registered"}
     users = Counter(suffix for builder, _ in functions for suffix in _suffixes(builder))
     taken: Counter[str] = Counter()
@@ -29,6 +30,6 @@ def with_unique_names(pipelines: list[Pipeline], short: Callable[[str], str]) ->
 
 
 def _suffixes(qualified: str) -> list[str]:
-    """`c`, `b::c` and `a::b::c`."""
+    """Lists a name's suffixes: `c`, `b::c` and `a::b::c`."""
     words = qualified.split("::")
     return ["::".join(words[start:]) for start in range(len(words) - 1, -1, -1)]

@@ -58,7 +58,7 @@ class QueryCache:
         self._version = digest(version, self._project.profile.fingerprint)
 
     def get_or_compute(self, path: str, question: object, compute: Callable[[], T]) -> T:
-        """`compute()`, the answer to a question about the file `path`."""
+        """Returns the cached answer to a question about the file `path`, or computes and stores it."""
         entry = self._entry(path, question)
         for key in self._keys(entry):
             if (found := self._get(key)) is not None:
@@ -98,7 +98,8 @@ class QueryCache:
             self._project.store.cache.put(key, value)
 
     def _outline(self, path: str) -> dict[str, str]:
-        """Kept apart from the file's definitions, which take much longer to load."""
+        """Returns a file's outline, which is cached apart from the file's definitions, which take much longer to
+        load."""
         key = self._entry(path, "outline")
         if self._get(key) is None:
             self._put(key, self._definitions.outline(path) if path in self._project else {})
@@ -106,7 +107,7 @@ class QueryCache:
         return outline
 
     def files_read(self) -> Iterator[str]:
-        """By the computation that is under way."""
+        """Yields the files that the current computation has read."""
         for kind, subject in list(self._definitions.queries):
             if kind == "file":
                 yield subject

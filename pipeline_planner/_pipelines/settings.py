@@ -12,7 +12,7 @@ _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
 
 def assignments(texts: Iterable[str]) -> dict[str, str]:
-    """`NAME=VALUE` arguments. A name that is given twice makes a list, as it does for the compiler."""
+    """Parses `NAME=VALUE` arguments. A name that is given twice makes a list, as it does for the compiler."""
     values: dict[str, list[str]] = {}
     for text in texts:
         name, _, value = text.lstrip("-").partition("=")

@@ -10,7 +10,7 @@ StepKind = Literal["pass", "nest", "slot", "unknown"]
 
 
 class Pipeline(NamedTuple):
-    """Something that can be evaluated.
+    """A function or registration that can be evaluated into steps.
 
     `registered`: it has a name in the compiler's `opt` tool. `builder`: a function that is handed a pass manager.
     `runtime`: a function that makes its own pass manager and runs it, as a pass does from inside itself.
@@ -84,7 +84,7 @@ class PipelineStep(NamedTuple):
 
     @property
     def runs(self) -> bool | None:
-        """None while the guard is undecided."""
+        """Whether the step runs; None while the guard is undecided."""
         return truth(self.guard)
 
 

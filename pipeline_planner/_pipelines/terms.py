@@ -33,7 +33,8 @@ class Enumerator(str):
 
 
 class Apply(NamedTuple):
-    """`operator` is one of `! && || ?: == != < <= > >= + - * / % at`, or one of `FUNCTIONS`."""
+    """An operator or function applied to terms. `operator` is one of `! && || ?: == != < <= > >= + - * / % at`, or one
+    of `FUNCTIONS`."""
 
     operator: str
     operands: "tuple[Term, ...]"
@@ -181,7 +182,7 @@ def apply(name: str, *operands: Term) -> Term:
 
 
 def substitute(term: Term, values: Mapping[Ref, Term]) -> Term:
-    """`term` with these settings filled in, folded."""
+    """Fills these settings into `term`, and folds it."""
     if isinstance(term, Ref):
         return values.get(term, term)
     if isinstance(term, Apply):
@@ -190,7 +191,7 @@ def substitute(term: Term, values: Mapping[Ref, Term]) -> Term:
 
 
 def renumbered(term: Term, seen: dict[str, list[int]] | None = None) -> Term:
-    """`term` with the unknown values of each text numbered from 0, so that it does not depend on the code around it."""
+    """Numbers the unknown values of each text from 0, so that `term` does not depend on the code around it."""
     seen = {} if seen is None else seen
     if isinstance(term, Unknown):
         serials = seen.setdefault(term.text, [])
@@ -235,7 +236,7 @@ def describe(term: Term) -> str:
 
 
 def describe_guard(guard: Term) -> str:
-    """Empty for one that always holds."""
+    """Writes a guard as text; empty for one that always holds."""
     return "" if guard is True else describe(guard)
 
 

@@ -14,7 +14,7 @@ def textual(anchor: str, steps: Iterable[PipelineStep]) -> str:
 
 
 def textual_pass(step: PipelineStep) -> str:
-    """`flag{key=value ...}`, with the options that can be written and differ from their defaults."""
+    """Writes a pass as `flag{key=value ...}`, with the options that can be written and differ from their defaults."""
     options = [f"{o.name}={text}" for o in step.options if o.is_changed and o.name and (text := option_text(o))]
     if step.ops:
         options.append(f"pipeline={textual(step.ops[0], step.children)}")
@@ -39,7 +39,7 @@ def omissions(steps: Iterable[PipelineStep]) -> Iterator[Gap]:
 
 
 def option_text(option: OptionSetting) -> str | None:
-    """None when the value is not known, or has no textual form."""
+    """Writes an option's value for a textual pipeline; None when the value is not known, or has no textual form."""
     return value_text(option.value, option.choices)
 
 

@@ -84,7 +84,7 @@ def mark_run(m: Machine, manager: Manager) -> None:
 
 
 def add_slot(m: Machine, values: list[Value], name: str, site: BodyNode, filled_by: str = "") -> None:
-    """Code that cannot be seen is handed a pass manager."""
+    """Adds a slot to each pass manager that is handed to code that cannot be seen."""
     for condition, one in (pair for value in values for pair in alternatives(value)):
         for target in reachable([one]):
             if isinstance(target, Target):

@@ -35,7 +35,7 @@ _MAKERS = ("make_unique", "make_shared")
 
 
 def call_name(m: Machine, name: BodyNode, brackets: BodyNode, arguments: objects.Arguments | None = None) -> Value:
-    """`name(...)` or `name{...}`, where `name` is no local variable."""
+    """Evaluates `name(...)` or `name{...}`, where `name` is no local variable."""
     if name.text in m.conventions.silent_calls:
         return None
     if arguments is None:
@@ -102,7 +102,8 @@ def _plain_factory(m: Machine, spelled: str, place: LookupContext) -> KnownPass 
 
 
 def _is_worth_following(callee: functions.Overload, values: list[Value], this: ObjectValue | None) -> bool:
-    """With an argument that only the running compiler knows, most results are no better known for the effort."""
+    """Whether to evaluate the callee's body. With an argument that only the running compiler knows, most results are no
+    better known for the effort."""
     gives = any(node.text.endswith(("Pass", "PassManager", "Options")) for node in walk(callee.found.definition.type))
     last = (callee.found.definition.value or NOTHING).children[-1:]
     gives = gives or any(value.kind == "lambda" for statement in last for value in statement.children)
@@ -189,7 +190,8 @@ def _takes_options(values: list[Value]) -> bool:
 
 
 def _may_make_pass(m: Machine, name: BodyNode, values: list[Value]) -> bool:
-    """`createFooPipeline(pm)` fills a pass manager; a factory takes one only as a temporary."""
+    """Whether a call may be that of a pass factory. `createFooPipeline(pm)` fills a pass manager; a factory takes one
+    only as a temporary."""
     if any(isinstance(value, ForeignManager) for value in values):
         return False
     word = last_name(name.text)

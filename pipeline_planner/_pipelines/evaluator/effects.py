@@ -120,7 +120,7 @@ def not_followed(m: Machine, node: BodyNode, message: str, *, always: bool = Fal
 
 
 def reachable_through_lambdas(values: Iterable[Value]) -> list[Value]:
-    """`reachable(values)`, and the same for the variables that the lambdas among them name."""
+    """Returns `reachable(values)`, and the same for the variables that the lambdas among them name."""
     found = list(reachable(values))
     for value in found:
         if isinstance(value, Closure):

@@ -66,7 +66,7 @@ def overload(m: Machine, candidates: list[Found], values: list[Value]) -> Overlo
 
 
 def _fit(m: Machine, function: Found, values: list[Value]) -> int:
-    """Negative when some argument cannot be what its parameter wants."""
+    """Scores how well the arguments fit an overload; negative when some argument cannot be what its parameter wants."""
     score = 0
     for parameter, value in zip(function.definition.members, values, strict=False):
         if parameter.children[0].text in function.definition.templates:
@@ -109,7 +109,7 @@ def invoke(
     this: ObjectValue | None = None,
     types: Sequence[BodyNode] = (),
 ) -> Value:
-    """`site` is the brackets of the call; `types` are its template arguments."""
+    """Evaluates a call of a function. `site` is the brackets of the call; `types` are its template arguments."""
     definition = callee.found.definition
     frame = frame_of(m.definitions, callee.found, this)
     frame.types = {

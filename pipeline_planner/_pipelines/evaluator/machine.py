@@ -35,7 +35,8 @@ class LimitExceeded(Exception):
 
 
 class Machine(ABC):
-    """Both branches of an undecided `if` are run, one after the other, each under its own `guard`."""
+    """The state of one evaluation. Both branches of an undecided `if` are run, one after the other, each under its own
+    `guard`."""
 
     def __init__(
         self, definitions: DefinitionIndex, catalog: Catalog, root: Frame, given: Mapping[Ref, Term] | None
@@ -122,7 +123,7 @@ class Machine(ABC):
         return tuple(self.settings[ref] for ref in dict.fromkeys(r for term in depending for r in terms.refs(term)))
 
     def decided(self, term: Term) -> Term:
-        """`term` under the given settings and the defaults; unchanged when settings are left symbolic."""
+        """Folds `term` under the given settings and the defaults; unchanged when settings are left symbolic."""
         if self.given is None:
             return term
         return terms.substitute(term, {s.ref: self.given.get(s.ref, s.default) for s in self.settings_of(term)})
@@ -135,7 +136,7 @@ class Machine(ABC):
         return compiled_when(node.start, self.frame.conditionals, self.conventions.macros)
 
     def each(self, value: Value, action: Callable[[Value], Value]) -> Value:
-        """`action` on each value that `value` may be, under that value's condition."""
+        """Calls `action` on each value that `value` may be, under that value's condition."""
         outer, results = self.guard, []
         for condition, one in alternatives(value):
             self.spend()

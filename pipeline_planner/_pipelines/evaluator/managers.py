@@ -58,7 +58,7 @@ class ManagerCopy:
 
 @dataclass(eq=False)
 class MultiNest:
-    """A wrapper that nests on several ops at once. `parts` are the runs of passes that go to the same ops."""
+    """A wrapper that nests on several ops at once. `parts` are the runs of passes that run on the same ops."""
 
     parent: "Target"
     header: PipelineStep

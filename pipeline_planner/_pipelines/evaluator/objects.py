@@ -26,7 +26,8 @@ Arguments = list[tuple[str, Value]]
 
 
 def construct(m: Machine, held: Type, arguments: Arguments, site: BodyNode, brackets: BodyNode | None = None) -> Value:
-    """`site` is the type's name, or the declaration of a variable, which ends with the brackets."""
+    """Evaluates the construction of an object. `site` is the type's name, or the declaration of a variable, which ends
+    with the brackets."""
     brackets = brackets or (site.children[-1] if site.kind == "declare" else site)
     values = [value for _, value in arguments]
     match held.sort:

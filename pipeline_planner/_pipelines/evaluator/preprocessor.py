@@ -19,7 +19,7 @@ def compiled_when(offset: int, conditionals: Iterable[Conditional], macros: Mapp
 
 
 def compiled_definitions(definitions: DefinitionIndex, candidates: list[Found]) -> list[Found]:
-    """Without those that an `#if` rules out, unless that is all of them."""
+    """Leaves out the definitions that an `#if` rules out, unless that is all of them."""
 
     def is_compiled(found: Found) -> bool:
         regions = definitions.of_file(found.path).conditionals

@@ -23,14 +23,14 @@ from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode
 
 
 def field_names(m: Machine, record: ObjectValue) -> list[str]:
-    """In the order that `{a, b}` fills them."""
+    """Lists a record's fields in the order that `{a, b}` fills them."""
     if record.struct:
         return [member.text for member in record.struct.definition.members]
     return [option.field for option in record.known.options] if record.known else []
 
 
 def field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
-    """None when the record has no such field. One whose struct is not known has any."""
+    """Returns a field's cell, or None if there is no such field. A record whose struct is not known has any."""
     if name not in record.fields:
         cell = _new_field(m, record, name)
         if cell is None:

@@ -98,7 +98,7 @@ def _label(m: Machine, node: BodyNode) -> None:
 
 
 def _try(m: Machine, node: BodyNode) -> None:
-    """It is not known how much of the block runs before a handler does."""
+    """Evaluates a `try` statement. It is not known how much of the block runs before a handler does."""
     block, *handlers = node.children
     entry = m.guard
     _branch(m, m.unknown("no exception comes first"), block, NOTHING)
@@ -280,7 +280,7 @@ def _test(m: Machine, condition: BodyNode) -> Term:
 
 
 def _broken(m: Machine, node: BodyNode) -> None:
-    """Code that did not parse may add passes, so it is shown in the pass manager at hand."""
+    """Shows code that did not parse in the pass manager at hand, since it may add passes."""
     effects.not_followed(m, node, "this statement does not parse, so passes that it adds may be missing", always=True)
 
 

@@ -96,7 +96,8 @@ def _sort_by_name(spelled: str, nests: tuple[str, ...]) -> Sort:
 
 
 def _outside_type(catalog: Catalog, node: BodyNode, place: LookupContext) -> Type:
-    """TableGen writes the options structs, so no file of the tree defines them."""
+    """Resolves a type that the tree's C++ does not define. TableGen writes the options structs, so no file of the tree
+    defines them."""
     if not (node.text.endswith("Options") and last_name(node.text)[0].isupper()):
         return Type("", node, place)
     return Type(

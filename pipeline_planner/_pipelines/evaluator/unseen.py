@@ -19,8 +19,8 @@ from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, walk
 
 
 def opaque(m: Machine, name: str, values: list[Value], site: BodyNode, declarations: Sequence[Found] = ()) -> Value:
-    """The callee may fill the pass managers that it gets, call the lambdas, and change what it gets by reference.
-    `declarations` are its own, where they have been found already."""
+    """Evaluates a call whose body is not followed. The callee may fill the pass managers that it gets, call the
+    lambdas, and change what it gets by reference. `declarations` are its own, where they have been found already."""
     exposed = [cell.value for cell in m.exposed]
     adding.add_slot(m, [*values, *exposed], name, site, site.text if site.kind == "method" else "")
     for closure in [value for value in reachable(values) if isinstance(value, Closure)]:

@@ -104,7 +104,7 @@ class FunctionName:
 
 @dataclass(eq=False)
 class InitializerList:
-    """`{a, .b = c}`, until the type that it initialises is known."""
+    """A braced list, `{a, .b = c}`, until the type that it initialises is known."""
 
     items: "list[tuple[str, Value]]"
 
@@ -192,7 +192,7 @@ def as_condition(value: Value) -> Term:
 
 
 def merge(condition: Term, then: Value, otherwise: Value) -> Value:
-    """`then` where `condition` holds, and `otherwise` elsewhere."""
+    """Makes the value that is `then` where `condition` holds, and `otherwise` elsewhere."""
     if (known := terms.truth(condition)) is not None:
         return then if known else otherwise
     if then is otherwise:
@@ -204,7 +204,7 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
 
 
 def reachable(values: Iterable[Value]) -> Iterator[Value]:
-    """`values`, and all that they hold or point to."""
+    """Yields `values` and all that they hold or point to."""
     pending, seen = list(values)[::-1], set()
     while pending:
         value = pending.pop()

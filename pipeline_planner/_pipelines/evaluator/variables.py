@@ -49,7 +49,7 @@ def is_reference(variable: BodyNode) -> bool:
 
 
 def converted(value: Value, type_name: str) -> Value:
-    """`value` as a variable of this type holds it."""
+    """Converts `value` to what a variable of this type would hold."""
     # Whatever it holds, an optional that holds something is true.
     is_falsy = value in (False, 0) or (isinstance(value, Ref) and value.kind == "flag")
     if is_falsy and last_name(type_name) in ("optional", "Optional"):
@@ -58,7 +58,7 @@ def converted(value: Value, type_name: str) -> Value:
 
 
 def stored(m: Machine, value: Value, variable: BodyNode, held: Type, source: BodyNode) -> Value:
-    """`value` as the variable or parameter holds it, which `source` initialises."""
+    """Converts `value` to what a variable or parameter holds when `source` initialises it."""
     if isinstance(value, InitializerList):
         if "array" in variable.traits:
             return as_term(value) if all(is_term(item) for _, item in value.items) else value
@@ -98,7 +98,7 @@ def copy_manager(m: Machine, original: Manager | NestPart, variable: BodyNode) -
 
 
 def _is_lvalue(m: Machine, manager: Manager | NestPart, source: BodyNode) -> bool:
-    """Whether `source` names a pass manager that goes on living elsewhere, and not a new or a moved one."""
+    """Whether `source` names a pass manager that stays alive elsewhere, and not a new or a moved one."""
     if source.kind == "chain" and last_name(source.children[0].text) == "move":
         return False
     pointer = m.frame.cell(source.text) if source.kind == "name" else None

@@ -53,7 +53,7 @@ def roots(expression: BodyNode) -> Iterator[str]:
 
 
 def written_in(definitions: DefinitionIndex, code: BodyNode, place: LookupContext, among: set[str]) -> set[str]:
-    """Those of the variables `among` that `code` may change."""
+    """Finds the variables in `among` that `code` may change."""
     found: set[str] = set()
     for node in walk(code):
         found.update(among.intersection(map(last_name, _written_by(node))))
