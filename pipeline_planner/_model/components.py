@@ -74,7 +74,8 @@ def components(project: Project) -> Components:
 
 
 def _implementation_of(directory: str, directories: Collection[str]) -> str:
-    """`include/name/Foo` and `lib/Foo` are one component, as in LLVM."""
+    """Finds the directory that implements a directory of headers. `include/name/Foo` and `lib/Foo` are one component,
+    as in LLVM."""
     if match := _PUBLIC_HEADERS.fullmatch(directory):
         for below in (match[2], match[2].partition("/")[2]):
             if (mirror := f"{match[1]}lib/{below}".rstrip("/")) in directories:

@@ -15,7 +15,8 @@ _WORTH_TWO_CORES = 1000  # files
 
 @contextmanager
 def on_second_core(project: Project, compute: Callable[[], T]) -> Iterator[Callable[[], T]]:
-    """Like `run_in_fork`, and neither the project's warnings nor what `compute` puts in the cache are lost."""
+    """Runs `compute` in a forked process if the project is large. The project's warnings, and what `compute` puts in
+    the cache, are kept."""
     if len(project.files()) < _WORTH_TWO_CORES:
         yield compute
         return

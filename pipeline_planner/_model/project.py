@@ -58,7 +58,8 @@ class Project:
 
     @functools.cached_property
     def upstream(self) -> UpstreamDirectories:
-        """Where upstream's headers are. Unless it was told, a work tree goes by its build, or else its submodule."""
+        """Where upstream's headers are. Unless it was told, a work tree takes them from its build, or else its
+        submodule."""
         if self._upstream is not None:
             return self._upstream
         if self.base:
@@ -97,14 +98,15 @@ class Project:
         return found
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """`compute()`, once for this project."""
+        """Calls `compute` once for this project and key."""
         if key not in self._memo:
             self._memo[key] = compute()
         value: T = self._memo[key]
         return value
 
     def remember(self, name: str, paths: Iterable[str], compute: Callable[[], T]) -> T:
-        """`compute()`, kept on disk with its warnings. It may depend only on `name`, the profile and `paths`."""
+        """Calls `compute` and keeps the result on disk with its warnings. It may depend only on `name`, the profile and
+        `paths`."""
         contents = "\0".join(f"{path}\0{blob}" for path, blob in self.source.blob_ids(paths).items())
         key = digest(name, code_version(), self.profile.fingerprint, contents)
         stored: tuple[T, set[tuple[Location, str]]] | None = self.store.cache.get(key)
@@ -132,7 +134,7 @@ class Project:
         return overlaid
 
     def at_revision(self, revision: str) -> "Project":
-        """Another commit of the same repository, under this project's profile."""
+        """Opens another commit of the same repository, under this project's profile."""
         return Project(Revision(self.source.root, revision), self.profile, self.store)
 
     def _upstreams_here(self) -> Iterator[UpstreamDirectories]:
@@ -184,7 +186,7 @@ def per_project(compute: Callable[[Project], T]) -> Callable[[Project], T]:
 
 
 def per_project_of(*suffixes: str) -> Callable[[Callable[[Project], T]], Callable[[Project], T]]:
-    """Like `per_project`, for an index of only the files with these suffixes: an overlay that changes none of them
+    """Caches, like `per_project`, an index of only the files with these suffixes. An overlay that changes none of them
     shares its base's value, which must therefore not hold the project."""
 
     def decorate(compute: Callable[[Project], T]) -> Callable[[Project], T]:

@@ -127,7 +127,8 @@ def _called_at(rule: BazelRule, call: BazelRule) -> BazelRule:
 
 
 def _tablegen_outputs(rule: BazelRule, directory: str, tree: Labels) -> Iterator[tuple[str, TablegenOutput]]:
-    """`tbl_outs` is a list of (options, file), or a dict from file to options; old trees give options as a string."""
+    """Yields the files that a TableGen rule generates. `tbl_outs` is a list of (options, file), or a dict from file to
+    options; old trees give options as a string."""
     outs = rule.values.get("tbl_outs")
     td_file = tree.path(rule.text("td_file"), directory) if outs else None
     if not td_file or not isinstance(outs, list | dict):

@@ -17,7 +17,7 @@ from pipeline_planner._syntax.cmake.reader import CMakeCall, read_cmake_file
 
 FILE_LISTS = ("srcs", "hdrs", "textual_hdrs")
 LABEL_LISTS = ("deps", "tools", "data")
-"""Each list of a rule is the CMake keyword of the same name, in capitals."""
+"""The lists of a rule that hold labels. Each list of a rule is the CMake keyword of the same name, in capitals."""
 
 _MIRRORED_KINDS = ("library", "binary", "test", "lit", "tablegen", "doc")
 
@@ -28,7 +28,7 @@ class Drift(NamedTuple):
     target: str
     attribute: str
     word: str
-    """As CMake spells it."""
+    """The entry, as CMake spells it."""
     only_in_cmake: bool
     cmake_line: int
     bazel_line: int
@@ -71,7 +71,8 @@ def mirrored_words(names: CMakeNames, attribute: str, text: str) -> tuple[str, .
 
 
 def drift(project: Project, package: Package) -> list[Drift]:
-    """In a hand-written CMake file, targets and deps may differ by design: only its sources and tests are compared."""
+    """Lists the differences between a package's Bazel and CMake files. In a hand-written CMake file, targets and deps
+    may differ by design: only its sources and tests are compared."""
     path = cmake_file_beside(package.build_file)
     if path == package.build_file or path not in project or not package.understood:
         return []

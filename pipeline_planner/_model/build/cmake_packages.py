@@ -51,7 +51,8 @@ _MLIR_MACROS = {
 
 
 def cmake_package(path: str, facts: CMakeFile, settings: BuildSettings) -> Package:
-    """A dep's label is still its CMake name here: only the whole graph can resolve it."""
+    """Builds the package of a CMake file. A dep's label is still its CMake name here: only the whole graph can resolve
+    it."""
     reader = _PackageReader(path, facts, settings)
     for call in facts.calls:
         if call.words:
@@ -241,7 +242,7 @@ def _merged(first: Target, second: Target) -> Target:
 
 
 def _keyword_outputs(sections: dict[str, list[Word]]) -> Iterable[tuple[Word, str, Sequence[str]]]:
-    """`OUTS` holds each output after its options."""
+    """Yields the files that a TableGen call generates. `OUTS` holds each output after its options."""
     options: list[str] = []
     for text, _ in sections.get("OUTS", ()) if sections.get("TD_FILE") else ():
         if text.startswith("-") or "." not in text:

@@ -92,7 +92,7 @@ class Database:
         return _parsed(directory, compiler, others)
 
     def include_directories(self) -> list[str]:
-        """Those of a source from each directory."""
+        """Lists the include directories of one source from each directory."""
         samples = {posixpath.dirname(path): path for path in self._entries}.values()
         return list(dict.fromkeys(found for path in samples for found in self.command(path).include_directories))
 
@@ -107,7 +107,7 @@ class Database:
 
 
 def _expanded(words: Sequence[str], directory: str) -> Iterator[str]:
-    """With the contents of response files in their place."""
+    """Replaces each response file among `words` with its contents."""
     for word in words:
         if word.startswith("@"):
             yield from shlex.split(decode(read_bytes(Path(directory, word[1:]))))

@@ -22,7 +22,8 @@ class DepUses:
 
     @cached_property
     def indirect(self) -> set[str]:
-        """Likewise for every header that its files reach. Generated code has no includes, and may use any of them."""
+        """The labels that provide any header that the target's files reach. Generated code has no includes, and may use
+        any of them."""
         includes = include_graph(self._project)
         reached = frozenset().union(*(includes.reached(path) for path in self._target.files))
         return suppliers_of(self._project, reached)

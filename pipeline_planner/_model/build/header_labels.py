@@ -37,7 +37,8 @@ class HeaderLabels:
                     self._users[spelled].append(outside)
 
     def of(self, spelled: str) -> str | None:
-        """None for a system header, and where the tree does not tell."""
+        """Returns the label of a header from outside the tree; None for a system header, and where the tree does not
+        tell."""
         if spelled not in self._answers:
             self._answers[spelled] = self._learn(spelled) if "/" in spelled else None
         return self._answers[spelled]
@@ -95,7 +96,8 @@ def outside_includes(project: Project, paths: Iterable[str]) -> dict[str, str]:
 
 @per_project
 def header_labels(project: Project) -> HeaderLabels:
-    """An overlay goes by what the real tree shows: its own deps may not have been mended yet."""
+    """Returns the labels of outside headers. An overlay uses those of the real tree, since its own deps may not have
+    been reconciled yet."""
     return header_labels(project.base) if project.base else HeaderLabels(project)
 
 

@@ -16,7 +16,7 @@ _OPENS_LIST = re.compile(rb"\s*(?:\w+ =|DEPS\b)")
 
 
 def why_kept(project: Project, target: Target, dep: Dep) -> str:
-    """Empty if nothing but includes speaks for the dep."""
+    """Gives the reason to keep a dep that no include needs; empty if there is none."""
     if is_marked(project, target, dep):
         return "it is marked `# keep`"
     graph = build_graph(project)
@@ -35,7 +35,7 @@ def why_kept(project: Project, target: Target, dep: Dep) -> str:
 
 
 def files_naming(project: Project, paths: Iterable[str], macro: str) -> list[str]:
-    """Those of the files, and of the tree's headers that they reach, whose code has this word."""
+    """Finds the files, and the tree's headers that they reach, whose code has this word."""
     reached = frozenset().union(*map(include_graph(project).reached, paths))
     texts = {path: project.read(path) for path in sorted(reached) if path in project}
     return [path for path, data in texts.items() if encode(macro) in data and names_macro(data, macro)]

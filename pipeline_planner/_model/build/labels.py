@@ -16,10 +16,11 @@ from pipeline_planner._syntax.bazel.reader import read_build_file
 class Labels:
     settings: BuildSettings
     own_prefixes: tuple[str, ...]
-    """`@name//` for each name of this repository."""
+    """The prefix `@name//` for each name of this repository."""
 
     def full(self, written: str, package: str) -> str:
-        """`//package:name` for a target of this tree, and `@repository//package:name` for any other."""
+        """Writes a label in full: `//package:name` for a target of this tree, and `@repository//package:name` for any
+        other."""
         if written.startswith(self.own_prefixes):
             written = written[written.index("//") :]
         if not written.startswith(("//", "@")):

@@ -34,7 +34,8 @@ def suppliers_of(project: Project, paths: Iterable[str]) -> set[str]:
 
 
 class _Index:
-    """Each answer is worked out once: a header is included by hundreds of files, and reached by more."""
+    """A cache of what each include needs. Each answer is worked out once: a header is included by hundreds of files,
+    and reached by more."""
 
     def __init__(self, project: Project) -> None:
         self._graph = build_graph(project)

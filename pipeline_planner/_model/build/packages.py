@@ -29,7 +29,7 @@ class Listing(NamedTuple):
     written: str
     line: int
     attribute: str
-    """`srcs`, `hdrs`, `textual_hdrs`, `data` or `td_file`, in CMake too."""
+    """The list that names it: `srcs`, `hdrs`, `textual_hdrs`, `data` or `td_file`, in CMake too."""
     condition: Condition = ()
 
 
@@ -37,7 +37,7 @@ class CompileOption(NamedTuple):
     """A macro that a target defines, or another argument of its compiler."""
 
     attribute: str
-    """`defines`, `local_defines` or `copts`; in CMake also the command that gives it."""
+    """The list that holds it: `defines`, `local_defines` or `copts`; in CMake also the command that gives it."""
     text: str
     line: int
     condition: Condition = ()
@@ -46,7 +46,7 @@ class CompileOption(NamedTuple):
 
     @property
     def definition(self) -> str:
-        """`NAME` or `NAME=VALUE`; empty if it defines no macro."""
+        """The macro definition, `NAME` or `NAME=VALUE`; empty if it defines no macro."""
         is_plain = self.attribute.endswith(("defines", "definitions")) and not self.text.startswith(("-", "$"))
         return self.text if is_plain else self.text[2:] if self.text.startswith("-D") else ""
 
@@ -64,7 +64,7 @@ class TablegenOutput(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Target:
     label: str
-    """`//directory:name`, for a CMake target too."""
+    """The full label, `//directory:name`, for a CMake target too."""
     rule: str
     kind: TargetKind
     build_file: str
@@ -82,15 +82,16 @@ class Target:
     testonly: bool = False
     from_macro: bool = False
     complete: bool = True
-    """False if some of its files or deps could not be worked out."""
+    """Whether all of its files and deps could be worked out."""
     conditions: tuple[Condition, ...] = ALWAYS
     """The alternatives under which CMake declares it."""
     options: tuple[CompileOption, ...] = ()
     alwayslink: bool = False
     visibility: tuple[str, ...] | None = None
-    """Full labels: its own, or else its package's. Empty if neither is given, None if they are not known."""
+    """The full labels of its visibility: its own, or else its package's. Empty if neither is given, None if they are
+    not known."""
     packages: tuple[str, ...] = ()
-    """Of a `package_group`, whose `includes` are its `visibility`."""
+    """The packages of a `package_group`, whose `includes` are its `visibility`."""
 
     @property
     def name(self) -> str:
@@ -143,9 +144,9 @@ class Package(NamedTuple):
     targets: tuple[Target, ...]
     tablegen_outputs: dict[str, TablegenOutput]
     understood: bool
-    """False if part of the build file was not read."""
+    """Whether all of the build file was read."""
     checks_layering: bool = False
-    """Bazel's `layering_check`: each include needs a direct dep."""
+    """Whether Bazel's `layering_check` is on, so that each include needs a direct dep."""
     cmake_prefix: str | None = None
     """What the names of the CMake targets here and below start with, if this directory sets that."""
 

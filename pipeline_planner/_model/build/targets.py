@@ -38,7 +38,7 @@ from pipeline_planner._syntax.cmake.reader import read_cmake_file
 class BuildGraph:
     def __init__(self, packages: Mapping[str, Package], targets: Iterable[Target]) -> None:
         self.packages = packages
-        """By directory."""
+        """The packages, by directory."""
         self.targets = {target.label: target for target in targets}
 
     def owners(self, path: str) -> tuple[Target, ...]:
@@ -98,7 +98,7 @@ class BuildGraph:
         return chain[::-1]
 
     def reached(self, labels: Iterable[str]) -> set[str]:
-        """These labels, and all that they depend on."""
+        """Returns these labels and all that they depend on."""
         seen = set(labels)
         todo = list(seen)
         while todo:
@@ -139,7 +139,8 @@ class BuildGraph:
 
     @cached_property
     def _header_keepers(self) -> dict[str, list[Target]]:
-        """CMake needs no list of headers: a library has those of its directory, and of the ones that it names."""
+        """Maps each directory to the CMake libraries that own its headers. CMake needs no list of headers: a library
+        has those of its directory, and of the ones that it names."""
         return self._index(
             lambda t: (t.directory, *t.header_directories) if t.is_cmake and t.kind in CODE_KINDS else ()
         )

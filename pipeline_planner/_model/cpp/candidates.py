@@ -8,7 +8,8 @@ from pipeline_planner._syntax.cpp.namespaces import Scope, split_name
 
 
 class Candidates(Resolver):
-    """Has only these symbols in sight, wherever they are declared. The classes around them count as namespaces."""
+    """A resolver that sees only the given symbols, wherever they are declared. The classes around them count as
+    namespaces."""
 
     def __init__(self, symbols: Iterable[Symbol], directives: Sequence[UsingDirective] = ()) -> None:
         super().__init__("")
@@ -45,7 +46,7 @@ class Candidates(Resolver):
 
 
 def bare_symbols(names: Iterable[str]) -> list[Symbol]:
-    """For qualified names that no C++ of the tree declares, such as those that TableGen generates."""
+    """Makes symbols for qualified names that no C++ of the tree declares, such as those that TableGen generates."""
     return [Symbol(name, "generated", "", 0, 0) for name in names]
 
 

@@ -79,7 +79,8 @@ def declared_in(project: Project, paths: Iterable[str]) -> dict[str, FileSymbols
 
 
 def qualified_name(declaration: Declaration) -> str:
-    """Going by its spelling alone. `Resolver.home_of` also follows a qualifier through `using namespace`."""
+    """Returns a declaration's qualified name, judged by its spelling alone. `Resolver.home_of` also follows a qualifier
+    through `using namespace`."""
     return "::".join((*qualified_scope(declaration.scope, declaration.qualifier), declaration.name))
 
 

@@ -43,17 +43,18 @@ class Entities:
         return [Part(path, declaration) for declaration in outline(self._project, path).declarations]
 
     def of(self, part: Part) -> Entity | None:
-        """None for what has no name, such as `using namespace`, and for declaring another file's class ahead."""
+        """Returns the entity that a declaration belongs to. None for what has no name, such as `using namespace`, and
+        for declaring another file's class ahead."""
         if part not in self._of:
             self._of[part] = self._identify(part)
         return self._of[part]
 
     def of_symbol(self, symbol: Symbol) -> Entity | None:
-        """None for a generated name."""
+        """Returns the entity that a symbol belongs to; None for a generated name."""
         return self.of(symbol.part) if symbol.part else None
 
     def parts(self, entity: Entity) -> list[Part]:
-        """In the order of their files, the home first."""
+        """Lists an entity's declarations in the order of their files, its own file first."""
         if entity not in self._parts:
             candidates = (part for path in self._seeing(entity) for part in self.in_file(path))
             word = entity.name.partition("<")[0]
@@ -62,7 +63,7 @@ class Entities:
         return self._parts[entity]
 
     def forward_declarations(self, entity: Entity) -> list[Part]:
-        """Those of a class in other files."""
+        """Lists the forward declarations of a class in other files."""
         if not any(part.declaration.kind in ("class", "enum") for part in self.parts(entity)):
             return []
         named = (symbol for symbol in self._symbols.named(f"::{entity.qualified}") if symbol.path != entity.home)
@@ -112,7 +113,7 @@ class Entities:
     def may_use(
         self, parts: Collection[Part], eligible: Callable[[Entity], bool], transitive: bool = True
     ) -> list[Entity]:
-        """`reachable`, and what this code may use without naming it, such as an operator."""
+        """Finds what `reachable` does, and what this code may use without naming it, such as an operator."""
         found: dict[Entity, None] = {}
         todo = list(parts)
         while todo:
@@ -140,7 +141,7 @@ class Entities:
         ]
 
     def serving_only(self, parts: Iterable[Part], eligible: Callable[[Entity], bool]) -> list[Entity]:
-        """Those of `may_use` that nothing else may use."""
+        """Finds the entities of `may_use` that nothing else may use."""
         parts = list(parts)
         kept = self.may_use(parts, lambda e: eligible(e) and e.is_private)
         kept = list(
@@ -242,7 +243,8 @@ class Entities:
         return Entity("::".join((*found.scope, own)), path)
 
     def _nameless(self, part: Part) -> Entity | None:
-        """An enum or a macro goes by the first name that it declares; else it belongs to what it is about."""
+        """Finds the entity of a declaration without a name. An enum or a macro is named after the first name that it
+        declares; anything else belongs to what it is about."""
         path, found = part
         declared = (s for s in declared_in(self._project, [path])[path].symbols if s.declaration == found)
         if first := next(declared, None):
@@ -259,7 +261,7 @@ class Entities:
         return None
 
     def _beside(self, path: str, uses: Iterable[NameUse]) -> list[Entity]:
-        """Those of the entities meant that `path` or its own header declares."""
+        """Finds the entities that `uses` mean and that `path` or its own header declares."""
         meant = dict.fromkeys(entity for use in uses for entity in self.meant_by(use))
         return [e for e in meant if posixpath.splitext(e.home)[0] == posixpath.splitext(path)[0]]
 
@@ -270,7 +272,8 @@ def entities(project: Project) -> Entities:
 
 
 def _same_overload(candidates: list[Symbol], declaration: Declaration) -> list[Symbol]:
-    """A definition may spell a parameter's type otherwise than its declaration does, so their number may have to do."""
+    """Finds the candidates that declare the same overload. A definition may spell a parameter's type otherwise than its
+    declaration does, so their number may have to do."""
     others = [
         s for s in candidates if s.declaration is not declaration and not (s.declaration and s.declaration.defines)
     ]

@@ -69,7 +69,7 @@ class IncludeGraph:
         return found
 
     def certain(self, header: str) -> frozenset[str]:
-        """Those of `reached` that no `#if` can leave out."""
+        """Returns the files of `reached` that no `#if` can leave out."""
         if header not in self._reached_for_certain:
             plain = reachable(
                 [header], lambda path: (i.header for i in self.of(path) if i.header and not i.conditional)
@@ -149,7 +149,8 @@ class IncludeGraph:
         return self._found[spelled]
 
     def _by_ending(self, spelled: str) -> str | None:
-        """A build may add include directories that the profile does not know: the only file that ends so is meant."""
+        """Finds the only file whose path ends in `spelled`. A build may add include directories that the profile does
+        not know."""
         directory, _, name = spelled.rpartition("/")
         if not directory or spelled.startswith(_UPSTREAM):
             return None

@@ -29,7 +29,7 @@ class Binding(NamedTuple):
 
 
 class UsingDirective(NamedTuple):
-    """`using namespace target;`, written in `scope`."""
+    """A directive `using namespace target;`, written in `scope`."""
 
     scope: Scope
     target: Scope
@@ -46,17 +46,17 @@ class Resolver(ABC):
 
     @abstractmethod
     def declarations(self, qualified: str, offset: int = END_OF_FILE) -> tuple[Symbol, ...]:
-        """Those of this name that are in sight at `offset`."""
+        """Returns the declarations of this name that are visible at `offset`."""
 
     @abstractmethod
     def is_namespace(self, qualified: str) -> bool: ...
 
     @abstractmethod
     def using_directives(self) -> Iterable[UsingDirective]:
-        """Those at namespace level, as they are written, each after any that it may rely on."""
+        """Lists the using-directives at namespace level, as they are written, each after any that it may rely on."""
 
     def is_own_namespace(self, qualified: str) -> bool:
-        """As against one of upstream's that the tree only reopens."""
+        """Whether a namespace is the tree's own, and not one of upstream's that the tree only reopens."""
         return self.is_namespace(qualified)
 
     def lookup(
@@ -114,7 +114,8 @@ class Resolver(ABC):
 
     @property
     def _directives(self) -> list[UsingDirective]:
-        """With the full names of their targets. A namespace that the table lacks is taken as it is written."""
+        """Lists the using-directives with the full names of their targets. A namespace that the table lacks is taken as
+        it is written."""
         if self._nominations is None:
             self._nominations = []
             for directive in self.using_directives():
@@ -160,12 +161,13 @@ class Resolver(ABC):
 
 
 class FileScope(Resolver):
-    """Lookup over what one file and its includes declare."""
+    """A name lookup over what one file and its includes declare."""
 
     def __init__(
         self, path: str, files: Mapping[str, FileSymbols], table: Mapping[str, Sequence[Symbol]], root: str
     ) -> None:
-        """`table` holds the symbols of `files` by their qualified names, and maybe those of other files."""
+        """Makes the scope of the file `path`. `table` holds the symbols of `files` by their qualified names, and maybe
+        those of other files."""
         super().__init__(path)
         self.files = files
         self._table = table

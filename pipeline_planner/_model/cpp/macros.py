@@ -128,7 +128,8 @@ class Macros:
         return history
 
     def _directives(self, path: str, name: str, files: set[str], seen: set[str]) -> Iterator[tuple[int, Macro, bool]]:
-        """Those that compiling `path` meets, in order: where in `path`, and whether under an `#if` of some file."""
+        """Yields the directives of a macro that compiling `path` meets, in order: where in `path`, and whether under an
+        `#if` of some file."""
         seen.add(path)
         own = (found for found in scans(self._project)[path].macro_directives if found.name == name)
         lines: list[Define | Include] = [*own, *self._graph.of(path)]

@@ -156,7 +156,8 @@ def _mark_arguments(project: Project, use: Declaration, spelled: dict[int, Occur
 
 
 def _in_definitions(project: Project, path: str) -> Iterator[Occurrence]:
-    """A macro must go on working for users that the tree does not hold: any of a header, or one that has none yet."""
+    """Yields the names in the macro definitions that must keep working for users outside the tree: any of a header, or
+    one that has no user yet."""
     for define in scans(project)[path].defines:
         is_open = define.text and (path.endswith(HEADER_SUFFIXES) or project.read(path).count(encode(define.name)) == 1)
         if is_open and "##" not in define.text:

@@ -11,7 +11,7 @@ _ARITHMETIC = re.compile(r"(?:(?:un)?signed|short|long|int|char|bool|float|doubl
 
 
 def overload_key(symbol: Symbol) -> tuple[str, tuple[str, ...]]:
-    """Equal for the declarations of one function, and different for its overloads."""
+    """Returns a key that is equal for the declarations of one function, and different for its overloads."""
     return symbol.qualified, symbol.declaration.signature if symbol.declaration else ()
 
 

@@ -92,7 +92,7 @@ class Symbols:
         return self._uses[path]
 
     def lookup(self, path: str, scope: Scope, parts: Scope, offset: int) -> Binding | None:
-        """As the file's scope has it, with what the enclosing blocks bring in."""
+        """Looks a name up in the file's scope, with what the enclosing blocks bring in."""
         here = self.scope_of(path)
         nominated: list[Scope] = []
         found = None
@@ -121,7 +121,7 @@ class Symbols:
         return NameUse(path, reference, scope, owner, binding, self._by_argument(path, reference, binding))
 
     def bindings_where(self, path: str, wanted: Callable[[Reference], bool]) -> Iterator[NameUse]:
-        """Some of `bindings`, without looking up the others."""
+        """Yields the wanted part of `bindings`, without looking up the others."""
         found = outline(self._project, path)
         starts = [declaration.span.start for declaration in found.declarations]
         for occurrence in occurrences(self._project, path):
@@ -172,7 +172,7 @@ class Symbols:
         return [symbol for symbol in found if symbol.kind not in ("function", "variable", "enumerator", "using")]
 
     def _bind_within(self, path: str, reference: Reference, owner: Declaration) -> NameUse | None:
-        """None for the name of a member."""
+        """Resolves a reference inside a definition; None for the name of a member."""
         plain = len(reference.parts) == 1 and not reference.absolute
         if plain and any(f.name_offset == reference.start for f in (owner.friends if owner.children else ())):
             return self._bind_declaring(NameUse(path, reference, owner.scope, owner, None, role="friend"))
@@ -189,7 +189,8 @@ class Symbols:
         return use if not is_member or self._names_a_base(use) else None
 
     def _bind_declaring(self, use: NameUse) -> NameUse:
-        """A friend or a redeclaration means what has its name in its namespace, whether that is in sight or not."""
+        """Resolves a name that is being declared. A friend or a redeclaration means what has its name in its namespace,
+        whether that is in sight or not."""
         name, here = use.reference.parts[0], self.scope_of(use.path)
         qualified = "::".join((*use.scope, name))
         earlier = here.lookup(use.scope, (name,), use.reference.start)
@@ -286,7 +287,8 @@ def _is_declarator(reference: Reference, owner: Declaration) -> bool:
 
 
 def _has(use: NameUse, files: set[str]) -> bool:
-    """Overloads may each be the one that is meant; of anything else one declaration is enough."""
+    """Whether `files` declare what a use means. Overloads may each be the one that is meant; of anything else one
+    declaration is enough."""
     needed = needed_files(use)
     return needed <= files if use.symbols[0].kind == "function" else bool(needed & files)
 

@@ -103,7 +103,7 @@ class _Code:
         return words
 
     def _interface(self, found: Declaration) -> Iterator[str]:
-        """Its own, and that of each member which the code may reach."""
+        """Yields the names in a declaration's interface: its own, and that of each member which the code may reach."""
         yield from found.interface.split()
         for member in found.children:
             if member.name in self._spelled or member.name in self._generic or member.is_operator:
@@ -135,7 +135,7 @@ class _Code:
         return UnnamedUse(part, what, "none")
 
     def _use_of_operator(self, part: Part) -> UnnamedUse | None:
-        """For one whose operands are not the tree's types."""
+        """Finds a use of an operator whose operands are not the tree's types."""
         name, operands = part.declaration.name, {word for word in part.declaration.parameter_words if len(word) > 2}
         sign = name.removeprefix("operator").strip()
         if sign.startswith('""'):

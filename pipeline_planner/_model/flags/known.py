@@ -15,7 +15,8 @@ _DEFINING_SUFFIXES = (*CODE_SUFFIXES, ".c", ".inc", ".inl")
 
 
 class KnownFlags:
-    """Only flags that start with the profile's stem are known: any other could be upstream's."""
+    """The flags that the tree defines. Only flags that start with the profile's stem are known: any other could be
+    upstream's."""
 
     def __init__(self, flags: Iterable[str], debug_types: Iterable[str], prefixes: Iterable[str]) -> None:
         self.all = frozenset(flags)  # of passes, pipelines and options

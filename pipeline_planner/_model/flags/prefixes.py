@@ -24,5 +24,5 @@ def common_prefix(flags: Sequence[str], component_name: str) -> str:
 
 
 def hyphenated(name: str) -> str:
-    """`FoldGPUDims` is `fold-gpu-dims`."""
+    """Turns a C++ name into a flag's words: `FoldGPUDims` gives `fold-gpu-dims`."""
     return "-".join(re.findall(r"[A-Z][A-Z0-9]*(?![a-z])|[A-Z]?[a-z0-9]+", name)).lower()

@@ -59,7 +59,7 @@ class DialectUse:
         return any(self._qualified.search(blank_comments_and_strings(line)) for line in lines)
 
     def _names_in(self, code: bytes) -> set[str]:
-        """Those that no other namespace or class qualifies, and the classes that qualify any."""
+        """Collects the names that no other namespace or class qualifies, and the classes that qualify any."""
         found = set(_NAME.findall(blank_comments_and_strings(code)))
         own = {name for qualifier, name in found if qualifier in (b"", self._namespace)}
         return {decode(name) for name in own.union(qualifier for qualifier, _ in found) if name}
@@ -70,7 +70,8 @@ class DialectUse:
         return {decode(name) for path in definitions for name in _IR_NAME.findall(self._project.read(path))}
 
     def _declared_in(self, path: str) -> set[str]:
-        """Without forward declarations, which may be of upstream's classes, and without the dialect itself."""
+        """Collects the names that a file declares, without forward declarations, which may be of upstream's classes,
+        and without the dialect itself."""
         declarations = outline(self._project, path).declarations
         own = (found.name for found in declarations if found.kind == "function" or found.defines)
         return {name for name in own if not name.endswith("Dialect")}

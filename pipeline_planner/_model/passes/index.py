@@ -133,7 +133,7 @@ def _read_passes(project: Project) -> list[Pass]:
 
 
 class _Matcher:
-    """Finds the C++ of each record. Def names repeat across files, so each use goes to the nearest def."""
+    """Finds the C++ of each record. Def names repeat across files, so each use is matched with the nearest def."""
 
     def __init__(self, project: Project, records: list[PassRecord], code: dict[str, PassCode]) -> None:
         self._project = project
@@ -249,7 +249,7 @@ class _Matcher:
 
 
 def _endings(file: str) -> list[str]:
-    """For `a/b/Passes.td`: `/a/b`, `/b` and the empty one."""
+    """Lists the endings of a file's directory. For `a/b/Passes.td` they are `/a/b`, `/b` and the empty one."""
     parts = file.split("/")[:-1]
     return ["".join(f"/{part}" for part in parts[start:]) for start in range(len(parts) + 1)]
 

@@ -15,7 +15,8 @@ _BUILTIN_OPS = ("ModuleOp", "UnrealizedConversionCastOp")
 
 
 def ops_named_by(project: Project, found: Pass) -> dict[str, list[str]]:
-    """The C++ class names. An upstream dialect goes by its C++ namespace, since its TableGen is not in the tree."""
+    """Lists the C++ classes of the ops that a pass names, by dialect. An upstream dialect is named by its C++
+    namespace, since its TableGen is not in the tree."""
     if found.source is None:
         return {}
     names = project.facts(read_op_names, found.source)
@@ -49,5 +50,5 @@ def _operations_by_class(project: Project) -> dict[str, dict[str, Operation]]:
 
 @per_project_of(".td")
 def _dialects_by_namespace(project: Project) -> dict[str, str]:
-    """For the names that end in `Op` and are not ops, such as interfaces."""
+    """Maps C++ namespaces to dialects, for the names that end in `Op` and are not ops, such as interfaces."""
     return {name.rpartition("::")[0]: op.dialect for name, op in operations(project).items()}

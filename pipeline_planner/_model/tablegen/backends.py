@@ -63,7 +63,7 @@ def declared_by_backend(records: Records, path: str) -> dict[str, list[BackendNa
 
 
 def op_class(op: ResolvedDef) -> GeneratedName:
-    """The def `Flow_TensorSplatOp` gives the class `TensorSplatOp`."""
+    """Names an op's C++ class. The def `Flow_TensorSplatOp` gives the class `TensorSplatOp`."""
     prefix, _, rest = op.name.partition("_")
     return _name(op, rest if prefix and rest else op.name, "op", op.text("cppNamespace"))
 

@@ -59,7 +59,7 @@ def operations(project: Project) -> dict[str, Operation]:
 
 
 def operations_named(project: Project, class_name: str) -> dict[str, Operation]:
-    """Those of `operations` with this unqualified class. Only the files that spell the name are evaluated."""
+    """Finds the operations with this unqualified class. Only the files that spell the name are evaluated."""
 
     def compute() -> dict[str, Operation]:
         endings = (f"_{class_name} ".encode(), f" {class_name} ".encode())

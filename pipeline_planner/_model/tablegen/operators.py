@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any
 
 MAX_LENGTH = 100_000
-"""No string or list is longer: a few lines that double a value could otherwise fill the memory."""
+"""The limit on the length of a string or list: a few lines that double a value could otherwise fill the memory."""
 
 
 def _range(*bounds: Any) -> list[int]:

@@ -100,7 +100,7 @@ class Records:
         return True
 
     def _add(self, path: str, record: Record, scope: _Scope, site: Record | None = None) -> None:
-        """`site` is the `defm` that expands the record, if one does."""
+        """Evaluates a record and adds it. `site` is the `defm` that expands the record, if one does."""
         if record.keyword in ("class", "multiclass"):
             self._classes[record.name] = record
         elif record.keyword == "defvar":

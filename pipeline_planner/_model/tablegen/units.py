@@ -57,7 +57,8 @@ def tablegen_includes(project: Project) -> TableGenIncludes:
 
 
 def derived_from(project: Project, path: str, derive: Callable[[Records, str], T]) -> T:
-    """`derive(records, path)` for the records that the file sees, kept until it or a file that it includes changes."""
+    """Calls `derive(records, path)` on the records that the file sees, and caches the result until the file or a file
+    that it includes changes."""
     closure = tablegen_includes(project).closure(path)
     base = project.base
     if base and tablegen_includes(base).closure(path) == closure and not any(p in project.changed for p in closure):

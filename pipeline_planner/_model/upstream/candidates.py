@@ -14,7 +14,7 @@ from pipeline_planner._syntax.cpp.namespaces import Scope
 
 
 def candidate_headers(project: Project, use: NameUse, pool: Collection[str], present: Collection[str]) -> set[str]:
-    """Those of `pool` that the name may come from, for code that reaches the headers `present`.
+    """Finds the headers of `pool` that the name may come from, for code that reaches the headers `present`.
 
     `pool` holds includes from outside the tree that the file of `use` reaches.
     """
@@ -58,7 +58,8 @@ def _split(parts: Scope) -> tuple[str, str]:
 
 
 def _is_named_after(namespace: str, name: str, header: str) -> bool:
-    """As `a/Widget.h` is after `Widget` or `a::Widget`, and in a C library `a/widget.h` after `a_widget_t`."""
+    """Whether a header is named after a symbol, as `a/Widget.h` is after `Widget` or `a::Widget`, and in a C library
+    `a/widget.h` after `a_widget_t`."""
     directory, stem = posixpath.split(header.removesuffix(".h"))
     if stem == name:
         return not namespace or namespace.replace("_", "").lower() in directory.lower().split("/")

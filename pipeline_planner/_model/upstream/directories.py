@@ -24,7 +24,8 @@ class UpstreamDirectories(NamedTuple):
 
 
 def named_directories(name: str | os.PathLike[str], root: Path, cache: Cache) -> UpstreamDirectories:
-    """Those of a checkout of llvm-project, an install, its include directory, or a build of the tree at `root`."""
+    """Finds the include directories of a checkout of llvm-project, an install, its include directory, or a build of the
+    tree at `root`."""
     if name == NO_UPSTREAM:
         return UpstreamDirectories()
     if not (top := Path(name)).is_dir():
@@ -39,12 +40,13 @@ def named_directories(name: str | os.PathLike[str], root: Path, cache: Cache) ->
 
 
 def submodule_directories(submodule: Path) -> UpstreamDirectories:
-    """Empty if it is not checked out."""
+    """Finds the include directories of upstream's submodule; empty if it is not checked out."""
     return _among(submodule / project / "include" for project in PROJECTS)
 
 
 def build_directories(build: Path, root: Path, cache: Cache) -> UpstreamDirectories:
-    """Those on the include paths of a build's compile commands. That file is large, so it is read once."""
+    """Finds upstream's directories on the include paths of a build's compile commands. That file is large, so it is
+    read once."""
     status = (build / DATABASE_FILE).stat()
     key = digest("include paths", str(build.resolve()), str(root), status.st_mtime_ns, status.st_size)
     paths: list[str] | None = cache.get(key)

@@ -13,7 +13,8 @@ from pipeline_planner._source.worktree import WorkTree
 
 
 class UpstreamFiles:
-    """A file is named from the first of the directories that has it, as an include spells it."""
+    """The files of upstream's include directories. A file is named from the first of the directories that has it, as an
+    include spells it."""
 
     def __init__(self, store: FactStore, directories: Iterable[Path]) -> None:
         self._store = store

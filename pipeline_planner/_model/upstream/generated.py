@@ -11,7 +11,8 @@ _Exports = dict[str, tuple[Export, ...]]
 
 
 class GeneratedExports:
-    """Goes by the TableGen files beside it whose names are most like its own, and errs towards too many names."""
+    """Guesses the names in a generated upstream header from the TableGen files beside it whose names are most like its
+    own. It errs towards too many names."""
 
     def __init__(self, files: UpstreamFiles) -> None:
         self._files = files

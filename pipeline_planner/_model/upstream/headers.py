@@ -55,12 +55,12 @@ class UpstreamHeaders:
         return bool(self._files)
 
     def get(self, spelled: str) -> UpstreamHeader | None:
-        """None for a header that is not among upstream's."""
+        """Returns an upstream header; None for a header that is not among upstream's."""
         self._load([spelled])
         return self._headers[spelled]
 
     def reached(self, headers: Collection[str]) -> frozenset[str]:
-        """These headers and all that they include for certain, whether or not those are upstream's."""
+        """Returns these headers and all that they include for certain, whether or not those are upstream's."""
         self._load(headers)
         return frozenset().union(*map(self._reached_from, headers))
 
@@ -130,7 +130,7 @@ class UpstreamHeaders:
 
 @per_project
 def upstream_headers(project: Project) -> UpstreamHeaders:
-    """False if none are to be had."""
+    """Returns upstream's headers. The result is falsy if none are available."""
     if project.base:
         return upstream_headers(project.base)
     return UpstreamHeaders(UpstreamFiles(project.store, project.upstream.include))
@@ -142,5 +142,6 @@ def _joined(inclusion: Inclusion | None, namespace: str) -> str:
 
 
 def _is_asked_for(guard: str, inclusion: Inclusion) -> bool:
-    """Defining GEN_PASS_DECL also asks for what GEN_PASS_DECL_X guards."""
+    """Whether an include asks for the code under this guard. Defining GEN_PASS_DECL also asks for what GEN_PASS_DECL_X
+    guards."""
     return not guard or any(f"{guard}_".startswith(f"{macro}_") for macro in inclusion.macros)

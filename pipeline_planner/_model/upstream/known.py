@@ -62,7 +62,7 @@ def is_known_member(name: str) -> bool:
 
 
 def implied_by(headers: Iterable[str]) -> set[str]:
-    """These headers, and those that they are known to include."""
+    """Returns these headers and those that they are known to include."""
     found, todo = set(), list(headers)
     while todo:
         if (header := todo.pop()) not in found:
@@ -77,6 +77,6 @@ def is_standard(header: str) -> bool:
 
 
 def _c_twin(header: str) -> str | None:
-    """`cstdint` for `stdint.h`."""
+    """Returns the C++ counterpart of a C header: `cstdint` for `stdint.h`."""
     twin = f"c{header.removesuffix('.h')}"
     return twin if header.endswith(".h") and twin in known_headers() else None

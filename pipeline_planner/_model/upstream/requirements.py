@@ -87,7 +87,7 @@ class Requirements:
         return found if found is not None and all(map(self._exists, found)) else None
 
     def candidates(self, use: NameUse, present: Collection[str]) -> list[Requirement]:
-        """For a name whose header is not known, the includes that it may have come from."""
+        """Lists the includes that a name may have come from, when its header is not known."""
         name = use.reference
         # What is included inside a declaration is a piece of that, and cannot stand at the top of a file.
         graph, items = include_graph(self._project), outline(self._project, self._origin)
@@ -164,11 +164,13 @@ class Requirements:
         return found_in
 
     def _exists(self, need: Requirement) -> bool:
-        """The table may name a header that the tree's version of upstream does not have."""
+        """Whether a required header exists. The table may name a header that the tree's version of upstream does not
+        have."""
         return any(h in self.had or is_standard(h) or h in included_anywhere(self._project) for h in need.headers)
 
     def _may_be_llvms(self, use: NameUse) -> bool:
-        """LLVM's headers include none of MLIR's, and the names that MLIR takes over from them are in the table."""
+        """Whether a name may come from one of LLVM's headers. LLVM's headers include none of MLIR's, and the names that
+        MLIR takes over from them are in the table."""
         first, *rest = use.reference.parts
         if first in ("llvm", "std") or use.scope[:1] == ("llvm",) or self._scope.uses_namespace("llvm"):
             return True
@@ -211,7 +213,8 @@ class Requirements:
             yield Requirement(headers, spelled)
 
     def _overloading(self, overloads: list[UpstreamSymbol]) -> list[str]:
-        """An overload for a class of its own header comes with that class, to code that has such an object."""
+        """Chooses the headers that a use of an overloaded function may need. An overload for a class of its own header
+        comes with that class, to code that has such an object."""
 
         def takes_own_class(overload: UpstreamSymbol) -> bool:
             types = (symbol for name in overload.names for symbol in self._headers.symbols(name, [overload.header]))
@@ -255,7 +258,8 @@ class Requirements:
         return not homes.isdisjoint(self._headers.reached(users))
 
     def _is_subject(self, name: str) -> bool:
-        """A stream is not one, since code writes to it without naming its type; nor is a template's parameter."""
+        """Whether a name is a type that an operator or function is meant for. A stream is not one, since code writes to
+        it without naming its type; nor is a template's parameter."""
         standard = known_name(("std", name))
         is_type = (standard and standard.header != "type_traits") or self._headers.symbols(name, self.had)
         return bool(is_type) and not name.endswith("ostream")
