@@ -67,7 +67,8 @@ class TargetDeclaration:
     def add(
         self, keyword: str, text: str, *, quoted: bool, order: Sequence[str], comments: Comments = NO_COMMENTS
     ) -> list[Edit]:
-        """After the greatest entry that sorts before it. `order` places a keyword that the call does not have yet."""
+        """Adds an entry after the greatest entry that sorts before it. `order` places a keyword that the call does not
+        have yet."""
         entries = [entry for entry in self._entries(keyword) if "${" not in entry.text]
         is_variable = text.startswith("${")
         quoted = not is_variable and (entries[0].quoted if entries else quoted)
@@ -89,7 +90,8 @@ class TargetDeclaration:
         return [edit]
 
     def remove(self, keyword: str, text: str, *, keep_keyword: bool = False) -> list[Edit]:
-        """From the call and from the commands that add to it. A list that is left empty loses its keyword."""
+        """Removes an entry from the call and from the commands that add to it. A list that is left empty loses its
+        keyword."""
         entries = self._entries(keyword)
         gone = [entry for entry in entries if local_name(entry.text) == local_name(text)]
         edits = [*self._remove_elsewhere(entries, text), *(self._removal(entry) for entry in gone)]
@@ -122,7 +124,7 @@ class TargetDeclaration:
         return [Edit(start, end if self._data[end:following].strip() else following)]
 
     def _entries(self, keyword: str) -> list[Argument]:
-        """Positional arguments start with the target's name, which is no entry."""
+        """Returns the entries of a list. Positional arguments start with the target's name, which is no entry."""
         return self._sections.get(keyword, [])[0 if keyword else 1 :]
 
     def _after(self, anchor: Argument, word: bytes, indent: bytes, comments: Comments) -> Edit:
@@ -142,7 +144,8 @@ class TargetDeclaration:
         return insertion(line_end(self._data, anchor.end), b"%s%s\n%s  %s\n" % (indent, encode(keyword), indent, word))
 
     def _remove_elsewhere(self, entries: Sequence[Argument], text: str) -> Iterator[Edit]:
-        """From the commands that extend the target, and from the variables that they and these entries lead to."""
+        """Removes an entry from the commands that extend the target, and from the variables that they and these entries
+        lead to."""
         used, chosen = {entry.text for entry in entries}, set()
         for command in reversed(self._commands):
             words = [argument.text for argument in command.arguments[command.name == "list" :][:1]]
@@ -159,7 +162,7 @@ class TargetDeclaration:
 
 
 def declarations(data: bytes, declares: Callable[[str], object]) -> dict[str, TargetDeclaration]:
-    """By name, the calls of the commands for which `declares` holds; the longest, if a name has several.
+    """Finds, by name, the calls of the commands for which `declares` holds; the longest, if a name has several.
 
     Nothing for a file that is not understood.
     """
@@ -179,7 +182,7 @@ def _declarations(data: bytes, declares: Callable[[str], object]) -> list[Target
 
 
 def append_call(data: bytes, text: bytes, end_marker: bytes) -> list[Edit]:
-    """At the end, or before the marker below which a generated file is written by hand."""
+    """Adds a call at the end, or before the marker below which a generated file is written by hand."""
     if end_marker and end_marker in data:
         return [insertion(data.index(end_marker), text + b"\n\n")]
     return [paragraph_at_end(data, text)]
@@ -199,7 +202,8 @@ def frame(data: bytes, adds_all: Callable[[str], bool], end_marker: bytes) -> by
 
 
 def add_subdirectory(data: bytes, name: str, adds_all: Callable[[str], bool]) -> list[Edit]:
-    """In order among the file's unconditional `add_subdirectory` calls, or else at the end."""
+    """Adds an `add_subdirectory` in order among the file's unconditional `add_subdirectory` calls, or else at the
+    end."""
     commands = lex(data)[0]
     others = [command for command in commands if command.name == "add_subdirectory" and command.arguments]
     if any(adds_all(command.name) for command in commands) or any(c.arguments[0].text == name for c in others):

@@ -21,7 +21,7 @@ _TOKEN = re.compile(
 
 class Argument(NamedTuple):
     text: str
-    """Without its quotes or brackets."""
+    """The text without its quotes or brackets."""
     line: int
     start: int
     end: int
@@ -30,7 +30,7 @@ class Argument(NamedTuple):
 
 class CMakeCommand(NamedTuple):
     name: str
-    """In lower case, as CMake ignores the case of commands."""
+    """The command's name in lower case, as CMake ignores the case of commands."""
     line: int
     start: int
     end: int
@@ -74,7 +74,7 @@ def lex(data: bytes) -> tuple[list[CMakeCommand], list[Problem]]:
 
 
 def _argument(token: re.Match[bytes], kind: str, line: int, problems: list[Problem]) -> Argument | None:
-    """None for a bracket comment."""
+    """Makes an argument from a token; None for a bracket comment."""
     text = token[kind]
     if kind == "word":
         return Argument(decode(text), line, token.start(kind), token.end(), False)

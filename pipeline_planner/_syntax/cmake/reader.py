@@ -57,9 +57,9 @@ class CMakeFile(NamedTuple):
     """The comment that says which tool wrote the file, if there is one."""
     problems: tuple[Problem, ...]
     conditions: dict[Word, tuple[Condition, ...]]
-    """For a word that a variable holds only in some branches, which those are."""
+    """The branches in which a variable holds the word, if it does not in all."""
     exclusions: dict[Word, tuple[str, ...]]
-    """For the pattern of a glob, the files that are removed from its result."""
+    """The files that are removed from the result, if the word is a glob's pattern."""
 
     def conditions_of(self, word: Word, call: CMakeCall) -> list[Condition]:
         """The alternatives under which a call is made with this word."""
@@ -175,7 +175,7 @@ class _Variables:
         return words
 
     def _take_out(self, name: str, words: set[Word], condition: Condition) -> None:
-        """Under a condition, the words stay for the other branches."""
+        """Removes words from a variable. Under a condition, the words stay for the other branches."""
         gone = set()
         for word in words:
             before = self.conditions.get(word, ALWAYS)
@@ -187,7 +187,8 @@ class _Variables:
         self._values[name] = [word for word in self._values.get(name, ()) if word not in gone]
 
     def _exclude(self, name: str, removed: Sequence[str], condition: Condition) -> None:
-        """A glob gives whole paths unless it is RELATIVE, and only the same spelling removes one."""
+        """Removes files from a variable's globs. A glob gives whole paths unless it is RELATIVE, and only the same
+        spelling removes one."""
         for pattern in (word for word in self._use(name) if "*" in word[0] and not condition):
             same = (text for text in removed if text.startswith("${") == (pattern in self._absolute))
             self.exclusions[pattern] = (*self.exclusions.get(pattern, ()), *same)

@@ -30,7 +30,7 @@ def listed_by(command: CMakeCommand) -> list[Argument]:
 def remove_from_commands(
     data: bytes, commands: Sequence[CMakeCommand], text: str, chosen: Callable[[CMakeCommand], bool]
 ) -> Iterator[Edit]:
-    """Takes a word out of the chosen commands. One that only added or removed that word goes."""
+    """Takes a word out of the chosen commands. A command that only added or removed that word is deleted."""
     for index, command in enumerate(commands):
         entries = listed_by(command) if chosen(command) else []
         gone = [entry for entry in entries if local_name(entry.text) == local_name(text)]
@@ -41,7 +41,7 @@ def remove_from_commands(
 
 
 def command_removal(data: bytes, commands: Sequence[CMakeCommand], index: int) -> Edit:
-    """With its comment, and with the `else()` or the whole `if` that would be empty without it."""
+    """Deletes a command with its comment, and with the `else()` or the whole `if` that would be empty without it."""
     around = [command.name for command in commands[max(index - 1, 0) : index + 2]][::2]
     first = commands[index - (around in (["else", "endif"], ["if", "endif"]))]
     last = commands[index + (around == ["if", "endif"])]

@@ -1,1 +1,1 @@
-"""Reads C++, in tiers that go only as deep as a question needs."""
+"""Reads C++, in tiers that read only as much as a question needs."""

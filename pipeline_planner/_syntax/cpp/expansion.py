@@ -30,7 +30,7 @@ class Expansion(NamedTuple):
 
 
 def tokens_of(code: bytes, path: str, start: int = 0) -> list[MacroToken]:
-    """`code` has no comments or strings, and stands at `start` in the file `path`."""
+    """Splits code into tokens. `code` has no comments or strings, and stands at `start` in the file `path`."""
     return [MacroToken(found[0], path, start + found.start()) for found in _TOKEN.finditer(code)]
 
 

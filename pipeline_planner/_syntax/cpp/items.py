@@ -99,7 +99,8 @@ class ItemReader:
         return self._top_level(Span(node.start_byte, node.end_byte), node, scope)
 
     def _span(self, start: int, end: int) -> Span:
-        """With the macros that lead it and the semicolon that ends it, which the parser may not have seen."""
+        """Returns a declaration's span with the macros that lead it and the semicolon that ends it, which the parser
+        may not have seen."""
         for macro in reversed(self._parse.masked.attributes):
             if macro.end <= start and not self._data[macro.end : start].strip():
                 start = macro.start
@@ -173,7 +174,8 @@ def _declared(node: Node) -> Iterator[_Found]:
 
 
 def _is_specialisation(found: _Found, parameters: Node | None) -> bool:
-    """`template <> struct A<int>`, `template <class T> struct A<T *>` and `int A<int>::f()`; not `int A<T>::f()`."""
+    """Whether a declaration is a specialisation, as are `template <> struct A<int>`, `template <class T> struct A<T *>`
+    and `int A<int>::f()`; not `int A<T>::f()`."""
     arguments = found.name.arguments
     if parameters is not None and not parameters.named_child_count:
         return True
@@ -266,7 +268,8 @@ def _is_dynamic(declaration: Node, declarator: Node) -> bool:
 
 
 def _with_variables_told_apart(found: list[Declaration]) -> tuple[Declaration, ...]:
-    """`static T name(argument);` parses as a function. It is a variable unless the file goes on to define one."""
+    """Tells variables from the functions that they parse as. `static T name(argument);` parses as a function. It is a
+    variable unless the file goes on to define one."""
     defined = {each.name for each in found if each.defines}
     return tuple(
         each._replace(

@@ -36,7 +36,8 @@ class Braces(NamedTuple):
 
 
 def read_braces(code: bytes) -> Braces:
-    """`code` has no comments, strings or preprocessor lines."""
+    """Finds a file's namespaces and blocks by counting braces. `code` has no comments, strings or preprocessor
+    lines."""
     namespaces: list[Namespace] = []
     wrappers: list[tuple[int, int]] = []
     opened: list[re.Match[bytes]] = []

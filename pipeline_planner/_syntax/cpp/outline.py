@@ -79,7 +79,7 @@ class Declaration(NamedTuple):
 
     @property
     def friends(self) -> "tuple[Declaration, ...]":
-        """Those of a class and of the classes in it."""
+        """The friends of a class and of the classes in it."""
         return tuple(f for c in self.children for f in ((c,) if "friend" in c.specifiers else c.friends))
 
 

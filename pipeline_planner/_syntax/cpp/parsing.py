@@ -42,8 +42,8 @@ def language() -> Language:
 
 
 def parse_cpp(data: bytes, settings: CppSettings) -> Tree:
-    """Preprocessor lines and the settings' macros are absent from the tree. A default `= {}` reads as `= 0`, and
-    `decltype(a, b)` as `decltype(0)`."""
+    """Parses C++, after masking what the grammar misreads. Preprocessor lines and the settings' macros are absent from
+    the tree. A default `= {}` reads as `= 0`, and `decltype(a, b)` as `decltype(0)`."""
     return parse_masked(mask(data, settings).text)
 
 
@@ -71,7 +71,7 @@ def mask(data: bytes, settings: CppSettings) -> Masked:
 
 
 def _macros(code: bytes, settings: CppSettings) -> tuple[list[Span], list[Span]]:
-    """Those that the settings name, and those that can be told by where they stand."""
+    """Finds the macros to mask: those that the settings name, and those that can be told by where they stand."""
     attributes = list(_macro_spans(code, settings.attribute_macros, with_arguments=False))
     statements = list(_macro_spans(code, settings.statement_macros, with_arguments=True))
     code = blank(code, attributes + statements)

@@ -223,7 +223,7 @@ def _redeclares(statement: Node, parameters: Node | None) -> bool:
 
 
 def _block_of(name: Node) -> Node | None:
-    """The node at whose end a local name goes out of sight; None for a name at namespace level, or a friend's."""
+    """The node at whose end a local name leaves scope; None for a name at namespace level, or a friend's."""
     node = name.parent
     is_parameter = node is not None and "parameter" in node.type
     while node is not None and (parent := node.parent) is not None:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 
 class CppSettings(NamedTuple):
-    """Upstream's macros. The first two fields are regular expressions for those that the parser should not see."""
+    """The settings of the C++ readers, which describe upstream's macros. The first two fields are regular expressions
+    for those that the parser should not see."""
 
     attribute_macros: tuple[str, ...] = ()  # bare words, such as export markers
     statement_macros: tuple[str, ...] = ()  # with their arguments, such as debug output

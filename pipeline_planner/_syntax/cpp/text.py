@@ -19,7 +19,8 @@ _TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 
 
 def blank_comments_and_strings(data: bytes) -> bytes:
-    """Only code is left. A literal keeps its quotes, so that it still counts as an argument."""
+    """Replaces comments and the contents of literals with blanks. A literal keeps its quotes, so that it still counts
+    as an argument."""
     if data.startswith(BYTE_ORDER_MARK):
         data = b"   " + data[3:]
     return _COMMENT_OR_LITERAL.sub(_blank_token, data)
@@ -76,7 +77,7 @@ def is_banner(line: bytes) -> bool:
 
 
 def with_blank_line(data: bytes, lines: Span) -> Span:
-    """`lines` and the blank line that taking them out would leave doubled."""
+    """Widens `lines` by the blank line that taking them out would leave doubled."""
     after = line_end(data, lines.end)
     blank_after = lines.end < len(data) and not data[lines.end : after].strip()
     blank_before = lines.start == 0 or not data[line_start(data, lines.start - 1) : lines.start].strip()
@@ -84,7 +85,7 @@ def with_blank_line(data: bytes, lines: Span) -> Span:
 
 
 def statement_lines(data: bytes, statement: Span) -> Span:
-    """What goes when a statement does: its lines if it has them to itself, else only its text."""
+    """Finds what is deleted with a statement: its lines if it has them to itself, else only its text."""
     rest = data[statement.end : line_end(data, statement.end)].strip()
     if starts_line(data, statement.start) and (not rest or rest.startswith(b"//")):
         return with_blank_line(data, Span(line_start(data, statement.start), line_end(data, statement.end)))

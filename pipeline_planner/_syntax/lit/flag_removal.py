@@ -26,7 +26,8 @@ class Script:
     """Whether a program of this name takes the compiler's flags."""
 
     def removal(self, word: Span, region: Span) -> Span | None:
-        """For a flag, given without its dashes, in this part of the script. None where it has to stay."""
+        """Finds what to delete to remove a flag, given without its dashes, from this part of the script. None where it
+        has to stay."""
         found = tokens(self.data, region, self.language)
         index = next((i for i, token in enumerate(found) if token.span.covers(word.start)), None)
         if index is None or found[index].kind == "comment":
@@ -64,7 +65,7 @@ class Script:
         return self.data[content.start : word.start] in (b"-", b"--") and rest[:1] in (b"", b"=") and not has_more
 
     def _may_hold_command(self, found: Sequence[Token], index: int) -> bool:
-        """Not a string that is compared, searched for or printed."""
+        """Whether a string may be a command: it is not compared, searched for or printed."""
         if self.language != "code":
             return not self._treats_as_text(self._words(found[self._command(found, index).start : index]))
         neighbours = [token.text for token in (*found[max(index - 1, 0) : index], *found[index + 1 : index + 2])]
@@ -109,7 +110,8 @@ class Script:
         return lines if above.startswith(dash) or below.startswith(dash) else None
 
     def _item_in_shell(self, word: Span, region: Span) -> Span | None:
-        """YAML writes lists in brackets, among lines of shell."""
+        """Finds what to delete to remove an item of a list in a shell script. YAML writes lists in brackets, among
+        lines of shell."""
         found = tokens(self.data, region, "code") if self.language == "shell" else []
         whole = (i for i, token in enumerate(found) if token.span.covers(word.start) and self._is_whole(token, word))
         return next((self._list_item(found, index) for index in whole), None)
@@ -169,7 +171,8 @@ def _enclosing_bracket(code: Sequence[Token], index: int) -> int | None:
 
 
 def _is_plain_list(code: Sequence[Token], opening: int) -> bool:
-    """Not a subscript, and not a list that something is compared with or looked for in."""
+    """Whether a bracket opens a plain list: not a subscript, and not a list that something is compared with or looked
+    for in."""
     if not opening:
         return True
     previous = code[opening - 1]

@@ -37,7 +37,8 @@ def is_in_bare_pipeline(data: bytes, word: Span) -> bool:
 
 
 def pipeline_entry_span(data: bytes, word: Span) -> Span | None:
-    """`flag{options}` with its comma. A nest that would be left empty goes too, since that does not parse."""
+    """Finds `flag{options}` with its comma. A nest that would be left empty is included, since an empty one does not
+    parse."""
     start, end = word.start, value_end(data, word, in_pipeline=True)
     inner = None
     while True:

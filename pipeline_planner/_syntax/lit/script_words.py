@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from pipeline_planner._base.locations import Span
 
 Language = Literal["shell", "lit", "cmake", "code"]
-"""`code` has flags only in strings, as Python, Starlark and JSON do."""
+"""The kind of a script. `code` has flags only in strings, as Python, Starlark and JSON do."""
 
 _QUOTED = rb""""(?:[^"\\\n]|\\\r?\n|\\.)*+"|'[^'\n]*'"""
 _SHELL = re.compile(
@@ -30,13 +30,13 @@ _CODE = re.compile(
 
 class Token(NamedTuple):
     kind: str
-    """`word`, `string` (in code), `comment`, or `mark` for punctuation and the end of a shell's line."""
+    """One of `word`, `string` (in code), `comment`, or `mark` for punctuation and the end of a shell's line."""
     text: bytes
     span: Span
 
     @property
     def content(self) -> Span:
-        """Without the quotes, if they enclose all of it."""
+        """The token's span without the quotes, if they enclose all of it."""
         found = re.fullmatch(rb"""(?s)[A-Za-z]{0,2}("{3}|'{3}|["'])((?:(?!\1)[^\\]|\\.)*)\1""", self.text)
         return Span(self.span.start + found.start(2), self.span.start + found.end(2)) if found else self.span
 
@@ -49,7 +49,8 @@ class Token(NamedTuple):
 
 
 def tokens(data: bytes, region: Span, language: Language) -> list[Token]:
-    """Without white space. A line that is continued, also by another `RUN:`, does not end."""
+    """Splits a script into tokens, without white space. A line that is continued, also by another `RUN:`, does not
+    end."""
     found = (_CODE if language == "code" else _SHELL).finditer(data, *region)
     skipped = b"\n" if language == "cmake" else None
     return [

@@ -27,7 +27,7 @@ def own_statement(file: TableGenFile, record: Record) -> Span:
 
 
 def extent(data: bytes, file: TableGenFile, record: Record) -> Span:
-    """`own_statement` with its comment, and as whole lines unless it shares one with other code."""
+    """Returns a record's `own_statement` with its comment, and as whole lines unless it shares one with other code."""
     start, end = own_statement(file, record)
     rest = data[end : line_end(data, end)].strip()
     if not starts_line(data, start) or (rest and not rest.startswith(b"//")):
@@ -44,7 +44,7 @@ def removal(data: bytes, file: TableGenFile, record: Record) -> Edit:
 
 
 def add_include(data: bytes, file: TableGenFile, spelled: str) -> list[Edit]:
-    """In order among the others, or above the first record."""
+    """Adds an include in order among the others, or above the first record."""
     line = b'include "%s"\n' % encode(spelled)
     if earlier := [include for include in file.includes if include.spelled < spelled]:
         return [insertion(line_end(data, earlier[-1].span.end), line)]

@@ -38,7 +38,7 @@ def tokenize(data: bytes) -> tuple[list[str], list[int]]:
 
 
 def _comment_end(text: str, position: int) -> int:
-    """Block comments nest in TableGen."""
+    """Finds the end of a block comment. Block comments nest in TableGen."""
     depth = 1
     for delimiter in _COMMENT_DELIMITER.finditer(text, position):
         depth += 1 if delimiter[0] == "/*" else -1

@@ -1,4 +1,4 @@
-"""Parses TableGen's statements. One that does not parse becomes a problem, and reading goes on at the next."""
+"""Parses TableGen's statements. One that does not parse becomes a problem, and reading continues at the next."""
 
 from pipeline_planner._base.locations import Lines, Problem, Span
 from pipeline_planner._syntax.tablegen.lexer import END, tokenize
@@ -122,7 +122,8 @@ class _Parser(ValueParser):
         return bindings
 
     def _let_mode(self) -> str:
-        """`append` and `prepend` are keywords only before a name: a field may be called that."""
+        """Reads the `append` or `prepend` of a `let`. `append` and `prepend` are keywords only before a name: a field
+        may be called that."""
         is_mode = self.token in _LET_MODES and self.tokens[self.index + 1] not in ("=", "{", "<")
         return self.identifier() if is_mode else ""
 

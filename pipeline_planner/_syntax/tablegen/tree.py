@@ -37,7 +37,7 @@ class Value(NamedTuple):
         return Span(self.start, self.end)
 
     def walk(self) -> list["Value"]:
-        """This value and all those inside it, in source order."""
+        """Lists this value and all those inside it, in source order."""
         found, pending = [], [self]
         while pending:
             found.append(pending.pop())
@@ -100,5 +100,5 @@ class TableGenFile(NamedTuple):
         return next((record for record in self.records if record.name == name), None)
 
     def blocks_around(self, record: Record) -> list[Block]:
-        """Innermost first."""
+        """Lists the blocks around a record, innermost first."""
         return [block for block in self.blocks if block.span.covers(record.span.start)]

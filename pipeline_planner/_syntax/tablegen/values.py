@@ -16,7 +16,7 @@ _INTEGER = re.compile(r"[-+]?(\d+|0x[0-9a-fA-F]+|0b[01]+)")
 
 
 class ParseError(Exception):
-    """The token under the cursor is not what the grammar allows."""
+    """Raised when the token under the cursor is not what the grammar allows."""
 
 
 class ValueParser:

@@ -33,7 +33,7 @@ def inner_declarator(parsed: Parsed) -> Parsed | None:
 
 class Converter:
     def __init__(self, data: bytes, on_type: Callable[[Parsed], None]) -> None:
-        """`on_type` is told of each struct, enum and alias that a body declares."""
+        """Makes a converter for one file. `on_type` is told of each struct, enum and alias that a body declares."""
         self._data = data
         self._on_type = on_type
         self._depth = 0

@@ -39,9 +39,10 @@ _SYNTAX = {
 
 
 class Definition(NamedTuple):
-    """`type` is a function's return type, or what an alias stands for. `members` are a function's parameters, a
-    struct's fields or an enum's enumerators. `value` is a function's body (`UNREAD` until `read_body`, None for a
-    mere declaration) or a variable's declaration. `bases` are a struct's, or a constructor's initialisers."""
+    """A function, variable, struct, enum or alias, as the evaluator needs it. `type` is a function's return type, or
+    what an alias stands for. `members` are a function's parameters, a struct's fields or an enum's enumerators. `value`
+    is a function's body (`UNREAD` until `read_body`, None for a mere declaration) or a variable's declaration. `bases`
+    are a struct's, or a constructor's initialisers."""
 
     kind: DefinitionKind
     name: str
@@ -70,7 +71,8 @@ class Definitions(NamedTuple):
 
 
 def read_definitions(data: bytes, settings: CppSettings, interesting: str) -> Definitions:
-    """Only the functions that the regular expression `interesting` matches get their bodies."""
+    """Reads the definitions of a file. Only the functions that the regular expression `interesting` matches get their
+    bodies."""
     scan, parse = read_directives(data), parse_flat(data, settings)
     code, fault = parse.masked.code, parse.braces.fault
     problems = [Problem(line_at(data, fault[0]), fault[1] + _CONSEQUENCE)] if fault and _ADDS_PASS.search(code) else []
@@ -210,10 +212,10 @@ class _Reader:
 
 
 def _name(item: Declaration) -> str:
-    """`TEST(a, b) {...}` goes by its macro, and a conversion by `operator`."""
+    """Names a definition. `TEST(a, b) {...}` is named after its macro, and a conversion `operator`."""
     return item.name.removesuffix(" cast") or "".join(item.target)
 
 
 def _is_plain_alias(parsed: Parsed) -> bool:
-    """Not a `typedef` of a pointer, an array or a function."""
+    """Whether an alias stands for a plain type, and is not a `typedef` of a pointer, an array or a function."""
     return all(node.type == "type_identifier" for node in parsed.children_by_field_name("declarator"))

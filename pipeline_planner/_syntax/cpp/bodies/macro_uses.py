@@ -55,8 +55,8 @@ def macro_uses(
 
 
 def marked(data: bytes, node: BodyNode, use: PreprocessedSpan) -> BodyNode:
-    """`node` with a `macro` node around the innermost statement of a block that holds `use`, or in place of a use
-    that the parser was not shown."""
+    """Returns `node` with a `macro` node around the innermost statement of a block that holds `use`, or in place of a
+    use that the parser was not shown."""
     children = list(node.children)
     position = next((i for i, child in enumerate(children) if child.start <= use.offset < child.end), None)
     if position is not None and (inner := marked(data, children[position], use)) is not children[position]:
@@ -73,7 +73,8 @@ def marked(data: bytes, node: BodyNode, use: PreprocessedSpan) -> BodyNode:
 
 
 def _divides_statement(body: BodyNode, offset: int) -> bool:
-    """A directive may stand between statements, between cases, and after any link of a chain that adds passes."""
+    """Whether a directive stands in the middle of a statement. A directive may stand between statements, between cases,
+    and after any link of a chain that adds passes."""
     around = [node for node in walk(body) if node.start <= offset < node.end]
     innermost = around[-1] if around else body
     is_chain = any(child.kind == "chain" and child.start < offset for child in innermost.children)

@@ -26,7 +26,8 @@ class NameScan(NamedTuple):
 
 
 def read_glance(data: bytes, interesting: str) -> NameScan:
-    """`interesting` is a regular expression to look for."""
+    """Scans a file for the names that it may declare, without parsing it. `interesting` is a regular expression to look
+    for."""
     text = b"\n" + data
     names = _TYPE.findall(text)
     heads = (head.rstrip().rpartition(b" ")[2] for head in _TOP_LEVEL.findall(text))

@@ -76,7 +76,7 @@ def name_node(spelled: str) -> BodyNode:
 
 
 def walk(node: BodyNode) -> Iterator[BodyNode]:
-    """`node` and everything in it, in source order."""
+    """Yields `node` and everything in it, in source order."""
     pending = [node]
     while pending:
         node = pending.pop()

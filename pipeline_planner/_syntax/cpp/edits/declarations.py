@@ -15,7 +15,8 @@ _SPECIFIER = re.compile(rb"\b(?:static|inline)\s+")
 
 
 def removal_spans(data: bytes, found: Outline, declarations: Collection[Declaration]) -> list[Span]:
-    """What goes when these declarations do: their lines, and the banners, `#if` lines and namespaces left empty."""
+    """Finds what is deleted with these declarations: their lines, and the banners, `#if` lines and namespaces left
+    empty."""
     extents = [extent_with_banner(data, found, declaration, declarations) for declaration in declarations]
     spans = _joined(data, extents)
     for whole, frame in sorted(_frames(data, found).items(), key=lambda each: each[0].end - each[0].start):
@@ -25,7 +26,8 @@ def removal_spans(data: bytes, found: Outline, declarations: Collection[Declarat
 
 
 def _frames(data: bytes, found: Outline) -> dict[Span, list[Span]]:
-    """The lines of each `#if` and namespace that can go when it is empty, with the parts that are not its content."""
+    """The lines of each `#if` and namespace that can be deleted when it is empty, with the parts that are not its
+    content."""
     frames: dict[Span, list[Span]] = {}
     for block in found.namespaces:
         largest = max(found.namespaces, key=lambda each: len(each.scope))
@@ -55,7 +57,7 @@ def extent_with_banner(data: bytes, found: Outline, first: Declaration, leaving:
 
 
 def code_of(data: bytes, declaration: Declaration) -> list[bytes]:
-    """Its words, which are equal for two declarations that differ only in layout."""
+    """Returns a declaration's words, which are equal for two declarations that differ only in layout."""
     return declaration.span.of(data).split()
 
 
@@ -65,7 +67,7 @@ def end_of(data: bytes, namespace: Namespace) -> int:
 
 
 def above_heading(data: bytes, offset: int) -> int:
-    """`offset`, or the start of the banner that stands directly above it."""
+    """Returns `offset`, or the start of the banner that stands directly above it."""
     return next((banner.start() for banner in _BANNER.finditer(data, 0, offset) if banner.end() == offset), offset)
 
 
@@ -90,7 +92,7 @@ def rename_namespace(data: bytes, found: Outline, old: Scope, new: Scope) -> lis
 
 
 def forward_declaration(data: bytes, type_: Declaration) -> bytes:
-    """`template <typename T> class Box;` for the definition of that class."""
+    """Writes a forward declaration: `template <typename T> class Box;` for the definition of that class."""
     code = blank_comments_and_strings(data)
     head = code[type_.span.start : specifier_place(data, type_)]
     keyword: bytes = re.findall(rb"\b(?:class|struct|union)\b", code[type_.span.start : type_.name_offset])[-1]
@@ -98,13 +100,13 @@ def forward_declaration(data: bytes, type_: Declaration) -> bytes:
 
 
 def specifiers(data: bytes, function: Declaration) -> list[Span]:
-    """Its `static` and `inline`."""
+    """Finds a function's `static` and `inline`."""
     code = blank_comments_and_strings(data)
     return [Span(*found.span()) for found in _SPECIFIER.finditer(code, function.span.start, function.name_offset)]
 
 
 def specifier_place(data: bytes, declaration: Declaration) -> int:
-    """Where `static` or `inline` would go: after any template header and attributes."""
+    """Finds where to insert `static` or `inline`: after any template header and attributes."""
     head = blank_comments_and_strings(data)[declaration.span.start : declaration.name_offset]
     position = 0
     if head.startswith(b"template"):
@@ -119,7 +121,7 @@ def specifier_place(data: bytes, declaration: Declaration) -> int:
 
 
 def parameter_list(data: bytes, function: Declaration) -> Span:
-    """With its parentheses."""
+    """Finds a function's parameter list, with its parentheses."""
     code = blank_comments_and_strings(data)
     opening = code.index(b"(", function.name_offset + len(function.name))
     return Span(opening, (closing_bracket(code, opening) or opening) + 1)
@@ -160,7 +162,7 @@ def _remainder(data: bytes, whole: Span, holes: list[Span]) -> bytes:
 
 
 def _joined(data: bytes, spans: list[Span]) -> list[Span]:
-    """Sorted, with those that only blank lines part made one."""
+    """Sorts spans, and joins those that only blank lines separate."""
     joined: list[Span] = []
     for span in sorted(spans):
         if joined and not data[joined[-1].end : span.start].strip():

@@ -12,7 +12,8 @@ from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings,
 
 
 def add_includes(data: bytes, headers: Iterable[str], own_header: str | None = None) -> list[Edit]:
-    """A header with no `/` and no `.` is the standard library's. `own_header` keeps its place at the top."""
+    """Adds includes to a file, each beside the most similar one. A header with no `/` and no `.` is the standard
+    library's. `own_header` keeps its place at the top."""
     leading = leading_includes(data)
     others = [include for include in leading if include.spelled != own_header]
     edits, homeless = [], []
@@ -41,13 +42,13 @@ def leading_includes(data: bytes) -> list[IncludeLine]:
 
 
 def below_includes(data: bytes) -> tuple[int, bool]:
-    """Where a file's macros go, and whether an include or the guard stands directly above that."""
+    """Finds where to insert a file's macros, and whether an include or the guard stands directly above that."""
     edit = _new_block(data, leading_includes(data), b"#")
     return edit.start, edit.text.startswith(b"\n")
 
 
 def _place_among(peers: list[IncludeLine], header: str) -> int:
-    """Beside the include that is most alike, on the side that keeps them sorted."""
+    """Finds the place for an include: beside the include that is most alike, on the side that keeps them sorted."""
 
     def likeness(peer: IncludeLine) -> tuple[int, bool]:
         return len(list(takewhile(bool, map(eq, peer.spelled, header)))), peer.spelled < header

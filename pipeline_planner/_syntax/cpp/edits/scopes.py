@@ -13,7 +13,7 @@ from pipeline_planner._syntax.cpp.text import blank, comment_above, with_blank_l
 
 
 def in_namespace_block(scope: Scope, text: bytes) -> bytes:
-    """`text`, which ends with a line break, in a block of its own."""
+    """Wraps `text`, which ends with a line break, in a block of its own."""
     return _opening(scope) + text + _closing(scope) if scope else text
 
 

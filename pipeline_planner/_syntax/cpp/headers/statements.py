@@ -56,7 +56,8 @@ def macro_arguments(head: str) -> list[str]:
 
 
 def namespace_opened(head: str) -> list[str] | None:
-    """No names for a block whose contents belong to the namespace around it."""
+    """Returns the names of the namespace that a block opens. There are none for a block whose contents belong to the
+    namespace around it."""
     found = _NAMESPACE.fullmatch(head)
     return None if found is None else [] if found[1] else re.findall(r"\w+", found[2] or "")
 

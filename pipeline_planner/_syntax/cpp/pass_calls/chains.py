@@ -54,7 +54,8 @@ class Link(NamedTuple):
 
     @property
     def takes_constructor(self) -> bool:
-        """A nest over several ops needs a pass for each, so it takes `createFooPass`, not `createFooPass()`."""
+        """Whether the call takes a pass's factory and not a pass. A nest over several ops needs a pass for each, so it
+        takes `createFooPass`, not `createFooPass()`."""
         return self.arguments[-1].type in _CONSTRUCTORS
 
 
@@ -84,7 +85,7 @@ class CallChain(NamedTuple):
 
     @property
     def wrapper(self) -> str:
-        """`Nest`, when the receiver is `Nest(pm)`."""
+        """The wrapper's name: `Nest`, when the receiver is `Nest(pm)`."""
         callee = self.head.child_by_field_name("function")
         return text_of(callee) if self.manager and callee and callee.type == "identifier" else ""
 
@@ -95,7 +96,7 @@ class AddCall(NamedTuple):
 
 
 def concatenated(pieces: Iterable[bytes]) -> bytes:
-    """Unlike `bytes.join`, this lets quoted text keep track of where it came from."""
+    """Joins pieces of text. Unlike `bytes.join`, this lets quoted text keep track of where it came from."""
     return functools.reduce(operator.add, pieces, b"")
 
 
@@ -110,14 +111,14 @@ def string_of(node: Node) -> str:
 
 
 def ancestors(node: Node) -> Iterator[Node]:
-    """From the parent of `node` outwards."""
+    """Yields the nodes around `node`, from its parent outwards."""
     while node.parent is not None:
         node = node.parent
         yield node
 
 
 def descendants(node: Node) -> Iterator[Node]:
-    """`node` and everything named below it, in the order of the text."""
+    """Yields `node` and everything named below it, in the order of the text."""
     todo = [node]
     while todo:
         yield (current := todo.pop())
@@ -170,7 +171,7 @@ def chains_in(node: Node) -> list[CallChain]:
 
 
 def read_chain(statement: Node) -> CallChain | None:
-    """None unless `statement` is a chain of method calls that adds a pass."""
+    """Reads `statement` as a chain; None unless it is a chain of method calls that adds a pass."""
     if statement.type != "expression_statement" or not (expression := parts(statement)):
         return None
     links, core = _unchain(expression[0])
@@ -182,7 +183,8 @@ def read_chain(statement: Node) -> CallChain | None:
 
 
 def nesting_of(declaration: Node) -> tuple[Node, Node, int] | None:
-    """For `auto &inner = pm.nest<A>().nest<B>();`: the initial value, the variable `pm`, and the number of nests."""
+    """Reads `auto &inner = pm.nest<A>().nest<B>();` into the initial value, the variable `pm`, and the number of
+    nests."""
     declarator = declaration.child_by_field_name("declarator")
     value = declarator.child_by_field_name("value") if declarator else None
     if value is None:
@@ -215,7 +217,7 @@ def _unchain(node: Node) -> tuple[list[Link], Node]:
 
 
 def _variable_of(core: Node) -> Node | None:
-    """`pm`, in `pm` and in `Nest(pm)`."""
+    """Finds a receiver's variable: `pm`, in `pm` and in `Nest(pm)`."""
     if core.type == "call_expression" and (arguments := core.child_by_field_name("arguments")):
         core = only[0] if len(only := parts(arguments)) == 1 else core
     return core if core.type == "identifier" else None

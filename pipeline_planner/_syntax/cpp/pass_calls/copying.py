@@ -26,7 +26,7 @@ from pipeline_planner._syntax.cpp.pass_calls.selection import Selection, branche
 
 
 class Spelling(NamedTuple):
-    """How a chain is written where it lands."""
+    """How a chain is written at its destination."""
 
     receiver: bytes
     method: bytes = b""  # such as `.addPass`, for every link; when empty, the links stay as they are written
@@ -53,7 +53,7 @@ def copy(file: CallFile, selection: Selection, spell: Callable[[CallChain], Spel
 
 
 def guarded(file: CallFile, guards: Selection, statement: Node, inner: CopiedCalls) -> CopiedCalls:
-    """`inner` under the conditions that `statement`, the call of a helper, is under."""
+    """Puts `inner` under the conditions that `statement`, the call of a helper, is under."""
     statements = _Copier(file, guards, lambda _: Spelling(b""), (statement, inner.statements)).function()
     return inner if statements == inner.statements else CopiedCalls(statements)
 

@@ -22,7 +22,7 @@ def cut(file: CallFile, selection: Selection) -> list[Edit]:
 
 
 def tidied(data: bytes, edits: list[Edit]) -> list[Edit]:
-    """`edits` with neighbouring deletions joined, and widened so that they leave no doubled blank line."""
+    """Joins adjacent deletions, and widens them so that they leave no doubled blank line."""
     joined: list[Edit] = []
     for edit in sorted(edits):
         last = joined[-1] if joined else None

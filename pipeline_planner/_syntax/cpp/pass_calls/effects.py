@@ -23,7 +23,7 @@ class Effect(NamedTuple):
 
 
 def effects_of(file: CallFile, node: Node, depth: int = 0) -> list[Effect]:
-    """Those that outlast `node`. Writing a lambda has none, unless it is handed to a call."""
+    """Lists the side effects that outlast `node`. Writing a lambda has none, unless it is handed to a call."""
     found: list[Effect] = []
     pending = [node]
     while pending:
@@ -35,7 +35,7 @@ def effects_of(file: CallFile, node: Node, depth: int = 0) -> list[Effect]:
 
 
 def root_of(node: Node) -> Node:
-    """`a`, in `a.b[i]` and in `*a`."""
+    """Finds the variable at the root of an expression: `a`, in `a.b[i]` and in `*a`."""
     while node.type in _WRAPPERS and parts(node):
         node = parts(node)[0]
     return node
@@ -84,7 +84,7 @@ def _call_effects(file: CallFile, call: Node, depth: int) -> Iterator[Effect]:
 
 
 def _construction_effects(file: CallFile, node: Node, type_: Node, depth: int) -> Iterator[Effect]:
-    """A class from outside the tree is taken for a plain value."""
+    """Yields the side effects of constructing an object. A class from outside the tree is taken for a plain value."""
     if any(effects_of(other, body_of(found), depth + 1) for other, found in _definitions(file, type_, depth)):
         yield Effect(node, None, False)
 

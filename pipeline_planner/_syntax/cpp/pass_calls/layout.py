@@ -61,7 +61,7 @@ def has_directive(data: bytes, start: int, end: int) -> bool:
 
 
 def with_empty_surroundings(data: bytes, lines: Span) -> Span:
-    """`lines`, with the `#if` that held nothing else and the blank line that would be left doubled."""
+    """Widens `lines` by the `#if` that held nothing else and the blank line that would be left doubled."""
     start, end = lines
     if not start or start != line_start(data, start):
         return lines

@@ -16,7 +16,8 @@ from pipeline_planner._syntax.cpp.text import comment_above
 
 
 class PastePoint(NamedTuple):
-    """Before or after a statement, or in its chain. In an empty function, `statement` is the body."""
+    """A place to insert calls: before or after a statement, or in its chain. In an empty function, `statement` is the
+    body."""
 
     statement: Node
     after: bool
@@ -47,7 +48,7 @@ def edge_of(function: Node, at_end: bool) -> PastePoint:
 
 
 def offset_of(place: PastePoint) -> int:
-    """Whatever begins before this offset runs before the place."""
+    """Returns the offset of a place. Whatever begins before this offset runs before the place."""
     if place.link is not None and (chain := read_chain(place.statement)):
         span = chain.links[place.link].span
         return span.end if place.after else span.start
@@ -69,7 +70,7 @@ def paste(file: CallFile, place: PastePoint, calls: CopiedCalls) -> list[Edit]:
 
 
 def split_chain(file: CallFile, chain: CallChain, count: int, between: bytes = b"") -> list[Edit]:
-    """Ends the statement after `count` links, and starts another with the same receiver."""
+    """Splits a chain in two. Ends the statement after `count` links, and starts another with the same receiver."""
     end, gap = _gap(file, chain, count)
     indent = indentation(file.data, chain.statement.start_byte)
     text = (b"\n" + indent + between + b"\n" if between else b"") + b"\n" + indent + file.quote(chain.receiver) + b"\n"
@@ -93,7 +94,8 @@ def _join(file: CallFile, chain: CallChain, count: int, links: bytes) -> list[Ed
 
 
 def _gap(file: CallFile, chain: CallChain, count: int) -> tuple[int, int | None]:
-    """The end of the first `count` links, and the start of the line after them unless code follows on theirs."""
+    """Finds the gap between two links of a chain. The end of the first `count` links, and the start of the line after
+    them unless code follows on theirs."""
     end = chain.links[count - 1].span.end if count else chain.receiver.end
     gap = layout.next_line(file.data, end)
     return end, gap and layout.past_conditionals(file.data, chain.statement.start_byte, gap)

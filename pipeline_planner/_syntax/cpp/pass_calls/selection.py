@@ -1,4 +1,5 @@
-"""What goes with a call: the rest of a block that is there only for it, and the locals that feed it."""
+"""Selects the code that moves with a call: the rest of a block that is there only for it, and the locals that it
+needs."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -66,20 +67,20 @@ class Selection:
         return any(holds(span, node) for span in self.links) or any(map(self.empties, statements))
 
     def head_effects(self, statement: Node) -> list[Effect]:
-        """Those of what stands in the brackets of an `if` or a loop."""
+        """Lists the side effects of what stands in the brackets of an `if` or a loop."""
         inner = substatements(statement)
         heads = (node for node in parts(statement) if not any(holds(node, other) for other in inner))
         effects = (effect for node in heads for effect in effects_of(self.file, node))
         return [effect for effect in effects if not (effect.variable and holds(statement, effect.variable))]
 
     def call_effects(self) -> list[Effect]:
-        """Those of the links' arguments and receivers."""
+        """Lists the side effects of the links' arguments and receivers."""
         nodes = dict.fromkeys(node for call in self.links.values() for node in (call.chain.head, *call.link.arguments))
         return [effect for node in nodes for effect in effects_of(self.file, node)]
 
 
 def select(file: CallFile, function: Node, calls: Iterable[AddCall], cleanups: Collection[str]) -> Selection:
-    """`calls` with what moves with them. `cleanups` are the unqualified factories of the cleanup passes."""
+    """Selects `calls` and what moves with them. `cleanups` are the unqualified factories of the cleanup passes."""
     selection = Selection(file, function, {call.link.span: call for call in calls}, is_moving=True)
     for call in list(selection.links.values()):
         # Cleanups further out, or beside a link with its own predicate, also run when the call does not.
@@ -91,14 +92,14 @@ def select(file: CallFile, function: Node, calls: Iterable[AddCall], cleanups: C
 
 
 def select_guards(file: CallFile, function: Node, statement: Node) -> Selection:
-    """Only what the conditions around `statement` need."""
+    """Selects only what the conditions around `statement` need."""
     selection = Selection(file, function, is_moving=True)
     _add_feeders(selection, list(conditions_around(statement)))
     return selection
 
 
 def statement_selections(file: CallFile, statements: Iterable[Node]) -> list[Selection]:
-    """Just these statements, by function. One that is in no function is left out."""
+    """Selects just these statements, by function. One that is in no function is left out."""
     by_function: dict[Node | None, set[Node]] = {}
     for statement in statements:
         by_function.setdefault(function_around(statement), set()).add(statement)
@@ -134,7 +135,7 @@ def guarded_branches(statement: Node) -> Iterator[Node]:
 
 
 def is_early_return(statement: Node) -> bool:
-    """`if (condition) return;`, whatever else the branch does first."""
+    """Whether a statement is `if (condition) return;`, whatever else the branch does first."""
     if statement.type != "if_statement":
         return False
     then, otherwise = branches(statement)

@@ -54,7 +54,7 @@ class Unused(NamedTuple):
 
 
 def unused_names(file: CallFile, names: Collection[str]) -> Iterator[Unused]:
-    """Those among `names`, in all the functions of the file."""
+    """Finds the unused ones among `names`, in all the functions of the file."""
     for node in descendants(file.root):
         if node.type == "lambda_expression":
             yield from _unused_captures(file, node, names)

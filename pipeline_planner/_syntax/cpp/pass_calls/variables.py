@@ -30,7 +30,7 @@ class VariableUse(NamedTuple):
 
     @property
     def field(self) -> str:
-        """`a.b`, when the use is `name.a.b`."""
+        """The field that is used: `a.b`, when the use is `name.a.b`."""
         fields, node = [], self.node
         while (outer := node.parent) and outer.type == "field_expression":
             called = outer.parent is not None and outer.parent.type == "call_expression"

@@ -16,7 +16,8 @@ FILLING_METHODS = frozenset({"append", "assign", "clear", "emplace", "emplace_ba
 
 
 def starts_with_word(name: str, *words: str) -> bool:
-    """`isOn` and `is_on` start with the word `is`, and `issue` does not."""
+    """Whether a name starts with one of some words. `isOn` and `is_on` start with the word `is`, and `issue` does
+    not."""
     return any(name.startswith(word) and not name[len(word) : len(word) + 1].islower() for word in words)
 
 

@@ -124,7 +124,7 @@ def _factories(file: _PassFile) -> Iterator[tuple[str, str]]:
 
 
 def _hand_written(item: Declaration, text: bytes, code: bytes, base: re.Match[bytes]) -> HandWritten:
-    """`text` and `code` are those of the class alone."""
+    """Reads a pass class that has no TableGen record. `text` and `code` are those of the class alone."""
     bodies = {member.name: member.body for member in item.children if member.kind == "function" and member.body}
     flag, summary, inserted = (
         bodies.get(f"get{n}", Span(0, 0)) for n in ("Argument", "Description", "DependentDialects")
