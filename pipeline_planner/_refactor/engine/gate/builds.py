@@ -85,7 +85,7 @@ class _BuildCheck:
         yield from self._wrong_subdirectories()
 
     def _touched_targets(self) -> list[Target]:
-        """Those of the changed build files and the changed files, and those that depend on the former."""
+        """Lists the targets of the changed build files and the changed files, and those that depend on the former."""
         edited = [target for target in self._graph.targets.values() if target.build_file in self._changed]
         owners = [target for path in self._changed for target in self._graph.owners(path)]
         relisted = [t for t in edited if (old := self._before.targets.get(t.label)) and set(old.files) - set(t.files)]
@@ -118,7 +118,8 @@ class _BuildCheck:
         return is_test or path.endswith(CPP_SUFFIXES)
 
     def _source_of_no_known_target(self, old_path: str) -> Iterator[_Fault]:
-        """It was either in a list that is not known, which cannot be edited, or kept out of the build."""
+        """Reports a source that no known target listed. It was either in a list that is not known, which cannot be
+        edited, or kept out of the build."""
         if self._before.owners(old_path) or not (package := self._before.package_of(old_path)):
             return
         name, path = posixpath.basename(old_path), self._draft.new_path(old_path)
@@ -129,7 +130,8 @@ class _BuildCheck:
             yield _Fault(_place(target), f"{self._name(target.label)} would compile {name}, which no target had")
 
     def _listed_and_gone(self) -> Iterator[_Fault]:
-        """Generated files are gone with the rule that made them."""
+        """Reports the files that are listed and no longer exist. Generated files are gone with the rule that made
+        them."""
         ungenerated = _outputs(self._before.targets.values()) - _outputs(self._graph.targets.values())
         for path in sorted(self._changes.removed | {path for path in ungenerated if path not in self._project}):
             in_cmake = (t for above in directories_above(path) for t in cmake_targets(self._project, above))
@@ -156,7 +158,8 @@ class _BuildCheck:
                 yield _Fault(Location(target.build_file, dep.line), what)
 
     def _unmirrored_deps(self, old: Target | None, target: Target) -> Iterator[_Fault]:
-        """A hand-written CMake file may have other deps than Bazel, but it needs those that are new."""
+        """Reports the new Bazel deps that CMake lacks. A hand-written CMake file may have other deps than Bazel, but it
+        needs those that are new."""
         gained = [dep for dep in _deps_only_in(target, old) if not dep.condition]
         if not gained or target.kind not in CODE_KINDS or not (twin := self._cmake_twin(target)):
             return
@@ -167,7 +170,7 @@ class _BuildCheck:
                     yield _Fault(_place(twin), f"{self._name(target.label)} would have {word} in Bazel only")
 
     def _includes_without_dep(self, old: Target | None, target: Target) -> Iterator[_Fault]:
-        """An include is served if any target that lists the file has the dep."""
+        """Reports the includes that lack a dep. An include is served if any target that lists the file has the dep."""
         for need in needs_of(self._project, target.files):
             available = available_to(self._graph, compilers_of(self._graph, need.path))
             place = self._include_place(need.path, need.include.span.start, need.include.line)
@@ -210,7 +213,7 @@ class _BuildCheck:
         return grown if grown and functions_from(self._project, need) - functions_from(self._base, need) else None
 
     def _outside_includes_without_dep(self, old: Target | None, target: Target) -> Iterator[_Fault]:
-        """For the headers from outside the tree whose label is known."""
+        """Reports missing deps for the headers from outside the tree whose label is known."""
         headers = outside_includes(self._project, target.files)
         had = outside_includes(self._base, old.files) if old else {}
         dropped = {dep.label for dep in _deps_only_in(old, target)} if old else set()
@@ -251,7 +254,7 @@ class _BuildCheck:
                     yield _Fault(place, f"{loss}, and its files still reach {need.include.spelled}")
 
     def _tablegen_includes_without_dep(self, target: Target) -> Iterator[_Fault]:
-        """For the included files that a `td_library` of the tree has."""
+        """Reports missing deps for the included files that a `td_library` of the tree has."""
         libraries = [library for library in self._graph.targets.values() if library.kind == "td_library"]
         reached = self._graph.reached([target.label])
         for path in (path for path in target.files if path in self._changes.written and path.endswith(".td")):
@@ -262,7 +265,8 @@ class _BuildCheck:
                     yield _Fault(_place(target), self._lacks(target, labels[0], path, spelled))
 
     def _missing_tools(self, old: Target | None, suite: Target) -> Iterator[_Fault]:
-        """A word is a tool if some suite of the same build system has one of that name."""
+        """Reports the tools that a suite's tests run and it does not list. A word is a tool if some suite of the same
+        build system has one of that name."""
         suites = (target for target in self._before.targets.values() if target.is_cmake == suite.is_cmake)
         missing = {program_of(tool) for target in suites for tool in target.tools} - set(map(program_of, suite.tools))
         if old:

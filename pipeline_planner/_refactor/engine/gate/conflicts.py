@@ -36,7 +36,7 @@ def _has_arrived(draft: Draft, symbol: Symbol) -> bool:
 
 
 def _came_together(draft: Draft, symbol: Symbol, other: Symbol) -> bool:
-    """Two declarations that shared a name before were compatible then, and still are."""
+    """Whether two declarations already shared a name in the base. If so they were compatible then, and still are."""
     names = set()
     for each in (symbol, other):
         origin = each.declaration and draft.text(each.path).origin_of(each.declaration.name_offset)

@@ -12,7 +12,8 @@ from pipeline_planner._refactor.reconcile.cpp.tracing import place_of
 
 
 def check_names(intents: Intents, paths: Iterable[str]) -> None:
-    """`paths` are the files in which a name may have changed its meaning."""
+    """Refuses unless each name resolves to what it did. `paths` are the files in which a name may have changed its
+    meaning."""
     broken = [intent for path in paths for intent in intents.in_file(path) if not holds(intents, intent)]
     if orphans := [intent for intent in broken if intent.is_orphaned]:
         names = listed(intent.qualified or intent.reference.spelled for intent in orphans)

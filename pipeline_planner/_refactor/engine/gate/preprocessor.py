@@ -50,7 +50,8 @@ def check_guards(draft: Draft, paths: Iterable[str]) -> None:
 
 
 def _check_macros_of_includers(draft: Draft, path: str) -> None:
-    """A header's code also means what the macros of each includer make of it."""
+    """Checks a header under the macros of the files that include it. A header's code also means what the macros of each
+    includer make of it."""
     old, new = macros(draft.base), macros(draft.project)
     for offset, name, origin in words_with_origin(draft, path):
         if origin.path == draft.old_path(path) or name == "DEBUG_TYPE" or old.at(*origin, name):

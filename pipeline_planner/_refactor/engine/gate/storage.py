@@ -14,7 +14,8 @@ from pipeline_planner._syntax.cpp.storage import holds_state, is_constant, runs_
 
 
 def check_storage(intents: Intents, paths: Iterable[str]) -> None:
-    """`paths` are the C++ files that the draft has written."""
+    """Refuses a change that duplicates a variable or changes when it is initialised. `paths` are the C++ files that the
+    draft has written."""
     draft = intents.draft
     for path in paths:
         for declaration in outline(draft.project, path).declarations:
@@ -53,7 +54,8 @@ def _is_defined_by_each_includer(found: Declaration) -> bool:
 
 
 def _check_order(intents: Intents, old: Part, new: Part) -> None:
-    """Only within one source is the order of initialisation fixed; an inline variable counts for each that sees it."""
+    """Checks that a moved variable is still initialised in order. Only within one source is the order of initialisation
+    fixed; an inline variable counts for each that sees it."""
     known = entities(intents.draft.base)
     for entity in known.reachable([old], lambda entity: any(part.path == old.path for part in known.parts(entity))):
         for part in known.parts(entity):
@@ -71,7 +73,8 @@ def _precedes(first: Part, second: Part) -> bool:
 
 
 def _check_own_copies(intents: Intents, path: str) -> None:
-    """Each source has its own copy of a header's `static` state, so code that uses it cannot change its source."""
+    """Checks the code that uses a header's `static` state. Each source has its own copy of a header's `static` state,
+    so code that uses it cannot change its source."""
     draft = intents.draft
     for intent in intents.in_file(path) if path.endswith(SOURCE_SUFFIXES) else ():
         if intent.before and intent.before.path != draft.old_path(path) and intent.use.role == "use":

@@ -66,7 +66,8 @@ def _lost_header(draft: Draft, before: NameUse, after: NameUse) -> str | None:
 
 
 def _lost_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None:
-    """The header may be there, and yet the name be out of scope."""
+    """Finds the namespace that a moved use of an upstream name no longer sees. The header may be there, and yet the
+    name be out of scope."""
     if (before.path, before.scope) == (draft.old_path(after.path), after.scope) or before.reference.absolute:
         return None
     was = upstream_scope(draft.base, before.path).lookup(before.scope, before.reference.parts)

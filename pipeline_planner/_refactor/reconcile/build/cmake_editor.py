@@ -48,7 +48,8 @@ class CMakeEditor:
     def add_word(
         self, path: str, name: str, attribute: str, word: str, manner: Manner = NO_PRECEDENT.cmake, sibling: str = ""
     ) -> None:
-        """To each arm of an `if` that declares the target in earnest, or with `sibling` to each that has that word."""
+        """Adds a word to each arm of an `if` that really declares the target, or with `sibling` to each that has that
+        word."""
         if self._has(path, name, attribute, word) or not manner.conditions:
             return
         arms = edits.arms(self._text(path), self._settings.cmake_kind, name)
@@ -65,7 +66,7 @@ class CMakeEditor:
         self._draft.edit(path, found)
 
     def remove_word(self, path: str, name: str, attribute: str, word: str, *, keep_keyword: bool = False) -> bool:
-        """From every arm of an `if`. Returns whether the word was there."""
+        """Removes a word from every arm of an `if`. Returns whether the word was there."""
         found: list[Edit] = []
         for call in edits.arms(self._text(path), self._settings.cmake_kind, name) if self.calls(path) else ():
             for spelling in spellings(word):
@@ -85,7 +86,7 @@ class CMakeEditor:
             self._draft.edit(path, statement_edits.remove_from_commands(data, lex(data)[0], word, lambda _: True))
 
     def rename_file(self, path: str, old: str, new: str) -> None:
-        """In place, outside the calls that declare targets: in variables, exclusions and properties."""
+        """Renames a file in place, outside the calls that declare targets: in variables, exclusions and properties."""
         if path in self._draft:
             old, new = (posixpath.relpath(file, posixpath.dirname(path) or ".") for file in (old, new))
             data = self._text(path)
@@ -109,7 +110,7 @@ class CMakeEditor:
                 self._draft.step(f"Move the CMake properties of {new}", "they hold only in the file's own directory")
 
     def append(self, path: str, command: bytes) -> None:
-        """At the end, which in a generated file is the part that is written by hand."""
+        """Adds a command at the end, which in a generated file is the part that is written by hand."""
         self._draft.edit(path, edits.append_call(self._text(path), command, b""))
 
     def _has(self, path: str, name: str, attribute: str, word: str) -> bool:
@@ -153,7 +154,8 @@ class CMakeEditor:
 
 
 def spellings(word: str) -> list[str]:
-    """A library that is named after its directory goes by `a::b` and by `a::b::b`."""
+    """Lists the ways to write a target's name. A library that is named after its directory is both `a::b` and
+    `a::b::b`."""
     scope, separator, name = word.rpartition("::")
     if not separator or not scope:
         return [word]
@@ -167,7 +169,7 @@ def require_no_problems(path: str, problems: Sequence[Problem]) -> None:
 
 
 def _keyword(call: TargetDeclaration, attribute: str) -> str | None:
-    """None if a call with positional arguments has no such list."""
+    """Returns the keyword of an attribute's list; None if a call with positional arguments has no such list."""
     if call.has("NAME"):
         return attribute.upper()
     if attribute == "deps":

@@ -34,7 +34,8 @@ def why_it_stays(project: Project, target: Target, dep: Dep) -> str:
 
 
 def dep_precedent(editor: BuildEditor, project: Project, target: Target, label: str) -> Precedent:
-    """From the target that the new code comes from. A comment comes along if the dep leaves that target."""
+    """Finds how a dep is listed in the target that the new code comes from. A comment comes along if the dep leaves
+    that target."""
     draft, base = editor.draft, editor.draft.base
     paths = (run.origin.path for path in target.files if path in project.changed for run in _runs(editor, path))
     origins = (owner for path in dict.fromkeys(paths) for owner in compilers_of(build_graph(base), path))
@@ -62,7 +63,7 @@ def dep_precedent(editor: BuildEditor, project: Project, target: Target, label: 
 
 
 def make_deps_unconditional(editor: BuildEditor, project: Project, target: Target) -> None:
-    """Those that the target had only in some branches, and now needs in all."""
+    """Removes the conditions from the deps that the target had only in some branches, and now needs in all."""
     optional = [
         dep for dep in target.deps if dep.condition and _is_optional(target, target.conditions_of_dep(dep.label))
     ]

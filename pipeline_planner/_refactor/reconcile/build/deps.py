@@ -33,7 +33,8 @@ from pipeline_planner._syntax.tablegen.scan import glance_at_tablegen
 
 
 def reconcile_deps(editor: BuildEditor, changed: Collection[str]) -> None:
-    """Adding comes first: whether a dep can go depends on what the target's other deps lead to."""
+    """Adds the deps that the changed files need, then removes those that they no longer do. Adding comes first: whether
+    a dep can be removed depends on what the target's other deps lead to."""
     draft = editor.draft
     labels = _touched_targets(draft.base, changed) | _touched_targets(draft.project, changed)
     adder = _Adder(editor, changed)
@@ -77,7 +78,8 @@ class _Adder:
         self._supply_outside(target, {h: p for h, p in outside_includes(self._project, paths).items() if h not in had})
 
     def add_link_deps(self) -> None:
-        """For a target that has a header through a header-only target, and now uses code that moved behind it."""
+        """Adds the dep for a target that has a header through a header-only target, and now uses code that moved behind
+        it."""
         grown = {t.label: t for path in self._changed for t in compilers_of(self._graph, path) if path in t.sources}
         for library in grown.values():
             for provider in self._graph.targets_in(library.directory):
@@ -86,7 +88,8 @@ class _Adder:
                         self._link_if_used(user, provider, library)
 
     def add_tablegen_deps(self) -> None:
-        """A TableGen file's new include needs what every other rule whose file has that include depends on."""
+        """Adds the deps for new TableGen includes. A TableGen file's new include needs what every other rule whose file
+        has that include depends on."""
         for path in sorted(path for path in self._changed if path.endswith(".td") and path in self._project):
             old = self._draft.base.facts(glance_at_tablegen, path).includes if path in self._draft.base else ()
             rules = [t for t, listing in self._graph.listings_of(path) if listing.attribute == "td_file"]
@@ -234,7 +237,8 @@ def _drop_from(editor: BuildEditor, project: Project, label: str) -> None:
 
 
 def _unneeded_outside(editor: BuildEditor, project: Project, old: Target, target: Target) -> Iterator[Dep]:
-    """In CMake alone, a library from outside may serve headers that the target reaches through others: it stays."""
+    """Finds the deps from outside the tree that are no longer needed. In CMake alone, a library from outside may serve
+    headers that the target reaches through others: it stays."""
     headers = outside_includes(project, target.files)
     gone = outside_includes(editor.draft.base, old.files).keys() - headers.keys()
     if not gone or target.is_cmake:

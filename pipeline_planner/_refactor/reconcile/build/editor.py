@@ -36,7 +36,7 @@ class BuildEditor:
         self.cmake = CMakeEditor(draft, self.settings)
 
     def name(self, label: str) -> str:
-        """For the steps of a plan."""
+        """Shortens a label for the steps of a plan."""
         return short_name(self.draft.base, label) if label.startswith("//") else label
 
     def add_file(self, target: Target, attribute: str, path: str, precedent: Precedent = NO_PRECEDENT) -> None:
@@ -50,7 +50,8 @@ class BuildEditor:
         self._remove(target, listing.attribute, listing.written)
 
     def unlist(self, target: Target, listing: Listing) -> None:
-        """For a file that is gone: also from a variable that other rules read, which then have lost it too."""
+        """Removes a deleted or moved file from a target, and also from a variable that other rules read, which then
+        have lost it too."""
         if not target.is_cmake:
             if (
                 listing.attribute == bazel.EXCLUDE
@@ -82,7 +83,7 @@ class BuildEditor:
         return (self._names.of(short_label(label)) or ()) if label.startswith(("//", "@")) else (label,)
 
     def add_entry(self, target: Target, attribute: str, text: str, precedent: Precedent = NO_PRECEDENT) -> None:
-        """To a list of a Bazel rule, as it is to be written there, and to its mirror."""
+        """Adds an entry, as it is to be written, to a list of a Bazel rule and to its mirror."""
         sibling, manner = target.relative(precedent.sibling), precedent.bazel
         listed = self.rule(target).strings(attribute).texts if sibling else []
         if sibling in listed:
@@ -142,7 +143,8 @@ class BuildEditor:
             raise _not_editable(target, str(error)) from error
 
     def require_understood(self, paths: Iterable[str]) -> None:
-        """In a build file that was only partly read, a file's target may be among what is missing."""
+        """Refuses if the build file of one of these paths was not understood. In a build file that was only partly
+        read, a file's target may be among what is missing."""
         base = self.draft.base
         for package in filter(None, map(build_graph(base).package_of, sorted(paths))):
             if not package.understood:
@@ -155,7 +157,7 @@ class BuildEditor:
                 require_no_problems(path, facts.problems)
 
     def rule(self, target: Target) -> BazelRule:
-        """As it stands now."""
+        """Returns a target's Bazel rule as the draft has it now."""
         rules = read_build_file(bytes(self.draft.text(target.build_file))).rules
         return next((rule for rule in rules if rule.name == target.name), BazelRule("", 0, {}, {}))
 

@@ -87,7 +87,7 @@ class _Lister:
         return True
 
     def _is_globbed(self, target: Target, attribute: str, path: str) -> bool:
-        """By the target's own glob, or by that of a filegroup."""
+        """Whether a file is matched by the target's own glob, or by that of a filegroup."""
         current = build_graph(self._project).targets.get(target.label, target)
         return any(entry.path == path and entry.attribute == attribute for entry in current.listings)
 
@@ -148,7 +148,8 @@ class _Lister:
                     )
 
     def account_for_older_files(self, added: Collection[str]) -> None:
-        """A new suite's list has to match its glob, also for the files that were there before it."""
+        """Lists or excludes the files that a new suite's directory already held, since its list has to match its
+        glob."""
         for suite in self._new_suites:
             for path in self._project.files(TEST_SUFFIX):
                 if posixpath.dirname(path) != suite.directory or path in added:
@@ -168,7 +169,7 @@ class _Lister:
         return not known and graph.package_of(old_path) is not None
 
     def _places(self, path: str, old_path: str | None, before: Listings) -> list[tuple[Target, str]]:
-        """The lists that a file goes into."""
+        """Chooses the targets and lists to add a file to."""
         excluders = self._before.excluders(old_path) if old_path else []
         if old_path and self._in_same_directory(old_path, path) and (before or excluders):
             kept = dict.fromkeys((target, listing.attribute) for target, listing in before)
@@ -216,7 +217,8 @@ class _Lister:
         ]
 
     def _affinity(self, path: str, target: Target) -> tuple[bool, bool, bool, int, int]:
-        """A header goes with its source, a source with its header or its generated code; otherwise size decides."""
+        """Scores how well a target suits a file. A header belongs with its source, a source with its header or its
+        generated code; otherwise size decides."""
         graph, stem = build_graph(self._project), posixpath.splitext(path)[0]
         headers = (include.header for include in include_graph(self._project).of(path))
         generated = (header for header in headers if header and header.endswith(GENERATED_SUFFIX))

@@ -60,7 +60,7 @@ def _compilers(project: Project, path: str) -> list[Target | None]:
 
 
 def _options(project: Project, target: Target, path: str) -> list[GivenOption]:
-    """Of a header, only those that reach the files that include it."""
+    """Lists the compile options of a file; for a header, only those that reach the files that include it."""
     graph = build_graph(project)
     own = [(target, option) for option in target.options if option.inherited or path.endswith(SOURCE_SUFFIXES)]
     below = filter(None, map(graph.targets.get, sorted(graph.reached(dep.label for dep in target.deps))))

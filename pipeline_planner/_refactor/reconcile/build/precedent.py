@@ -1,4 +1,4 @@
-"""How a file or a dep was listed where it comes from, so that it can be listed the same way where it goes."""
+"""How a file or a dep was listed where it comes from, so that it can be listed the same way at its destination."""
 
 import posixpath
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,8 @@ class Manner(NamedTuple):
 
     comments: Comments = NO_COMMENTS
     conditions: tuple[Condition, ...] = ALWAYS
-    """Alternatives; none if it leaves the entry out. The keys of a `select()` are full labels."""
+    """The alternative conditions of the entry; none if it leaves the entry out. The keys of a `select()` are full
+    labels."""
     build_file: str = ""
 
 
@@ -26,7 +27,7 @@ class Precedent(NamedTuple):
     bazel: Manner = Manner()
     cmake: Manner = Manner()
     sibling: str = ""
-    """For a file that is renamed within its directory, the old path."""
+    """The old path of a file that is renamed within its directory."""
 
 
 NO_PRECEDENT = Precedent()
@@ -56,7 +57,7 @@ def cmake_manner(
 
 
 def in_full(project: Project, target: Target, conditions: Iterable[Condition]) -> tuple[Condition, ...]:
-    """With the keys of each `select()` as full labels."""
+    """Rewrites conditions with the keys of each `select()` as full labels."""
 
     def full(branch: Branch) -> Branch:
         if not branch.is_select:
@@ -72,7 +73,7 @@ def as_written_in(directory: str, branch: Branch) -> Branch:
 
 
 def within(target: Target, conditions: Iterable[Condition]) -> list[Condition]:
-    """Without the condition of the target itself, which does not single out an entry."""
+    """Removes the condition of the target itself, which does not single out an entry."""
     own = {branch for condition in simplified(target.conditions) for branch in condition}
     return [tuple(branch for branch in condition if branch not in own) for condition in conditions]
 

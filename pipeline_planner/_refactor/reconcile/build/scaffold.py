@@ -26,7 +26,7 @@ _KEPT_ATTRIBUTES = ("cfg", "visibility")
 
 class Scaffold:
     def __init__(self, editor: BuildEditor, origins: Iterable[str]) -> None:
-        """`origins` are the directories that files come from: their manner is preferred."""
+        """Prepares to add targets, preferably in the style of `origins`, the directories that files come from."""
         self._editor = editor
         self._draft = editor.draft
         self._base = build_graph(self._draft.base)
@@ -45,7 +45,8 @@ class Scaffold:
         self._draft.step(f"Add the {what} {new}, in the manner of {like}", "no target there could take the new files")
 
     def add_tablegen_targets(self, td_file: str) -> None:
-        """For a file of passes: the rule that generates their declarations, and the one for their documentation."""
+        """Adds the rules for a file of passes: the rule that generates their declarations, and the one for their
+        documentation."""
         directory, file_name = posixpath.split(td_file)
         outputs = tablegen_outputs(self._draft.base)
 
@@ -73,7 +74,7 @@ class Scaffold:
         )
 
     def remove_target(self, target: Target, why: str) -> None:
-        """With the deps on it, and with its build files if nothing else is left in the directory."""
+        """Deletes a target with the deps on it, and with its build files if nothing else is left in the directory."""
         graph = build_graph(self._draft.project)
         for user in graph.dependents(target.label):
             for dep in dict.fromkeys(dep._replace(line=0) for dep in user.deps if dep.label == target.label):

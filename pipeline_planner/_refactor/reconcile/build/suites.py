@@ -28,7 +28,8 @@ def reconcile_suites(editor: BuildEditor, changed: Collection[str]) -> None:
 
 
 def _add_tools(editor: BuildEditor, suite: Target, new_words: dict[str, str]) -> None:
-    """A word is a tool if some suite of the tree has one of that name."""
+    """Adds to a suite the tools that its new tests run. A word is a tool if some suite of the tree has one of that
+    name."""
     draft = editor.draft
     graph = build_graph(draft.base)
     suites = sorted(graph.targets.values(), key=lambda target: target.is_cmake == suite.is_cmake)
@@ -52,7 +53,7 @@ def _add_tools(editor: BuildEditor, suite: Target, new_words: dict[str, str]) ->
 
 
 def _add_distant_data(editor: BuildEditor, suite: Target, tests: Iterable[str]) -> None:
-    """Data that a moved test still reads from where it was listed by label."""
+    """Lists by label the data that a moved test still reads from its old directory."""
     draft = editor.draft
     present = {listing.path for listing in suite.listings}
     for test in tests:

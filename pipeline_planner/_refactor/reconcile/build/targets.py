@@ -16,7 +16,8 @@ from pipeline_planner._refactor.reconcile.build.visibility import reconcile_visi
 
 
 def reconcile_builds(draft: Draft, unlisted: Iterable[str] = ()) -> None:
-    """Call it when the includes are final. `unlisted` are files of the base to treat as new."""
+    """Updates the build files to match the draft's files and includes. Call it when the includes are final. `unlisted`
+    are files of the base to treat as new."""
     changes = draft.changes()
     added = {path for path in changes.written if path not in draft.base} | set(unlisted)
     changed = {path for path in changes.paths | added if not path.endswith(BUILD_FILES)}

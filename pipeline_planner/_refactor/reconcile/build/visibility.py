@@ -29,7 +29,7 @@ def reconcile_visibility(editor: BuildEditor) -> None:
 
 
 def _named(target: Target) -> set[str]:
-    """Its deps, its tools, and the keys of its `select()`s."""
+    """Collects the labels that a target names: its deps, its tools, and the keys of its `select()`s."""
     conditions = [listing.condition for listing in target.listings] + [dep.condition for dep in target.deps]
     keys = {key for condition in conditions for branch in condition for key in branch.tests}
     return keys | {dep.label for dep in (*target.deps, *target.tools)}

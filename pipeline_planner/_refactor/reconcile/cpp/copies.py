@@ -22,7 +22,8 @@ def make_copies_private(draft: Draft) -> None:
 
 
 def _maybe_unused(draft: Draft, tracer: Tracer, path: str) -> Iterator[Edit]:
-    """It is not known which copy of an operator is used, and the compiler would warn of the other."""
+    """Marks copied operators as possibly unused. It is not known which copy of an operator is used, and the compiler
+    would warn of the other."""
     for found in outline(draft.project, path).declarations:
         old = tracer.original(Part(path, found)) if found.is_operator and found.internal else None
         if old and len(tracer.copies(old)) > 1 and "maybe_unused" not in found.interface and not found.is_template:

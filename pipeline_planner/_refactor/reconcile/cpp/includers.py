@@ -15,7 +15,7 @@ from pipeline_planner._refactor.reconcile.cpp.tracing import Tracer
 
 
 def seeing_otherwise(draft: Draft, tracer: Tracer) -> set[str]:
-    """Those that have lost sight of a header or of something that needs no naming, or that name a changed macro."""
+    """Finds the files that no longer see a header or something that needs no naming, or that name a changed macro."""
     before, after = include_graph(draft.base), include_graph(draft.project)
     headers = [path for path in draft.changes().written if path.endswith(HEADER_SUFFIXES) and draft.old_path(path)]
     found: set[str] = set()

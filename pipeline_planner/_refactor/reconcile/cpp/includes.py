@@ -127,7 +127,7 @@ class FileIncludes:
         return None if reason is None or self.reason_to_keep(include) else reason
 
     def _motive(self, include: Include, header: str, origin: Origin) -> str | None:
-        """Why an include that nothing needs should go."""
+        """Gives the reason to delete an include that nothing needs."""
         if reason := self._draft.unwanted_includes.get((self.path, header)):
             return reason
         if violation := forbidden(self._project, self.path, header):

@@ -43,7 +43,8 @@ class Intent(NamedTuple):
 
 
 class Intents:
-    """Invalid after the draft's next edit. `intents_of` gives the current one."""
+    """Maps each name to the declaration that it must resolve to. Invalid after the draft's next edit. `intents_of`
+    gives the current one."""
 
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
@@ -62,7 +63,7 @@ class Intents:
         return sorted(path for path in found if path in scans(self._after))
 
     def in_file(self, path: str) -> list[Intent]:
-        """Those of the names that `path` compiles, its pass records' included."""
+        """Lists the intents of the names that `path` compiles, its pass records' included."""
         if path not in self._in_files:
             uses = symbols(self._after).bindings(path)
             found = [self._intent(*(use.spelled_at or (path, use.reference)), use) for use in uses]
@@ -71,7 +72,7 @@ class Intents:
 
     @cached_property
     def _displaced_names(self) -> set[str]:
-        """With the functions that calls found through a type which has moved."""
+        """Collects the names that were displaced, and the functions that calls found through a type which has moved."""
         moved = {symbol.name for symbol in self.tracer.displaced if symbol.name.isidentifier()}
         return moved | {function.name for function in self.tracer.parted_from_types if function.name.isidentifier()}
 
@@ -176,14 +177,16 @@ class Intents:
         return list(symbols(self._after).scope_of(path).declarations(qualified)) or real
 
     def _twins(self, use: NameUse, meant: Sequence[Symbol]) -> list[Symbol]:
-        """A private helper is not carried into a file that has the same one, word for word."""
+        """Finds the identical helpers that a name's own file already has. A private helper is not carried into a file
+        that has the same one, word for word."""
         private = [symbol for symbol in meant if not symbol.path.endswith(HEADER_SUFFIXES)]
         wanted = [code_of(self.draft.base.read(s.path), s.declaration) for s in private if s.declaration]
         here = (symbol for symbol in use.symbols if wanted and symbol.path == use.path)
         return [s for s in here if s.declaration and code_of(self.draft.text(use.path), s.declaration) in wanted]
 
     def _written(self, intent: Intent) -> Intent:
-        """New text names things in full, so a name that does not resolve yet only lacks its include."""
+        """Finds the targets of a name that a step wrote. New text names things in full, so a name that does not resolve
+        yet only lacks its include."""
         binding, parts = intent.use.binding, intent.reference.parts
         if binding and binding.symbols:
             return intent._replace(qualified=binding.qualified, length=binding.length, targets=meant_by(intent.use))
@@ -199,7 +202,7 @@ class Intents:
 
 
 def intents_of(draft: Draft) -> Intents:
-    """Those of the draft as it stands."""
+    """Returns the intents of the draft as it stands."""
     key = Intents, draft, tuple(draft.renamed_symbols.items())
     return draft.project.memo(key, lambda: Intents(draft)) if draft.project is not draft.base else Intents(draft)
 

@@ -68,7 +68,7 @@ def _uses(draft: Draft, path: str) -> Iterator[MacroUse]:
 
 
 def _words(draft: Draft, path: str) -> Iterator[tuple[int, str]]:
-    """Those of the code and of `#if` lines; and those of each file without a guard, where it is included."""
+    """Yields the words of the code and of `#if` lines; and those of each file without a guard, where it is included."""
     project, scan = draft.project, scans(draft.project)[path]
     lines = [*(each.span for each in scan.macro_directives), *(each.span for each in scan.includes)]
     for found in _WORD.finditer(blank(blank_comments_and_strings(draft.text(path)), lines)):

@@ -21,7 +21,8 @@ from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, commen
 
 
 def reconcile_macros(draft: Draft, paths: Iterable[str], includes_are_final: bool) -> None:
-    """Until the includes are final, a macro that an include can give is left to that."""
+    """Gives these files the macros that their code needs. Until the includes are final, a macro that an include can
+    give is left to that."""
     edits = {}
     for path in paths:
         uses = changed_macros(draft, path)
@@ -32,7 +33,7 @@ def reconcile_macros(draft: Draft, paths: Iterable[str], includes_are_final: boo
 
 
 def delete_unused_macros(draft: Draft) -> None:
-    """Those that a source defined only for code that has left it."""
+    """Deletes the macros that a source defined only for code that has left it."""
     for path in [p for p in draft.changes().written if p.endswith(SOURCE_SUFFIXES) and p in scans(draft.project)]:
         if (old_path := draft.old_path(path)) is None or not scans(draft.project)[path].defines:
             continue

@@ -97,7 +97,8 @@ def _fits(intents: Intents, intent: Intent, use: NameUse) -> bool:
 
 
 def _is_among(target: Symbol, seen: Sequence[Symbol]) -> bool:
-    """Any declaration of the same function will do. A type that was complete must still be."""
+    """Whether `target` is among the symbols seen. Any declaration of the same function will do. A type that was
+    complete must still be."""
     same = (symbol for symbol in seen if overload_key(symbol) == overload_key(target))
     return any(
         symbol == target or ((is_forward(target) or not is_forward(symbol)) and not _is_internal(target))

@@ -18,7 +18,8 @@ _Habits = dict[Scope, Counter[Scope]]
 
 
 def reconcile_names(draft: Draft, paths: Collection[str]) -> None:
-    """The includes must be in place already, since what a spelling means depends on them."""
+    """Respells names so that each means what it did. The includes must be in place already, since what a spelling means
+    depends on them."""
     # Other names are found through using-declarations, so those come first.
     for only_usings in (True, False):
         intents = intents_of(draft)
@@ -56,7 +57,8 @@ def respelling_edits(draft: Draft, intent: Intent, spelling: Scope) -> Iterator[
 
 
 def _one_for_each_place(edits: Iterable[Edit]) -> Iterable[Edit]:
-    """A name in a macro or a record is compiled in several places, which may ask for different qualifiers."""
+    """Keeps one edit for each place. A name in a macro or a record is compiled in several places, which may ask for
+    different qualifiers."""
     chosen: dict[tuple[int, int, bytes], Edit] = {}
     for edit in edits:
         chosen.setdefault((edit.start, edit.end, edit.text if b"using " in edit.text else b""), edit)

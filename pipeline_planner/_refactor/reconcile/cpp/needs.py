@@ -19,7 +19,7 @@ from pipeline_planner._syntax.cpp.namespaces import innermost
 
 
 class IncludeNeed(NamedTuple):
-    """One of `files` must have been read when the compiler comes to `offset`."""
+    """A need for an include. One of `files` must have been read when the compiler comes to `offset`."""
 
     files: frozenset[str]
     what: str  # the name, or the thing as a sentence names it
@@ -86,7 +86,7 @@ def is_nested(intents: Intents, path: str, include: Include) -> bool:
 
 
 def _of_names(intents: Intents, path: str) -> Iterator[IncludeNeed]:
-    """Each overload is a need of its own."""
+    """Yields the includes that a file's names need. Each overload is a need of its own."""
     for intent in intents.in_file(path):
         before, use = intent.before, intent.use
         if not intent.targets or use.role in ("friend", "redeclared") or (before and before.role == "friend"):
@@ -110,7 +110,8 @@ def _of_macros(intents: Intents, path: str) -> Iterator[IncludeNeed]:
 
 
 def _of_unnamed(intents: Intents, path: str) -> Iterator[IncludeNeed]:
-    """Code that keeps its includes needs whatever it may use. Code from another file needs what a type points to."""
+    """Yields the includes that a file needs for what it uses without naming it. Code that keeps its includes needs
+    whatever it may use. Code from another file needs what a type points to."""
     for origin, code in _code_by_origin(intents, path).items():
         keeps_includes, (last, end) = _has_includes_of(intents, path, origin), code[-1]
         for part, what, evidence in unnamed_uses(intents.draft.base, origin, [old.declaration for old, _ in code]):

@@ -14,7 +14,8 @@ from pipeline_planner._refactor.reconcile.cpp.usings import using_in
 
 
 def reconcile_operators(draft: Draft, paths: Iterable[str]) -> None:
-    """An operator cannot be qualified where it is used, so it gets a using-declaration."""
+    """Keeps operators visible to the code that uses them. An operator cannot be qualified where it is used, so it gets
+    a using-declaration."""
     edits = defaultdict(list)
     for (path, user), operator in list(unfound_operators(intents_of(draft), paths)):
         edits[path].append(using_in(user, operator.qualified))

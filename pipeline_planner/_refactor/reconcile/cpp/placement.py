@@ -69,7 +69,8 @@ def _names_template(intent: Intent) -> bool:
 
 
 def _is_instantiated(intents: Intents, intent: Intent) -> bool:
-    """As against a template in the return type, or among the arguments."""
+    """Whether a name is a template that is being instantiated, and not one in the return type or among the
+    arguments."""
     owner, data = intent.use.owner, intents.draft.text(intent.use.path)
     before = data[owner.span.start : intent.reference.start] if owner else b""
     is_function = owner is not None and b"(" in owner.span.of(data)
@@ -77,7 +78,8 @@ def _is_instantiated(intents: Intents, intent: Intent) -> bool:
 
 
 def _befriended(intents: Intents, friend: Intent) -> Iterator[Misplaced]:
-    """`friend int f();` means the function in its class's namespace."""
+    """Finds a friend declaration that no longer names the function that it did. `friend int f();` means the function in
+    its class's namespace."""
     for target in friend.targets:
         if target.kind == "function" and split_name(target.qualified)[:-1] != friend.use.scope:
             for symbol in symbols(intents.draft.project).named(f"::{target.qualified}"):

@@ -83,7 +83,8 @@ class UpstreamIncludes:
         self.unplaced: dict[str, list[str]] = defaultdict(list)  # by origin, the names whose header is not known
 
     def add_moved(self, origin: str, uses: Iterable[NameUse], code: str) -> None:
-        """For `code` that compiled in the file `origin`, where `uses` are its names that the tree does not declare."""
+        """Records the needs of `code` that compiled in the file `origin`, where `uses` are its names that the tree does
+        not declare."""
         known, present = requirements(self._base, origin), reached_by(self._base, self._has)
         if known.had <= present:
             return
@@ -101,7 +102,7 @@ class UpstreamIncludes:
             pass
 
     def add_written(self, names: Iterable[Reference]) -> None:
-        """For the full names that a step wrote."""
+        """Records the needs of the full names that a step wrote."""
         for name in names:
             if known := known_name(name.parts):
                 namespace, _, last = f"{name.parts[0]}::{known.name}".rpartition("::")

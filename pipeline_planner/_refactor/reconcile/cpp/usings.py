@@ -28,8 +28,8 @@ def using_statement(project: Project, use: NameUse) -> Span | None:
 
 
 def delete_stale_declarations(draft: Draft) -> None:
-    """Those are a `using` of what is gone or has come into its own scope, and a function's own declaration of what
-    has left its namespace. The names that relied on them are then respelled like any other."""
+    """Deletes a `using` of what is gone or has come into its own scope, and a function's own declaration of what has
+    left its namespace. The names that relied on them are then respelled like any other."""
     intents = intents_of(draft)
     found = {path: list(_stale(draft, intents.in_file(path))) for path in intents.affected_files}
     _delete(draft, found, "it no longer names anything, or is not needed")
@@ -44,7 +44,7 @@ def delete_stale_declarations(draft: Draft) -> None:
 
 
 def delete_orphaned_directives(draft: Draft, paths: Iterable[str]) -> None:
-    """Those are a `using namespace` or a namespace alias whose namespace was in sight, and no longer is."""
+    """Deletes each `using namespace` or namespace alias whose namespace was visible, and no longer is."""
     intents = intents_of(draft)
     found = {path: list(_orphaned(draft, intents.in_file(path))) for path in paths}
     _delete(draft, found, "no header there declares that namespace any more")

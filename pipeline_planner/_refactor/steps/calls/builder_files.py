@@ -44,7 +44,7 @@ def call_file(draft: Draft, path: str) -> CallFile:
 
 
 def quoted(file: CallFile, node: Node) -> str:
-    """Code, for a message."""
+    """Quotes code for a message."""
     return f"`{textwrap.shorten(decode(file.text(node)), _LONGEST_QUOTE, placeholder=' ...')}`"
 
 
@@ -159,7 +159,8 @@ def _macros_naming(base: Project, word: str) -> set[str]:
 
 
 def _is_removable(project: Project, file: CallFile, found: Declaration) -> bool:
-    """Not if it shares its statement, has an effect, or may be declared `extern` in another file."""
+    """Whether a declaration can be deleted. It cannot if it shares its statement, has an effect, or may be declared
+    `extern` in another file."""
     others = (other for other in outline(project, file.path).declarations if other.span == found.span)
     is_linked = found.kind in ("function", "variable") and not found.internal and "const" not in found.specifiers
     mentioning = (path for path in files_mentioning(project, found.name) if path != file.path) if is_linked else ()

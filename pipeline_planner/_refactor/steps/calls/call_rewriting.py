@@ -57,7 +57,7 @@ class ReadsParameter(Exception):
 
 
 class CallRewriter(NamedTuple):
-    """Some entries of `origin`, and where they are going."""
+    """Rewrites some calls of `origin` for their destination."""
 
     draft: Draft
     origin: BuilderCall
@@ -91,7 +91,8 @@ class CallRewriter(NamedTuple):
         return file._replace(quote=quote)
 
     def _under_callers(self, entry: ScheduledStep, calls: CopiedCalls, copied: dict[str, list[Span]]) -> CopiedCalls:
-        """The guards around a helper's call are the guards of its passes, unless the passes stay inside them."""
+        """Wraps copied calls in the guards of the calls that lead to them. The guards around a helper's call are the
+        guards of its passes, unless the passes stay inside them."""
         for frame in reversed(entry.frames[len(self.origin.prefix) : -1]):
             file = self._recording(frame.path, copied)
             if frame not in self.landing.prefix and (statement := statement_at(file, frame.offset)):
@@ -117,7 +118,8 @@ class CallRewriter(NamedTuple):
                     raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, outer.start_byte))])
 
     def _require_no_effects(self, entry: ScheduledStep, selection: Selection, statements: Iterable[Node]) -> None:
-        """The calls take their guards and locals along, which then run at another time, and maybe in both places."""
+        """Refuses to move calls whose guards or locals have side effects. The calls take their guards and locals along,
+        which then run at another time, and maybe in both places."""
         file = selection.file
         guards = [node for statement in (*statements, *selection.feeders) for node in conditions_around(statement)]
         copied = dict.fromkeys((*guards, *sorted(selection.feeders, key=span_of)))
@@ -145,7 +147,7 @@ class CallRewriter(NamedTuple):
         raise Refusal(RefusalKind.CALL, reason, [str(entry.step.location)])
 
     def _as_written(self, file: CallFile, call: AddCall, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
-        """With only the pass manager's variable changed."""
+        """Spells a call with only the pass manager's variable changed."""
         own = manager_of(file, entry, call)
         local = call.chain.manager and use_of(call.chain.manager).declaration
         nesting = nesting_of(local) if local and not call.chain.is_wrapped else None
@@ -160,7 +162,7 @@ class CallRewriter(NamedTuple):
                 yield Spelling(file.quote_edited(span_of(value), [Edit(*span_of(variable), manager.name)])), entry.level
 
     def _as_a_neighbour(self, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
-        """In the manner of a call at the destination that runs on the same kind of op."""
+        """Spells a call like a call at the destination that runs on the same kind of op."""
         here, in_scope = self.landing.file, {manager.name for manager in self.landing.managers()}
         for other, (chain, link) in chained(filter(None, [self.landing.anchor]), self.landing.own_calls()):
             if chain.manager and here.text(chain.manager) in in_scope and alike(entry.level, other.level):

@@ -1,4 +1,4 @@
-"""Where a call is to go in a pipeline, and how it has to be written there."""
+"""Finds where to insert a call in a pipeline, and how it has to be written there."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -127,12 +127,14 @@ def manager_of(file: CallFile, entry: ScheduledStep, call: AddCall) -> ManagerVa
 
 
 def alike(one: Level, other: Level) -> bool:
-    """Each file has its own list of function-like ops, so nests that share an op count as the same."""
+    """Whether two nests count as the same. Each file has its own list of function-like ops, so nests that share an op
+    count as the same."""
     return len(one) == len(other) and all(set(a) & set(b) or a == b for a, b in zip(one, other, strict=True))
 
 
 def named_landing(draft: Draft, placement: Placement, home: Component, *, unguarded: bool) -> InsertionPoint:
-    """Before the first call of the anchor, or after its last. With `unguarded`, outside the `if`s around that call."""
+    """Finds the point before the first call of the anchor, or after its last. With `unguarded`, outside the `if`s
+    around that call."""
     name, after = placement.anchor or "", bool(placement.after)
     project = draft.project
     run = named_run(project, placement.pipeline) if placement.pipeline else _run_holding(project, name, home)
@@ -188,8 +190,8 @@ def _run_holding(project: Project, anchor: str, home: Component) -> BuilderCall:
 
 
 def _editable_depth(draft: Draft, run: BuilderCall, entry: ScheduledStep, after: bool, unguarded: bool) -> int:
-    """Other pipelines may share a helper, so the call goes into one only if the place is in its middle, and not if it
-    runs more than once, belongs to another component, or may not run."""
+    """Chooses how deep among the helpers to insert a call. Other pipelines may share a helper, so one is edited only if
+    the place is in its middle, and not if it runs more than once, belongs to another component, or may not run."""
     component_of = components(draft.project).of
     start = len(run.prefix)
     for depth in range(start, len(entry.frames) - 1):

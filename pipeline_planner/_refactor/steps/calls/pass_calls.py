@@ -72,7 +72,7 @@ def remove_calls(draft: Draft, passes: Sequence[Pass]) -> set[str]:
 
 
 def selections_at(draft: Draft, file: CallFile, offsets: Iterable[int], factories: Collection[str]) -> list[Selection]:
-    """The calls at these offsets with what goes with them, by function."""
+    """Selects the calls at these offsets and what moves with them, by function."""
     by_function: dict[Node, list[AddCall]] = defaultdict(list)
     for offset in sorted(set(offsets)):
         call = required_call(file, offset)
@@ -94,7 +94,8 @@ def warn_of_tests(draft: Draft, functions: Collection[tuple[str, range]]) -> Non
 
 
 def _for_removal(draft: Draft, moving: Selection) -> Selection:
-    """Only the calls. What fed them goes afterwards, if it is unused then and has no other effect."""
+    """Narrows a selection to its calls. What they read is deleted afterwards, if it is unused then and has no other
+    effect."""
     file, selection = moving.file, Selection(moving.file, moving.function, moving.links)
     for effect in selection.call_effects():
         place, code = location_in(file, effect.node.start_byte), quoted(file, effect.node)
@@ -111,7 +112,7 @@ def _for_removal(draft: Draft, moving: Selection) -> Selection:
 
 
 def _require_single_pass(file: CallFile, call: AddCall, factories: Collection[str]) -> None:
-    """`flag ? createA() : createB()` is one link for two passes."""
+    """Refuses a call that may add one of several passes. `flag ? createA() : createB()` is one link for two passes."""
     own = {encode(factory.rpartition("::")[2]) for factory in factories}
     names = {file.text(node) for node in descendants(call.link.arguments[-1]) if node.type == "identifier"}
     if names & own and any(name.startswith(b"create") and name.endswith(b"Pass") for name in names - own):

@@ -112,7 +112,7 @@ def entries_named(project: Project, run: BuilderCall, name: str) -> list[Schedul
 
 
 def tests_at_risk(project: Project, functions: Collection[tuple[str, range]]) -> list[str]:
-    """The lit tests that run a registered pipeline which goes through one of these stretches of source."""
+    """The lit tests that run a registered pipeline whose evaluation reaches one of these ranges of source."""
     affected = pipelines(project).affected_by({path for path, _ in functions})
     tests = set()
     for pipeline in (each for each in affected if each.kind == "registered"):

@@ -24,7 +24,8 @@ from pipeline_planner._syntax.cpp.pass_calls.variables import words_in
 def cut_out(
     draft: Draft, file: CallFile, selections: Collection[Selection], *, keep_options: bool = False
 ) -> list[Declaration]:
-    """`file` is as the draft has it now. Returns those of its namespace-level declarations that went too."""
+    """Deletes the selected code, and what only it used. `file` is as the draft has it now. Returns the namespace-level
+    declarations that were deleted too."""
     if not selections:
         return []
     before = draft.base if file.path in draft.base and file.data == draft.base.read(file.path) else draft.project
@@ -59,7 +60,7 @@ def remove_unused_locals(draft: Draft, before: CallFile, names: Iterable[str]) -
 
 
 def _identity(file: CallFile, unused: Unused) -> tuple[str, bytes, frozenset[str]]:
-    """Its name and its function's head, which the edits leave as they are."""
+    """Identifies a local by its name and its function's head, which the edits leave as they are."""
     function = _outermost(unused.node)
     return unused.name, file.text(function.child_by_field_name("declarator") or function), unused.possible_members
 

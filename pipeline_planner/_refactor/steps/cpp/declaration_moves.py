@@ -161,7 +161,8 @@ class DeclarationMover:
             yield insertion(at, joined([b"\n", *missing] if is_below else [*missing, b"\n"]))
 
     def _forward_declarations(self, path: str, parts: Sequence[Part]) -> Iterator[bytes]:
-        """A header need not include the definition of a class that the parts knew only by name."""
+        """Writes the forward declarations that moved code needs. A header need not include the definition of a class
+        that the parts knew only by name."""
         sees = symbols(self._project).scope_of(path).declarations
         arriving = {entity.qualified for part in parts if (entity := self._entities.of(part))}
         meant = (meant_by(use) for part in parts for use in self._entities.uses_in(part) if use.binding)

@@ -23,7 +23,7 @@ def licence_header(project: Project, *paths: str | None) -> str:
 
 
 def include_guard(spelled: str, ending: str = "_H_") -> str:
-    """`A_B_PASSES_H_` for `a/b/Passes.h`."""
+    """Names a header's guard: `A_B_PASSES_H_` for `a/b/Passes.h`."""
     return re.sub(r"\W", "_", spelled.rpartition(".")[0]).upper() + ending
 
 

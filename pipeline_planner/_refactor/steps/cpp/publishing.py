@@ -32,7 +32,8 @@ def is_splittable(part: Part) -> bool:
 
 
 def header_edits(draft: Draft, part: Part) -> list[Edit]:
-    """Gives a part that goes whole the linkage that a header needs. A plain constant may stay `static`."""
+    """Gives a part that moves whole into a header the linkage that a header needs. A plain constant may stay
+    `static`."""
     data, found = draft.text(part.path), part.declaration
     if part.path.endswith(HEADER_SUFFIXES) or not is_splittable(part):
         return []

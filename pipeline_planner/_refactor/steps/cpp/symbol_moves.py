@@ -37,7 +37,8 @@ _Texts = list[tuple[Part, bytes]]
 
 
 class Entangled(Refusal):
-    """Code that moves and code that stays both need `shared`, which is private and cannot be copied."""
+    """The refusal for when code that moves and code that stays both need `shared`, which is private and cannot be
+    copied."""
 
     def __init__(self, shared: Entity, reason: str, evidence: Iterable[str]) -> None:
         super().__init__(RefusalKind.BINDING, reason, evidence)
@@ -45,7 +46,7 @@ class Entangled(Refusal):
 
 
 def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: Scope = ()) -> None:
-    """Declarations go to `header` and definitions to its source, with the private helpers that they need."""
+    """Moves declarations to `header` and definitions to its source, with the private helpers that they need."""
     scope = scope or namespace_of(draft.project, header)
     source = source_beside(draft.project, header)
     moving = _with_what_headers_need(draft, _with_attached(draft, moving))
@@ -109,7 +110,7 @@ def source_beside(project: Project, header: str) -> str:
 
 
 def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
-    """Private helpers that both moving and staying code need are copied, unless they have state or an identity."""
+    """Copies the private helpers that both moving and staying code need. Refuses if they have state or an identity."""
     known = entities(draft.project)
     for entity in shared:
         if announced := known.forward_declarations(entity):
@@ -127,7 +128,7 @@ def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
 
 
 def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[Part], list[Part], list[Part]]:
-    """The entities' own parts, those of the private helpers that go with them, and those to copy."""
+    """The entities' own parts, those of the private helpers that move with them, and those to copy."""
     known = entities(draft.project)
     parts = [part for entity in moving for part in known.parts(entity)]
 
@@ -172,7 +173,8 @@ def _with_what_headers_need(draft: Draft, moving: Sequence[Entity]) -> list[Enti
 def _as_private(
     draft: Draft, transplant: DeclarationMover, order: Sequence[Part], public: Sequence[Part]
 ) -> Iterator[tuple[Part, bytes]]:
-    """A function's declaration stays only for its defaults or an early use; otherwise its comment moves down."""
+    """Yields the text of each part for a source in which all become private. A function's declaration stays only for
+    its defaults or an early use; otherwise its comment moves down."""
     known = entities(draft.project)
     comments: dict[tuple[Entity | None, tuple[str, ...]], Text] = {}
     for index, part in enumerate(order):
@@ -201,7 +203,7 @@ def _as_private(
 
 
 def _twins(draft: Draft, source: str, texts: _Texts) -> dict[Part, Part]:
-    """For each arriving private helper that `source` has too, word for word, the one that is there."""
+    """Maps each moved private helper that `source` has too, word for word, to the one that is there."""
 
     def code(part: Part) -> tuple[bytes, ...]:
         return tuple(declaration_edits.code_of(draft.text(part.path), part.declaration))

@@ -59,7 +59,8 @@ def remove_tests(draft: Draft, flags: Collection[str]) -> None:
 
 
 def remove_flags(draft: Draft, flags: Collection[str]) -> None:
-    """From command lines, lists of arguments and textual pipelines. The other places are listed for a person."""
+    """Removes flags from command lines, lists of arguments and textual pipelines. The other places are listed for a
+    person."""
     edited, short = [], draft.base.profile.short
     for path in current_mentions(draft.project, flags) if flags else ():
         _retire_debug_type(draft, path, flags)
@@ -83,7 +84,8 @@ def remove_flags(draft: Draft, flags: Collection[str]) -> None:
 
 
 def _retire_debug_type(draft: Draft, path: str, flags: Collection[str]) -> None:
-    """One that is a removed flag goes if nothing logs under it, and else becomes the flag of the file's own pass."""
+    """Updates a `DEBUG_TYPE` that is a removed flag. It is deleted if nothing logs under it, and otherwise becomes the
+    flag of the file's own pass."""
     data, short = draft.text(path), draft.base.profile.short(path)
     found = DEBUG_TYPE.search(data) if path.endswith(SOURCE_SUFFIXES) else None
     if not found or decode(found[1]) not in flags:
@@ -129,7 +131,8 @@ def _feeds(command: RunLine, others: Collection[RunLine]) -> bool:
 
 
 def _is_spent(project: Project, test: str, flags: Collection[str], spent: Collection[RunLine]) -> bool:
-    """It runs nothing else; or it is the pass's own test, whose other passes only prepare or digest the IR."""
+    """Whether a test has no purpose without these flags: it runs nothing else, or it is the pass's own test, whose
+    other passes only prepare or digest the IR."""
     rest = [command for command in lit_tests(project)[test].commands if command not in spent]
     others = [command for command in rest if _passes_run(project, command)]
     homes = {pass_index(project).by_flag[flag].component for flag in flags}

@@ -24,7 +24,7 @@ _FLAG = re.compile(r"[A-Za-z0-9]\w*(?:-\w+)*", re.ASCII)
 
 
 def with_prefix(flag: str, old_prefix: str, new_prefix: str) -> str:
-    """`flag` with one component's prefix swapped for another's. A flag without that prefix stays."""
+    """Swaps one component's prefix in `flag` for another's. A flag without that prefix stays."""
     return new_prefix + flag.removeprefix(old_prefix) if old_prefix and flag.startswith(old_prefix) else flag
 
 
@@ -55,7 +55,8 @@ def _require_not_upstream(project: Project, flag: str) -> None:
 
 
 def rename_flags(draft: Draft, renames: Mapping[str, str]) -> None:
-    """Whole words only, in every text file: records, tests, scripts, docs, build files and `DEBUG_TYPE`."""
+    """Renames flags, as whole words only, in every text file: records, tests, scripts, docs, build files and
+    `DEBUG_TYPE`."""
     renames = {old: new for old, new in renames.items() if old and old != new}
     if not renames:
         return

@@ -63,7 +63,8 @@ def without_pass_macros(draft: Draft, source: str, macros: Collection[str]) -> I
 
 
 def _debug_type(data: bytes, absent: Sequence[str], present: Sequence[str]) -> Iterator[Edit]:
-    """Each half of a split source is named after a pass that it still has."""
+    """Updates the `DEBUG_TYPE` of a split source. Each half of a split source is named after a pass that it still
+    has."""
     found = DEBUG_TYPE.search(data)
     if found and present and found[1].decode() in absent:
         yield Edit(*found.span(1), encode(present[0]))
@@ -157,7 +158,7 @@ class _Mover:
         return copy
 
     def _move_declarations(self, declared: Sequence[Entity]) -> None:
-        """Moves what headers that stay declare for the passes. Other definitions go beside their header."""
+        """Moves what headers that stay declare for the passes. Other definitions are moved beside their header."""
         by_header = defaultdict(list)
         for entity in declared:
             by_header[self._to.header if entity.home in self._pass_headers else self._beside(entity.home)].append(
@@ -182,7 +183,8 @@ class _Mover:
                 self._draft.step(what, "it belongs to the moved code, and TableGen does not generate it")
 
     def _above_generated(self, header: str) -> int | None:
-        """An option's type has to be declared before the generated code that uses it."""
+        """Finds the place above a header's generated code. An option's type has to be declared before the generated
+        code that uses it."""
         defines = scans(self._draft.project)[header].defines
         first = next((define for define in defines if define.name.startswith("GEN_PASS_DECL")), None)
         data = self._draft.text(header)

@@ -1,4 +1,4 @@
-"""Which C++ belongs to some passes: what moves when they move, and goes when they are removed."""
+"""Finds the C++ that belongs to some passes, and so is moved or deleted with them."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -31,7 +31,8 @@ class OwnedCode:
 def code_owned_by(
     project: Project, passes: Sequence[Pass], carry_exports: bool = False, removing: bool = False
 ) -> OwnedCode:
-    """When `removing`, the calls must be gone already, and an option type that something else uses stays."""
+    """Finds the C++ that belongs to these passes. When `removing`, the calls must be gone already, and an option type
+    that something else uses stays."""
     known = entities(project)
     sources = list(dict.fromkeys(_source(project, pass_) for pass_ in passes))
     staying = [other for other in pass_index(project).all if other not in passes]
@@ -76,7 +77,7 @@ def _source(project: Project, pass_: Pass) -> str:
 
 
 def _core(project: Project, pass_: Pass) -> Iterator[Entity]:
-    """Its class, and the functions of its source that make or register it."""
+    """Yields a pass's class, and the functions of its source that make or register it."""
     known = entities(project)
     parts = known.in_file(_source(project, pass_))
     classes = {
@@ -126,6 +127,6 @@ def _unused_elsewhere(project: Project, types: list[Entity], core: Collection[En
 
 
 def _is_of_pipeline(project: Project, entity: Entity, sources: Collection[str]) -> bool:
-    """A pipeline stays with its component even if only one pass runs it."""
+    """Whether an entity is part of a pipeline. A pipeline stays with its component even if only one pass runs it."""
     paths = {part.path for part in entities(project).parts(entity)}.difference(sources)
     return any("GEN_PASS_REGISTRATION" in include.macros for path in paths for include in scans(project)[path].includes)

@@ -56,7 +56,7 @@ def rename_record(draft: Draft, pass_: Pass, name: str) -> None:
 
 
 def remove_record(draft: Draft, pass_: Pass) -> None:
-    """From every arm of an `if` or `#ifdef`, with the `let`s that apply to nothing else."""
+    """Deletes a pass's record from every arm of an `if` or `#ifdef`, with the `let`s that apply to nothing else."""
     path, count = pass_.definition.path, len(_records(draft, pass_))
     _require_unused(draft, pass_)
     for _ in range(count):
@@ -185,7 +185,7 @@ def _include_definitions(draft: Draft, path: str, record: Record, destination: s
 
 
 def _stands_alone(file: TableGenFile, record: Record) -> bool:
-    """Whether another record can go beside it without coming under a `let`, a loop or a condition."""
+    """Whether another record can be put beside it without coming under a `let`, a loop or a condition."""
     return all(own_statement(file, record).covers(block.span.start) for block in file.blocks_around(record))
 
 

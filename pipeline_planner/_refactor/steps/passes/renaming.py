@@ -23,7 +23,7 @@ _PROSE_SUFFIXES = (".md", ".mlir", ".td", ".py")
 
 
 def pass_name(name: str, neighbours: Sequence[Pass]) -> str:
-    """The TableGen name that a user asked for. It gets the suffix `Pass`, unless most `neighbours` go without."""
+    """The TableGen name that a user asked for. It gets the suffix `Pass`, unless most `neighbours` lack it."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise InputError(f"{name!r} cannot name a pass: use letters and digits, as in FoldReshapesPass")
     is_unusual = 2 * sum(not other.name.endswith("Pass") for other in neighbours) > len(neighbours)
@@ -31,7 +31,8 @@ def pass_name(name: str, neighbours: Sequence[Pass]) -> str:
 
 
 def require_free_name(project: Project, component: Component, namespace: str, name: str) -> None:
-    """Components may share a namespace, and then two passes of one name would have one factory."""
+    """Refuses a pass name that is taken. Components may share a namespace, and then two passes of one name would have
+    one factory."""
     for other in pass_index(project).all:
         if other.name == name and (other.component == component or other.namespace == namespace):
             reason = f"{other.component} already has a pass named {name}"
@@ -77,7 +78,7 @@ def rename_in_cpp(draft: Draft, pass_: Pass, namespace: str, name: str, paths: I
 
 
 def _class_name(pass_: Pass, name: str) -> str:
-    """Empty for a class that is not named after its record."""
+    """Returns the name of a pass's class after a rename; empty for a class that is not named after its record."""
     if pass_.class_name in (pass_.name, f"{pass_.name}Pass"):
         return name
     return name.removesuffix("Pass") if pass_.class_name == pass_.name.removesuffix("Pass") else ""

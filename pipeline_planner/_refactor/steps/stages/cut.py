@@ -31,7 +31,7 @@ _PLAIN_ARGUMENTS = ("identifier", "field_expression", "qualified_identifier", "t
 
 
 class Cut(NamedTuple):
-    """The statements of `function` up to and including `last` are the head."""
+    """The place at which a builder is split. The statements of `function` up to and including `last` are the head."""
 
     run: BuilderCall
     file: CallFile
@@ -44,7 +44,7 @@ class Cut(NamedTuple):
 
     @property
     def head(self) -> Span:
-        """Whole lines, with their comments."""
+        """The head's whole lines, with their comments."""
         data, opening = self.file.data, body_of(self.function).start_byte + 1
         end = layout.next_line(data, self.last.end_byte) or self.last.end_byte
         return Span(layout.next_line(data, opening) or opening, layout.past_conditionals(data, opening, end))
@@ -54,7 +54,7 @@ class Cut(NamedTuple):
 
 
 def outer_entries(run: BuilderCall) -> list[ScheduledStep]:
-    """The body of a fixed point goes wherever the fixed point does."""
+    """Lists the steps that are not inside another pass. The body of a fixed point moves with the fixed point."""
     return [entry for entry in run.entries if not entry.in_body]
 
 

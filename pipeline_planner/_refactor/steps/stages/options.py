@@ -26,7 +26,8 @@ _SEPARATORS = str.maketrans(dict.fromkeys("\"'=,(){}", " "))
 
 
 def remove_unread_options(draft: Draft, settings: Iterable[Setting]) -> None:
-    """Each goes with the assignments to it. The flag that fed it may have users, so that is only pointed out."""
+    """Deletes the options that nothing reads, with the assignments to them. The flag that set one may have users, so
+    that is only pointed out."""
     for setting in dict.fromkeys(each for each in settings if each.ref.kind == "option"):
         struct, _, field = setting.variable.rpartition("::")
         header, project = setting.location.path, draft.project

@@ -53,7 +53,7 @@ def callers_of(draft: Draft, head: Head) -> Callers:
 
 
 def call_before(draft: Draft, head: Head, callers: Sequence[Origin], builder: str) -> None:
-    """`builder` is the qualified name of the new one."""
+    """Makes each caller run the new builder first. `builder` is its qualified name."""
     by_path = defaultdict(list)
     for origin in callers:
         by_path[origin.path].append(origin)

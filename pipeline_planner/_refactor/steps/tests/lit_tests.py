@@ -32,7 +32,7 @@ def tests_directory(project: Project, component: Component) -> str:
 
 
 def file_stem(name: str) -> str:
-    """`fold_unit_dims`, for FoldUnitDimsPass."""
+    """Turns a pass's name into a test's: `fold_unit_dims`, for FoldUnitDimsPass."""
     return hyphenated(name.removesuffix("Pass")).replace("-", "_")
 
 
@@ -169,7 +169,7 @@ def _beside(test: str, name: bytes) -> str:
 
 
 def _free_path(draft: Draft, directory: str, name: str, origin: Component) -> str:
-    """On a collision, the name says where the file came from."""
+    """Chooses a path that is not taken. On a collision, the name says where the file came from."""
     origin_words = file_stem(posixpath.basename(origin.topic))
     names: Iterable[str] = (name, f"{origin_words}_{name}", *(f"{origin_words}_{n}_{name}" for n in range(2, 10)))
     paths = [f"{directory}/{each}" for each in names]
