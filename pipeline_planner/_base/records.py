@@ -1,16 +1,33 @@
 """Reads the files that users keep: TOML and JSON, as people save them, with errors that name the line."""
 
+import dataclasses
 import json
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import getitem
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_origin
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode, printable
+from pipeline_planner._base.naming import did_you_mean
 
 T = TypeVar("T")
+Keys = tuple[str | int, ...]
+"""The way to a nested value, such as `("layers", "rules", 0)`."""
+
+# By pydantic's type of error. Its own messages speak of Python's or JSON's types.
+_EXPECTED = {
+    "bool_type": "true or false",
+    "dataclass_type": "a table",
+    "dict_type": "a table",
+    "float_type": "a number",
+    "int_type": "a whole number",
+    "string_type": "a string",
+    "tuple_type": "a list",
+}
 
 
 def read_bytes(path: Path) -> bytes:
@@ -60,9 +77,63 @@ def validated(name: str, data: bytes, value: Any, shape: type[T]) -> T:
         return TypeAdapter(shape).validate_python(value)
     except ValidationError as error:
         first = error.errors()[0]
-        keys = first["loc"]
-        where = f"{'.'.join(map(str, keys))}: " if keys else ""
-        raise InputError(f"{name}:{line_of_key(stored_text(name, data), keys)}: {where}{first['msg']}") from error
+        raise error_at(name, data, first["loc"], first["msg"]) from error
+
+
+def require_shape(name: str, data: bytes, value: Any, shape: type) -> None:
+    """Raises unless `value` fits the dataclass `shape` exactly: no key is unknown, and no value needs converting."""
+    from pydantic import TypeAdapter, ValidationError
+
+    # Only in JSON does pydantic's strict mode take a table for a dataclass. A date becomes null, which never fits.
+    document = json.dumps(value, ensure_ascii=False, default=lambda _: None).encode(errors="replace")
+    try:
+        TypeAdapter(shape).validate_json(document, strict=True, extra="forbid")
+    except ValidationError as error:
+        # A misspelt key is also a missing one, and the misspelling says more.
+        first = min(error.errors(), key=lambda found: found["type"] == "missing")
+        raise error_at(name, data, *_cause(first, value, shape)) from error
+
+
+def _cause(error: Mapping[str, Any], value: Any, shape: type) -> tuple[Keys, str]:
+    """The place and the wording of one of pydantic's errors."""
+    keys, kind = error["loc"], error["type"]
+    if kind == "missing":
+        return keys[:-1], f"the key {keys[-1]!r} is missing"
+    if kind == "unexpected_keyword_argument":
+        known = [field.name for field in dataclasses.fields(reduce(_member_shape, keys[:-1], shape))]
+        return keys, f"unknown key{did_you_mean(keys[-1], known)}"
+    expected = error["ctx"]["expected"].replace(", ", " or ") if kind == "literal_error" else _EXPECTED.get(kind)
+    try:
+        found = reduce(getitem, keys, value)
+    except KeyError:  # a key that is not valid Unicode
+        found = error["input"]
+    return keys, f"expected {expected}, found {found!r}" if expected else error["msg"]
+
+
+def instance_of(shape: Any, value: Any) -> Any:
+    """A value that is known to fit `shape`, with dataclasses for its tables and tuples for its lists.
+
+    It checks nothing, and so does without pydantic, whose import takes as long as a quick question.
+    """
+    if isinstance(value, list):
+        return tuple(instance_of(_member_shape(shape, 0), item) for item in value)
+    if isinstance(value, dict):
+        members = {key: instance_of(_member_shape(shape, key), item) for key, item in value.items()}
+        return members if get_origin(shape) else shape(**members)
+    return value
+
+
+def _member_shape(shape: Any, key: str | int) -> Any:
+    """The type of a dataclass's field, a tuple's items or a mapping's values."""
+    if dataclasses.is_dataclass(shape):
+        return shape.__annotations__[str(key)]
+    return get_args(shape)[0 if isinstance(key, int) else 1]
+
+
+def error_at(name: str, data: bytes, keys: Keys, cause: str) -> InputError:
+    """An error that names the file, the line and the key."""
+    where = f"{'.'.join(map(str, keys))}: " if keys else ""
+    return InputError(f"{name}:{line_of_key(stored_text(name, data), keys)}: {where}{cause}")
 
 
 def load_json(path: Path, shape: type[T]) -> T:

@@ -209,7 +209,7 @@ def open_project(directory: Path, rev: str | None = None, upstream: str | os.Pat
         recover(root)
     source = WorkTree(root, cache) if rev is None else Revision(root, rev)
     directories = None if upstream is None else named_directories(upstream, root, cache)
-    return Project(source, profile_of(source), FactStore(cache), directories)
+    return Project(source, profile_of(source, cache), FactStore(cache), directories)
 
 
 def find_root(directory: Path) -> Path:

@@ -8,17 +8,17 @@ import importlib
 import posixpath
 import tomllib
 from collections.abc import Collection
+from dataclasses import field, make_dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
-from pipeline_planner._base.naming import did_you_mean
-from pipeline_planner._base.records import line_of_key, parse_toml, stored_text
-from pipeline_planner._profiles.shapes import ShapeError, build
+from pipeline_planner._base.records import error_at, instance_of, line_of_key, parse_toml, require_shape, stored_text
 from pipeline_planner._profiles.tree import TreeTable
-from pipeline_planner._source.facts import digest
+from pipeline_planner._source.cache import Cache
+from pipeline_planner._source.facts import code_version, digest
 from pipeline_planner._source.source import Source
 
 CONFIG_FILE = "planner.toml"
@@ -36,27 +36,26 @@ T = TypeVar("T", bound=Table)
 
 
 class Profile:
-    def __init__(self, name: str, config: bytes = b"") -> None:
+    def __init__(self, name: str, config: bytes = b"", cache: Cache | None = None) -> None:
+        self._data = config
         self._text = stored_text(CONFIG_FILE, config)
         self._config = parse_toml(CONFIG_FILE, config)
         self._tables: dict[str, Any] = {}
-        try:
-            self.name: str = self._take_header(name)
-            for topic in self._config:
-                self._validate(topic)
-        except ShapeError as error:
-            raise InputError(f"{self.location_of(*error.keys)}: {error}") from error
+        if self._config:
+            self._validate(cache or Cache(None))
+        self.name: str = self._config.get("profile", name)
+        self._replaced: list[str] = self._config.get("replace", [])
 
     def table(self, shape: type[T]) -> T:
         if shape.TABLE not in self._tables:
             merged = self._extend(_built_in(self.name, shape.TABLE), self._config.get(shape.TABLE, {}), shape.TABLE)
-            self._tables[shape.TABLE] = build(shape, merged, (shape.TABLE,))
+            self._tables[shape.TABLE] = instance_of(shape, merged)
         found: T = self._tables[shape.TABLE]
         return found
 
     def configured(self, shape: type[T]) -> T:
         """The table with only the values of planner.toml, for checks that apply to those alone."""
-        found: T = build(shape, self._config.get(shape.TABLE, {}), (shape.TABLE,))
+        found: T = instance_of(shape, self._config.get(shape.TABLE, {}))
         return found
 
     def location_of(self, *keys: str | int) -> Location:
@@ -79,25 +78,25 @@ class Profile:
         """`path` as people say it: from the source root where it lies below that."""
         return path.removeprefix(f"{self.tree.source_root}/")
 
-    def _take_header(self, detected: str) -> str:
-        version = build(int, self._config.pop("version", CONFIG_VERSION), ("version",))
+    def _validate(self, cache: Cache) -> None:
+        """Checks planner.toml, once for each content, so that later runs need not import pydantic."""
+        key = digest(CONFIG_FILE, self._text, code_version("_base", "_profiles"))
+        if cache.get(key):
+            return
+        version = self._config.get("version", CONFIG_VERSION)
         if version != CONFIG_VERSION:
-            raise ShapeError(("version",), f"this release reads version {CONFIG_VERSION}, not {version}")
-        self._replaced = build(tuple[str, ...], self._config.pop("replace", []), ("replace",))
-        for dotted in self._replaced:
-            topic, _, key = dotted.partition(".")
-            if not isinstance(table := self._config.get(topic), dict) or key not in table:
-                raise ShapeError(("replace",), f"{dotted!r} is not a TABLE.KEY that this file sets")
-        name: str = build(str, self._config.pop("profile", detected), ("profile",))
-        if name not in built_in_names():
-            raise ShapeError(("profile",), f"no such profile; there are {', '.join(built_in_names())}")
-        return name
+            raise self._error("version", f"this release reads version {CONFIG_VERSION}, not {version!r}")
+        require_shape(CONFIG_FILE, self._data, self._config, _config_shape())
+        for dotted in self._config.get("replace", ()):
+            topic, _, name = dotted.partition(".")
+            if not isinstance(table := self._config.get(topic), dict) or name not in table:
+                raise self._error("replace", f"{dotted!r} is not a TABLE.KEY that this file sets")
+        if self._config.get("profile", GENERIC) not in built_in_names():
+            raise self._error("profile", f"no such profile; there are {', '.join(built_in_names())}")
+        cache.put(key, True)
 
-    def _validate(self, topic: str) -> None:
-        shapes = table_shapes()
-        if topic not in shapes:
-            raise ShapeError((topic,), f"unknown key{did_you_mean(topic, [*shapes, 'version', 'profile', 'replace'])}")
-        self.configured(shapes[topic])
+    def _error(self, key: str, cause: str) -> InputError:
+        return error_at(CONFIG_FILE, self._data, (key,), cause)
 
     def _extend(self, base: Any, extra: Any, dotted: str) -> Any:
         """Tables merge and lists grow, unless `replace` names them."""
@@ -108,8 +107,8 @@ class Profile:
         return base + extra if isinstance(base, list) else extra
 
 
-def profile_of(source: Source) -> Profile:
-    return Profile(_detect(source.paths), source.read(CONFIG_FILE) if CONFIG_FILE in source.paths else b"")
+def profile_of(source: Source, cache: Cache | None = None) -> Profile:
+    return Profile(_detect(source.paths), source.read(CONFIG_FILE) if CONFIG_FILE in source.paths else b"", cache)
 
 
 def built_in_names() -> list[str]:
@@ -125,6 +124,12 @@ def table_shapes() -> dict[str, type[Table]]:
     modules = (importlib.import_module(f"{__package__}.{file.stem}") for file in sorted(_HERE.glob("[a-z]*.py")))
     classes = (value for module in modules for value in vars(module).values() if isinstance(value, type))
     return {shape.TABLE: shape for shape in classes if hasattr(shape, "TABLE")}
+
+
+def _config_shape() -> type:
+    """planner.toml as a dataclass, in which every key may be left out."""
+    shapes = {"version": int, "profile": str, "replace": tuple[str, ...], **table_shapes()}
+    return make_dataclass("Config", [(key, shape, field(default=None)) for key, shape in shapes.items()])
 
 
 def _detect(paths: Collection[str]) -> str:

@@ -5,12 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import did_you_mean
-from pipeline_planner._base.records import line_of_key, parse_json, stored_text
+from pipeline_planner._base.records import error_at, instance_of, parse_json, require_shape
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.rules import BASELINE_FILE
-from pipeline_planner._profiles.shapes import ShapeError, build
 from pipeline_planner._rules.catalog import RULES
 from pipeline_planner._rules.finding import Finding, Key, Severity, reading_order
 from pipeline_planner._rules.matching import match_findings
@@ -47,12 +45,7 @@ class BaselinedCheck(NamedTuple):
 def read_baseline(project: Project) -> tuple[Entry, ...]:
     if BASELINE_FILE not in project:
         return ()
-    data = project.read(BASELINE_FILE)
-    try:
-        return _entries(parse_json(BASELINE_FILE, data))
-    except ShapeError as error:
-        line = line_of_key(stored_text(BASELINE_FILE, data), error.keys)
-        raise InputError(f"{BASELINE_FILE}:{line}: {error}") from error
+    return project.remember("baseline", [BASELINE_FILE], lambda: _entries(project.read(BASELINE_FILE)))
 
 
 def baseline_text(entries: Iterable[Entry]) -> str:
@@ -78,12 +71,15 @@ def against_baseline(project: Project, findings: Sequence[Finding], complete_for
     return BaselinedCheck(matching.new, tuple(accepted), tuple(entry for entry in entries if entry.key in gone))
 
 
-def _entries(value: object) -> tuple[Entry, ...]:
+def _entries(data: bytes) -> tuple[Entry, ...]:
+    value = parse_json(BASELINE_FILE, data)
     if isinstance(value, dict) and value.get("version", BASELINE_VERSION) != BASELINE_VERSION:
-        raise ShapeError(("version",), f"this release reads version {BASELINE_VERSION}, not {value['version']!r}")
-    entries: tuple[Entry, ...] = build(_BaselineFile, value).findings
+        message = f"this release reads version {BASELINE_VERSION}, not {value['version']!r}"
+        raise error_at(BASELINE_FILE, data, ("version",), message)
+    require_shape(BASELINE_FILE, data, value, _BaselineFile)
+    entries: tuple[Entry, ...] = instance_of(_BaselineFile, value).findings
     for index, entry in enumerate(entries):
         if entry.rule not in RULES:
             message = f"no rule is named {entry.rule!r}{did_you_mean(entry.rule, RULES)}"
-            raise ShapeError(("findings", index), message)
+            raise error_at(BASELINE_FILE, data, ("findings", index), message)
     return entries

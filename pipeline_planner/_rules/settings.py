@@ -5,11 +5,11 @@ from fnmatch import fnmatchcase
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import did_you_mean
+from pipeline_planner._base.records import Keys
 from pipeline_planner._model.layering.layers import directories, directories_matching
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.layers import Layers
 from pipeline_planner._profiles.rules import RuleSettings
-from pipeline_planner._profiles.shapes import Keys
 from pipeline_planner._rules.catalog import RULES
 
 
