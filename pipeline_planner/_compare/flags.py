@@ -28,8 +28,8 @@ class FlagChanges(NamedTuple):
 
 def compare_flags(before: Project, after: Project, changed: Collection[str]) -> FlagChanges:
     old, new = (_flags(project, changed) for project in (before, after))
-    clues = [same(_name), same(_variable_and_description), same(_variable), same(_description)]
-    pairs, removed, added = pair_up(old, new, clues)
+    match_keys = [same(_name), same(_variable_and_description), same(_variable), same(_description)]
+    pairs, removed, added = pair_up(old, new, match_keys)
     pairs.sort(key=lambda pair: _name(pair[1]))
     defaults = (DefaultChange(_name(b), describe(a.default), describe(b.default)) for a, b in pairs)
     return FlagChanges(

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
-Clue = tuple[Callable[[T], Hashable], Callable[[T], Hashable]]
+MatchKey = tuple[Callable[[T], Hashable], Callable[[T], Hashable]]
 """What to call a thing of the old revision, and a thing of the new one, so that equal names mean the same thing."""
 
 
@@ -16,15 +16,15 @@ class Pairing(NamedTuple, Generic[T]):
     added: list[T]
 
 
-def same(key: Callable[[T], Hashable]) -> Clue[T]:
+def same(key: Callable[[T], Hashable]) -> MatchKey[T]:
     return key, key
 
 
-def pair_up(before: Iterable[T], after: Iterable[T], clues: Iterable[Clue[T]]) -> Pairing[T]:
+def pair_up(before: Iterable[T], after: Iterable[T], match_keys: Iterable[MatchKey[T]]) -> Pairing[T]:
     """Tries the clues in turn on what is still unpaired. One that is empty, or that fits several, pairs nothing."""
     old, new = dict(enumerate(before)), dict(enumerate(after))
     pairs = []
-    for old_key, new_key in clues:
+    for old_key, new_key in match_keys:
         if not old or not new:
             break
         candidates = _unique(new, new_key)

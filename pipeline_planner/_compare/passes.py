@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipeline_planner._compare.pairing import Clue, pair_up, same
+from pipeline_planner._compare.pairing import MatchKey, pair_up, same
 from pipeline_planner._model.passes.index import Pass, PassIndex, pass_index
 from pipeline_planner._model.project import Project
 
@@ -65,7 +65,7 @@ def compare_passes(before: Project, after: Project, moves: Mapping[str, str]) ->
         return moves.get(found.source or "", found.source)
 
     # Surest first. A file that holds several passes says nothing of which is which.
-    clues: list[Clue[Pass]] = [
+    match_keys: list[MatchKey[Pass]] = [
         same(lambda found: found.flag),
         same(lambda found: (found.definition.path, found.name)),
         (lambda found: (moved_source(found), _stem(found)), lambda found: (found.source, _stem(found))),
@@ -77,7 +77,7 @@ def compare_passes(before: Project, after: Project, moves: Mapping[str, str]) ->
         (lambda found: _flag_stem(old, found), lambda found: _flag_stem(new, found)),
         same(lambda found: found.summary),
     ]
-    pairs, removed, added = pair_up(old.all, new.all, clues)
+    pairs, removed, added = pair_up(old.all, new.all, match_keys)
     kept = sorted((PassPair(*pair) for pair in pairs), key=lambda pair: pair.after.label)
     return PassChanges(tuple(added), tuple(removed), tuple(kept))
 

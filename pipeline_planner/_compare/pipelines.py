@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from pipeline_planner._compare.flags import DefaultChange
-from pipeline_planner._compare.pairing import Clue, Pairing, pair_up, same
+from pipeline_planner._compare.pairing import MatchKey, Pairing, pair_up, same
 from pipeline_planner._compare.sequences import ORDER_KINDS, StepChange, StepChangeKind, compare_steps
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
@@ -62,7 +62,7 @@ class PipelineComparer:
         self._settings: dict[Ref, Term] = {Ref("flag", old): Ref("flag", new) for old, new in renamed_flags.items()}
 
     def pairing(self) -> Pairing[Pipeline]:
-        clues: list[Clue[Pipeline]] = [
+        match_keys: list[MatchKey[Pipeline]] = [
             (
                 lambda p: (_identity(p), self._moves.get(p.location.path, p.location.path)),
                 lambda p: (_identity(p), p.location.path),
@@ -76,7 +76,7 @@ class PipelineComparer:
                 lambda p: _content(self._new.symbolic(p), {}),
             ),
         ]
-        return pair_up(self._old.all, self._new.all, clues)
+        return pair_up(self._old.all, self._new.all, match_keys)
 
     def changes(self, changed: Collection[str]) -> tuple[PipelineChange, ...]:
         """Finds the pipelines that changed. Only the pipelines that read one of the `changed` files are evaluated."""

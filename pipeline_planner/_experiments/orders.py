@@ -76,7 +76,7 @@ class Side:
 
 def orders(old: Side, new: Side, names: Sequence[str]) -> tuple[Order, Order]:
     """The named pipelines on each side. With none named, the stretch of the compiler that the plan changes."""
-    before, after = (_named(old, new, names), _named(new, old, names)) if names else _changed_stretch(old, new)
+    before, after = (_named(old, new, names), _named(new, old, names)) if names else _changed_stages(old, new)
     known = old.option_names(before) | new.option_names(after)
     if (before or after) and (unknown := sorted(old.options.keys() - known)):
         raise InputError(f"no pipeline that runs here has the option {unknown[0]!r}{did_you_mean(unknown[0], known)}")
@@ -94,7 +94,7 @@ def _named(side: Side, other: Side, names: Sequence[str]) -> list[Pipeline]:
     return found
 
 
-def _changed_stretch(old: Side, new: Side) -> tuple[list[Pipeline], list[Pipeline]]:
+def _changed_stages(old: Side, new: Side) -> tuple[list[Pipeline], list[Pipeline]]:
     """Returns the stages from the first stage that changes to the last: a call that moves between stages changes
     both."""
     index, successors = pipelines(old.project), new.registered()

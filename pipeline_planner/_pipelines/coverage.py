@@ -45,12 +45,12 @@ def _places_in(
     data = definitions.project.read(path)
     code, lines = blank_comments_and_strings(data), Lines(data)
     names = "|".join(map(re.escape, add_methods(definitions.conventions))).encode()
-    excused = list(_excused(definitions, path))
+    exempt = list(_exempt_ranges(definitions, path))
     for call in re.finditer(rb"(?:\.|->)\s*+(?:template\s++)?(%s)\s*+[<(]" % names, code):
         location = Location(path, lines.at(call.start(1)))
         if definitions.is_test(path):
             yield AddingPlace(location, "test")
-        elif status := next((status for start, end, status in excused if start <= call.start() < end), None):
+        elif status := next((status for start, end, status in exempt if start <= call.start() < end), None):
             yield AddingPlace(location, status)
         elif location in gaps:
             yield AddingPlace(location, "not-understood", gaps[location].message)
@@ -60,7 +60,7 @@ def _places_in(
             yield AddingPlace(location, "not-understood", "a pass is added here, in code that no evaluation reached")
 
 
-def _excused(definitions: DefinitionIndex, path: str) -> Iterator[tuple[int, int, Status]]:
+def _exempt_ranges(definitions: DefinitionIndex, path: str) -> Iterator[tuple[int, int, Status]]:
     scan = definitions.project.facts(read_directives, path)
     yield from ((*each.span, "silent") for each in scan.defines if each.name in definitions.conventions.silent_calls)
     yield from ((branch.start, branch.end, "silent") for branch in scan.conditionals if branch.is_dead)

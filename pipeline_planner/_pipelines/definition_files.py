@@ -7,7 +7,7 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._model.cpp.sources import cpp_files, cpp_settings
 from pipeline_planner._model.project import Project
 from pipeline_planner._syntax.cpp.bodies.definitions import Definition, Definitions, read_definitions
-from pipeline_planner._syntax.cpp.bodies.name_scan import NameScan, read_glance
+from pipeline_planner._syntax.cpp.bodies.name_scan import NameScan, read_name_scan
 
 # A question about the tree, whose answer an evaluation used: ("file", path), ("name", name), ("pass", name), ...
 Query = tuple[str, str]
@@ -66,7 +66,7 @@ class DefinitionFiles:
 
     @cached_property
     def scans(self) -> dict[str, NameScan]:
-        return self.project.facts_of(read_glance, self._paths or cpp_files(self.project), BUILDS_PIPELINES)
+        return self.project.facts_of(read_name_scan, self._paths or cpp_files(self.project), BUILDS_PIPELINES)
 
     @cached_property
     def _files_by_name(self) -> dict[str, list[tuple[str, str]]]:

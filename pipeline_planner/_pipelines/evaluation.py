@@ -13,7 +13,7 @@ from pipeline_planner._pipelines.evaluator.declarations import changed_statics
 from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
 from pipeline_planner._pipelines.evaluator.machine import MAX_STEPS, LimitExceeded, Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, Manager
-from pipeline_planner._pipelines.evaluator.types import lineage
+from pipeline_planner._pipelines.evaluator.types import struct_and_bases
 from pipeline_planner._pipelines.evaluator.values import Cell, Closure, ObjectValue, Value, text_of
 from pipeline_planner._pipelines.evaluator.variables import bind, copy_manager, type_of
 from pipeline_planner._pipelines.steps import Evaluation, Gap, LostPasses, Pipeline, PipelineStep, flatten
@@ -70,7 +70,7 @@ def _run_registered(m: Machine, registration: Registration) -> Manager:
     for written in registration.type.children[:1]:
         if (held := type_of(m, written)).name != "EmptyPipelineOptions":
             arguments.append(options := ObjectValue(held.name, held.found, held.known, "parameter", "options."))
-            for owner in lineage(m.definitions, m.catalog, held.found) if held.found else ():
+            for owner in struct_and_bases(m.definitions, m.catalog, held.found) if held.found else ():
                 for member in owner.definition.members:
                     records.field(m, options, member.text)
     m.statement = function

@@ -23,7 +23,7 @@ class Reach(NamedTuple):
 
 class Usage(NamedTuple):
     holders: dict[_Key, list[Pipeline]]  # the pipelines in which each pass or slot occurs
-    entrances: dict[Pipeline, list[_Key]]  # the passes and slots that each run-time pipeline stands behind
+    callers: dict[Pipeline, list[_Key]]  # the passes and slots that each run-time pipeline stands behind
     sites: dict[str, list[CallSite]]  # by flag, in the order of the files
 
 
@@ -32,7 +32,7 @@ def summarise(evaluations: list[Evaluation], behind: Callable[[PipelineStep], li
     for evaluation in evaluations:
         for key, step in {_key(placed.step): placed.step for placed in flatten(evaluation.steps)}.items():
             for inner in () if key in usage.holders else behind(step):
-                usage.entrances.setdefault(inner, []).append(key)
+                usage.callers.setdefault(inner, []).append(key)
             usage.holders.setdefault(key, []).append(evaluation.pipeline)
     sites = {(site.location.path, site.span, site.flag): site for each in evaluations for site in each.sites}
     for place in sorted(sites):
@@ -49,7 +49,7 @@ def reaching(usage: Usage, flag: str, evaluated: Callable[[Pipeline], Evaluation
         reaches = [reach for pipeline in holders for reach in _places(evaluated(pipeline), wanted)]
         found += reaches
         routes |= {reach.pipeline: reach.via for reach in reversed(reaches)}
-        wanted = {key: (p.name, *routes[p]) for p in reversed(holders) for key in usage.entrances.get(p, ())}
+        wanted = {key: (p.name, *routes[p]) for p in reversed(holders) for key in usage.callers.get(p, ())}
     return found
 
 

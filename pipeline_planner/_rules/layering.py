@@ -84,7 +84,7 @@ def _includes(project: Project, path: str) -> list[_Include]:
     if not path.endswith(".td"):
         return [_Include(path, i.line, i.spelled, i.header) for i in include_graph(project).of(path) if i.header]
     tablegen = tablegen_includes(project)
-    spellings = tablegen.glances[path].includes if path in tablegen.glances else ()
+    spellings = tablegen.scans[path].includes if path in tablegen.scans else ()
     resolved = ((spelled, tablegen.resolve(path, spelled)) for spelled in spellings)
     return [
         _Include(path, _tablegen_include_line(project, path, spelled), spelled, header)

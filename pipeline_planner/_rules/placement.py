@@ -33,11 +33,11 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
     for dialect, passes in by_dialect.items():
         files = [path for path in project.files(*CODE_SUFFIXES) if is_within(path, dialect)]
         name = f"placement {dialect} {[found.label for found in passes]}"
-        strangers = project.remember(name, files, partial(_strangers, project, passes, dialect))
-        yield from (_finding(project, found, dialect) for found in passes if found.label in strangers)
+        unrelated = project.remember(name, files, partial(_unrelated_passes, project, passes, dialect))
+        yield from (_finding(project, found, dialect) for found in passes if found.label in unrelated)
 
 
-def _strangers(project: Project, passes: list[Pass], dialect: str) -> list[str]:
+def _unrelated_passes(project: Project, passes: list[Pass], dialect: str) -> list[str]:
     use = DialectUse(project, dialect)
     return [found.label for found in passes if not use.is_worked_on_by(found)]
 

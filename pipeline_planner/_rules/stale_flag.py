@@ -21,7 +21,7 @@ RULE = "stale-flag"
 _SCRIPTS = (".py", ".sh", ".json", ".yml", ".yaml", ".cmake", ".bzl", *BUILD_FILES)
 _SCRIPT_COMMENT = re.compile(rb"(?:^|\s)#")
 _AS_ARGUMENT = re.compile(rb"(?<![\w-])--?\Z")
-_FILE_NAME_GOES_ON = re.compile(rb"[./]\w")
+_FILE_NAME_CONTINUES = re.compile(rb"[./]\w")
 _CUT_OFF = re.compile(rb"""[*{$%]|"\s*"[\w-]""")
 _EXPECTED_TO_FAIL = re.compile(r"(?:^|[|;&] )not ")
 
@@ -56,7 +56,7 @@ def _judged(project: Project, path: str, mentions: list[Mention], known: KnownFl
         before, successors = data[line_start(data, start) : start], known.successors(mention.flag)
         is_argument = bool(_AS_ARGUMENT.search(before))
         is_refused = any(command.span.covers(start) for command in refused)
-        if is_refused or _FILE_NAME_GOES_ON.match(data, end) or _is_built_up(data, mention, known):
+        if is_refused or _FILE_NAME_CONTINUES.match(data, end) or _is_built_up(data, mention, known):
             continue
         option = naming_option(data, mention.span)
         names_pass = option is not None and b"print-ir" in option.of(data)

@@ -108,12 +108,12 @@ class Compiler:
 
     def _result_key(self, key: str, inputs: Sequence[str]) -> str:
         # A file that was not read matters if it has the name of one that was, since it could be found first.
-        namesakes = [self._namesakes.get(name) for name in sorted(set(map(posixpath.basename, inputs)))]
+        namesakes = [self._sources_by_name.get(name) for name in sorted(set(map(posixpath.basename, inputs)))]
         stand_ins = [path for path in sorted(self._view.stand_ins) if any(file.endswith(path) for file in inputs)]
         return "compiled:" + digest(key, inputs, list(map(self._fingerprint, inputs)), namesakes, stand_ins)
 
     @cached_property
-    def _namesakes(self) -> dict[str, list[str]]:
+    def _sources_by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self._view.project.source.paths:
             found.setdefault(posixpath.basename(path), []).append(path)

@@ -29,7 +29,11 @@ def convert(after: View, unplanned: Callable[[], View]) -> Iterator[Check]:
             yield Check("bazel_to_cmake", subject, Status.PASSED)
         else:
             earlier = _complaint(unplanned(), script, directory) if _has_bazel_file(unplanned(), directory) else ""
-            status = Status.ALREADY_FAILING if _gist(complaint) <= _gist(earlier) else Status.FAILED
+            status = (
+                Status.ALREADY_FAILING
+                if _lines_without_positions(complaint) <= _lines_without_positions(earlier)
+                else Status.FAILED
+            )
             yield Check("bazel_to_cmake", subject, status, complaint)
 
 
@@ -51,5 +55,5 @@ def _complaint(view: View, script: str, directory: str) -> str:
     return "\n".join(unified_diff(planned, lines(), "the plan", "the script", n=0, lineterm=""))
 
 
-def _gist(complaint: str) -> set[str]:
+def _lines_without_positions(complaint: str) -> set[str]:
     return {line for line in complaint.splitlines() if not line.startswith("@@")}

@@ -15,7 +15,7 @@ from pipeline_planner._verify.compiler import Compiled, Compiler, Job
 from pipeline_planner._verify.conversion import convert
 from pipeline_planner._verify.linking import Objects, link_faults
 from pipeline_planner._verify.outcome import Check, Status, Verification, status_of_failure
-from pipeline_planner._verify.selection import Selection, edited_sources, edits, flag_donor
+from pipeline_planner._verify.selection import Selection, command_source, edited_sources, edits
 from pipeline_planner._verify.tablegen import regenerate
 from pipeline_planner._verify.toolchain import Toolchain
 from pipeline_planner._verify.views import planned_view, present_view
@@ -75,9 +75,9 @@ class _Verifier:
     def _job(self, source: str, ungenerated: Collection[str]) -> Job | str:
         """How to compile the source, or why that cannot be done."""
         database, after = self._toolchain.database, self._after.project
-        if (donor := flag_donor(source, self._origin(source), after, database)) is None:
+        if (template := command_source(source, self._origin(source), after, database)) is None:
             return "the build does not compile this file"
-        command = database.command(donor)
+        command = database.command(template)
         if not command.takes_gcc_options:
             return f"{command.compiler} does not take the options of GCC and Clang"
         if self._toolchain.version(command.compiler) is None:

@@ -25,7 +25,7 @@ def edits(before: Project, after: Project, database: Database) -> set[str]:
     for header in _changed_headers(before, after):
         if not any(header in graph.reached(source) for source in chosen):
             users = (path for path in graph.dependents(header) if path in database)
-            chosen.update(sorted(users, key=lambda user: _remoteness(user, header))[:1])
+            chosen.update(sorted(users, key=lambda user: _user_rank(user, header))[:1])
     return chosen
 
 
@@ -35,7 +35,7 @@ def all_users(before: Project, after: Project, database: Database) -> set[str]:
     return edits(before, after, database) | {path for path in users if path in database}
 
 
-def flag_donor(source: str, origin: str | None, after: Project, database: Database) -> str | None:
+def command_source(source: str, origin: str | None, after: Project, database: Database) -> str | None:
     """The source whose command suits `source`, which was `origin`. None for one that the build leaves out."""
     if source in database or source == origin:
         return source if source in database else None
@@ -54,7 +54,7 @@ def _users_of_removed_files(before: Project, after: Project) -> set[str]:
     return {user for user in users if user in after and user.endswith(SOURCE_SUFFIXES)}
 
 
-def _remoteness(user: str, header: str) -> tuple[bool, bool, str]:
+def _user_rank(user: str, header: str) -> tuple[bool, bool, str]:
     """Ranks the sources that could check a header. A header's own source comes first: it includes the header before
     anything that could hide a fault."""
     same_stem = user.rpartition(".")[0] == header.rpartition(".")[0]

@@ -16,8 +16,8 @@ from pipeline_planner._pipelines.terms import (
     substitute,
     truth,
 )
-from pipeline_planner._render.explorer.lanes import term_data
 from pipeline_planner._render.explorer.origin import web_address
+from pipeline_planner._render.explorer.pipelines import term_data
 from tests import trees
 from tests.sample_tree import sample_repository
 from tests.tools import require

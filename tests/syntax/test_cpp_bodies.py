@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_planner._syntax.cpp.bodies.definitions import UNREAD, read_body, read_definitions
-from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names, read_glance, read_possible_copies
+from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names, read_name_scan, read_possible_copies
 from pipeline_planner._syntax.cpp.bodies.nodes import spell, walk
 from pipeline_planner._syntax.cpp.settings import CppSettings
 
@@ -61,8 +61,8 @@ def test_spelling(written, spelled):
     assert spell(body.children[0].children[0]) == spelled
 
 
-def test_a_glance_finds_what_starts_a_line():
-    assert set(read_glance(CODE, "Pass").names.split()) == {"S", "Alias", "flag", "S::f", "other"}
+def test_a_name_scan_finds_what_starts_a_line():
+    assert set(read_name_scan(CODE, "Pass").names.split()) == {"S", "Alias", "flag", "S::f", "other"}
     assert read_flag_names(CODE) == ("some-flag",)
 
 
@@ -73,7 +73,7 @@ def test_damaged_code_is_read_with_spans_inside_it(start, length, inserted):
     data = CODE[:start] + inserted + CODE[start + length :]
     values = (d.value for same in definitions(data).by_name.values() for d in same if d.value)
     assert all(0 <= node.start <= node.end <= len(data) + data.count(b"{") for value in values for node in walk(value))
-    assert not read_glance(data, "Pass").is_interesting
+    assert not read_name_scan(data, "Pass").is_interesting
     assert not read_possible_copies(data)
 
 

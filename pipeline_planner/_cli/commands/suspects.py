@@ -9,9 +9,9 @@ from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._render.documents.suspects import suspects_document
 from pipeline_planner._render.text.suspects import suspects_text
-from pipeline_planner._review.suspects.pass_watch import PassWatch
-from pipeline_planner._review.suspects.pipeline_watch import PipelineWatch
-from pipeline_planner._review.suspects.search import Watch, search
+from pipeline_planner._review.suspects.pass_tracker import PassTracker
+from pipeline_planner._review.suspects.pipeline_tracker import PipelineTracker
+from pipeline_planner._review.suspects.search import Tracker, search
 
 
 def command(
@@ -40,14 +40,14 @@ def command(
         The pass, by the name that it has in BAD.
     """
     with open_commit(tree, bad) as project:
-        watch: Watch
+        tracker: Tracker
         if pipeline and not pass_:
             chosen = pipelines(project).find(pipeline)
-            subject, watch = chosen.name, PipelineWatch(project, chosen)
+            subject, tracker = chosen.name, PipelineTracker(project, chosen)
         elif pass_ and not pipeline:
             found = pass_index(project).find(pass_)
-            subject, watch = found.label, PassWatch(project, found)
+            subject, tracker = found.label, PassTracker(project, found)
         else:
             raise InputError("name either a pipeline with --pipeline or a pass with --pass")
-        suspects = suspects_document(subject, search(project, good, bad, watch))
+        suspects = suspects_document(subject, search(project, good, bad, tracker))
         answer(format, suspects, lambda: suspects_text(suspects))

@@ -36,7 +36,7 @@ class CMakeResolver:
         if separator and not scope:
             return f"//{user.directory}:{name}"
         for target in self._by_name.get(name, ()):
-            # A library that is named after its directory also goes by the directory's name alone.
+            # A library that is named after its directory is also known by the directory's name alone.
             if self._is_called(target, (scope, written)) if separator else self._is_global(target):
                 return target.label
         return written

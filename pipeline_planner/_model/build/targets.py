@@ -138,7 +138,7 @@ class BuildGraph:
         return self._index(lambda target: [dep.label for dep in target.deps])
 
     @cached_property
-    def _header_keepers(self) -> dict[str, list[Target]]:
+    def _header_owners(self) -> dict[str, list[Target]]:
         """Maps each directory to the CMake libraries that own its headers. CMake needs no list of headers: a library
         has those of its directory, and of the ones that it names."""
         return self._index(
@@ -159,8 +159,10 @@ class BuildGraph:
             return ()
         # LLVM's layout keeps the header of lib/A/B.cpp in include/project/A/B.h.
         beside = re.sub(r"(^|/)include/[^/]+", r"\1lib", directory)
-        keepers = self._header_keepers.get(directory) or self._header_keepers.get(beside, [])
-        return [target for target in keepers if any(f.endswith(f"/{stem}.cpp") for f in target.files)] or keepers
+        header_owners = self._header_owners.get(directory) or self._header_owners.get(beside, [])
+        return [
+            target for target in header_owners if any(f.endswith(f"/{stem}.cpp") for f in target.files)
+        ] or header_owners
 
 
 @per_project_of(*BUILD_INPUTS)

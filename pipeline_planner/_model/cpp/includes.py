@@ -53,7 +53,7 @@ class IncludeGraph:
             self._reached[path] = frozenset(seen)
         return self._reached[path]
 
-    def in_sight(self, path: str, offset: int) -> set[str]:
+    def visible_at(self, path: str, offset: int) -> set[str]:
         """The files that have been read when the compiler comes to `offset` of `path`, and `path` itself."""
         above = (include.header for include in self.of(path) if include.header and include.span.start < offset)
         return {path}.union(*map(self.reached, above))

@@ -149,14 +149,14 @@ class _Code:
         return (found for file in self._files.values() for found in file.named.get(name, ()))
 
 
-def borrowed_names(project: Project, includer: str, header: str, lender: str) -> list[str]:
-    """The names of `lender` that `header` uses without including it, and gets because `includer` includes both."""
-    offered = {symbol.name for symbol in declared_in(project, [lender])[lender].symbols}
+def names_from_sibling_include(project: Project, includer: str, header: str, sibling: str) -> list[str]:
+    """The names of `sibling` that `header` uses without including it, and gets because `includer` includes both."""
+    offered = {symbol.name for symbol in declared_in(project, [sibling])[sibling].symbols}
     found = []
     for use in symbols(project).bindings_where(header, lambda reference: not offered.isdisjoint(reference.parts)):
         binding = None if use.symbols else symbols(project).scope_of(includer).lookup(use.scope, use.reference.parts)
         is_generic = use.owner is not None and use.owner.is_template and use.reference.called
-        if binding and use.role == "use" and not is_generic and any(s.path == lender for s in binding.symbols):
+        if binding and use.role == "use" and not is_generic and any(s.path == sibling for s in binding.symbols):
             found.append(binding.symbols[0].name)
     return found
 

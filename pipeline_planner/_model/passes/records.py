@@ -33,8 +33,8 @@ def pass_records(project: Project) -> list[PassRecord]:
     includes = tablegen_includes(project)
     return [
         record
-        for path in includes.glances
-        if any(includes.glances[included].names_pass_class for included in includes.closure(path))
+        for path in includes.scans
+        if any(includes.scans[included].names_pass_class for included in includes.closure(path))
         for record in derived_from(project, path, _defined_in)
     ]
 

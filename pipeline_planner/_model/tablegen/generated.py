@@ -35,7 +35,7 @@ def generated_names(
     """The names in the output of `mlir-tblgen OPTIONS TD_FILE`. One that several records give appears once."""
     command = " ".join(options)
     backend, dialect, group = (found[1] if (found := p.search(command)) else "" for p in (_BACKEND, _DIALECT, _GROUP))
-    if td_file not in tablegen_includes(project).glances:
+    if td_file not in tablegen_includes(project).scans:
         return []
     defined = frozenset(macros)
     names: dict[tuple[str | None, str], GeneratedName] = {}
@@ -52,7 +52,7 @@ def operations(project: Project) -> dict[str, Operation]:
     """The tree's ops, by qualified C++ class."""
 
     def compute() -> dict[str, Operation]:
-        paths = (path for path, glance in tablegen_includes(project).glances.items() if glance.names_op_class)
+        paths = (path for path, scan in tablegen_includes(project).scans.items() if scan.names_op_class)
         return {name: op for path in paths for name, op in derived_from(project, path, _operations_in).items()}
 
     return project.remember("operations", project.files(".td"), compute)
@@ -72,9 +72,7 @@ def operations_named(project: Project, class_name: str) -> dict[str, Operation]:
 
 @per_project_of(".td")
 def _op_words(project: Project) -> dict[str, bytes]:
-    return words_of(
-        project, (path for path, glance in tablegen_includes(project).glances.items() if glance.names_op_class)
-    )
+    return words_of(project, (path for path, scan in tablegen_includes(project).scans.items() if scan.names_op_class))
 
 
 def _operations_in(records: Records, path: str) -> dict[str, Operation]:

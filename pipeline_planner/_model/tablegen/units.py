@@ -9,23 +9,23 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
-from pipeline_planner._syntax.tablegen.scan import TableGenScan, glance_at_tablegen
+from pipeline_planner._syntax.tablegen.scan import TableGenScan, scan_tablegen
 
 T = TypeVar("T")
 
 
 class TableGenIncludes:
-    def __init__(self, glances: dict[str, TableGenScan]) -> None:
-        self.glances = glances
+    def __init__(self, scans: dict[str, TableGenScan]) -> None:
+        self.scans = scans
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._closures: dict[str, tuple[str, ...]] = {}
-        for path in glances:
+        for path in scans:
             self._by_name[posixpath.basename(path)].append(path)
 
     def resolve(self, includer: str, spelled: str) -> str | None:
         """The file of the tree that an include names. Of several that end that way, the nearest."""
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), spelled))
-        if beside in self.glances:
+        if beside in self.scans:
             return beside
         found = (
             path for path in self._by_name.get(posixpath.basename(spelled), ()) if f"/{path}".endswith(f"/{spelled}")
@@ -40,9 +40,9 @@ class TableGenIncludes:
                 current, is_done = pending.pop()
                 if is_done:
                     order.append(current)
-                elif current in self.glances and current not in seen:
+                elif current in self.scans and current not in seen:
                     seen.add(current)
-                    included = (self.resolve(current, spelled) for spelled in reversed(self.glances[current].includes))
+                    included = (self.resolve(current, spelled) for spelled in reversed(self.scans[current].includes))
                     pending += [(current, True), *((found, False) for found in included if found)]
             self._closures[path] = tuple(order)
         return self._closures[path]
@@ -50,8 +50,8 @@ class TableGenIncludes:
 
 @per_project_of(".td")
 def tablegen_includes(project: Project) -> TableGenIncludes:
-    includes = TableGenIncludes(project.facts_of(glance_at_tablegen, project.files(".td")))
-    if project.base and includes.glances == tablegen_includes(project.base).glances:
+    includes = TableGenIncludes(project.facts_of(scan_tablegen, project.files(".td")))
+    if project.base and includes.scans == tablegen_includes(project.base).scans:
         return tablegen_includes(project.base)
     return includes
 

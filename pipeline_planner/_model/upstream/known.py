@@ -68,15 +68,15 @@ def implied_by(headers: Iterable[str]) -> set[str]:
         if (header := todo.pop()) not in found:
             found.add(header)
             todo += known_headers()[header].includes if header in known_headers() else ()
-            todo += [twin] if (twin := _c_twin(header)) else ()
+            todo += [counterpart] if (counterpart := _cpp_counterpart(header)) else ()
     return found
 
 
 def is_standard(header: str) -> bool:
-    return "/" not in header and ("." not in header or _c_twin(header) is not None)
+    return "/" not in header and ("." not in header or _cpp_counterpart(header) is not None)
 
 
-def _c_twin(header: str) -> str | None:
+def _cpp_counterpart(header: str) -> str | None:
     """Returns the C++ counterpart of a C header: `cstdint` for `stdint.h`."""
-    twin = f"c{header.removesuffix('.h')}"
-    return twin if header.endswith(".h") and twin in known_headers() else None
+    counterpart = f"c{header.removesuffix('.h')}"
+    return counterpart if header.endswith(".h") and counterpart in known_headers() else None

@@ -132,9 +132,9 @@ class Requirements:
         results = self._results(called, present)
         for type_, function in results.items():
             symbols = self._headers.symbols(type_, self.had)
-            announced = {symbol.namespace for symbol in symbols if symbol.header in present}
+            present_namespaces = {symbol.namespace for symbol in symbols if symbol.header in present}
             for symbol in symbols:
-                if symbol.kind in _DEFINITIONS and symbol.header in lost and symbol.namespace in announced:
+                if symbol.kind in _DEFINITIONS and symbol.header in lost and symbol.namespace in present_namespaces:
                     yield Requirement(frozenset([symbol.header]), function, "may define the result of")
         yield from self._extensions(code, {*_WORD.findall(code), *results}, lost, present)
 

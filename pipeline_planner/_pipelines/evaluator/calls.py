@@ -52,8 +52,8 @@ def call_name(m: Machine, name: BodyNode, brackets: BodyNode, arguments: objects
     is_factory = call_names.is_factory(word)
     matters = is_factory or word.endswith("Options") or holds_manager([*values, m.frame.this])
     # Not even looked up, which would parse the files of every utility that a pass calls.
-    is_hopeless = not matters and any(isinstance(value, Unknown | Closure) for value in values)
-    if is_hopeless and not m.definitions.is_near(word, place.path):
+    has_unknown_argument = not matters and any(isinstance(value, Unknown | Closure) for value in values)
+    if has_unknown_argument and not m.definitions.is_near(word, place.path):
         return opaque(m, name.text, values, brackets)
     if (held := type_of(m, name)).sort:
         return objects.construct(m, held, arguments, name, brackets)

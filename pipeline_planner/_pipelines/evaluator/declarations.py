@@ -65,7 +65,7 @@ def _new_cell(m: Machine, node: BodyNode) -> Cell:
         value = m.unknown(node.text)
     cell = new_variable(m, value, node, held, source)
     if is_alias and "const" not in node.traits and (is_term(cell.value) or not node.text):
-        # What is assigned to it goes to a variable that cannot be told.
+        # What is assigned to it is stored in a variable that cannot be told.
         for other, name in list(effects.writable_cells(m, source)):
             effects.forget(m, other, name)
             m.exposed[other] = name

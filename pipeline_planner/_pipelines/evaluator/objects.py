@@ -6,7 +6,7 @@ from pipeline_planner._pipelines.definition_files import Found, LookupContext
 from pipeline_planner._pipelines.evaluator import adding, effects, functions, records, settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, ForeignManager, Manager, NestPart
-from pipeline_planner._pipelines.evaluator.types import Type, lineage
+from pipeline_planner._pipelines.evaluator.types import Type, struct_and_bases
 from pipeline_planner._pipelines.evaluator.unseen import opaque
 from pipeline_planner._pipelines.evaluator.values import (
     UNKNOWN,
@@ -53,7 +53,7 @@ def construct(m: Machine, held: Type, arguments: Arguments, site: BodyNode, brac
 
 
 def pass_of_class(m: Machine, struct: Found) -> KnownPass | None:
-    for owner in lineage(m.definitions, m.catalog, struct):
+    for owner in struct_and_bases(m.definitions, m.catalog, struct):
         generated = (last_name(base.text) for base in owner.definition.bases)
         for name in (*(base for base in generated if base.endswith("Base")), owner.definition.name):
             candidates = [known for _, known in m.catalog.named(name)]
@@ -152,7 +152,7 @@ def _record(m: Machine, held: Type, arguments: Arguments, site: BodyNode, bracke
         opaque(m, f"~{held.name}", values, brackets)
     record = ObjectValue(held.name, held.found, known, guard=m.guard, repeats=m.repeats)
     # A struct without constructors may inherit them with `using`.
-    owners = lineage(m.definitions, m.catalog, held.found) if held.found else ()
+    owners = struct_and_bases(m.definitions, m.catalog, held.found) if held.found else ()
     members = next(filter(None, (m.definitions.members(owner, owner.definition.name) for owner in owners)), [])
     if constructor := functions.overload(
         m, [found for found in members if found.definition.kind == "function"], values

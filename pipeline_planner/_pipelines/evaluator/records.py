@@ -7,7 +7,7 @@ from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.definition_files import Found
 from pipeline_planner._pipelines.evaluator import settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
-from pipeline_planner._pipelines.evaluator.types import Type, lineage, resolve
+from pipeline_planner._pipelines.evaluator.types import Type, resolve, struct_and_bases
 from pipeline_planner._pipelines.evaluator.values import (
     Cell,
     Frame,
@@ -40,7 +40,7 @@ def field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
 
 
 def methods(m: Machine, struct: Found, name: str) -> list[Found]:
-    for owner in lineage(m.definitions, m.catalog, struct):
+    for owner in struct_and_bases(m.definitions, m.catalog, struct):
         if found := m.definitions.members(owner, name):
             return found
     return []
@@ -82,7 +82,7 @@ def arguments_of(m: Machine, brackets: BodyNode) -> list[tuple[str, Value]]:
 
 def _new_field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
     spec = next((option for option in record.known.options if option.field == name), None) if record.known else None
-    for owner in lineage(m.definitions, m.catalog, record.struct) if record.struct else ():
+    for owner in struct_and_bases(m.definitions, m.catalog, record.struct) if record.struct else ():
         for member in owner.definition.members:
             if member.text == name:
                 variable = f"{owner.definition.qualified}::{name}"

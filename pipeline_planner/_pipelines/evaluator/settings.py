@@ -6,7 +6,7 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines import literals, terms
 from pipeline_planner._pipelines.definition_files import Found
 from pipeline_planner._pipelines.evaluator.machine import Machine
-from pipeline_planner._pipelines.evaluator.types import Type, lineage, resolve
+from pipeline_planner._pipelines.evaluator.types import Type, resolve, struct_and_bases
 from pipeline_planner._pipelines.evaluator.values import Modifier, Value, as_term
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._pipelines.terms import Enumerator, Ref, SettingKind, Term, Unknown
@@ -121,7 +121,7 @@ def parameter(m: Machine, name: str, held: Type, default: Term, location: Locati
 
 
 def _binders(m: Machine, struct: Found) -> Iterator[Found]:
-    for owner in lineage(m.definitions, m.catalog, struct) if m.conventions.flag_binder else ():
+    for owner in struct_and_bases(m.definitions, m.catalog, struct) if m.conventions.flag_binder else ():
         yield from (
             found for found in m.definitions.members(owner, m.conventions.flag_binder) if found.definition.value
         )

@@ -67,7 +67,7 @@ def resolve(definitions: DefinitionIndex, catalog: Catalog, node: BodyNode, plac
     return Type("", node, place)
 
 
-def lineage(definitions: DefinitionIndex, catalog: Catalog, struct: Found) -> Iterator[Found]:
+def struct_and_bases(definitions: DefinitionIndex, catalog: Catalog, struct: Found) -> Iterator[Found]:
     """A struct, then those of the tree that it derives from."""
     structs = [struct]
     for current in structs:

@@ -20,7 +20,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.steps.calls.insertion_point import Placement, named_landing
+from pipeline_planner._refactor.steps.calls.insertion_point import Placement, named_point
 from pipeline_planner._refactor.steps.calls.pass_calls import insert_call
 from pipeline_planner._refactor.steps.cpp.new_files import in_namespace, licence_header
 from pipeline_planner._refactor.steps.flags.renaming import require_free_flag
@@ -70,9 +70,9 @@ def add_pass(project: Project, request: AddPass, allow: Collection[str] = ()) ->
     require_free_flag(project, flag)
     near = ""
     if request.placement.anchor:
-        landing = named_landing(draft, request.placement, component, unguarded=False)
-        insert_call(draft, landing, f"{to.namespace}::create{name}")
-        neighbour = pass_index(project).by_flag.get(landing.anchor[0].step.name) if landing.anchor else None
+        point = named_point(draft, request.placement, component, unguarded=False)
+        insert_call(draft, point, f"{to.namespace}::create{name}")
+        neighbour = pass_index(project).by_flag.get(point.anchor[0].step.name) if point.anchor else None
         near = neighbour.name if neighbour else ""
     summary = json.dumps(" ".join(request.summary.split()) or _usual_summary(name), ensure_ascii=False)
     insert_record(draft, to.tablegen, name, encode(_RECORD.format(name=name, flag=flag, summary=summary)), near)

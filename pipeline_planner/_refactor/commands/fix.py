@@ -18,7 +18,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.reconcile.build.drift import mend_drift
+from pipeline_planner._refactor.reconcile.build.drift import repair_drift
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._refactor.reconcile.build.targets import reconcile_builds
 from pipeline_planner._rules.finding import Finding
@@ -32,12 +32,12 @@ def fix(project: Project, findings: Sequence[Finding]) -> Plan:
     try:
         return _plan(project, findings)
     except Refusal as refusal:
-        search = _Search(project)
+        search = _FixSearch(project)
         search.narrow(findings, refusal)
     return replace(search.plan, warnings=(*search.plan.warnings, *search.warnings))
 
 
-class _Search:
+class _FixSearch:
     """Finds the findings whose fixes are refused, by halving, and keeps the plan for all the others."""
 
     def __init__(self, project: Project) -> None:
@@ -67,7 +67,7 @@ def _plan(project: Project, findings: Sequence[Finding]) -> Plan:
     draft = Draft(project)
     editor = BuildEditor(draft)
     _replace_flags(draft, by_rule["stale-flag"])
-    mend_drift(editor, by_rule["cmake-drift"])
+    repair_drift(editor, by_rule["cmake-drift"])
     if unlisted := [finding.path for finding in by_rule["unlisted-file"]]:
         reconcile_builds(draft, unlisted)
     # A dep that is dropped first cannot stand in the way of one that is added.

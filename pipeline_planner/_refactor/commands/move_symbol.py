@@ -25,7 +25,7 @@ from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.requests import MoveSymbol, entities_named, request_for
 from pipeline_planner._refactor.recovery.obstacles import Obstructed
 from pipeline_planner._refactor.steps.cpp.declaration_moves import names_of
-from pipeline_planner._refactor.steps.cpp.symbol_moves import Entangled, move_to_header, move_to_source
+from pipeline_planner._refactor.steps.cpp.symbol_moves import SharedHelperRefusal, move_to_header, move_to_source
 
 # How often a move is widened by the helpers that it turns out to need.
 _MAX_WIDENINGS = 4
@@ -34,7 +34,7 @@ _MAX_WIDENINGS = 4
 def move_symbol(project: Project, request: MoveSymbol) -> Plan:
     try:
         return plan_symbol_move(project, request)
-    except (Obstructed, Entangled) as refusal:
+    except (Obstructed, SharedHelperRefusal) as refusal:
         refusal.next_steps = tuple(_ways_forward(project, request, refusal))
         raise
 
@@ -58,7 +58,7 @@ def widened(project: Project, request: MoveSymbol) -> tuple[MoveSymbol, Plan] | 
     for _ in range(_MAX_WIDENINGS):
         try:
             return request, plan_symbol_move(project, request, trial=True)
-        except (Obstructed, Entangled) as refusal:
+        except (Obstructed, SharedHelperRefusal) as refusal:
             moving = _find_all(project, request)
             needed = [entity for entity in _must_go_too(project, refusal) if entity not in moving]
             if not needed:
@@ -76,7 +76,7 @@ def helpers_left_behind(project: Project, refusal: Obstructed) -> list[Entity]:
     return list(dict.fromkeys(entity for need in needs for entity in need)) if all(needs) else []
 
 
-def _must_go_too(project: Project, refusal: Obstructed | Entangled) -> list[Entity]:
+def _must_go_too(project: Project, refusal: Obstructed | SharedHelperRefusal) -> list[Entity]:
     """The helpers left behind; or the public code that uses what cannot be copied, directly or not."""
     if isinstance(refusal, Obstructed):
         return helpers_left_behind(project, refusal)
@@ -86,7 +86,7 @@ def _must_go_too(project: Project, refusal: Obstructed | Entangled) -> list[Enti
     return [*users, shared] if known.forward_declarations(shared) else users
 
 
-def _ways_forward(project: Project, request: MoveSymbol, refusal: Obstructed | Entangled) -> Iterator[str]:
+def _ways_forward(project: Project, request: MoveSymbol, refusal: Obstructed | SharedHelperRefusal) -> Iterator[str]:
     if _must_go_too(project, refusal) and (found := widened(project, request)):
         yield found[0].command()
     elif refusal.kind == RefusalKind.LAYERING:

@@ -92,8 +92,8 @@ def _remove_code(draft: Draft, passes: Sequence[Pass]) -> set[str]:
     owned_parts = owned.parts(project)
     declared = [*owned_parts, *(part for path in owned.whole_sources for part in entities(project).in_file(path))]
     options = {option_flag(draft.text(part.path), part.declaration) for part in declared} - {""}
-    transplant = DeclarationMover(draft)
-    transplant.remove(part for part in owned_parts if part.path not in owned.whole_sources)
+    mover = DeclarationMover(draft)
+    mover.remove(part for part in owned_parts if part.path not in owned.whole_sources)
     for path in owned.whole_sources:
         draft.delete(path)
         draft.step(f"Delete {short(path)}", "it implements only what is removed")
@@ -102,7 +102,7 @@ def _remove_code(draft: Draft, passes: Sequence[Pass]) -> set[str]:
             entity for entity in owned.own if path in {part.path for part in entities(project).parts(entity)}
         )
         draft.step(f"Delete {listed(own, most=8)} from {short(path)}", "nothing else uses this")
-    transplant.commit()
+    mover.commit()
     macros = {f"GEN_PASS_{kind}_{pass_.name.upper()}" for pass_ in passes for kind in ("DEF", "DECL")}
     for path in owned.split_sources:
         draft.edit(path, without_pass_macros(draft, path, macros) if path in draft else [])

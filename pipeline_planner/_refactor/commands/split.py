@@ -186,10 +186,10 @@ def _keep(draft: Draft, builder: str, cut: Cut, keep: Sequence[Pass]) -> Cut:
     if missing := flags - {entry.step.name for entry in entries}:
         raise InputError(f"--keep names {listed(sorted(missing))}, which does not run before the cut")
     tail = sum(not cut.in_head(entry) for entry in outer_entries(cut.run))
-    landing = InsertionPoint(
+    point = InsertionPoint(
         cut.run, cut.file, cut.function, PastePoint(cut.last, after=True), (), "at the start of the old stage"
     )
-    _, moved = move_calls(draft, cut.run, entries, landing)
+    _, moved = move_calls(draft, cut.run, entries, point)
     count = len(outer_entries(run_of(draft.project, pipelines(draft.project).find(builder)))) - tail - moved
     if count < 1:
         raise InputError("--keep leaves nothing for the new stage")

@@ -22,7 +22,7 @@ _Line = tuple[str, str, str]  # a step's name, its nests and its guard
 def changes_data(comparison: Comparison, title: str, plan: Plan | None, files: Files) -> Data:
     findings = comparison.findings()
     renamed = comparison.passes.renamed_flags
-    lanes = (
+    evaluations = (
         (change.pipeline, _lines(comparison.before, change.before), _lines(comparison.after, change.after))
         for change in sorted(comparison.pipelines, key=lambda change: change.pipeline.kind != "registered")
         if change.steps
@@ -33,7 +33,9 @@ def changes_data(comparison: Comparison, title: str, plan: Plan | None, files: F
         "warnings": plan.warnings if plan else (),
         "sections": notable_sections(comparison),
         "graphBefore": graph_data(comparison.before, files),
-        "pipelines": [{"name": pipeline.name, "hunks": _hunks(old, new, renamed)} for pipeline, old, new in lanes],
+        "pipelines": [
+            {"name": pipeline.name, "hunks": _hunks(old, new, renamed)} for pipeline, old, new in evaluations
+        ],
         "newFindings": [finding_record(finding) for finding in findings.new],
         "fixedFindings": [finding_record(finding) for finding in findings.fixed],
     }

@@ -16,8 +16,8 @@ from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._render.documents.encoding import plain
 from pipeline_planner._render.documents.findings import finding_record
 from pipeline_planner._render.explorer.changes import changes_data
-from pipeline_planner._render.explorer.lanes import pipelines_data
 from pipeline_planner._render.explorer.origin import ReportedCommit
+from pipeline_planner._render.explorer.pipelines import pipelines_data
 from pipeline_planner._render.explorer.structure import Files, graph_data, passes_data, targets_data
 from pipeline_planner._render.text.suggestions import gain_text
 from pipeline_planner._rules.baseline import BaselinedCheck

@@ -1,4 +1,4 @@
-"""Walks a range of commits from the newest, and ranks those that touch what is being watched."""
+"""Walks a range of commits from the newest, and ranks those that touch what is being tracked."""
 
 import gc
 from collections.abc import Iterator
@@ -34,18 +34,18 @@ class Search(NamedTuple):
     suspects: tuple[Suspect, ...]
 
 
-class Watch(Protocol):
+class Tracker(Protocol):
     def step_back(self, commit: RevisionComparison) -> Iterator[Reason]:
-        """What the commit changed. Afterwards the watch is on the same thing as the commit's parent knows it."""
+        """What the commit changed. Afterwards the tracker is on the same thing as the commit's parent knows it."""
 
 
-def search(project: Project, good: str, bad: str, watch: Watch) -> Search:
+def search(project: Project, good: str, bad: str, tracker: Tracker) -> Search:
     """Walks back from `bad` to `good` and collects the suspect commits. `project` is the commit `bad`."""
     commits = _commits(project.source.root, good, bad)
     suspects = []
     for done, (commit, parent, title) in enumerate(progress(commits, "Comparing commits"), 1):
         comparison = RevisionComparison(project, parent, commit)
-        if reasons := sorted(dict.fromkeys(watch.step_back(comparison)), key=lambda reason: -reason.weight):
+        if reasons := sorted(dict.fromkeys(tracker.step_back(comparison)), key=lambda reason: -reason.weight):
             suspects.append(Suspect(commit, title, tuple(reasons)))
         project = comparison.before
         if done % _COMMITS_A_COLLECTION == 0:

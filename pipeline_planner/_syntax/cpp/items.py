@@ -269,7 +269,7 @@ def _is_dynamic(declaration: Node, declarator: Node) -> bool:
 
 def _with_variables_told_apart(found: list[Declaration]) -> tuple[Declaration, ...]:
     """Tells variables from the functions that they parse as. `static T name(argument);` parses as a function. It is a
-    variable unless the file goes on to define one."""
+    variable unless the file later defines one."""
     defined = {each.name for each in found if each.defines}
     return tuple(
         each._replace(

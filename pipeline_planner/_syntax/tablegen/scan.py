@@ -16,6 +16,6 @@ class TableGenScan(NamedTuple):
     names_op_class: bool
 
 
-def glance_at_tablegen(data: bytes) -> TableGenScan:
+def scan_tablegen(data: bytes) -> TableGenScan:
     includes = tuple(decode(spelled) for spelled in _INCLUDE.findall(data))
     return TableGenScan(includes, bool(_PASS_CLASS.search(data)), bool(_OP_CLASS.search(data)))

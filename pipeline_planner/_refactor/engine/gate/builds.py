@@ -36,7 +36,7 @@ from pipeline_planner._refactor.reconcile.build.moved_code import moved_code
 from pipeline_planner._rules.waivers import is_waived
 from pipeline_planner._syntax.cmake.edits import add_subdirectory, remove_subdirectory
 from pipeline_planner._syntax.lit.run_lines import read_lit
-from pipeline_planner._syntax.tablegen.scan import glance_at_tablegen
+from pipeline_planner._syntax.tablegen.scan import scan_tablegen
 
 
 class _Fault(NamedTuple):
@@ -103,8 +103,8 @@ class _BuildCheck:
         elif path.endswith((*SOURCE_SUFFIXES, TEST_SUFFIX)) and not cmake_owners(self._project, path):
             # What CMake left out before may stay out.
             for owner in owners if not old_path or cmake_owners(self._base, old_path) else ():
-                if twin := self._cmake_twin(owner):
-                    yield _Fault(_place(twin), f"Bazel would have {name}, and CMake would not")
+                if counterpart := self._cmake_counterpart(owner):
+                    yield _Fault(_place(counterpart), f"Bazel would have {name}, and CMake would not")
 
     def _belongs_in_a_target(self, old_path: str | None, path: str) -> bool:
         if old_path and self._before.package_of(old_path):
@@ -113,7 +113,7 @@ class _BuildCheck:
         if not self._graph.package_of(path) and not self._before.targets:
             return False
         if path.endswith(".td"):
-            return self._project.facts(glance_at_tablegen, path).names_pass_class
+            return self._project.facts(scan_tablegen, path).names_pass_class
         is_test = path.endswith(TEST_SUFFIX) and bool(self._project.facts(read_lit, path).commands)
         return is_test or path.endswith(CPP_SUFFIXES)
 
@@ -161,13 +161,13 @@ class _BuildCheck:
         """Reports the new Bazel deps that CMake lacks. A hand-written CMake file may have other deps than Bazel, but it
         needs those that are new."""
         gained = [dep for dep in _deps_only_in(target, old) if not dep.condition]
-        if not gained or target.kind not in CODE_KINDS or not (twin := self._cmake_twin(target)):
+        if not gained or target.kind not in CODE_KINDS or not (counterpart := self._cmake_counterpart(target)):
             return
-        present = {spelling for dep in twin.deps for spelling in spellings(dep.written)}
+        present = {spelling for dep in counterpart.deps for spelling in spellings(dep.written)}
         for dep in gained:
             for word in cmake_names(self._project).of(dep.written) or ():
                 if word not in present:
-                    yield _Fault(_place(twin), f"{self._name(target.label)} would have {word} in Bazel only")
+                    yield _Fault(_place(counterpart), f"{self._name(target.label)} would have {word} in Bazel only")
 
     def _includes_without_dep(self, old: Target | None, target: Target) -> Iterator[_Fault]:
         """Reports the includes that lack a dep. An include is served if any target that lists the file has the dep."""
@@ -258,8 +258,8 @@ class _BuildCheck:
         libraries = [library for library in self._graph.targets.values() if library.kind == "td_library"]
         reached = self._graph.reached([target.label])
         for path in (path for path in target.files if path in self._changes.written and path.endswith(".td")):
-            had = self._base.facts(glance_at_tablegen, path).includes if path in self._base else ()
-            for spelled in self._project.facts(glance_at_tablegen, path).includes:
+            had = self._base.facts(scan_tablegen, path).includes if path in self._base else ()
+            for spelled in self._project.facts(scan_tablegen, path).includes:
                 labels = [t.label for t in libraries if any(f"/{file}".endswith(f"/{spelled}") for file in t.files)]
                 if spelled not in had and labels and reached.isdisjoint(labels):
                     yield _Fault(_place(target), self._lacks(target, labels[0], path, spelled))
@@ -308,10 +308,10 @@ class _BuildCheck:
             elif path not in self._project and remove_subdirectory(self._project.read(parent), name):
                 yield _Fault(Location(parent, 1), f"CMake would still enter {name}, which is gone")
 
-    def _cmake_twin(self, target: Target) -> Target | None:
+    def _cmake_counterpart(self, target: Target) -> Target | None:
         """The CMake target that mirrors a Bazel one, if all of its lists are known."""
-        twin = None if target.is_cmake else cmake_counterpart(self._project, target)
-        return twin if twin and twin.complete else None
+        counterpart = None if target.is_cmake else cmake_counterpart(self._project, target)
+        return counterpart if counterpart and counterpart.complete else None
 
     def _include_place(self, path: str, offset: int, line: int) -> Location:
         return self._draft.location(path, offset) if path in self._changed else Location(path, line)

@@ -16,9 +16,9 @@ def check_conflicts(draft: Draft) -> None:
     project = draft.project
     paths = [path for path in draft.changes().written if path.endswith(CPP_SUFFIXES) and project.is_modelled(path)]
     for declared in declared_in(project, paths).values():
-        for symbol in filter(lambda symbol: _has_arrived(draft, symbol), declared.symbols):
-            for other in _rivals(draft, symbol):
-                if _clash(symbol, other) and not _came_together(draft, symbol, other):
+        for symbol in filter(lambda symbol: _is_newly_placed(draft, symbol), declared.symbols):
+            for other in _competing_declarations(draft, symbol):
+                if _clash(symbol, other) and not _shared_name_before(draft, symbol, other):
                     evidence = [
                         f"{place_of(draft, symbol)}: the one that moves",
                         f"{place_of(draft, other)}: the one that is there",
@@ -26,7 +26,7 @@ def check_conflicts(draft: Draft) -> None:
                     raise Refusal(RefusalKind.CONFLICT, f"{symbol.qualified} would be defined twice", evidence)
 
 
-def _has_arrived(draft: Draft, symbol: Symbol) -> bool:
+def _is_newly_placed(draft: Draft, symbol: Symbol) -> bool:
     """Whether the declaration is new to its file, or to its namespace."""
     if symbol.declaration is None or symbol.declaration.qualifier or symbol.kind.startswith("using"):
         return False
@@ -35,7 +35,7 @@ def _has_arrived(draft: Draft, symbol: Symbol) -> bool:
     return not origin or not before or origin.path != symbol.path or before.scope != symbol.declaration.scope
 
 
-def _came_together(draft: Draft, symbol: Symbol, other: Symbol) -> bool:
+def _shared_name_before(draft: Draft, symbol: Symbol, other: Symbol) -> bool:
     """Whether two declarations already shared a name in the base. If so they were compatible then, and still are."""
     names = set()
     for each in (symbol, other):
@@ -47,7 +47,7 @@ def _came_together(draft: Draft, symbol: Symbol, other: Symbol) -> bool:
     return len(names) == 1
 
 
-def _rivals(draft: Draft, symbol: Symbol) -> Iterable[Symbol]:
+def _competing_declarations(draft: Draft, symbol: Symbol) -> Iterable[Symbol]:
     known = symbols(draft.project)
     visible = known.scope_of(symbol.path).declarations(symbol.qualified)
     if symbol.declaration is None or symbol.declaration.internal:

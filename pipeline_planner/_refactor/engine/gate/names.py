@@ -7,7 +7,7 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents
-from pipeline_planner._refactor.reconcile.cpp.meaning import holds, rivals
+from pipeline_planner._refactor.reconcile.cpp.meaning import competing_declarations, holds
 from pipeline_planner._refactor.reconcile.cpp.tracing import place_of
 
 
@@ -31,7 +31,9 @@ def _explained(intents: Intents, intent: Intent) -> tuple[str, list[str]]:
     found = intent.use.binding.symbols if intent.use.binding else ()
     if len({target.qualified for target in intent.targets}) > 1:
         return f"the overloads of {spelled} would be parted, and {place} could mean either", meant
-    others = rivals(intents, intent, intent.use) or [s for s in found if s.qualified != intent.qualified]
+    others = competing_declarations(intents, intent, intent.use) or [
+        s for s in found if s.qualified != intent.qualified
+    ]
     if others:
         instead = [f"{place_of(draft, symbol)}: declares what it could come to mean" for symbol in others]
         return f"{spelled} at {place} could come to mean another {others[0].qualified}", [*meant, *instead]

@@ -23,13 +23,13 @@ def check_storage(intents: Intents, paths: Iterable[str]) -> None:
             if (old := intents.tracer.original(new)) is None or not declaration.defines:
                 continue
             if old.path != draft.old_path(path):
-                _check_arrival(intents, old, new)
+                _check_moved_storage(intents, old, new)
             if runs_at_start(declaration):
                 _check_order(intents, old, new)
         _check_own_copies(intents, path)
 
 
-def _check_arrival(intents: Intents, old: Part, new: Part) -> None:
+def _check_moved_storage(intents: Intents, old: Part, new: Part) -> None:
     draft, found = intents.draft, new.declaration
     has_state = found.kind in ("variable", "function", "class") and holds_state(draft.text(new.path), found)
     copies = [copy for copy in intents.tracer.copies(old) if copy.declaration.defines]

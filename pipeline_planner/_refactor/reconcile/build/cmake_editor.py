@@ -12,7 +12,7 @@ from pipeline_planner._model.build.cmake_packages import cmake_package
 from pipeline_planner._model.build.packages import Target, glob_matches
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._refactor.engine.draft import Draft
-from pipeline_planner._refactor.reconcile.build.precedent import NO_PRECEDENT, Manner
+from pipeline_planner._refactor.reconcile.build.precedent import NO_PRECEDENT, ListingStyle
 from pipeline_planner._syntax.build.conditions import ALWAYS, described
 from pipeline_planner._syntax.cmake import edits, statement_edits
 from pipeline_planner._syntax.cmake.edits import TargetDeclaration
@@ -46,23 +46,29 @@ class CMakeEditor:
         return path in self._draft and bool(read_cmake_file(self._text(path)).generator)
 
     def add_word(
-        self, path: str, name: str, attribute: str, word: str, manner: Manner = NO_PRECEDENT.cmake, sibling: str = ""
+        self,
+        path: str,
+        name: str,
+        attribute: str,
+        word: str,
+        style: ListingStyle = NO_PRECEDENT.cmake,
+        sibling: str = "",
     ) -> None:
         """Adds a word to each arm of an `if` that really declares the target, or with `sibling` to each that has that
         word."""
-        if self._has(path, name, attribute, word) or not manner.conditions:
+        if self._has(path, name, attribute, word) or not style.conditions:
             return
         arms = edits.arms(self._text(path), self._settings.cmake_kind, name)
         beside = [arm for arm in arms if sibling and arm.keywords_of(sibling)]
-        if not beside and manner.conditions != ALWAYS:
-            word, manner = self._conditional_variable(path, name, attribute, word, manner), Manner()
+        if not beside and style.conditions != ALWAYS:
+            word, style = self._conditional_variable(path, name, attribute, word, style), ListingStyle()
             arms = edits.arms(self._text(path), self._settings.cmake_kind, name)
         found: list[Edit] = []
         for call in beside or [arm for arm in arms if not arm.stands_in_for(self.calls(path)[name])]:
             keyword = _keyword(call, attribute)
             if keyword is not None and not any(map(call.values(keyword).__contains__, spellings(word))):
                 quoted, order = attribute in (*FILE_LISTS, "defines"), self._settings.cmake_keyword_order
-                found += call.add(keyword, word, quoted=quoted, order=order, comments=manner.comments)
+                found += call.add(keyword, word, quoted=quoted, order=order, comments=style.comments)
         self._draft.edit(path, found)
 
     def remove_word(self, path: str, name: str, attribute: str, word: str, *, keep_keyword: bool = False) -> bool:
@@ -125,29 +131,29 @@ class CMakeEditor:
             if target.name == name
         )
 
-    def _conditional_variable(self, path: str, name: str, attribute: str, word: str, manner: Manner) -> str:
+    def _conditional_variable(self, path: str, name: str, attribute: str, word: str, style: ListingStyle) -> str:
         """Writes the `if` that puts the word in a variable, and returns the use of that variable."""
-        self._require_no_local_variable(path, word, manner)
+        self._require_no_local_variable(path, word, style)
         variable = re.sub(r"\W", "_", f"_{name}_optional_{attribute}").upper()
         first = edits.arms(self._text(path), self._settings.cmake_kind, name)[0].outermost
         written = encode(f'"{word}"' if attribute in FILE_LISTS else word)
         self._draft.edit(
-            path, [statement_edits.append_under(self._text(path), first, variable, written, manner.conditions)]
+            path, [statement_edits.append_under(self._text(path), first, variable, written, style.conditions)]
         )
         if self.is_generated(path):
             short = self._draft.base.profile.short(path)
             self._draft.warn(f"{short} is generated: generating it anew loses the condition of {word}.")
         return f"${{{variable}}}"
 
-    def _require_no_local_variable(self, path: str, word: str, manner: Manner) -> None:
-        if manner.build_file in (path, ""):
+    def _require_no_local_variable(self, path: str, word: str, style: ListingStyle) -> None:
+        if style.build_file in (path, ""):
             return
-        read = set(re.findall(r"\w+", described(manner.conditions)))
-        for call in self._draft.base.facts(read_cmake_file, manner.build_file).calls:
+        read = set(re.findall(r"\w+", described(style.conditions)))
+        for call in self._draft.base.facts(read_cmake_file, style.build_file).calls:
             texts = [text for text, _ in call.words]
             if call.name == "set" and texts and texts[0] in read and "CACHE" not in texts:
                 reason = f"{word} is listed under a condition that reads {texts[0]}, which {path} would not see."
-                raise Refusal(RefusalKind.UNSUPPORTED, reason, [f"{manner.build_file}:{call.line}"])
+                raise Refusal(RefusalKind.UNSUPPORTED, reason, [f"{style.build_file}:{call.line}"])
 
     def _text(self, path: str) -> bytes:
         return bytes(self._draft.text(path)) if path in self._draft else b""

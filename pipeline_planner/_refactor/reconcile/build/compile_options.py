@@ -13,7 +13,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._refactor.reconcile.build.moved_code import MovedCode, moved_code
-from pipeline_planner._refactor.reconcile.build.precedent import Manner, in_full, within
+from pipeline_planner._refactor.reconcile.build.precedent import ListingStyle, in_full, within
 from pipeline_planner._syntax.build.conditions import ALWAYS, described, simplified
 
 
@@ -72,13 +72,13 @@ def _users_without(project: Project, library: Target, option: CompileOption) -> 
 def _carry(editor: BuildEditor, code: MovedCode, owner: Target, option: CompileOption) -> None:
     target, is_header = code.target, not code.path.endswith(SOURCE_SUFFIXES)
     conditions = simplified(in_full(editor.draft.base, owner, within(owner, [option.condition])))
-    manner = Manner(conditions=conditions, build_file=owner.build_file)
+    style = ListingStyle(conditions=conditions, build_file=owner.build_file)
     if not target.is_cmake:
         attribute = "local_defines" if option.inherited and not is_header else option.attribute
-        editor.add_to_rule(target, attribute, option.text, manner)
+        editor.add_to_rule(target, attribute, option.text, style)
     elif editor.cmake.calls(target.build_file)[target.name].has("NAME"):
         keyword = "copts" if option.text.startswith("-") else "defines"
-        editor.cmake.add_word(target.build_file, target.name, keyword, option.text, manner)
+        editor.cmake.add_word(target.build_file, target.name, keyword, option.text, style)
     elif conditions == ALWAYS:
         words = (target.name, "PUBLIC" if is_header else "PRIVATE", option.definition)
         editor.cmake.append(target.build_file, encode(f"target_compile_definitions({' '.join(words)})"))

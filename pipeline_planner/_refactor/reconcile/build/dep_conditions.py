@@ -15,9 +15,9 @@ from pipeline_planner._refactor.reconcile.build.cmake_editor import spellings
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._refactor.reconcile.build.precedent import (
     NO_PRECEDENT,
-    Manner,
+    ListingStyle,
     Precedent,
-    cmake_manner,
+    cmake_style,
     in_full,
     within,
 )
@@ -50,16 +50,16 @@ def dep_precedent(editor: BuildEditor, project: Project, target: Target, label: 
     conditions = simplified(in_full(draft.base, origin, within(origin, origin.conditions_of_dep(label))))
     if conditions != ALWAYS and label in _always_needed(project, target):
         conditions = ALWAYS
-    manner = Manner(comments, conditions, origin.build_file)
+    style = ListingStyle(comments, conditions, origin.build_file)
     if origin.is_cmake:
-        return Precedent(Manner(comments), manner)
-    twin = cmake_counterpart(base, origin) if conditions != ALWAYS else None
-    if twin is None:
-        return Precedent(manner)
-    words = {spelling for word in editor.cmake_words(twin, label) for spelling in spellings(word)}
-    deps = [dep for dep in twin.deps if dep.written in words]
-    lines = [(twin.build_file, dep.line) for dep in deps]
-    return Precedent(manner, cmake_manner(base, lines, within(twin, [dep.condition for dep in deps]), manner))
+        return Precedent(ListingStyle(comments), style)
+    counterpart = cmake_counterpart(base, origin) if conditions != ALWAYS else None
+    if counterpart is None:
+        return Precedent(style)
+    words = {spelling for word in editor.cmake_words(counterpart, label) for spelling in spellings(word)}
+    deps = [dep for dep in counterpart.deps if dep.written in words]
+    lines = [(counterpart.build_file, dep.line) for dep in deps]
+    return Precedent(style, cmake_style(base, lines, within(counterpart, [dep.condition for dep in deps]), style))
 
 
 def make_deps_unconditional(editor: BuildEditor, project: Project, target: Target) -> None:

@@ -29,7 +29,7 @@ from pipeline_planner._refactor.reconcile.build.dep_conditions import (
 )
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._refactor.reconcile.build.precedent import file_precedent
-from pipeline_planner._syntax.tablegen.scan import glance_at_tablegen
+from pipeline_planner._syntax.tablegen.scan import scan_tablegen
 
 
 def reconcile_deps(editor: BuildEditor, changed: Collection[str]) -> None:
@@ -91,9 +91,9 @@ class _Adder:
         """Adds the deps for new TableGen includes. A TableGen file's new include needs what every other rule whose file
         has that include depends on."""
         for path in sorted(path for path in self._changed if path.endswith(".td") and path in self._project):
-            old = self._draft.base.facts(glance_at_tablegen, path).includes if path in self._draft.base else ()
+            old = self._draft.base.facts(scan_tablegen, path).includes if path in self._draft.base else ()
             rules = [t for t, listing in self._graph.listings_of(path) if listing.attribute == "td_file"]
-            for spelled in self._project.facts(glance_at_tablegen, path).includes:
+            for spelled in self._project.facts(scan_tablegen, path).includes:
                 for label in self._tablegen_suppliers(spelled) if spelled not in old else ():
                     for target in (target for target in rules if not target.is_cmake):
                         self._add(target, label, f"{posixpath.basename(path)} includes {spelled}")
@@ -107,7 +107,7 @@ class _Adder:
             {dep.label for dep in target.deps if dep.label not in self._before.targets}
             for target in self._before.targets.values()
             if target.kind == "tablegen" and not target.is_cmake
-            if any(path in base and spelled in base.facts(glance_at_tablegen, path).includes for path in target.files)
+            if any(path in base and spelled in base.facts(scan_tablegen, path).includes for path in target.files)
         ]
         return sorted(set.intersection(*users)) if users else []
 
@@ -120,9 +120,11 @@ class _Adder:
         if not any(self._has(target, provider.label) for provider in need.providers):
             suitable = [library for library in code if library in need.providers]
             provider = suitable[0] if suitable else self._provider(need, target)
-            # A header-only twin of a library cannot depend on what depends on it; the library has the dep.
-            twinned = not target.sources and len(compilers_of(self._graph, need.path)) > 1
-            if not (twinned and (provider.directory == target.directory or self._reaches(provider.label, target))):
+            # A header-only variant of a library cannot depend on what depends on it; the library has the dep.
+            is_compiled_twice = not target.sources and len(compilers_of(self._graph, need.path)) > 1
+            if not (
+                is_compiled_twice and (provider.directory == target.directory or self._reaches(provider.label, target))
+            ):
                 self._add(target, provider.label, why)
         had = [provider for provider in need.providers if self._has(target, provider.label)]
         if had and all(provider.keeps_private(need.header) for provider in had):

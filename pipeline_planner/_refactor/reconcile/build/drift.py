@@ -13,7 +13,7 @@ from pipeline_planner._rules.cmake_drift import drift_identity
 from pipeline_planner._rules.finding import Finding
 
 
-def mend_drift(editor: BuildEditor, findings: Sequence[Finding]) -> None:
+def repair_drift(editor: BuildEditor, findings: Sequence[Finding]) -> None:
     base = editor.draft.base
     wanted = {finding.identity for finding in findings}
     for path in dict.fromkeys(finding.path for finding in findings):
@@ -21,10 +21,10 @@ def mend_drift(editor: BuildEditor, findings: Sequence[Finding]) -> None:
         # Additions come first, so that a list whose only word is replaced keeps its place.
         for found in sorted(drift(base, package), key=lambda found: found.only_in_cmake):
             if drift_identity(path, found) in wanted:
-                _mend(editor, package, path, found)
+                _repair(editor, package, path, found)
 
 
-def _mend(editor: BuildEditor, package: Package, path: str, found: Drift) -> None:
+def _repair(editor: BuildEditor, package: Package, path: str, found: Drift) -> None:
     draft = editor.draft
     short, bazel_name = draft.base.profile.short(path), posixpath.basename(package.build_file)
     target = next((target for target in package.targets if target.name == found.target), None)

@@ -14,7 +14,7 @@ from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.file_kinds import CMAKE_FILE
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.build.cmake_editor import CMakeEditor, require_no_problems
-from pipeline_planner._refactor.reconcile.build.precedent import NO_PRECEDENT, Manner, Precedent, as_written_in
+from pipeline_planner._refactor.reconcile.build.precedent import NO_PRECEDENT, ListingStyle, Precedent, as_written_in
 from pipeline_planner._syntax.bazel import edits as bazel
 from pipeline_planner._syntax.bazel.edited_file import NotEditableError
 from pipeline_planner._syntax.bazel.evaluation import UNKNOWN_KEY
@@ -84,24 +84,24 @@ class BuildEditor:
 
     def add_entry(self, target: Target, attribute: str, text: str, precedent: Precedent = NO_PRECEDENT) -> None:
         """Adds an entry, as it is to be written, to a list of a Bazel rule and to its mirror."""
-        sibling, manner = target.relative(precedent.sibling), precedent.bazel
+        sibling, style = target.relative(precedent.sibling), precedent.bazel
         listed = self.rule(target).strings(attribute).texts if sibling else []
         if sibling in listed:
             self.edit_bazel(
-                target, lambda data: bazel.add_beside(data, target.name, attribute, text, sibling, manner.comments)
+                target, lambda data: bazel.add_beside(data, target.name, attribute, text, sibling, style.comments)
             )
         elif text not in listed:
-            self.add_to_rule(target, attribute, text, manner)
+            self.add_to_rule(target, attribute, text, style)
         self.add_to_mirror(target, attribute, text, precedent)
 
-    def add_to_rule(self, target: Target, attribute: str, text: str, manner: Manner) -> None:
-        if manner.conditions == ALWAYS:
-            self.edit_bazel(target, lambda data: bazel.add_entry(data, target.name, attribute, text, manner.comments))
+    def add_to_rule(self, target: Target, attribute: str, text: str, style: ListingStyle) -> None:
+        if style.conditions == ALWAYS:
+            self.edit_bazel(target, lambda data: bazel.add_entry(data, target.name, attribute, text, style.comments))
             return
-        for branch, *inner in manner.conditions:
+        for branch, *inner in style.conditions:
             if inner or not branch.is_select or any(key.endswith(UNKNOWN_KEY) for key in branch.tests):
                 raise _not_editable(
-                    target, f"{text} needs the condition {described(manner.conditions)}, which is not a plain select()"
+                    target, f"{text} needs the condition {described(style.conditions)}, which is not a plain select()"
                 )
             written = as_written_in(target.directory, branch)
             self.edit_bazel(
@@ -112,7 +112,7 @@ class BuildEditor:
                     attribute=attribute,
                     text=text,
                     branch=written,
-                    comments=manner.comments,
+                    comments=style.comments,
                 ),
             )
 
@@ -125,9 +125,9 @@ class BuildEditor:
         if words is None or (words and not name):
             self.draft.warn(f"Mirror {text} from {target.name} in {target.build_file} into {path} by hand.")
             return
-        manner = precedent.cmake._replace(comments=NO_COMMENTS) if self.cmake.is_generated(path) else precedent.cmake
+        style = precedent.cmake._replace(comments=NO_COMMENTS) if self.cmake.is_generated(path) else precedent.cmake
         for word in words:
-            self.cmake.add_word(path, name, attribute, word, manner, target.relative(precedent.sibling))
+            self.cmake.add_word(path, name, attribute, word, style, target.relative(precedent.sibling))
 
     def keeps_empty_list(self, target: Target, attribute: str) -> bool:
         """The generator writes the keyword of a list that Bazel has, even if nothing of it is left for CMake."""
@@ -187,10 +187,10 @@ class BuildEditor:
     def _add_to_cmake_target(self, target: Target, attribute: str, word: str, precedent: Precedent) -> None:
         if target.name not in self.cmake.calls(target.build_file):
             raise _not_editable(target, "its call was not understood")
-        manner = precedent.cmake
-        if manner.comments == NO_COMMENTS:
-            manner = manner._replace(comments=precedent.bazel.comments)
-        self.cmake.add_word(target.build_file, target.name, attribute, word, manner, target.relative(precedent.sibling))
+        style = precedent.cmake
+        if style.comments == NO_COMMENTS:
+            style = style._replace(comments=precedent.bazel.comments)
+        self.cmake.add_word(target.build_file, target.name, attribute, word, style, target.relative(precedent.sibling))
 
     def _is_mirrored(self, target: Target, attribute: str) -> bool:
         if target.kind in (*_UNMIRRORED_KINDS, "tablegen", "doc") or attribute == bazel.EXCLUDE:

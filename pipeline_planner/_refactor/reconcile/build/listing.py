@@ -17,7 +17,7 @@ from pipeline_planner._syntax.bazel.edits import EXCLUDE
 from pipeline_planner._syntax.build.comments import NO_COMMENTS
 from pipeline_planner._syntax.build.conditions import ALWAYS
 from pipeline_planner._syntax.lit.run_lines import read_lit
-from pipeline_planner._syntax.tablegen.scan import glance_at_tablegen
+from pipeline_planner._syntax.tablegen.scan import scan_tablegen
 
 Listings = Sequence[tuple[Target, Listing]]
 
@@ -41,7 +41,7 @@ class _Lister:
         self._before = build_graph(self._draft.base)
         self._new_generators: list[str] = []
         self._new_suites: list[Target] = []
-        # Read anew only when a target is made: a longer list does not change where the next file goes.
+        # Read anew only when a target is made: a longer list does not change where the next file is added.
         self._project = self._draft.project
 
     def add(self, path: str) -> None:
@@ -237,8 +237,8 @@ class _Lister:
                 self._editor.add_file(target, "srcs", path)
                 name = self._editor.name(target.label)
                 self._draft.step(f"List {posixpath.basename(path)} in srcs of {name}", "that list has to match a glob")
-        glance = self._project.facts(glance_at_tablegen, path)
-        if glance.names_pass_class or any("Pass" in spelled for spelled in glance.includes):
+        scan = self._project.facts(scan_tablegen, path)
+        if scan.names_pass_class or any("Pass" in spelled for spelled in scan.includes):
             self._scaffold.add_tablegen_targets(path)
             self._project = self._draft.project
             makers = build_graph(self._project).listings_of(path)

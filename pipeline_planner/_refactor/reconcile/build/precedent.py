@@ -13,7 +13,7 @@ from pipeline_planner._syntax.build.comments import NO_COMMENTS, Comments, comme
 from pipeline_planner._syntax.build.conditions import ALWAYS, Branch, Condition, simplified
 
 
-class Manner(NamedTuple):
+class ListingStyle(NamedTuple):
     """How one build system lists an entry."""
 
     comments: Comments = NO_COMMENTS
@@ -24,8 +24,8 @@ class Manner(NamedTuple):
 
 
 class Precedent(NamedTuple):
-    bazel: Manner = Manner()
-    cmake: Manner = Manner()
+    bazel: ListingStyle = ListingStyle()
+    cmake: ListingStyle = ListingStyle()
     sibling: str = ""
     """The old path of a file that is renamed within its directory."""
 
@@ -39,21 +39,21 @@ def file_precedent(base: Project, old_path: str, path: str) -> Precedent:
     written = [(t.build_file, entry.line) for t, entry in graph.listings_of(old_path) if not t.is_cmake]
     compiling = [target for target in owners if target.kind != "other"]
     conditions = [one for t in compiling for one in in_full(base, t, t.conditions_of(old_path))]
-    bazel = Manner(_comments(base, written), simplified(conditions) or ALWAYS)
+    bazel = ListingStyle(_comments(base, written), simplified(conditions) or ALWAYS)
     in_cmake = cmake_owners(base, old_path)
     lines = [(t.build_file, entry.line) for t in in_cmake for entry in t.listings if entry.path == old_path]
     conditions = [one for target in in_cmake for one in within(target, target.conditions_of(old_path))]
-    cmake = cmake_manner(base, lines, conditions, bazel)
+    cmake = cmake_style(base, lines, conditions, bazel)
     return Precedent(bazel, cmake, old_path if posixpath.dirname(old_path) == posixpath.dirname(path) else "")
 
 
-def cmake_manner(
-    base: Project, lines: Sequence[tuple[str, int]], conditions: Sequence[Condition], bazel: Manner
-) -> Manner:
+def cmake_style(
+    base: Project, lines: Sequence[tuple[str, int]], conditions: Sequence[Condition], bazel: ListingStyle
+) -> ListingStyle:
     """An entry that Bazel always has and CMake lacks is an oversight, and not copied."""
     if not lines:
-        return Manner(conditions=ALWAYS if bazel.conditions == ALWAYS else ())
-    return Manner(_comments(base, lines), simplified(conditions), lines[0][0])
+        return ListingStyle(conditions=ALWAYS if bazel.conditions == ALWAYS else ())
+    return ListingStyle(_comments(base, lines), simplified(conditions), lines[0][0])
 
 
 def in_full(project: Project, target: Target, conditions: Iterable[Condition]) -> tuple[Condition, ...]:

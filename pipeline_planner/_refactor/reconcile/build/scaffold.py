@@ -107,8 +107,8 @@ class Scaffold:
         """The target to copy: of the build system in use there, plainly written, and as near as can be."""
         around = build_graph(self._draft.project).package_of(f"{directory}/")
         # A CMakeLists.txt that only adds subdirectories often has no BUILD file beside it, and tells nothing.
-        telling = around is not None and (around.targets or around.build_file == f"{directory}/{CMAKE_FILE}")
-        in_cmake = bool(around and telling and around.build_file.endswith(CMAKE_FILE))
+        is_informative = around is not None and (around.targets or around.build_file == f"{directory}/{CMAKE_FILE}")
+        in_cmake = bool(around and is_informative and around.build_file.endswith(CMAKE_FILE))
 
         def rank(target: Target) -> tuple[bool, bool, bool, int]:
             return (

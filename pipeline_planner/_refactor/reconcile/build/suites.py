@@ -40,7 +40,7 @@ def _add_tools(editor: BuildEditor, suite: Target, new_words: dict[str, str]) ->
         for word, test in new_words.items()
         if word in known and word not in present
     }
-    # A tool that no test names, such as a linker, is run by another tool: it goes where that one goes.
+    # A tool that no test names, such as a linker, is run by another tool: it is listed wherever that one is.
     for test in dict.fromkeys(new_words[program_of(tool)] for tool in list(wanted)):
         for origin in graph.owners(draft.old_path(test) or ""):
             for tool in origin.tools:

@@ -34,7 +34,7 @@ def seeing_otherwise(draft: Draft, tracer: Tracer) -> set[str]:
     return found
 
 
-def stray_includes(draft: Draft) -> Iterator[tuple[str, Include, str]]:
+def broken_includes(draft: Draft) -> Iterator[tuple[str, Include, str]]:
     """Each include that no longer finds the file that it found, with the file that holds it and the one it found."""
     before, after, changes = include_graph(draft.base), include_graph(draft.project), draft.changes()
     includers = (draft.new_path(path) for gone in changes.removed for path in before.includers(gone))

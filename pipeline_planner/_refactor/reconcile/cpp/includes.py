@@ -20,7 +20,7 @@ from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Origin
 from pipeline_planner._refactor.reconcile.cpp.generated_uses import generated_words
-from pipeline_planner._refactor.reconcile.cpp.includers import stray_includes
+from pipeline_planner._refactor.reconcile.cpp.includers import broken_includes
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents, intents_of
 from pipeline_planner._refactor.reconcile.cpp.needs import is_met, is_nested, needs_of, reliance_of_others
 from pipeline_planner._refactor.reconcile.cpp.upstream import upstream_additions
@@ -35,7 +35,7 @@ _MAX_DEPENDENTS = 12
 def follow_moved_headers(draft: Draft) -> None:
     """Respells each include that no longer finds its file, because either has moved. Drops those of deleted files."""
     edits: dict[str, list[Edit]] = defaultdict(list)
-    for path, include, header in stray_includes(draft):
+    for path, include, header in broken_includes(draft):
         start, new = draft.text(path).index(encode(include.spelled), include.span.start), draft.new_path(header)
         spelling = encode(include_graph(draft.project).spelling(new)) if new else None
         edits[path].append(
@@ -52,14 +52,14 @@ def reconcile_includes(draft: Draft) -> list[str]:
     while pending:
         intents, graph = intents_of(draft), include_graph(draft.project)
         ready = [path for path in sorted(pending) if not (graph.reached(path) - {path}) & pending] or sorted(pending)
-        mended = [FileIncludes(intents, path) for path in ready]
-        edits = [(file.path, file.edits()) for file in mended]
+        reconciled = [FileIncludes(intents, path) for path in ready]
+        edits = [(file.path, file.edits()) for file in reconciled]
         done.update(ready)
         pending.difference_update(ready)
         for path, file_edits in edits:
             draft.edit(path, file_edits)
         # A file that is done may just have come to rely on what such a header included.
-        if thinned := [file.path for file in mended if file.dropped and file.path.endswith(HEADER_SUFFIXES)]:
+        if thinned := [file.path for file in reconciled if file.dropped and file.path.endswith(HEADER_SUFFIXES)]:
             pending |= include_graph(draft.project).dependents(*thinned)
     return sorted(done)
 
@@ -123,10 +123,10 @@ class FileIncludes:
             return "the file has it already"
         if origin is None or any(header in need.files for need in self._needs):
             return None
-        reason = self._motive(include, header, origin)
+        reason = self._reason_to_delete(include, header, origin)
         return None if reason is None or self.reason_to_keep(include) else reason
 
-    def _motive(self, include: Include, header: str, origin: Origin) -> str | None:
+    def _reason_to_delete(self, include: Include, header: str, origin: Origin) -> str | None:
         """Gives the reason to delete an include that nothing needs."""
         if reason := self._draft.unwanted_includes.get((self.path, header)):
             return reason
@@ -136,9 +136,9 @@ class FileIncludes:
                 return f"nothing here uses it, and {violation}"
         if _PINNED.search(include.span.of(self._draft.text(self.path))):
             return None
-        return self._reason_to_tidy(include, header, origin.path)
+        return self._reason_if_newly_unused(include, header, origin.path)
 
-    def _reason_to_tidy(self, include: Include, header: str, origin: str) -> str | None:
+    def _reason_if_newly_unused(self, include: Include, header: str, origin: str) -> str | None:
         if posixpath.dirname(origin) != posixpath.dirname(self.path) and self._costs_a_dep(header, origin):
             return "nothing here uses it, and it would need a dep"
         if not self._was_used(origin, header) or len(self._graph.dependents(self.path)) > _MAX_DEPENDENTS:

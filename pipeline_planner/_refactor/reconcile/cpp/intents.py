@@ -130,7 +130,7 @@ class Intents:
             start = next(include.span.start for include in graph.of(includer) if include.header == before.path)
             found = symbols(base).scope_of(includer).lookup(before.scope, name.parts, start)
             is_member = before.owner is not None and bool(before.owner.bases or before.owner.qualifier) and name.called
-            if found and not is_member and not homes.isdisjoint(graph.in_sight(includer, start)):
+            if found and not is_member and not homes.isdisjoint(graph.visible_at(includer, start)):
                 return before._replace(binding=found)
         return before
 
@@ -149,8 +149,8 @@ class Intents:
             and not self._sees(path, targets)
         ):
             return intent
-        if all(target.path != path for target in targets) and (twins := self._twins(intent.use, meant)):
-            targets = twins
+        if all(target.path != path for target in targets) and (identical := self._identical_helpers(intent.use, meant)):
+            targets = identical
         if all(is_forward(s) or is_redeclaration(self.draft.base, s) for s in meant) and not self._sees(path, targets):
             targets = self._standing_for(path, meant[0]) or targets
         qualified = targets[0].qualified if targets else renamed
@@ -176,7 +176,7 @@ class Intents:
         qualified = real[0].qualified if real else self.tracer.renamed(forward.qualified)
         return list(symbols(self._after).scope_of(path).declarations(qualified)) or real
 
-    def _twins(self, use: NameUse, meant: Sequence[Symbol]) -> list[Symbol]:
+    def _identical_helpers(self, use: NameUse, meant: Sequence[Symbol]) -> list[Symbol]:
         """Finds the identical helpers that a name's own file already has. A private helper is not carried into a file
         that has the same one, word for word."""
         private = [symbol for symbol in meant if not symbol.path.endswith(HEADER_SUFFIXES)]

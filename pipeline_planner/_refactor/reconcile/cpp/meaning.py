@@ -56,7 +56,7 @@ def is_captured(intents: Intents, intent: Intent) -> bool:
     return not any(symbol.path != before.path for symbol in seen)
 
 
-def rivals(intents: Intents, intent: Intent, use: NameUse) -> list[Symbol]:
+def competing_declarations(intents: Intents, intent: Intent, use: NameUse) -> list[Symbol]:
     """The declarations that lookup finds besides the targets, that it did not find before, and that might win."""
     if intent.before is None or use.binding is None or use.role == "declarator":
         return []
@@ -93,7 +93,7 @@ def _fits(intents: Intents, intent: Intent, use: NameUse) -> bool:
     seen = (*found.symbols, *use.by_argument)
     by_argument = (new for old in intent.before.by_argument for new in intents.tracer.follow(old))
     wanted = (*intent.targets, *(by_argument if intent.before.binding else ()))
-    return all(_is_among(target, seen) for target in wanted) and not rivals(intents, intent, use)
+    return all(_is_among(target, seen) for target in wanted) and not competing_declarations(intents, intent, use)
 
 
 def _is_among(target: Symbol, seen: Sequence[Symbol]) -> bool:

@@ -14,7 +14,7 @@ from pipeline_planner._refactor.reconcile.cpp.meaning import GLOBAL, holds, woul
 from pipeline_planner._refactor.reconcile.cpp.usings import using_for, using_statement
 from pipeline_planner._syntax.cpp.namespaces import Scope, common_scope, split_name
 
-_Habits = dict[Scope, Counter[Scope]]
+_QualifierCounts = dict[Scope, Counter[Scope]]
 
 
 def reconcile_names(draft: Draft, paths: Collection[str]) -> None:
@@ -27,9 +27,9 @@ def reconcile_names(draft: Draft, paths: Collection[str]) -> None:
         spellings: dict[str, list[str]] = defaultdict(list)
         for path in paths:
             found = intents.in_file(path)
-            habits = _habits(found)
+            qualifier_counts = _qualifier_counts(found)
             for intent in (each for each in found if not only_usings or using_statement(draft.project, each.use)):
-                if (spelling := _respelling(intents, intent, habits)) is None:
+                if (spelling := _respelling(intents, intent, qualifier_counts)) is None:
                     continue
                 spelled = "::".join(spelling)
                 if intent.use.fixed:
@@ -65,7 +65,7 @@ def _one_for_each_place(edits: Iterable[Edit]) -> Iterable[Edit]:
     return chosen.values()
 
 
-def _respelling(intents: Intents, intent: Intent, habits: _Habits) -> Scope | None:
+def _respelling(intents: Intents, intent: Intent, qualifier_counts: _QualifierCounts) -> Scope | None:
     """What should stand for the intent's first parts, if not what does."""
     reference = intent.reference
     is_new_and_long = intent.before is None and reference.absolute and not intent.path.endswith(".td")
@@ -75,7 +75,7 @@ def _respelling(intents: Intents, intent: Intent, habits: _Habits) -> Scope | No
         return _upstream_spelling(intents, intent) if intent.before else None
     current = (GLOBAL,) * reference.absolute + reference.parts[: intent.length]
     shortest = 2 if using_statement(intents.draft.project, intent.use) and intent.targets else 1
-    for spelling in _spellings(intents, intent, habits):
+    for spelling in _spellings(intents, intent, qualifier_counts):
         if len(spelling) >= shortest and would_hold(intents, intent, spelling):
             return None if spelling == current else spelling
     # Of a namespace, or an unknown member of one, only the full name is certain.
@@ -97,7 +97,7 @@ def _upstream_spelling(intents: Intents, intent: Intent) -> Scope | None:
     return (*split_name(found[0]), name) if len(found) == 1 else None
 
 
-def _spellings(intents: Intents, intent: Intent, habits: _Habits) -> Iterator[Scope]:
+def _spellings(intents: Intents, intent: Intent, qualifier_counts: _QualifierCounts) -> Iterator[Scope]:
     """The likeliest first: the old manner, the file's habit, the tree's, and then ever longer ones."""
     *home_parts, name = split_name(intent.qualified or "")
     home, root = tuple(home_parts), split_name(intents.draft.base.profile.tree.root_namespace)
@@ -110,7 +110,7 @@ def _spellings(intents: Intents, intent: Intent, habits: _Habits) -> Iterator[Sc
     if not use.spelled_at:  # a macro may be used in any scope
         if intent.before and (not old or old == ("impl",)):
             yield (*old, name)
-        for qualifier, _ in habits.get(home, Counter()).most_common():
+        for qualifier, _ in qualifier_counts.get(home, Counter()).most_common():
             yield (*qualifier, name)
         if is_enclosed or common_scope(home, use.scope) == home:
             yield (*home[len(use.scope) :], name)
@@ -123,12 +123,12 @@ def _spellings(intents: Intents, intent: Intent, habits: _Habits) -> Iterator[Sc
     yield (GLOBAL, *home, name)
 
 
-def _habits(intents: Iterable[Intent]) -> _Habits:
+def _qualifier_counts(intents: Iterable[Intent]) -> _QualifierCounts:
     """How a file qualifies the names of each namespace, where the move leaves them alone."""
-    habits: _Habits = defaultdict(Counter)
+    qualifier_counts: _QualifierCounts = defaultdict(Counter)
     for intent in intents:
         binding, before = intent.use.binding, intent.before
         is_foreign = intent.path == intent.use.path and all(target.path != intent.path for target in intent.targets)
         if binding and before and binding.qualified == intent.qualified and is_foreign:
-            habits[split_name(binding.qualified)[:-1]][intent.reference.parts[: intent.length - 1]] += 1
-    return habits
+            qualifier_counts[split_name(binding.qualified)[:-1]][intent.reference.parts[: intent.length - 1]] += 1
+    return qualifier_counts

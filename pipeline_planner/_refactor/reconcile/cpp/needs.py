@@ -10,7 +10,7 @@ from pipeline_planner._model.cpp.entities import entities
 from pipeline_planner._model.cpp.includes import Include, include_graph
 from pipeline_planner._model.cpp.macros import macros
 from pipeline_planner._model.cpp.sources import files_mentioning, outline, scans, words_of
-from pipeline_planner._model.cpp.unnamed_uses import UnnamedUse, borrowed_names, unnamed_uses
+from pipeline_planner._model.cpp.unnamed_uses import UnnamedUse, names_from_sibling_include, unnamed_uses
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, SOURCE_SUFFIXES
 from pipeline_planner._refactor.engine.provenance import Origin
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents
@@ -43,7 +43,7 @@ def is_met(intents: Intents, path: str, need: IncludeNeed, includes: Sequence[In
     return not need.files.isdisjoint(graph.certain_through(path, includes, need.offset))
 
 
-def doubts(intents: Intents, path: str) -> Iterator[UnnamedUse]:
+def possibly_lost_operators(intents: Intents, path: str) -> Iterator[UnnamedUse]:
     """The operators that code from another file may have used, and no longer sees. No type shows that it does."""
     reached = include_graph(intents.draft.project).reached(path)
     for origin, code in _code_by_origin(intents, path).items():
@@ -59,23 +59,23 @@ def reliance_of_others(intents: Intents, path: str, lost: Collection[str]) -> st
     base, short = intents.draft.base, intents.draft.base.profile.short
     graph, known = include_graph(base), macros(base)
     kept = include_graph(intents.draft.project).reached(path).intersection(scans(base)) - {path, *lost}
-    for lender in sorted(file for file in lost if file in scans(base)):
-        scan = scans(base)[lender]
-        others = {header for header in kept - graph.reached(lender) if lender not in graph.reached(header)}
+    for sibling in sorted(file for file in lost if file in scans(base)):
+        scan = scans(base)[sibling]
+        others = {header for header in kept - graph.reached(sibling) if sibling not in graph.reached(header)}
         for name in (define.name for define in scan.defines if define.name != scan.guard):
-            if not known.at(lender, len(base.read(lender)), name) or name.startswith(("GET_", "GEN_", "DEBUG_TYPE")):
+            if not known.at(sibling, len(base.read(sibling)), name) or name.startswith(("GET_", "GEN_", "DEBUG_TYPE")):
                 continue
             for header in sorted(others.intersection(files_mentioning(base, name))):
                 if all(
                     macro.path not in graph.reached(header) or macro.define.conditional for macro in known.named[name]
                 ):
-                    return f"{short(header)} reads the macro {name}, and does not include {short(lender)} itself"
-        offered = {encode(symbol.name) for symbol in declared_in(base, [lender])[lender].symbols}
+                    return f"{short(header)} reads the macro {name}, and does not include {short(sibling)} itself"
+        offered = {encode(symbol.name) for symbol in declared_in(base, [sibling])[sibling].symbols}
         for header in (
             h for h, words in words_of(base, sorted(others)).items() if not offered.isdisjoint(words.split())
         ):
-            if names := borrowed_names(base, intents.draft.old_path(path) or lender, header, lender):
-                return f"{short(header)} uses {names[0]}, and does not include {short(lender)} itself"
+            if names := names_from_sibling_include(base, intents.draft.old_path(path) or sibling, header, sibling):
+                return f"{short(header)} uses {names[0]}, and does not include {short(sibling)} itself"
     return None
 
 

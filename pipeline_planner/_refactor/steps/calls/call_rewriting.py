@@ -62,9 +62,9 @@ class CallRewriter(NamedTuple):
     draft: Draft
     origin: BuilderCall
     entries: Sequence[ScheduledStep]
-    landing: InsertionPoint
+    point: InsertionPoint
 
-    def packed(self) -> tuple[CopiedCalls, dict[str, list[Declaration]], dict[ScheduledStep, Level]]:
+    def rewrite(self) -> tuple[CopiedCalls, dict[str, list[Declaration]], dict[ScheduledStep, Level]]:
         """The text of the calls; the private declarations that it needs, by file; and where each call will run."""
         copied: dict[str, list[Span]] = {}
         levels: dict[ScheduledStep, Level] = {}
@@ -77,7 +77,7 @@ class CallRewriter(NamedTuple):
                 self._require_no_effects(group[0], selection, [c.chain.statement for c in selection.links.values()])
                 spellings = {call.chain: self._spelling(file, call, levels) for call in selection.links.values()}
                 copies.append(self._under_callers(group[0], copy(file, selection, spellings.__getitem__), copied))
-        project, here = self.draft.project, self.landing.file.path
+        project, here = self.draft.project, self.point.file.path
         needs = {path: private_declarations(project, path, spans) for path, spans in copied.items() if path != here}
         return together(copies), needs, levels
 
@@ -95,7 +95,7 @@ class CallRewriter(NamedTuple):
         guards of its passes, unless the passes stay inside them."""
         for frame in reversed(entry.frames[len(self.origin.prefix) : -1]):
             file = self._recording(frame.path, copied)
-            if frame not in self.landing.prefix and (statement := statement_at(file, frame.offset)):
+            if frame not in self.point.prefix and (statement := statement_at(file, frame.offset)):
                 guards = select_guards(file, required_function(file, statement.start_byte), statement)
                 self._require_free_standing(entry, file, guards)
                 self._require_no_effects(entry, guards, [statement])
@@ -104,7 +104,7 @@ class CallRewriter(NamedTuple):
 
     def _require_free_standing(self, entry: ScheduledStep, file: CallFile, selection: Selection) -> None:
         function = selection.function
-        if (file.path, span_of(function)) != (self.landing.file.path, span_of(self.landing.function)):
+        if (file.path, span_of(function)) != (self.point.file.path, span_of(self.point.function)):
             for use in selection.uses:
                 if use.is_parameter and use.declaration != manager_parameter(function):
                     raise ReadsParameter(entry, file, use)
@@ -121,14 +121,14 @@ class CallRewriter(NamedTuple):
         """Refuses to move calls whose guards or locals have side effects. The calls take their guards and locals along,
         which then run at another time, and maybe in both places."""
         file = selection.file
-        guards = [node for statement in (*statements, *selection.feeders) for node in conditions_around(statement)]
-        copied = dict.fromkeys((*guards, *sorted(selection.feeders, key=span_of)))
+        guards = [node for statement in (*statements, *selection.supporting) for node in conditions_around(statement)]
+        copied = dict.fromkeys((*guards, *sorted(selection.supporting, key=span_of)))
         for effect in (*selection.call_effects(), *(each for node in copied for each in effects_of(file, node))):
-            if effect.variable in selection.feeders - selection.shared:
+            if effect.variable in selection.supporting - selection.shared:
                 continue
             place, code = location_in(file, effect.node.start_byte), quoted(file, effect.node)
             if effect.is_certain and not (
-                effect.variable in selection.feeders and any(holds(n, effect.node) for n in selection.feeders)
+                effect.variable in selection.supporting and any(holds(n, effect.node) for n in selection.supporting)
             ):
                 reason = f"the call of {entry.step.name} needs {code}, whose other effect cannot move with it"
                 raise Refusal(RefusalKind.CALL, reason, [str(place)])
@@ -143,7 +143,7 @@ class CallRewriter(NamedTuple):
         for spelling, level in ways:
             levels[entry] = level
             return spelling
-        reason = f"{entry.step.name} runs on {ops_of(entry.level)}; no pass manager does {self.landing.described}"
+        reason = f"{entry.step.name} runs on {ops_of(entry.level)}; no pass manager does {self.point.described}"
         raise Refusal(RefusalKind.CALL, reason, [str(entry.step.location)])
 
     def _as_written(self, file: CallFile, call: AddCall, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
@@ -151,7 +151,7 @@ class CallRewriter(NamedTuple):
         own = manager_of(file, entry, call)
         local = call.chain.manager and use_of(call.chain.manager).declaration
         nesting = nesting_of(local) if local and not call.chain.is_wrapped else None
-        for manager in self.landing.managers():
+        for manager in self.point.managers():
             if own is None or own.takes_constructor != manager.takes_constructor:
                 continue
             if alike(own.level, manager.level):
@@ -163,15 +163,15 @@ class CallRewriter(NamedTuple):
 
     def _as_a_neighbour(self, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
         """Spells a call like a call at the destination that runs on the same kind of op."""
-        here, in_scope = self.landing.file, {manager.name for manager in self.landing.managers()}
-        for other, (chain, link) in chained(filter(None, [self.landing.anchor]), self.landing.own_calls()):
+        here, in_scope = self.point.file, {manager.name for manager in self.point.managers()}
+        for other, (chain, link) in chained(filter(None, [self.point.anchor]), self.point.own_calls()):
             if chain.manager and here.text(chain.manager) in in_scope and alike(entry.level, other.level):
                 is_nested = link.method == "addNestedPass" and link.nest
                 method = b".addNestedPass" + here.quote(span_of(link.nest)) if is_nested and link.nest else b".addPass"
                 yield Spelling(here.quote(chain.receiver), method, link.takes_constructor), other.level
 
     def _by_op_name(self, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
-        for manager in self.landing.managers():
+        for manager in self.point.managers():
             below = entry.level[len(manager.level) :]
             is_above = alike(manager.level, entry.level[: len(manager.level)])
             if is_above and all(len(ops) == 1 for ops in below) and not (below and manager.takes_constructor):
@@ -185,11 +185,11 @@ class CallRewriter(NamedTuple):
         on that file's meaning of it, as its new neighbours do; then the ops of that meaning are returned too."""
         variable = span_of(chain.manager) if chain.manager else chain.receiver
         alias = chain.wrapper
-        here = self.landing.file
+        here = self.point.file
         if alias and any(found.parts == (alias,) for found in references(self.draft.project, here.path)):
             uses = (
                 (e, required_call(here, e.site.offset))
-                for e in self.landing.run.order
+                for e in self.point.run.order
                 if e.site.path == here.path and e.step.kind == "pass"
             )
             ops = next((e.level[-1] for e, call in uses if e.level and call.chain.wrapper == alias), None)
@@ -197,19 +197,19 @@ class CallRewriter(NamedTuple):
         return file.quote_edited(chain.receiver, [Edit(*variable, manager.name)]), None
 
 
-def declarations_edit(draft: Draft, landing: InsertionPoint, needs: dict[str, list[Declaration]]) -> list[Edit]:
+def declarations_edit(draft: Draft, point: InsertionPoint, needs: dict[str, list[Declaration]]) -> list[Edit]:
     """Puts the declarations after the destination's last option, or else before the function that takes the calls."""
     carried = [(path, declaration) for path, declarations in needs.items() for declaration in declarations]
     if not carried:
         return []
-    file, declared = landing.file, outline(draft.project, landing.file.path)
+    file, declared = point.file, outline(draft.project, point.file.path)
     for path, declaration in carried:
         if taken := next((other for other in declared.declarations if other.name == declaration.name), None):
             places = [Location(path, declaration.line), Location(file.path, taken.line)]
             reason = f"the call needs {declaration.name}, and that name means something else where it would go"
             raise Refusal(RefusalKind.CONFLICT, reason, map(str, places))
-    builder = declared.declaration_at(landing.function.start_byte)
-    start = builder.extent.start if builder else landing.function.start_byte
+    builder = declared.declaration_at(point.function.start_byte)
+    start = builder.extent.start if builder else point.function.start_byte
     texts = [as_private_as_before(found, draft.excerpt(path, found.extent)) for path, found in carried]
     options = [other for other in declared.declarations if option_flag(file.data, other) and other.extent.end <= start]
     # Outside any namespace, the upstream names that the text leaves unqualified would not be found.

@@ -132,7 +132,7 @@ def alike(one: Level, other: Level) -> bool:
     return len(one) == len(other) and all(set(a) & set(b) or a == b for a, b in zip(one, other, strict=True))
 
 
-def named_landing(draft: Draft, placement: Placement, home: Component, *, unguarded: bool) -> InsertionPoint:
+def named_point(draft: Draft, placement: Placement, home: Component, *, unguarded: bool) -> InsertionPoint:
     """Finds the point before the first call of the anchor, or after its last. With `unguarded`, outside the `if`s
     around that call."""
     name, after = placement.anchor or "", bool(placement.after)
@@ -143,10 +143,10 @@ def named_landing(draft: Draft, placement: Placement, home: Component, *, unguar
     if len({each.frames for each in entries}) > 1:
         which = "last" if after else "first"
         draft.warn(f"{run.name} adds {entry.step.name} {len(entries)} times; the call goes {side} the {which}")
-    return landing_beside(draft, run, entry, after=after, unguarded=unguarded)
+    return point_beside(draft, run, entry, after=after, unguarded=unguarded)
 
 
-def landing_beside(
+def point_beside(
     draft: Draft, run: BuilderCall, entry: ScheduledStep, *, after: bool, unguarded: bool
 ) -> InsertionPoint:
     depth = _editable_depth(draft, run, entry, after, unguarded)
@@ -163,7 +163,7 @@ def landing_beside(
     return InsertionPoint(run, file, function, place, entry.frames[:depth], described, anchor, handed)
 
 
-def edge_landing(draft: Draft, run: BuilderCall, *, at_end: bool) -> InsertionPoint:
+def point_at_edge(draft: Draft, run: BuilderCall, *, at_end: bool) -> InsertionPoint:
     """The start of a builder, or the last place that it is sure to reach."""
     frame = run.entries[0].frames[len(run.prefix)]
     file = call_file(draft, frame.path)

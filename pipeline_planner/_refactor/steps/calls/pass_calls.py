@@ -28,21 +28,21 @@ from pipeline_planner._syntax.cpp.pass_calls.pasting import paste
 from pipeline_planner._syntax.cpp.pass_calls.selection import Selection, enclosing, select, substatements
 
 
-def insert_call(draft: Draft, landing: InsertionPoint, factory: str) -> None:
+def insert_call(draft: Draft, point: InsertionPoint, factory: str) -> None:
     """Adds the qualified `factory` to the same pass manager as the anchor."""
-    file = landing.file
-    if landing.anchor:
-        chain, link = landing.anchor[1]
+    file = point.file
+    if point.anchor:
+        chain, link = point.anchor[1]
         receiver, takes_constructor = file.quote(chain.receiver), link.takes_constructor
         method = encode(f".{link.method}") + file.quote(span_of(link.nest)) if link.nest else b".addPass"
-    elif manager := next(landing.managers(), None):
+    elif manager := next(point.managers(), None):
         receiver, takes_constructor, method = manager.name, manager.takes_constructor, b".addPass"
     else:
-        raise Refusal(RefusalKind.CALL, f"there is no pass manager to add to {landing.described}")
+        raise Refusal(RefusalKind.CALL, f"there is no pass manager to add to {point.described}")
     added = method + encode(f"(::{factory}{'' if takes_constructor else '()'})")
-    draft.edit(file.path, paste(file, landing.place, CopiedCalls(receiver + added + b";", receiver, added)))
-    draft.step(f"Call {factory.rpartition('::')[2]} {landing.described}", "that schedules the pass")
-    warn_of_conditions(draft, landing)
+    draft.edit(file.path, paste(file, point.place, CopiedCalls(receiver + added + b";", receiver, added)))
+    draft.step(f"Call {factory.rpartition('::')[2]} {point.described}", "that schedules the pass")
+    warn_of_conditions(draft, point)
 
 
 def remove_calls(draft: Draft, passes: Sequence[Pass]) -> set[str]:
@@ -82,9 +82,9 @@ def selections_at(draft: Draft, file: CallFile, offsets: Iterable[int], factorie
     return [select(file, function, calls, cleanups) for function, calls in by_function.items()]
 
 
-def warn_of_conditions(draft: Draft, landing: InsertionPoint) -> None:
-    if conditions := landing.conditions:
-        draft.warn(f"whether the call {landing.described} runs depends on {' and '.join(conditions)}")
+def warn_of_conditions(draft: Draft, point: InsertionPoint) -> None:
+    if conditions := point.conditions:
+        draft.warn(f"whether the call {point.described} runs depends on {' and '.join(conditions)}")
 
 
 def warn_of_tests(draft: Draft, functions: Collection[tuple[str, range]]) -> None:

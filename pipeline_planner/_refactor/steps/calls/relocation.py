@@ -33,8 +33,8 @@ from pipeline_planner._refactor.steps.calls.call_rewriting import (
 from pipeline_planner._refactor.steps.calls.insertion_point import (
     InsertionPoint,
     Placement,
-    edge_landing,
-    named_landing,
+    named_point,
+    point_at_edge,
 )
 from pipeline_planner._refactor.steps.calls.pass_calls import (
     insert_call,
@@ -71,24 +71,24 @@ def relocate_calls(
 ) -> None:
     """Call it on a fresh draft. `command` is the user's, from `planner` on, without its placement options."""
     base = draft.base
-    landing = named_landing(draft, placement, destination, unguarded=True) if placement.anchor else None
-    origin, entries = _calls_to_move(draft, passes, landing)
-    if landing and not entries:
+    point = named_point(draft, placement, destination, unguarded=True) if placement.anchor else None
+    origin, entries = _calls_to_move(draft, passes, point)
+    if point and not entries:
         for pass_ in passes[:1]:
-            insert_call(draft, landing, pass_.factory)
+            insert_call(draft, point, pass_.factory)
     if not entries:
         return
-    landing = landing or _nearest_landing(draft, entries, destination, command)
+    point = point or _nearest_point(draft, entries, destination, command)
     staying = [shlex.join(command)] if all(_can_stay(base, e.site.path, destination) for e in entries) else []
     looking = [shlex.join(["planner", "show", entries[0].step.name])]
     try:
-        options, _ = move_calls(draft, origin, entries, landing)
+        options, _ = move_calls(draft, origin, entries, point)
     except Refusal as refusal:
         raise Refusal(refusal.kind, refusal.reason, refusal.evidence, staying or looking) from refusal
     if not placement.anchor:
-        _require_no_barrier(base, entries, landing, staying, command)
+        _require_no_barrier(base, entries, point, staying, command)
     if not keep_flags:
-        index, there = pass_index(base), components(base).of(landing.file.path)
+        index, there = pass_index(base), components(base).of(point.file.path)
         prefix = index.prefix(there if index.in_component(there) else destination)
         old = index.prefix(passes[0].component)
         rename_flags(draft, {flag: with_prefix(flag, old, prefix) for flag in options})
@@ -104,21 +104,21 @@ def placement_options(project: Project, passes: Sequence[Pass], destination: Com
 
 
 def move_calls(
-    draft: Draft, origin: BuilderCall, entries: Sequence[ScheduledStep], landing: InsertionPoint
+    draft: Draft, origin: BuilderCall, entries: Sequence[ScheduledStep], point: InsertionPoint
 ) -> tuple[list[str], int]:
     """Moves the calls with their guards, comments and options. Returns the flags of the options that moved, and the
     number of calls, which counts the cleanups of a guarded block."""
     try:
-        calls, needs, levels = CallRewriter(draft, origin, entries, landing).packed()
+        calls, needs, levels = CallRewriter(draft, origin, entries, point).rewrite()
     except ReadsParameter as reading:
         raise _reads_options(draft.project, reading) from reading
-    here, sources = landing.file, {path: call_file(draft, path) for path in {entry.site.path for entry in entries}}
+    here, sources = point.file, {path: call_file(draft, path) for path in {entry.site.path for entry in entries}}
     functions = [(e.site.path, required_function(sources[e.site.path], e.site.offset)) for e in entries]
-    warn_of_tests(draft, [(path, range(*span_of(node))) for path, node in [*functions, (here.path, landing.function)]])
+    warn_of_tests(draft, [(path, range(*span_of(node))) for path, node in [*functions, (here.path, point.function)]])
     before = {path: draft.text(path) for path in needs}
     options = {path: {d: option_flag(before[path], d) for d in found} for path, found in needs.items()}
-    edits = paste(here, landing.place, calls)
-    draft.edit(here.path, [*edits, *declarations_edit(draft, landing, needs)])
+    edits = paste(here, point.place, calls)
+    draft.edit(here.path, [*edits, *declarations_edit(draft, point, needs)])
     _cut_calls(
         draft, entries, here.path, min(edit.start for edit in edits), len(draft.text(here.path)) - len(here.data)
     )
@@ -126,41 +126,41 @@ def move_calls(
     remove_unused_locals(draft, here, pasted)
     for path, declarations in options.items():
         _drop_or_refuse(draft, path, before[path], declarations)
-    _describe(draft, entries, landing, levels)
+    _describe(draft, entries, point, levels)
     return [flag for declarations in options.values() for flag in declarations.values() if flag], len(levels)
 
 
 def _calls_to_move(
-    draft: Draft, passes: Sequence[Pass], landing: InsertionPoint | None
+    draft: Draft, passes: Sequence[Pass], point: InsertionPoint | None
 ) -> tuple[BuilderCall, list[ScheduledStep]]:
     """Those in the old component's pipeline. Failing that, a named place takes those of its own pipeline, or those of
     the only builder that has any."""
     base, flags = draft.base, {pass_.flag for pass_ in passes}
     runs = [stage_run(base, home) for home in dict.fromkeys(pass_.component for pass_ in passes)]
     callers = builders_with(base, (site for pass_ in passes for site in call_sites(base, pass_)))
-    if landing:
-        runs += [landing.run, named_run(base, callers[0].name) if len(callers) == 1 else None]
+    if point:
+        runs += [point.run, named_run(base, callers[0].name) if len(callers) == 1 else None]
     for run in filter(None, runs):
         if entries := [entry for entry in run.entries if entry.step.kind == "pass" and entry.step.name in flags]:
             for flag in sorted(flags - {entry.step.name for entry in entries}):
                 draft.warn(f"{run.name} does not add {flag}, so no call of that pass moves")
             return run, entries
-    if landing and (callers or len(passes) > 1):
-        reason = f"{landing.run.name} does not add {listed(sorted(flags))}, so it is not clear what to move"
+    if point and (callers or len(passes) > 1):
+        reason = f"{point.run.name} does not add {listed(sorted(flags))}, so it is not clear what to move"
         raise Refusal(RefusalKind.CALL, reason, [f"{caller.location}: {caller.name} does" for caller in callers])
-    if not landing:
+    if not point:
         draft.warn(f"the pipeline of {passes[0].component} does not add {listed(sorted(flags))}: no call moves")
     return BuilderCall("", ()), []
 
 
-def _nearest_landing(
+def _nearest_point(
     draft: Draft, entries: Sequence[ScheduledStep], destination: Component, command: Sequence[str]
 ) -> InsertionPoint:
     run = stage_run(draft.base, destination)
     if run is None:
         reason = f"{destination} has no pipeline of its own; name the place with --in and --before or --after"
         raise Refusal(RefusalKind.CALL, reason, next_steps=[shlex.join(command)])
-    return edge_landing(draft, run, at_end=run.order.index(run.entries[0]) < run.order.index(entries[0]))
+    return point_at_edge(draft, run, at_end=run.order.index(run.entries[0]) < run.order.index(entries[0]))
 
 
 def _cut_calls(draft: Draft, entries: Sequence[ScheduledStep], pasted_in: str, pasted_at: int, growth: int) -> None:
@@ -186,26 +186,26 @@ def _drop_or_refuse(draft: Draft, path: str, before: bytes, carried: Mapping[Dec
 
 
 def _crossed(
-    entries: Sequence[ScheduledStep], entry: ScheduledStep, landing: InsertionPoint
+    entries: Sequence[ScheduledStep], entry: ScheduledStep, point: InsertionPoint
 ) -> list[ScheduledStep] | None:
     """None when the two places are in unrelated pipelines."""
-    order = landing.run.order
+    order = point.run.order
     if entry not in order:
         return None
-    low, high = sorted((order.index(entry), landing.position))
+    low, high = sorted((order.index(entry), point.position))
     return [other for other in order[low:high] if other not in entries and other.step.kind != "slot"]
 
 
 def _describe(
-    draft: Draft, entries: Sequence[ScheduledStep], landing: InsertionPoint, levels: Mapping[ScheduledStep, Level]
+    draft: Draft, entries: Sequence[ScheduledStep], point: InsertionPoint, levels: Mapping[ScheduledStep, Level]
 ) -> None:
     along = [*entries, *levels]
     for entry in {entry.site: entry for entry in entries}.values():
-        name, crossed = entry.step.name, _crossed(along, entry, landing)
+        name, crossed = entry.step.name, _crossed(along, entry, point)
         if crossed is None:
             why = "that is another pipeline: the old one no longer runs the pass"
         elif crossed:
-            side = "before" if landing.position <= landing.run.order.index(entry) else "after"
+            side = "before" if point.position <= point.run.order.index(entry) else "after"
             names = listed((other.step.name for other in crossed), most=12)
             why = f"it crosses {counted(len(crossed), 'pass', 'passes')} and now runs {side} {names}"
         else:
@@ -213,33 +213,33 @@ def _describe(
         old, new = ops_of(entry.level), ops_of(levels.get(entry, entry.level))
         is_same = set(old.split(", ")) == set(new.split(", "))
         why += ", and visits the same ops" if is_same else ", and visits other ops"
-        draft.step(f"Put the call of {name} from line {entry.step.location.line} {landing.described}", why)
+        draft.step(f"Put the call of {name} from line {entry.step.location.line} {point.described}", why)
         if not is_same:
             draft.warn(f"{name} now visits {new}; it visited {old}")
-        if entry.in_body != bool(landing.anchor and landing.anchor[0].in_body):
+        if entry.in_body != bool(point.anchor and point.anchor[0].in_body):
             draft.warn(f"{name} {'no longer' if entry.in_body else 'now'} runs inside a fixed point")
         if (times := sum(other.site == entry.site for other in entries)) > 1:
             draft.warn(f"{name} was added {times} times by a helper, and is now added once")
-    warn_of_conditions(draft, landing)
+    warn_of_conditions(draft, point)
 
 
 def _require_no_barrier(
     project: Project,
     entries: Sequence[ScheduledStep],
-    landing: InsertionPoint,
+    point: InsertionPoint,
     staying: list[str],
     command: Sequence[str],
 ) -> None:
     barriers, by_flag = project.profile.table(Lifecycle).barriers, pass_index(project).by_flag
     for entry in entries:
-        for other in _crossed(entries, entry, landing) or ():
+        for other in _crossed(entries, entry, point) or ():
             if (found := by_flag.get(other.step.name)) and found.name in barriers:
-                nameable = [e.step.name for e in landing.neighbours if e.step.kind == "pass" and not e.in_body]
-                is_earlier = landing.position <= landing.run.order.index(entry)
+                nameable = [e.step.name for e in point.neighbours if e.step.kind == "pass" and not e.in_body]
+                is_earlier = point.position <= point.run.order.index(entry)
                 place = ["--after", nameable[-1]] if is_earlier else ["--before", nameable[0]]
                 raise Refusal(
                     RefusalKind.BARRIER,
-                    f"{landing.described}, {entry.step.name} would run {'before' if is_earlier else 'after'} "
+                    f"{point.described}, {entry.step.name} would run {'before' if is_earlier else 'after'} "
                     f"{other.step.name}, which {barriers[found.name]}; name the place if that is what you want",
                     [f"{entry.step.location}: the call", f"{other.step.location}: the barrier"],
                     [*staying, shlex.join([*command, *place])],

@@ -166,8 +166,8 @@ class DeclarationMover:
         sees = symbols(self._project).scope_of(path).declarations
         arriving = {entity.qualified for part in parts if (entity := self._entities.of(part))}
         meant = (meant_by(use) for part in parts for use in self._entities.uses_in(part) if use.binding)
-        announced: dict[str, Symbol] = {s[0].qualified: s[0] for s in meant if s and all(map(is_forward, s))}
-        for name, symbol in announced.items() if path.endswith(HEADER_SUFFIXES) else ():
+        forward_declared: dict[str, Symbol] = {s[0].qualified: s[0] for s in meant if s and all(map(is_forward, s))}
+        for name, symbol in forward_declared.items() if path.endswith(HEADER_SUFFIXES) else ():
             if symbol.declaration and name not in arriving and not sees(name):
                 line = self._draft.excerpt(symbol.path, symbol.declaration.extent)
                 yield in_namespace_block(symbol.declaration.scope, line) + b"\n"

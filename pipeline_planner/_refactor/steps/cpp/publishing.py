@@ -13,7 +13,7 @@ from pipeline_planner._syntax.cpp.storage import is_constant, runs_at_start
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 
-def goes_whole(draft: Draft, part: Part) -> bool:
+def must_move_whole(draft: Draft, part: Part) -> bool:
     """Whether a part of something private must be in the header as it stands, since no declaration would do."""
     entity, found = entities(draft.project).of(part), part.declaration
     if entity is None or not entity.is_private or found.kind == "instantiation":
@@ -44,11 +44,11 @@ def header_edits(draft: Draft, part: Part) -> list[Edit]:
     return edits if is_implied else [insertion(declaration_edits.specifier_place(data, found), b"inline "), *edits]
 
 
-def split_definition(draft: Draft, transplant: DeclarationMover, part: Part) -> tuple[Text, Text]:
+def split_definition(draft: Draft, mover: DeclarationMover, part: Part) -> tuple[Text, Text]:
     """A public declaration, which takes the comment and a function's defaults, and a definition."""
     data, found = draft.text(part.path), part.declaration
     plain = [Edit(*span) for span in declaration_edits.specifiers(data, found)]
-    comment = Edit(found.extent.start, found.extent.start + len(transplant.comment_of(part)))
+    comment = Edit(found.extent.start, found.extent.start + len(mover.comment_of(part)))
     if found.kind == "variable":
         external = (
             []
@@ -60,7 +60,7 @@ def split_definition(draft: Draft, transplant: DeclarationMover, part: Part) -> 
         declaration = [Edit(len(data[: found.body.start].rstrip()), found.span.end, b";")] if found.body else []
         definition = [Edit(*span) for span in declaration_edits.default_arguments(data, found)]
         definition += [] if has_earlier_declaration(draft, part) else [comment]
-    return transplant.text_of(part, [*declaration, *plain]), transplant.text_of(part, [*definition, *plain])
+    return mover.text_of(part, [*declaration, *plain]), mover.text_of(part, [*definition, *plain])
 
 
 def has_earlier_declaration(draft: Draft, part: Part) -> bool:

@@ -23,10 +23,10 @@ from pipeline_planner._refactor.steps.cpp.declaration_moves import (
     namespace_of,
 )
 from pipeline_planner._refactor.steps.cpp.publishing import (
-    goes_whole,
     has_earlier_declaration,
     header_edits,
     is_splittable,
+    must_move_whole,
     split_definition,
 )
 from pipeline_planner._syntax.cpp.edits import declarations as declaration_edits
@@ -36,7 +36,7 @@ from pipeline_planner._syntax.cpp.storage import holds_state
 _Texts = list[tuple[Part, bytes]]
 
 
-class Entangled(Refusal):
+class SharedHelperRefusal(Refusal):
     """The refusal for when code that moves and code that stays both need `shared`, which is private and cannot be
     copied."""
 
@@ -51,38 +51,38 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
     source = source_beside(draft.project, header)
     moving = _with_what_headers_need(draft, _with_attached(draft, moving))
     parts, private, copied = _with_private_helpers(draft, moving)
-    exposed = [part for part in parts if part.path.endswith(HEADER_SUFFIXES) or goes_whole(draft, part)]
+    exposed = [part for part in parts if part.path.endswith(HEADER_SUFFIXES) or must_move_whole(draft, part)]
     if header not in draft:
         create_cpp_file(draft, header, scope, like=parts[0].path)
         draft.step(f"Create {draft.base.profile.short(header)}", f"in namespace {'::'.join(scope)}")
     if source not in draft and len(exposed) < len(parts):
         create_cpp_file(draft, source, scope, like=parts[0].path)
 
-    known, transplant = entities(draft.project), DeclarationMover(draft)
-    transplant.remove(part for part in (*parts, *private) if part.path not in (header, source) or part in exposed)
+    known, mover = entities(draft.project), DeclarationMover(draft)
+    mover.remove(part for part in (*parts, *private) if part.path not in (header, source) or part in exposed)
     replaced = _private_namesakes(draft, parts, header, scope)
-    transplant.remove(replaced)
+    mover.remove(replaced)
     in_header: _Texts = []
     in_source: _Texts = []
     for part in sorted((*parts, *private, *copied), key=lambda p: (p.path, p.declaration.span)):
         entity = known.of(part)
         public = part._replace(declaration=part.declaration._replace(anonymous=False))
         if part in exposed:
-            in_header.append((public, transplant.text_of(part, header_edits(draft, part))))
+            in_header.append((public, mover.text_of(part, header_edits(draft, part))))
         elif entity in moving and entity and entity.is_private and is_splittable(part):
-            declaration, definition = split_definition(draft, transplant, part)
+            declaration, definition = split_definition(draft, mover, part)
             in_header += [] if has_earlier_declaration(draft, part) else [(public, declaration)]
             in_source += [(public, definition)] if part.declaration.defines else []
         elif part.path != source:
-            in_source.append((public if entity in moving else part, transplant.text_of(part)))
-    transplant.insert(header, scope, in_header)
-    present = _twins(draft, source, in_source)
-    transplant.insert(source, scope, [(part, text) for part, text in in_source if part not in present])
-    transplant.commit()
+            in_source.append((public if entity in moving else part, mover.text_of(part)))
+    mover.insert(header, scope, in_header)
+    present = _identical_helpers(draft, source, in_source)
+    mover.insert(source, scope, [(part, text) for part, text in in_source if part not in present])
+    mover.commit()
     _record(draft, moving, scope)
-    for path, twin in replaced:
-        draft.rename_symbol(qualified_name(twin), qualified_name(twin))
-        draft.step(f"Delete {twin.name} from {draft.base.profile.short(path)}", "it is a copy of the one that arrives")
+    for path, copy in replaced:
+        draft.rename_symbol(qualified_name(copy), qualified_name(copy))
+        draft.step(f"Delete {copy.name} from {draft.base.profile.short(path)}", "it is a copy of the one that arrives")
 
 
 def move_to_source(draft: Draft, moving: Sequence[Entity], source: str, scope: Scope = ()) -> None:
@@ -90,17 +90,17 @@ def move_to_source(draft: Draft, moving: Sequence[Entity], source: str, scope: S
     scope = scope or namespace_of(draft.project, source)
     moving = _with_attached(draft, moving)
     parts, private, copied = _with_private_helpers(draft, moving)
-    transplant = DeclarationMover(draft)
+    mover = DeclarationMover(draft)
     leaving = [part for part in (*parts, *private) if part.path != source]
-    transplant.remove(leaving)
+    mover.remove(leaving)
     order = sorted(
         (*leaving, *copied), key=lambda p: (not p.path.endswith(HEADER_SUFFIXES), p.path, p.declaration.span)
     )
-    texts = list(_as_private(draft, transplant, [part for part in order if part.path != source], parts))
-    # What arrives goes first in the file, so of two identical helpers that is the one to keep.
-    transplant.remove(_twins(draft, source, texts).values())
-    transplant.insert(source, scope, texts, transplant.first_code(source, scope))
-    transplant.commit()
+    texts = list(_as_private(draft, mover, [part for part in order if part.path != source], parts))
+    # Moved code comes first in the file, so of two identical helpers that is the one to keep.
+    mover.remove(_identical_helpers(draft, source, texts).values())
+    mover.insert(source, scope, texts, mover.first_code(source, scope))
+    mover.commit()
     _record(draft, moving, scope)
 
 
@@ -113,15 +113,15 @@ def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
     """Copies the private helpers that both moving and staying code need. Refuses if they have state or an identity."""
     known = entities(draft.project)
     for entity in shared:
-        if announced := known.forward_declarations(entity):
+        if forward_declared := known.forward_declarations(entity):
             reason = f"the moved code needs the definition of {entity.name}, which {entity.home} keeps to itself"
-            evidence = [f"{announced[0]}: declared for other code, so a copy would be another type"]
-            raise Entangled(entity, reason, [*evidence, f"{known.parts(entity)[0]}: defined here"])
+            evidence = [f"{forward_declared[0]}: declared for other code, so a copy would be another type"]
+            raise SharedHelperRefusal(entity, reason, [*evidence, f"{known.parts(entity)[0]}: defined here"])
         for part in known.parts(entity):
             if holds_state(draft.text(part.path), part.declaration):
                 users = dict.fromkeys(f"{use.path}:{use.reference.line}: used here" for use in known.users(entity))
                 reason = f"{entity.name} holds state that is shared by code that moves and code that stays"
-                raise Entangled(entity, reason, [f"{part}: defined here", *users])
+                raise SharedHelperRefusal(entity, reason, [f"{part}: defined here", *users])
     if code := [e for e in shared if known.parts(e)[0].declaration.kind in ("function", "class")]:
         where = draft.base.profile.short(code[0].home)
         draft.warn(f"{listed(names_of(code))}: copied, since code that stays in {where} needs the same private code")
@@ -158,7 +158,7 @@ def _with_what_headers_need(draft: Draft, moving: Sequence[Entity]) -> list[Enti
     known, found = entities(draft.project), list(moving)
     for entity in found:
         for part in (part for part in known.parts(entity) if not part.path.endswith(HEADER_SUFFIXES)):
-            if goes_whole(draft, part):
+            if must_move_whole(draft, part):
                 needed = known.may_use([part], lambda other: other.is_private, transitive=False)
             else:
                 body = part.declaration.body if entity.is_private and is_splittable(part) else Span(0, 0)
@@ -171,7 +171,7 @@ def _with_what_headers_need(draft: Draft, moving: Sequence[Entity]) -> list[Enti
 
 
 def _as_private(
-    draft: Draft, transplant: DeclarationMover, order: Sequence[Part], public: Sequence[Part]
+    draft: Draft, mover: DeclarationMover, order: Sequence[Part], public: Sequence[Part]
 ) -> Iterator[tuple[Part, bytes]]:
     """Yields the text of each part for a source in which all become private. A function's declaration stays only for
     its defaults or an early use; otherwise its comment moves down."""
@@ -186,23 +186,23 @@ def _as_private(
             entity is not None and any(use.role == "friend" for use in known.users(entity))
         )
         if part not in public or found.kind != "function" or is_member or is_friend:
-            yield part, transplant.text_of(part)
+            yield part, mover.text_of(part)
             continue
         later = (i for i, p in enumerate(order) if i > index and known.of(p) == entity and p.declaration.defines)
         defined = next((i for i in later if order[i].declaration.signature == found.signature), None)
         is_used_early = entity in known.needed_by(p for p in order[:defined] if known.of(p) != entity)
         if not found.defines and defined and found.arity[0] == found.arity[1] and not is_used_early:
-            comments[entity, found.signature] = transplant.comment_of(part)
+            comments[entity, found.signature] = mover.comment_of(part)
             continue
         edits = [] if found.is_static else [insertion(declaration_edits.specifier_place(data, found), b"static ")]
         if found.qualifier:
             edits.append(Edit(data.rindex(found.qualifier[0].encode(), 0, found.name_offset), found.name_offset))
         comment = comments.get((entity, found.signature), b"")
-        repeats = comment.split() == transplant.comment_of(part).split()
-        yield part, (b"" if repeats else comment) + transplant.text_of(part, edits)
+        repeats = comment.split() == mover.comment_of(part).split()
+        yield part, (b"" if repeats else comment) + mover.text_of(part, edits)
 
 
-def _twins(draft: Draft, source: str, texts: _Texts) -> dict[Part, Part]:
+def _identical_helpers(draft: Draft, source: str, texts: _Texts) -> dict[Part, Part]:
     """Maps each moved private helper that `source` has too, word for word, to the one that is there."""
 
     def code(part: Part) -> tuple[bytes, ...]:

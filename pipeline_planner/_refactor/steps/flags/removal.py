@@ -42,7 +42,7 @@ def remove_tests(draft: Draft, flags: Collection[str]) -> None:
     base = draft.base
     running = sorted({test for flag in flags for test in tests_running(base, flag)})
     spent = {test: [c for c in lit_tests(base)[test].commands if _runs_only(base, c, flags)] for test in running}
-    gone = [test for test in running if _is_spent(base, test, flags, spent[test])]
+    gone = [test for test in running if _is_obsolete(base, test, flags, spent[test])]
     kept = set(running).difference(gone)
     for path in [*gone, *sorted(unshared_data(base, gone))]:
         draft.delete(path)
@@ -63,7 +63,7 @@ def remove_flags(draft: Draft, flags: Collection[str]) -> None:
     person."""
     edited, short = [], draft.base.profile.short
     for path in current_mentions(draft.project, flags) if flags else ():
-        _retire_debug_type(draft, path, flags)
+        _update_debug_type(draft, path, flags)
         before = draft.text(path)
         while not path.endswith(_PROSE_SUFFIXES) and (span := _next_removal(draft, path, flags)):
             draft.edit(path, [Edit(*span)])
@@ -83,7 +83,7 @@ def remove_flags(draft: Draft, flags: Collection[str]) -> None:
             draft.warn(f"{path}:{lines} still names {names}, and would mean something else without it; edit it by hand")
 
 
-def _retire_debug_type(draft: Draft, path: str, flags: Collection[str]) -> None:
+def _update_debug_type(draft: Draft, path: str, flags: Collection[str]) -> None:
     """Updates a `DEBUG_TYPE` that is a removed flag. It is deleted if nothing logs under it, and otherwise becomes the
     flag of the file's own pass."""
     data, short = draft.text(path), draft.base.profile.short(path)
@@ -130,7 +130,7 @@ def _feeds(command: RunLine, others: Collection[RunLine]) -> bool:
     return any(not names.isdisjoint(_SHARED_NAME.findall(other.text)) for other in others)
 
 
-def _is_spent(project: Project, test: str, flags: Collection[str], spent: Collection[RunLine]) -> bool:
+def _is_obsolete(project: Project, test: str, flags: Collection[str], spent: Collection[RunLine]) -> bool:
     """Whether a test has no purpose without these flags: it runs nothing else, or it is the pass's own test, whose
     other passes only prepare or digest the IR."""
     rest = [command for command in lit_tests(project)[test].commands if command not in spent]

@@ -167,17 +167,17 @@ class _Mover:
         for header, found in by_header.items():
             if header not in self._draft:
                 create_cpp_file(self._draft, header, self._new_scope, like=found[0].home)
-            known, transplant = entities(self._draft.project), DeclarationMover(self._draft)
+            known, mover = entities(self._draft.project), DeclarationMover(self._draft)
             parts = [part for entity in found for part in known.parts(entity) if part.path not in self._sources]
             parts.sort(key=lambda part: (part.path, part.declaration.span))
-            transplant.remove(parts)
-            texts = [(part, transplant.text_of(part)) for part in parts]
+            mover.remove(parts)
+            texts = [(part, mover.text_of(part)) for part in parts]
             in_header = [(part, text) for part, text in texts if part.path.endswith(HEADER_SUFFIXES)]
-            transplant.insert(header, self._new_scope, in_header, self._above_generated(header))
-            transplant.insert(
+            mover.insert(header, self._new_scope, in_header, self._above_generated(header))
+            mover.insert(
                 source_beside(self._draft.project, header), self._new_scope, [t for t in texts if t not in in_header]
             )
-            transplant.commit()
+            mover.commit()
             if parts:
                 what = f"Move the declaration of {listed(p.declaration.name for p in parts)} to {self._short(header)}"
                 self._draft.step(what, "it belongs to the moved code, and TableGen does not generate it")

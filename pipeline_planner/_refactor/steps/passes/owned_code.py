@@ -20,7 +20,7 @@ from pipeline_planner._refactor.steps.cpp.understood import require_understood, 
 class OwnedCode:
     whole_sources: tuple[str, ...]  # sources of the passes in which nothing stays
     split_sources: tuple[str, ...]  # the others
-    own: tuple[Entity, ...]  # everything that goes: classes, factories, option types, helpers wherever they are
+    own: tuple[Entity, ...]  # all that is moved or deleted: classes, factories, option types, helpers wherever they are
     shared: tuple[Entity, ...]  # private code of the split sources that both sides need
     exports: tuple[Entity, ...]  # what the sources define for other code too; it is in `own` only if carried
 
@@ -36,17 +36,17 @@ def code_owned_by(
     known = entities(project)
     sources = list(dict.fromkeys(_source(project, pass_) for pass_ in passes))
     staying = [other for other in pass_index(project).all if other not in passes]
-    crowded = {other.source for other in staying}.intersection(sources)
+    shared_sources = {other.source for other in staying}.intersection(sources)
 
     own = dict.fromkeys(entity for pass_ in passes for entity in _core(project, pass_))
     types = _option_types(project, passes, list(own), staying)
     own |= dict.fromkeys(_unused_elsewhere(project, types, own) if removing else types)
-    defined = {known.of(part): None for path in sources if path not in crowded for part in known.in_file(path)}
+    defined = {known.of(part): None for path in sources if path not in shared_sources for part in known.in_file(path)}
     public = [entity for entity in defined if entity and not entity.is_private and entity not in own]
     exports = [entity for entity in public if any(use.path not in sources for use in known.users(entity))]
     exports += known.reachable((p for e in exports for p in known.parts(e)), lambda e: e in public and e not in exports)
     own |= dict.fromkeys(entity for entity in public if carry_exports or entity not in exports)
-    split = crowded | {part.path for entity in exports if entity not in own for part in known.parts(entity)}
+    split = shared_sources | {part.path for entity in exports if entity not in own for part in known.parts(entity)}
     whole = [path for path in sources if path not in split]
 
     homes = {pass_.component for pass_ in passes}

@@ -112,7 +112,7 @@ def _evaluated(draft: Draft, path: str, name: str) -> PassRecord | None:
 def _uses(draft: Draft, pass_: Pass) -> Iterator[tuple[str, Value]]:
     """Where other records name this one."""
     includes = tablegen_includes(draft.project)
-    for path in (path for path in includes.glances if pass_.definition.path in includes.closure(path)):
+    for path in (path for path in includes.scans if pass_.definition.path in includes.closure(path)):
         for record in draft.project.facts(read_tablegen, path).records:
             if record.name != pass_.name:
                 yield from ((path, value) for value in names_used(record) if value.text == pass_.name)

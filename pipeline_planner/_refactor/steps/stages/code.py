@@ -62,7 +62,7 @@ def head_of(project: Project, cut: Cut) -> Head:
 
     own = sorted(functions(True) - functions(False), key=lambda function: function.span)
     registrations = dict(_registrations(project, cut, {function.name for function in own}))
-    helpers = [function for function in own if _announcements(project, function)]
+    helpers = [function for function in own if _header_declarations(project, function)]
     head = Head(cut, parameters, helpers, registrations, [])
     return head._replace(needs=private_declarations(project, path, [*head.spans, *map(span_of, parameters)]))
 
@@ -109,7 +109,7 @@ def registration_statement(cut: Cut, pipeline: Pipeline) -> Node | None:
     return next((outer for outer in around if outer.type in ("declaration", "expression_statement")), None)
 
 
-def _announcements(project: Project, function: Declaration) -> list[tuple[str, Declaration]]:
+def _header_declarations(project: Project, function: Declaration) -> list[tuple[str, Declaration]]:
     """The declarations of a function in headers."""
     found = symbols(project).named("::".join(("", *function.scope, function.name)))
     return [
@@ -138,10 +138,10 @@ def _write_source(draft: Draft, head: Head, new: NewComponent, taken: Sequence[D
 
 
 def _write_header(draft: Draft, before: Project, head: Head, new: NewComponent, builder: bytes) -> None:
-    announced = [found for helper in head.helpers for found in _announcements(before, helper)]
-    texts = [draft.excerpt(path, declaration.extent) + b"\n" for path, declaration in announced]
-    for path in {path for path, _ in announced}:
-        delete_declarations(draft, path, [declaration for home, declaration in announced if home == path])
+    declared = [found for helper in head.helpers for found in _header_declarations(before, helper)]
+    texts = [draft.excerpt(path, declaration.extent) + b"\n" for path, declaration in declared]
+    for path in {path for path, _ in declared}:
+        delete_declarations(draft, path, [declaration for home, declaration in declared if home == path])
     text = draft.text(new.header)
     comment = b"// Adds the passes of this stage, in their order.\n"
     draft.edit(

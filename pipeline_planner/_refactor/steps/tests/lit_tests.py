@@ -89,9 +89,9 @@ def is_about(project: Project, test: str, flags: Collection[str]) -> bool:
     run = [flag for flag in flags_run_by(project, test) if flag in flags or flag in index.by_flag or is_pipeline(flag)]
     subjects = [flag for flag in run if flag not in cleanups] or run
 
-    def claim(claimants: list[str]) -> tuple[int, int]:
-        at_home = [flag for flag in claimants if flag not in index.by_flag or index.by_flag[flag].component == home]
-        return max((_shared_words(test, flag) for flag in claimants), default=0), len(at_home)
+    def claim(flags_named: list[str]) -> tuple[int, int]:
+        at_home = [flag for flag in flags_named if flag not in index.by_flag or index.by_flag[flag].component == home]
+        return max((_shared_words(test, flag) for flag in flags_named), default=0), len(at_home)
 
     ours, theirs = [flag for flag in subjects if flag in flags], [flag for flag in subjects if flag not in flags]
     if not ours:
@@ -124,17 +124,17 @@ def _readers(project: Project, path: str) -> list[str]:
     return [test for test in naming if path in data_files(project, test)]
 
 
-def _move_test(draft: Draft, test: str, new_path: str, travelling: Collection[str]) -> None:
+def _move_test(draft: Draft, test: str, new_path: str, moving: Collection[str]) -> None:
     base, origin, directory = draft.base, draft.old_path(test) or test, posixpath.dirname(new_path)
     places = {origin: new_path}
     for path in data_files(base, origin):
         places[path] = draft.new_path(path) or path
         if places[path] == path and path.startswith(f"{posixpath.dirname(origin)}/"):
-            places[path] = _bring_data(draft, path, directory, path in unshared_data(base, travelling))
+            places[path] = _bring_data(draft, path, directory, path in unshared_data(base, moving))
     draft.move(test, new_path)
     _repoint(draft, new_path, origin, places)
     for reader in _readers(base, origin):
-        if (current := draft.new_path(reader)) and reader not in travelling:
+        if (current := draft.new_path(reader)) and reader not in moving:
             _repoint(draft, current, reader, {origin: _bring_data(draft, new_path, posixpath.dirname(current), False)})
     renamed = "" if posixpath.basename(test) == posixpath.basename(new_path) else f", as {posixpath.basename(new_path)}"
     draft.step(

@@ -25,7 +25,7 @@ class NameScan(NamedTuple):
     macros: tuple[str, ...]  # those that stand for something
 
 
-def read_glance(data: bytes, interesting: str) -> NameScan:
+def read_name_scan(data: bytes, interesting: str) -> NameScan:
     """Scans a file for the names that it may declare, without parsing it. `interesting` is a regular expression to look
     for."""
     text = b"\n" + data

@@ -16,15 +16,15 @@ def add_includes(data: bytes, headers: Iterable[str], own_header: str | None = N
     library's. `own_header` keeps its place at the top."""
     leading = leading_includes(data)
     others = [include for include in leading if include.spelled != own_header]
-    edits, homeless = [], []
+    edits, unplaced = [], []
     for header in sorted(set(headers), key=lambda header: (not _is_standard(header), header)):
         peers = [include for include in others if _is_standard(include.spelled) == _is_standard(header)]
         if peers:
             edits.append(insertion(_place_among(peers, header), _line(header)))
         else:
-            homeless.append(header)
+            unplaced.append(header)
     for standard in (True, False):
-        if block := b"".join(_line(header) for header in homeless if _is_standard(header) == standard):
+        if block := b"".join(_line(header) for header in unplaced if _is_standard(header) == standard):
             if standard and others:
                 edits.insert(0, insertion(others[0].span.start, block + b"\n"))
             else:

@@ -45,7 +45,7 @@ def copy(file: CallFile, selection: Selection, spell: Callable[[CallChain], Spel
     statements = copier.function()
     chain, *others = {call.chain.statement: call.chain for call in selection.links.values()}.values()
     links, spelling = copier.selected(chain), spell(chain)
-    is_bare = not (others or selection.feeders or any(conditions_around(chain.statement)) or spelling.method)
+    is_bare = not (others or selection.supporting or any(conditions_around(chain.statement)) or spelling.method)
     if not is_bare or any(layout.conditionals(file.data, selection.function.start_byte, n.span.start) for n in links):
         return CopiedCalls(statements)
     comment = copier.comment(chain.statement) if selection.empties(chain.statement) else b""
@@ -73,8 +73,8 @@ class _Copier(NamedTuple):
     def function(self) -> bytes:
         body = body_of(self.selection.function)
         text = self.block(body, parts(body))
-        # Braces keep the locals from clashing with those of the function that they land in.
-        declares = any(not any(conditions_around(feeder)) for feeder in self.selection.feeders)
+        # Braces keep the locals from clashing with those of the function that they are inserted into.
+        declares = any(not any(conditions_around(statement)) for statement in self.selection.supporting)
         return _braced(b"", text) if declares else text
 
     def block(self, parent: Node, statements: Sequence[Node]) -> bytes:
@@ -94,7 +94,7 @@ class _Copier(NamedTuple):
         if not (self.selection.reaches_into(statement) or (self.stand_in and holds(statement, self.stand_in[0]))):
             return b""
         is_braced = statement.type == "compound_statement"
-        if statement in self.selection.feeders or (self.selection.empties(statement) and not is_braced):
+        if statement in self.selection.supporting or (self.selection.empties(statement) and not is_braced):
             return self.whole(statement)
         if chain := read_chain(statement):
             return self.chain(chain)
@@ -104,7 +104,7 @@ class _Copier(NamedTuple):
         return comment + self.block(statement, parts(statement))
 
     def whole(self, statement: Node) -> bytes:
-        chains = [] if statement in self.selection.feeders else chains_in(statement)
+        chains = [] if statement in self.selection.supporting else chains_in(statement)
         text = self.file.quote_edited(span_of(statement), [Edit(*span_of(c.statement), self.chain(c)) for c in chains])
         return self.comment(statement) + text + layout.trailing_comment(self.file.data, statement.end_byte)
 

@@ -77,7 +77,7 @@ def _cut(file: CallFile, selection: Selection, statement: Node) -> Iterator[Edit
         yield from _cut_links(file, chain, selection)
     elif statement.type == "if_statement":
         yield from _cut_branches(file, selection, statement)
-    elif statement not in selection.feeders:
+    elif statement not in selection.supporting:
         for inner in parts(statement):
             yield from _cut(file, selection, inner)
 

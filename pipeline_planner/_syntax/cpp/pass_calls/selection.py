@@ -44,17 +44,17 @@ class Selection:
     file: CallFile
     function: Node
     links: dict[Span, AddCall] = field(default_factory=dict)
-    feeders: set[Node] = field(default_factory=set)  # statements that the links need
+    supporting: set[Node] = field(default_factory=set)  # statements that the links need
     shared: set[Node] = field(default_factory=set)  # the feeders that other code needs too
     uses: list[VariableUse] = field(default_factory=list)  # every name that the links, their guards and feeders read
     is_moving: bool = False  # the guards run again elsewhere, so one that has an effect need not stay
 
     def reaches_into(self, statement: Node) -> bool:
-        return any(holds(statement, span) for span in (*self.links, *map(span_of, self.feeders)))
+        return any(holds(statement, span) for span in (*self.links, *map(span_of, self.supporting)))
 
     def empties(self, statement: Node) -> bool:
         """Whether nothing of `statement` is left once the selection is cut."""
-        if statement in self.feeders:
+        if statement in self.supporting:
             return statement not in self.shared
         if chain := read_chain(statement):
             return all(link.span in self.links for link in chain.links if link.adds_pass or not self.is_moving)
@@ -87,14 +87,14 @@ def select(file: CallFile, function: Node, calls: Iterable[AddCall], cleanups: C
         branch = next(guarded_branches(call.chain.statement), None)
         if branch and len(call.link.arguments) == 1:
             _take_whole(selection, branch, cleanups)
-    _add_feeders(selection, [node for call in selection.links.values() for node in _read_by(call)])
+    _add_supporting_statements(selection, [node for call in selection.links.values() for node in _read_by(call)])
     return selection
 
 
 def select_guards(file: CallFile, function: Node, statement: Node) -> Selection:
     """Selects only what the conditions around `statement` need."""
     selection = Selection(file, function, is_moving=True)
-    _add_feeders(selection, list(conditions_around(statement)))
+    _add_supporting_statements(selection, list(conditions_around(statement)))
     return selection
 
 
@@ -103,7 +103,7 @@ def statement_selections(file: CallFile, statements: Iterable[Node]) -> list[Sel
     by_function: dict[Node | None, set[Node]] = {}
     for statement in statements:
         by_function.setdefault(function_around(statement), set()).add(statement)
-    return [Selection(file, function, feeders=own) for function, own in by_function.items() if function]
+    return [Selection(file, function, supporting=own) for function, own in by_function.items() if function]
 
 
 def substatements(statement: Node) -> list[Node]:
@@ -174,7 +174,7 @@ def _is_cleanup(link: Link, cleanups: Collection[str]) -> bool:
     return any(name in cleanups for name in names)
 
 
-def _add_feeders(selection: Selection, readers: list[Node]) -> None:
+def _add_supporting_statements(selection: Selection, readers: list[Node]) -> None:
     managers = {use_of(call.chain.manager).name for call in selection.links.values() if call.chain.manager}
     fed: dict[Node, list[Node]] = {}
     while readers:
@@ -189,7 +189,7 @@ def _add_feeders(selection: Selection, readers: list[Node]) -> None:
                 known = fed.setdefault(declaration, [])
                 fresh = [node for node in _writers(selection.file, declaration, reader, managers) if node not in known]
                 known += fresh
-                selection.feeders.update(fresh)
+                selection.supporting.update(fresh)
                 readers += [read for node in fresh for read in (node, *conditions_around(node))]
     while needed := [local for local in fed if local not in selection.shared and _is_still_used(selection, local)]:
         selection.shared.update(node for local in needed for node in fed[local])

@@ -80,19 +80,19 @@ def _unused_local(file: CallFile, function: Node, local: Node, name: str) -> Unu
     together = declared_names(local) if is_unpacked else [name]
     mentions = [node for each in together for node in mentions_of(local, each) if not _is_captured(node)]
     hidden = [offset for each in together for offset in hidden_mentions(file, scope_of(local), each)]
-    writers = Selection(file, function, feeders=set(_pure_writers(file, local, mentions)))
+    writers = Selection(file, function, supporting=set(_pure_writers(file, local, mentions)))
     left = [node for node in mentions if not writers.removes(node)]
     read = [node.start_byte for node in left if not _assignment_to(node)]
     if not all(is_optional(file, local.start_byte, offset) for offset in (*read, *hidden)):
         return None
-    if not (left or hidden) and writers.feeders:
+    if not (left or hidden) and writers.supporting:
         return Unused(name, local, cut(file, writers))
     effects = [*(effect.node for effect in effects_of(file, local)), *filter(None, map(_assignment_to, left))]
     if not (left or hidden or effects) and local.parent and local.parent.type in BLOCKS:
         declarators = [span_of(node) for node in local.children_by_field_name("declarator")]
         if len(declarators) > 1:
             return Unused(name, local, [_without(declarators, declarators.index(span_of(declarator)))])
-        return Unused(name, local, cut(file, Selection(file, function, feeders={local})))
+        return Unused(name, local, cut(file, Selection(file, function, supporting={local})))
     is_loop = local.type == "for_range_loop"
     return Unused(name, local, [_marked(local)], None if read or hidden or is_loop else next(iter(effects), None))
 

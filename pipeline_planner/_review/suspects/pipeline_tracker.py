@@ -23,7 +23,7 @@ _OFF_BY_DEFAULT = 5
 _MOST_FOR_SIZE = 15
 
 
-class PipelineWatch:
+class PipelineTracker:
     def __init__(self, project: Project, pipeline: Pipeline) -> None:
         self._look_at(project, pipeline)
 
@@ -41,13 +41,13 @@ class PipelineWatch:
     def _structure(self, commit: RevisionComparison) -> Iterator[Reason]:
         comparer = commit.pipeline_comparer
         earlier = {new: old for old, new in comparer.pairing().pairs}
-        watched, passes, running = self._watched, self._passes, self._running
-        self._look_at(commit.before, earlier.get(watched[0]))
+        tracked, passes, running = self._tracked, self._passes, self._running
+        self._look_at(commit.before, earlier.get(tracked[0]))
         running = running | self._running
         if self._pipeline is None:
-            yield Reason(_OTHER_PASSES, f"creates `{watched[0].name}`")
+            yield Reason(_OTHER_PASSES, f"creates `{tracked[0].name}`")
             return
-        for pipeline in watched:
+        for pipeline in tracked:
             change = comparer.change(earlier[pipeline], pipeline) if pipeline in earlier else None
             if change and (change.steps or change.defaults):
                 yield Reason(_weight(change, running), f"`{pipeline.name}` {sentences.what_changed(change)}")
@@ -60,23 +60,23 @@ class PipelineWatch:
 
     def _look_at(self, project: Project, pipeline: Pipeline | None) -> None:
         self._pipeline = pipeline
-        self._watched = [pipeline] if pipeline else []
+        self._tracked = [pipeline] if pipeline else []
         self._passes: dict[str, Pass] = {}
         self._running: set[str] = set()
         """The steps that are not off by default."""
         self._files: set[str] = set()
         """The files that the pipeline depends on. While none of these changes, neither does the rest of this state."""
         index, by_flag = pipelines(project), pass_index(project).by_flag
-        for watched in self._watched:
-            evaluation = index.evaluate(watched)
-            self._files |= {watched.location.path, *evaluation.files}
+        for tracked in self._tracked:
+            evaluation = index.evaluate(tracked)
+            self._files |= {tracked.location.path, *evaluation.files}
             for step, *_ in flatten(evaluation.steps):
                 if step.runs is not False:
                     self._running.add(step.name)
                 if step.name in by_flag and step.name not in self._passes:
                     self._passes[step.name] = found = by_flag[step.name]
                     self._files.add(found.definition.path)
-                self._watched += [inner for inner in index.behind(step) if inner not in self._watched]
+                self._tracked += [inner for inner in index.behind(step) if inner not in self._tracked]
 
 
 def _weight(change: PipelineChange, running: set[str]) -> int:

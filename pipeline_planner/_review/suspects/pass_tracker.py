@@ -22,7 +22,7 @@ _MOVED = 10
 _MOST_FOR_SIZE = 15
 
 
-class PassWatch:
+class PassTracker:
     def __init__(self, project: Project, found: Pass) -> None:
         self._look_at(project, found)
 
