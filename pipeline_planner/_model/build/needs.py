@@ -5,6 +5,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
+from pipeline_planner._base.graphs import reachable
 from pipeline_planner._model.build.packages import CODE_KINDS, Target
 from pipeline_planner._model.build.targets import BuildGraph, build_graph
 from pipeline_planner._model.cpp.includes import Include, include_graph
@@ -69,15 +70,13 @@ def _index(project: Project) -> _Index:
 
 def available_to(graph: BuildGraph, targets: Sequence[Target]) -> set[str]:
     """The labels whose headers these targets may include: their own, their deps', and what aliases stand for."""
-    labels = {target.label for target in targets}
-    todo = list(targets)
-    while todo:
-        for dep in todo.pop().deps:
-            if dep.label not in labels:
-                labels.add(dep.label)
-                if (named := graph.targets.get(dep.label)) and named.rule == "alias":
-                    todo.append(named)
-    return labels
+    own = {target.label for target in targets}
+
+    def aliased(label: str) -> list[str]:
+        named = None if label in own else graph.targets.get(label)
+        return [dep.label for dep in named.deps] if named and named.rule == "alias" else []
+
+    return own.union(reachable((dep.label for target in targets for dep in target.deps), aliased))
 
 
 def implementers(graph: BuildGraph, providers: Sequence[Target]) -> list[Target]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from pipeline_planner._base.graphs import reachable
 from pipeline_planner._base.paths import directories_above
 from pipeline_planner._model.build.bazel_packages import BazelPackages
 from pipeline_planner._model.build.cmake_packages import cmake_package
@@ -99,14 +100,11 @@ class BuildGraph:
 
     def reached(self, labels: Iterable[str]) -> set[str]:
         """Returns these labels and all that they depend on."""
-        seen = set(labels)
-        todo = list(seen)
-        while todo:
-            if target := self.targets.get(todo.pop()):
-                fresh = {dep.label for dep in target.deps} - seen
-                seen |= fresh
-                todo += fresh
-        return seen
+
+        def deps(label: str) -> list[str]:
+            return [dep.label for dep in target.deps] if (target := self.targets.get(label)) else []
+
+        return set(reachable(labels, deps))
 
     @cached_property
     def _listers(self) -> dict[str, list[Target]]:

@@ -86,13 +86,7 @@ class IncludeGraph:
 
     def dependents(self, *headers: str) -> set[str]:
         """The files that include one of `headers`, directly or not."""
-        seen: set[str] = set()
-        todo = list(headers)
-        while todo:
-            fresh = set(self.includers(todo.pop())) - seen
-            seen |= fresh
-            todo += fresh
-        return seen
+        return set(reachable((path for header in headers for path in self.includers(header)), self.includers))
 
     def spelling(self, header: str) -> str:
         """How a new include of `header` is written."""

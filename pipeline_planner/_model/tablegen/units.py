@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeVar
 
+from pipeline_planner._base.graphs import postorder
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._model.tablegen.records import Records
@@ -35,17 +36,12 @@ class TableGenIncludes:
     def closure(self, path: str) -> tuple[str, ...]:
         """Each file after those it includes, and so `path` last."""
         if path not in self._closures:
-            order, seen, pending = [], set(), [(path, False)]
-            while pending:
-                current, is_done = pending.pop()
-                if is_done:
-                    order.append(current)
-                elif current in self.scans and current not in seen:
-                    seen.add(current)
-                    included = (self.resolve(current, spelled) for spelled in reversed(self.scans[current].includes))
-                    pending += [(current, True), *((found, False) for found in included if found)]
-            self._closures[path] = tuple(order)
+            self._closures[path] = tuple(postorder([path], self._included) if path in self.scans else ())
         return self._closures[path]
+
+    def _included(self, path: str) -> list[str]:
+        found = (self.resolve(path, spelled) for spelled in self.scans[path].includes)
+        return [included for included in found if included and included in self.scans]
 
 
 @per_project_of(".td")

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from pipeline_planner._base.graphs import reachable
+
 
 class KnownHeader(NamedTuple):
     declares: re.Pattern[str] | None
@@ -63,13 +65,12 @@ def is_known_member(name: str) -> bool:
 
 def implied_by(headers: Iterable[str]) -> set[str]:
     """Returns these headers and those that they are known to include."""
-    found, todo = set(), list(headers)
-    while todo:
-        if (header := todo.pop()) not in found:
-            found.add(header)
-            todo += known_headers()[header].includes if header in known_headers() else ()
-            todo += [counterpart] if (counterpart := _cpp_counterpart(header)) else ()
-    return found
+
+    def implied(header: str) -> list[str]:
+        known, counterpart = known_headers().get(header), _cpp_counterpart(header)
+        return [*(known.includes if known else ()), *([counterpart] if counterpart else ())]
+
+    return set(reachable(headers, implied))
 
 
 def is_standard(header: str) -> bool:

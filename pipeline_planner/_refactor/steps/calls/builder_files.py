@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache, partial
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.graphs import reachable
 from pipeline_planner._base.locations import Location, Span, decode, line_at
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.cpp.macros import macros
@@ -80,13 +81,12 @@ def private_declarations(project: Project, path: str, spans: Iterable[Span]) -> 
     """What the code in `spans` needs, directly or not, of the things that no header declares; in the file's order."""
     uses = [use for use in symbols(project).bindings(path) if use.symbols and all(s.path == path for s in use.symbols)]
     declarations = outline(project, path).declarations
-    todo, found = list(spans), set()
-    while todo:
-        span = todo.pop()
+
+    def needed_in(span: Span) -> list[Declaration]:
         meant = {key for use in uses if span.covers(use.reference.start) for key in _meant(use)}
-        fresh = [d for d in declarations if _key(d) in meant and not d.qualifier and d not in found]
-        found.update(fresh)
-        todo += [declaration.span for declaration in fresh]
+        return [d for d in declarations if _key(d) in meant and not d.qualifier]
+
+    found = set(reachable((d for span in spans for d in needed_in(span)), lambda d: needed_in(d.span)))
     return [declaration for declaration in declarations if declaration in found]
 
 
