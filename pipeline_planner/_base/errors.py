@@ -9,7 +9,7 @@ class InputError(Exception):
 
 
 class RefusalKind(StrEnum):
-    """Why a refactoring was refused. docs/refactoring.md describes each."""
+    """Why a refactoring was refused. docs/refusals.md describes each."""
 
     CYCLE = "cycle"
     LAYERING = "layering"

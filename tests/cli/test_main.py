@@ -19,7 +19,7 @@ REPOSITORY = Path(__file__).parents[2]
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_an_example_and_a_line_in_the_manual(name, tmp_path):
     assert f"planner {name}" in " ".join(planner(name, "--help", cwd=tmp_path).out.partition("Example")[2].split())
-    assert f"| `{name}" in (REPOSITORY / "docs/commands.md").read_text()
+    assert f"| `{name}" in (REPOSITORY / "docs/reference/commands.md").read_text()
 
 
 def test_the_committed_schemas_are_those_of_the_models():
