@@ -31,8 +31,8 @@ from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project, open_project
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._profiles.verify import VerifySettings
-from pipeline_planner._refactor.commands.move_pass import plan_pass_move
-from pipeline_planner._refactor.engine.requests import MovePass
+from pipeline_planner._refactor.commands.move_pass import move_pass
+from pipeline_planner._refactor.requests.move_pass import MovePass
 from pipeline_planner._verify.conversion import convert
 from pipeline_planner._verify.outcome import Status
 from pipeline_planner._verify.views import View
@@ -80,17 +80,17 @@ def try_move(project: Project, found: Pass) -> Iterator[str]:
     request = MovePass((found.label,), destination_of(project, found).name, allow=("layering",))
     yield "passes"
     try:
-        changes = plan_pass_move(project, request).changes
+        changes = move_pass(project, request).changes
     except (Refusal, InputError) as refusal:
         kind = refusal.kind if isinstance(refusal, Refusal) else "input"
-        print(f"refused  {request.command()}: [{kind}] {refusal}", flush=True)
+        print(f"refused  {request}: [{kind}] {refusal}", flush=True)
         yield f"passes refused: {kind}"
         return
     except Exception:
-        print(f"CRASHED  {request.command()}\n{traceback.format_exc()}", flush=True)
+        print(f"CRASHED  {request}\n{traceback.format_exc()}", flush=True)
         yield "passes crashed"
         return
-    print(f"planned  {request.command()}", flush=True)
+    print(f"planned  {request}", flush=True)
     yield "passes planned"
     for tool, status, detail in (*formatted(project, changes), *converted(project, changes)):
         yield f"files for {tool}: {status}"

@@ -1,7 +1,6 @@
 """The refactorings that move_sweep.py tries on a real tree."""
 
 import posixpath
-import shlex
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,14 +9,14 @@ from itertools import pairwise, permutations
 from random import Random
 
 from pipeline_planner._base.errors import InputError, Refusal
-from pipeline_planner._cli.main import application
-from pipeline_planner._cli.steps_file import planner_of
+from pipeline_planner._cli.refactoring_commands import parse_request
 from pipeline_planner._model.components import components
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import files_mentioning, outline
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.planning import plan
 
 DESTINATIONS_TRIED = 3
 
@@ -42,7 +41,7 @@ class Move:
         """Plans the command as the command line would. Says whether that settles the move."""
         self.command = command
         try:
-            self.plan = planner_of(command, application())(project)
+            self.plan = plan(project, parse_request(command))
         except Refusal as refusal:
             self.refusals.append((command, refusal))
         except InputError as error:
@@ -55,7 +54,7 @@ class Move:
         """The call goes to the nearest place, or else to the one that the refusal to cross a barrier offers."""
         if self._attempt(project, [*command, "--relocate"]):
             return True
-        for words in map(shlex.split, self.refusals[-1][1].next_steps):
+        for words in (step.words() for step in self.refusals[-1][1].ways_forward):
             place = [word for pair in pairwise(words) if pair[0] in ("--in", "--before", "--after") for word in pair]
             if place and self._attempt(project, [*command, *place]):
                 return True

@@ -7,27 +7,30 @@
     tree.move_pass("RemoveZeroExtentTensorsPass", to="DispatchCreation").apply()
 
 Each answer is the JSON document that the command of the same name prints, as plain data; schemas/ describes them.
+
+Each refactoring is a method with its command's name and arguments, such as `rename_pass("A", "B", flag="b")`. `--in` is
+`pipeline`. An option that may be repeated takes a string, a list, or a mapping for KEY=VALUE.
 """
 
+import inspect
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pipeline_planner._advice.checking import advised, checked
 from pipeline_planner._advice.suggestions import suggest
 from pipeline_planner._base.errors import InputError, Refusal
-from pipeline_planner._compare.revisions import RevisionComparison
+from pipeline_planner._compare.revisions import RevisionComparison, require_commits
 from pipeline_planner._edits.patch import git_patch
 from pipeline_planner._model.components import components
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._model.project import open_project
+from pipeline_planner._model.project import Project, open_project
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._refactor.commands.move_symbol import move_symbol
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import save_plan
-from pipeline_planner._refactor.engine.requests import MovePass, MoveSymbol
-from pipeline_planner._refactor.recovery.prerequisites import move_pass
+from pipeline_planner._refactor.engine.planning import plan
+from pipeline_planner._refactor.engine.request import Request, request_names, request_type
 from pipeline_planner._render.documents.diff import diff_document
 from pipeline_planner._render.documents.encoding import to_data
 from pipeline_planner._render.documents.findings import check_document
@@ -36,7 +39,11 @@ from pipeline_planner._render.documents.pipeline import pipeline_answer
 from pipeline_planner._render.documents.plan import plan_document
 from pipeline_planner._render.documents.show import show_document
 from pipeline_planner._render.documents.suggestions import suggest_document
+from pipeline_planner._render.documents.suspects import suspects_document
 from pipeline_planner._render.documents.why import why_document
+from pipeline_planner._render.text.review import review_document
+from pipeline_planner._review.review import review
+from pipeline_planner._review.suspects.subjects import find_suspects
 from pipeline_planner._rules.catalog import find_rule
 from pipeline_planner._source.journal import apply_changes
 
@@ -120,22 +127,42 @@ class Tree:
     def diff(self, base: str, head: str) -> Document:
         return to_data(diff_document(RevisionComparison(self._project, base, head)))
 
-    def move_pass(
-        self,
-        *passes: str,
-        to: str,
-        relocate: bool = False,
-        before: str | None = None,
-        after: str | None = None,
-        with_prerequisites: bool = False,
-    ) -> Change:
-        request = MovePass(passes, to, relocate=relocate, before=before, after=after)
-        return self._change(move_pass(self._project, request, with_prerequisites))
+    def review(self, base: str, head: str, *, pull_request: int | None = None) -> Document:
+        """What the commits from `base` to `head` introduce, under the rules of `base`."""
+        return to_data(review_document(review(self._at(base), base, head), pull_request))
 
-    def move_symbol(self, *names: str, to: str, origin: str | None = None, create: bool = False) -> Change:
-        return self._change(move_symbol(self._project, MoveSymbol(names, to, origin, create)))
+    def suspects(self, good: str, bad: str, *, pipeline: str | None = None, pass_: str | None = None) -> Document:
+        """The commits that changed a pipeline or a pass, the likeliest cause of a regression first."""
+        return to_data(suspects_document(*find_suspects(self._at(bad), good, bad, pipeline, pass_)))
 
-    def _change(self, plan: Plan) -> Change:
+    if TYPE_CHECKING:
+
+        def __getattr__(self, refactoring: str) -> Callable[..., Change]: ...
+
+    def _at(self, revision: str) -> Project:
+        [commit] = require_commits(self._project.source.root, revision)
+        return open_project(self._project.source.root, commit)
+
+
+def _method(kind: type[Request]) -> Callable[..., Change]:
+    """Makes the method of `Tree` for one refactoring, with the arguments and the help of its command."""
+
+    def method(self: Tree, /, *args: Any, **named: Any) -> Change:
         change = Change()
-        change._root, change._plan = self._project.source.root, plan
+        change._root = self._project.source.root
+        change._plan = plan(self._project, kind.of_arguments(inspect.Signature(own).bind(*args, **named).arguments))
         return change
+
+    fields = kind.described_fields()
+    own = [field.parameter(field.parameter_type) for field in fields]
+    itself = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    vars(method)["__signature__"] = inspect.Signature([itself, *own], return_annotation=Change)
+    method.__name__, method.__qualname__ = kind.module_name(), f"Tree.{kind.module_name()}"
+    method.__doc__ = "\n".join(
+        [inspect.getdoc(kind) or "", "", *(f"{field.name}: {field.mark.help}" for field in fields)]
+    )
+    return method
+
+
+for _name in request_names():
+    setattr(Tree, _name, _method(request_type(_name)))

@@ -7,6 +7,7 @@ from tests.sample_tree import sample_repository
 from tests.trees import commit, git, planner, write_tree
 
 DRIVER = "iree-transformation-pipeline"
+EMPTY = "RemoveZeroExtentTensors"
 
 
 @pytest.fixture
@@ -23,6 +24,16 @@ def root(tmp_path):
         (lambda tree: tree.pipeline(DRIVER), ["pipeline", DRIVER]),
         (lambda tree: tree.check(rules=["layering"]), ["check", "--rule", "layering"]),
         (lambda tree: tree.suggest(), ["suggest"]),
+        (lambda tree: tree.review("HEAD", "HEAD"), ["review", "HEAD", "HEAD"]),
+        (lambda tree: tree.remove_pass("SinkTransposes").describe(), ["remove-pass", "SinkTransposes"]),
+        (
+            lambda tree: tree.rename_pass("SinkTransposes", "Sink", flag="iree-sink").describe(),
+            ["rename-pass", "SinkTransposes", "Sink", "--flag", "iree-sink"],
+        ),
+        (
+            lambda tree: tree.move_pass(EMPTY, to="Flow", rename={EMPTY: "DropEmpty"}, keep_flag=True).describe(),
+            ["move-pass", EMPTY, "--to", "Flow", "--rename", "DropEmpty", "--keep-flag"],
+        ),
         (
             lambda tree: tree.move_symbol("isBitExtendOp", to="Dialect/LinalgExt/Utils/Utils.h").describe(),
             ["move-symbol", "isBitExtendOp", "--to", "Dialect/LinalgExt/Utils/Utils.h"],
@@ -55,6 +66,7 @@ def test_a_change_can_be_patched_saved_applied_and_compared(root):
     change.apply()
     commit(root)
     assert len(Tree(root).diff("HEAD~", "HEAD")["passes"]["moved"]) == 1
+    assert len(Tree(root).suspects("HEAD~", "HEAD", pass_=EMPTY)["suspects"]) == 1
     assert Tree(root, rev="HEAD~").show("RemoveZeroExtentTensors") != Tree(root).show("RemoveZeroExtentTensors")
     assert planner("apply", "../plan.json", cwd=root).code == 3
 

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-from pipeline_planner._refactor.engine.requests import DropDep, DropInclude, MovePass, MoveSymbol
-
-Action = DropInclude | DropDep | MoveSymbol | MovePass
+from pipeline_planner._refactor.engine.request import Request
 
 
 @dataclass(frozen=True)
 class Candidate:
-    action: Action
+    action: Request
     why: str
     is_remedy: bool = True  # it is pointless unless it removes a finding

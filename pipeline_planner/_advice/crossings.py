@@ -16,7 +16,8 @@ from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX
 from pipeline_planner._model.layering.layers import forbidden
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.engine.requests import DropDep, DropInclude
+from pipeline_planner._refactor.requests.drop_dep import DropDep
+from pipeline_planner._refactor.requests.drop_include import DropInclude
 from pipeline_planner._rules.finding import Finding
 
 

@@ -20,8 +20,8 @@ from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.layering.layers import forbidden
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.engine.requests import request_for
 from pipeline_planner._refactor.recovery.homes import shared_homes
+from pipeline_planner._refactor.recovery.symbol_requests import request_for
 
 # More than this is a library, whose place is for a person to decide.
 _MAX_PUBLIC_NAMES = 6

@@ -13,7 +13,7 @@ from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.passes.schedulers import schedulers, scheduling_components
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.layers import Layers
-from pipeline_planner._refactor.engine.requests import MovePass
+from pipeline_planner._refactor.requests.move_pass import MovePass
 
 
 def moves_within_reach(project: Project, user: str, passes: Sequence[Pass]) -> Iterator[Candidate]:

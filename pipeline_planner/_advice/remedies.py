@@ -53,6 +53,6 @@ def _explained_layering(project: Project, finding: Finding) -> Finding:
         evidence = tuple(Evidence(*symbol.location, f"declares {symbol.name}") for symbol in behind.values())
     # A dep goes with its includes, if one command removes them all.
     causes = [replace(finding, identity=include, serves=()) for include in includes] or [finding]
-    commands = {next((c.action.command() for c in candidates_for(project, cause)), None) for cause in causes}
+    commands = {next((str(c.action) for c in candidates_for(project, cause)), None) for cause in causes}
     remedy = commands.pop() if len(commands) == 1 else None
     return replace(finding, evidence=evidence, symbols=tuple(behind), remedy=remedy)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from pipeline_planner._advice.candidate import Action, Candidate
+from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.crossings import candidates_for
 from pipeline_planner._advice.pass_moves import moves_to_the_scheduling_stage
 from pipeline_planner._advice.trials import Gain, WeighedPlan, gain_of, try_out
@@ -13,8 +13,10 @@ from pipeline_planner._base.progress import progress
 from pipeline_planner._model.flags.mentions import own_files
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.engine.requests import DropDep, DropInclude
+from pipeline_planner._refactor.engine.request import Request
 from pipeline_planner._refactor.engine.series import Series
+from pipeline_planner._refactor.requests.drop_dep import DropDep
+from pipeline_planner._refactor.requests.drop_include import DropInclude
 from pipeline_planner._rules.run import check
 from pipeline_planner._rules.settings import require_valid_settings
 
@@ -27,7 +29,7 @@ class RankedCandidate:
 
 @dataclass(frozen=True)
 class Rejection:
-    action: Action
+    action: Request
     reason: str
 
 
@@ -43,7 +45,7 @@ class Stack:
     """Suggestions as one plan, and what they gain together."""
 
     plan: Plan
-    taken: tuple[Action, ...]
+    taken: tuple[Request, ...]
     skipped: tuple[Rejection, ...]
     gain: Gain
 
@@ -56,7 +58,7 @@ def suggest(project: Project) -> Advice:
 class _Search:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._trials: dict[Action, WeighedPlan] = {}
+        self._trials: dict[Request, WeighedPlan] = {}
 
     def advice(self) -> Advice:
         findings = check(self._project, ["layering"])
@@ -110,7 +112,7 @@ def best(suggestions: Sequence[RankedCandidate], count: int | None) -> list[Rank
 
 
 def _rank(suggestion: RankedCandidate) -> tuple[bool, float, str]:
-    return not suggestion.gain.errors, -suggestion.gain.score, suggestion.candidate.action.command()
+    return not suggestion.gain.errors, -suggestion.gain.score, str(suggestion.candidate.action)
 
 
 def _grouped(choices: Iterable[tuple[Candidate, ...]]) -> list[list[tuple[Candidate, ...]]]:

@@ -3,16 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from pipeline_planner._advice.candidate import Action, Candidate
+from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._compare.comparison import compare_planned
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.commands.drop_dep import drop_dep
-from pipeline_planner._refactor.commands.drop_include import drop_include
-from pipeline_planner._refactor.commands.move_pass import plan_pass_move
-from pipeline_planner._refactor.commands.move_symbol import plan_symbol_move
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.engine.requests import DropDep, DropInclude, MovePass, MoveSymbol
+from pipeline_planner._refactor.engine.planning import plan
 from pipeline_planner._rules.catalog import RULES
 from pipeline_planner._rules.finding import Finding
 
@@ -57,21 +53,21 @@ class WeighedPlan:
 def try_out(project: Project, candidate: Candidate, in_full: bool = False) -> WeighedPlan:
     """Unless `in_full`, the plan is not formatted and does not describe its effects. It is checked all the same."""
     try:
-        plan = _planned(project, candidate.action, trial=not in_full)
+        planned = plan(project, candidate.action, trial=not in_full, recover=False)
     except (Refusal, InputError) as error:
         return WeighedPlan(refusal=f"It is refused: {error}")
-    gain = gain_of(project, plan)
+    gain = gain_of(project, planned)
     if added := next((finding for finding in gain.added if finding.severity == "error"), None):
         return WeighedPlan(refusal=f"It adds an error in {added.path}: {added.message}")
     if candidate.is_remedy and not gain.removed:
         return WeighedPlan(refusal="It removes no finding.")
     if gain.score <= 0:
         return WeighedPlan(refusal="It adds as many findings and deps as it removes.")
-    return WeighedPlan(plan, gain)
+    return WeighedPlan(planned, gain)
 
 
-def gain_of(project: Project, plan: Plan) -> Gain:
-    comparison = compare_planned(project, plan.changes)
+def gain_of(project: Project, planned: Plan) -> Gain:
+    comparison = compare_planned(project, planned.changes)
     findings = comparison.findings(rule.name for rule in RULES.values() if rule.severity != "note")
     gone, come = (
         sum(found.dep.startswith("//") for found in deps)
@@ -81,18 +77,6 @@ def gain_of(project: Project, plan: Plan) -> Gain:
         removed=tuple(finding for finding in findings.fixed if finding.rule == "layering"),
         added=tuple(finding for finding in findings.new if finding.severity != "note"),
         edges=gone - come,
-        files=len(plan.changes),
-        renamed_flags=plan.renamed_flags,
+        files=len(planned.changes),
+        renamed_flags=planned.renamed_flags,
     )
-
-
-def _planned(project: Project, action: Action, trial: bool) -> Plan:
-    match action:
-        case DropInclude():
-            return drop_include(project, action, trial)
-        case DropDep():
-            return drop_dep(project, action, trial)
-        case MoveSymbol():
-            return plan_symbol_move(project, action, trial)
-        case MovePass():
-            return plan_pass_move(project, action, trial)

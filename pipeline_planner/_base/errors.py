@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from pipeline_planner._base.commands import Command
+
 
 class InputError(Exception):
     """Bad usage or input. The message names the file, the line and the cause, as far as they are known."""
@@ -26,10 +28,14 @@ class Refusal(Exception):
     """A refactoring that cannot be done as asked. `next_steps` are commands that can be pasted."""
 
     def __init__(
-        self, kind: RefusalKind, reason: str, evidence: Iterable[str] = (), next_steps: Iterable[str] = ()
+        self, kind: RefusalKind, reason: str, evidence: Iterable[str] = (), next_steps: Iterable[Command] = ()
     ) -> None:
         super().__init__(reason)
         self.kind = kind
         self.reason = reason
         self.evidence = tuple(evidence)
-        self.next_steps = tuple(next_steps)
+        self.ways_forward = tuple(next_steps)
+
+    @property
+    def next_steps(self) -> tuple[str, ...]:
+        return tuple(map(str, self.ways_forward))

@@ -6,12 +6,15 @@ import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group
 
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._cli import commands
+from pipeline_planner._cli.overview import DEFAULT_PARAMETER, INTRODUCTION, listings
+from pipeline_planner._refactor import requests
 from pipeline_planner._render.documents.encoding import to_json
 from pipeline_planner._render.documents.refusal import refusal_document
 from pipeline_planner._render.text.refusal import refusal_text
@@ -23,24 +26,36 @@ EXIT_INTERRUPTED = 130
 EXIT_BROKEN_PIPE = 141
 
 
-def application() -> App:
+def application(is_overview: bool = True) -> App:
+    """Every command, imported only when it runs. Only the overview needs their groups and their lines."""
     app = App(
         name="planner",
-        help="Draw, check and refactor the passes of an MLIR compiler, without building it.",
+        help=INTRODUCTION,
         help_format="markdown",
         version=_version,
-        default_parameter=Parameter(negative=()),
+        default_parameter=DEFAULT_PARAMETER,
         result_action="return_value",
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        app.command(f"{commands.__name__}.{module.name}:command", name=module.name.replace("_", "-"))
+    listed = listings() if is_overview else {}
+    for name, import_path in _commands().items():
+        app.command(import_path, name=name, **(listed[name]._asdict() if listed else {}))
+    app["--help"].group = app["--version"].group = Group("Options", sort_key=99)
     return app
+
+
+@cache
+def _commands() -> dict[str, str]:
+    """Where each command's function is: in a module of its own, or made from a refactoring's request."""
+    own = {m.name: f"{commands.__name__}.{m.name}:command" for m in pkgutil.iter_modules(commands.__path__)}
+    made = {m.name: f"{__package__}.refactoring_commands:{m.name}" for m in pkgutil.iter_modules(requests.__path__)}
+    return {name.replace("_", "-"): import_path for name, import_path in (own | made).items()}
 
 
 def run(arguments: Sequence[str]) -> int:
     arguments = _directory_after_command(list(arguments))
     try:
-        return int(application()(arguments, exit_on_error=False, print_error=False) or 0)
+        app = application(is_overview=not arguments or arguments[0] not in _commands())
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
     except Refusal as refusal:
         if "--format=json" in arguments or ("--format", "json") in pairwise(arguments):
             emit(to_json(refusal_document(refusal)))

@@ -1,10 +1,7 @@
-"""The options and the flow that every refactoring command shares.
+"""The options and the flow that every refactoring command shares."""
 
-A command takes `options: RefactoringOptions = REFACTORING` and `tree: WorkingTree = WORKING_TREE`, and returns
-`run_refactoring(options, tree, lambda project: ...)`. That also makes it a possible step of `planner plan`.
-"""
-
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +14,6 @@ from pipeline_planner._edits.patch import git_patch
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import save_plan
-from pipeline_planner._refactor.engine.series import Planner
 from pipeline_planner._render.documents.encoding import to_json
 from pipeline_planner._render.documents.plan import plan_document
 from pipeline_planner._render.text.plan import plan_text
@@ -75,27 +71,14 @@ class RefactoringOptions(VerifyOptions):
     series: Annotated[Path | None, _output("Write commits for `git am`, one for each refactoring.")] = None
     no_diff: Annotated[bool, _output("Print the plan without its diff.")] = False
     verify: Annotated[bool, _verifying("Check the plan with your toolchain. One that fails is not applied.")] = False
-    allow: Annotated[
-        tuple[str, ...], Parameter(help="Go ahead despite new errors of this rule: `layering`.", show_default=False)
-    ] = ()
     format: TextOrJson = "text"
-
-
-@dataclass(frozen=True, kw_only=True)
-class StepOptions(RefactoringOptions):
-    """Given to a command that is a step of a larger plan: it hands over its planner and does nothing else."""
-
-    planners: list[Planner] = field(default_factory=list)
 
 
 VERIFYING = VerifyOptions()
 REFACTORING = RefactoringOptions()
 
 
-def run_refactoring(options: RefactoringOptions, tree: WorkingTree, planner: Planner) -> int:
-    if isinstance(options, StepOptions):
-        options.planners.append(planner)
-        return 0
+def run_refactoring(options: RefactoringOptions, tree: WorkingTree, planner: Callable[[Project], Plan]) -> int:
     _check_usage(options)
     with tree.open() as project:
         return deliver(options, project, planner(project))

@@ -1,18 +1,18 @@
 import json
-import pkgutil
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from pipeline_planner._cli import commands
+from pipeline_planner._cli.main import application
 from pipeline_planner._render.schemas import schemas
 from tests.sample_tree import sample_repository
 from tests.tools import require
 from tests.trees import planner
 
-COMMANDS = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+COMMANDS = [name for name in application() if not name.startswith("-")]
 REPOSITORY = Path(__file__).parents[2]
 
 
@@ -52,3 +52,18 @@ def test_a_quick_question_imports_no_slow_library(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "pipeline_planner", "show", "DecomposeConcat", "-C", root]
     imported = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, check=True).stderr.split()
     assert {"pydantic", "rich", "libcst", "graphviz", "httpx"}.isdisjoint(imported)
+
+
+def test_the_overview_says_what_each_command_does_without_loading_one():
+    script = "import sys; from pipeline_planner._cli.main import run; run(['--help']); print(*sys.modules)"
+    shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    for name in COMMANDS:
+        assert re.search(rf"^│ {name} +\w.*\w", shown, re.MULTILINE), name
+    assert "pipeline_planner._model" not in shown
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_no_help_shows_an_empty_default(name, tmp_path):
+    shown = " ".join(planner(name, "--help", cwd=tmp_path).out.replace("│", " ").split())
+    assert "Usage: planner" in shown
+    assert not re.search(r'\[default: (\(\)|\[\]|""|False|None)?\]', shown)

@@ -105,7 +105,12 @@ def test_steps_give_one_change_or_one_commit_each(root):
         ("title", "titel", 2, "steps.toml:2: unknown key 'titel'; did you mean title?"),
         ("rename-pass Dis", "show Dis", 2, "steps.toml:5: "),
         ("rename-pass DispatchCreation:RemoveZeroExtentTensors DropEmptyTensors", "undo", 2, "5: `undo` is not a"),
-        ("rename-pass DispatchCreation:RemoveZeroExtentTensors DropEmptyTensors", "plan x", 2, "5: a step must be"),
+        (
+            "rename-pass DispatchCreation:RemoveZeroExtentTensors DropEmptyTensors",
+            "plan x",
+            2,
+            "5: `plan` is not a refactoring",
+        ),
         (" DropEmptyTensors", " DropEmptyTensors --apply", 2, "steps.toml:5: options that say"),
         (" DropEmptyTensors", " 'DropEmptyTensors", 2, "steps.toml:5: No closing quotation"),
         ("DispatchCreation:Remove", "GlobalOptimization:Remove", 2, "steps.toml:5: no pass is named"),

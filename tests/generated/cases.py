@@ -9,10 +9,10 @@ from functools import cache
 from random import Random
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
-from pipeline_planner._cli.main import application
-from pipeline_planner._cli.steps_file import planner_of
+from pipeline_planner._cli.refactoring_commands import parse_request
 from pipeline_planner._edits.changes import ChangeSet, FileChange
 from pipeline_planner._model.project import open_project
+from pipeline_planner._refactor.engine.planning import plan
 from tests.generated.build_rules import BuildFailure, included_paths
 from tests.generated.generator import generate
 from tests.generated.program import Builder
@@ -66,7 +66,7 @@ class Trial:
         return Result(number, request, *self.judge(request, kept | written), changes)
 
     def _plan(self, request):
-        return planner_of(shlex.split(request.command), application())(self._project).changes
+        return plan(self._project, parse_request(shlex.split(request.command))).changes
 
     def _fix(self, number, request):
         """Runs the command in a copy of the tree that has the planted fault."""

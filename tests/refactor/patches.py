@@ -9,15 +9,15 @@ import shlex
 import pytest
 
 from pipeline_planner._base.errors import Refusal
-from pipeline_planner._cli.main import application
-from pipeline_planner._cli.steps_file import planner_of
+from pipeline_planner._cli.refactoring_commands import parse_request
 from pipeline_planner._edits.patch import git_patch
+from pipeline_planner._refactor.engine.planning import plan
 from tests.trees import ROOT
 
 
 def plan_of(tree, request):
     """Plans `request`, a command line without `planner`, on the project `tree`."""
-    return planner_of(shlex.split(request), application())(tree)
+    return plan(tree, parse_request(shlex.split(request)))
 
 
 def check_patch(tree, request, expected, only=""):
@@ -40,8 +40,8 @@ def outcome_of(make_plan, only=""):
         return _refusal_text(refusal)
 
 
-def _plan_text(plan, only):
-    return diff_of(plan, only) + "".join(f"warning: {_short(warning)}\n" for warning in plan.warnings)
+def _plan_text(planned, only):
+    return diff_of(planned, only) + "".join(f"warning: {_short(warning)}\n" for warning in planned.warnings)
 
 
 def _refusal_text(refusal):
@@ -49,10 +49,10 @@ def _refusal_text(refusal):
     return _short("".join(f"{line}\n" for line in lines))
 
 
-def diff_of(plan, only=""):
+def diff_of(planned, only=""):
     """The plan's patch with one heading for each file, and no line numbers, which any edit of a fixture would shift."""
     sections = []
-    for section in git_patch(plan.changes).decode().split("diff --git ")[1:]:
+    for section in git_patch(planned.changes).decode().split("diff --git ")[1:]:
         old, new = (_short(name[2:]) for name in section.partition("\n")[0].split(" "))
         if not re.search(only, new):
             continue

@@ -53,6 +53,12 @@ class Entities:
         """Returns the entity that a symbol belongs to; None for a generated name."""
         return self.of(symbol.part) if symbol.part else None
 
+    def named(self, name: str) -> list[Entity]:
+        """The entities that a user may mean by this name, which may be qualified."""
+        declared = (s for s in self._symbols.named(name) if not is_forward(s) and s.kind != "using")
+        found = filter(None, map(self.of_symbol, declared))
+        return sorted({entity for entity in found if entity.name.partition("<")[0] == name.rpartition("::")[2]})
+
     def parts(self, entity: Entity) -> list[Part]:
         """Lists an entity's declarations in the order of their files, its own file first."""
         if entity not in self._parts:

@@ -99,6 +99,9 @@ class Requirements:
             # A header that was read may still declare it in a way that was not understood, if no other can.
             unread = [header for header in pool if not self._headers.is_fully_read(header)]
             pool = unread if is_in_class(use) or not all(map(is_standard, unread)) else pool
+        if len(name.parts) > 1 and name.parts[0] not in ("llvm", "mlir"):
+            # Another library keeps its headers in a directory that is named after its namespace.
+            pool = [header for header in pool if header.startswith(f"{name.parts[0]}/")] or pool
         if not self._may_be_llvms(use):
             pool = [header for header in pool if not header.startswith("llvm/")]
         found = candidate_headers(self._project, use, pool, present)

@@ -6,8 +6,6 @@ Passes.cpp: addPass(createX)  ->   Passes.cpp: addPass(createX).addPass(createFo
 """
 
 import json
-from collections.abc import Collection
-from dataclasses import dataclass, field
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import encode
@@ -20,6 +18,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
 from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.requests.add_pass import AddPass
 from pipeline_planner._refactor.steps.calls.insertion_point import Placement, named_point
 from pipeline_planner._refactor.steps.calls.pass_calls import insert_call
 from pipeline_planner._refactor.steps.cpp.new_files import in_namespace, licence_header
@@ -51,16 +50,7 @@ struct {name} final : impl::{name}Base<{name}> {{
 """
 
 
-@dataclass(frozen=True)
-class AddPass:
-    name: str
-    to: str
-    flag: str = ""
-    summary: str = ""
-    placement: Placement = field(default_factory=Placement)
-
-
-def add_pass(project: Project, request: AddPass, allow: Collection[str] = ()) -> Plan:
+def add_pass(project: Project, request: AddPass, trial: bool = False) -> Plan:
     require_refactorable(project)
     component, draft = components(project).find(request.to), Draft(project)
     name = pass_name(request.name, pass_index(project).in_component(component))
@@ -69,8 +59,8 @@ def add_pass(project: Project, request: AddPass, allow: Collection[str] = ()) ->
     flag = request.flag or _usual_flag(pass_index(project).prefix(component), name)
     require_free_flag(project, flag)
     near = ""
-    if request.placement.anchor:
-        point = named_point(draft, request.placement, component, unguarded=False)
+    if (placement := Placement(request.pipeline, request.before, request.after)).anchor:
+        point = named_point(draft, placement, component, unguarded=False)
         insert_call(draft, point, f"{to.namespace}::create{name}")
         neighbour = pass_index(project).by_flag.get(point.anchor[0].step.name) if point.anchor else None
         near = neighbour.name if neighbour else ""
@@ -79,7 +69,7 @@ def add_pass(project: Project, request: AddPass, allow: Collection[str] = ()) ->
     draft.step(f"Add the record {name} with the flag {flag}", "it runs on any op; narrow that once you know its needs")
     _write_source(draft, to, name)
     add_test(draft, component, file_stem(name), flag)
-    return finish(draft, f"Add {name} to {component}", allow)
+    return finish(draft, f"Add {name} to {component}", request.allow, trial)
 
 
 def _destination(project: Project, component: Component) -> Destination:

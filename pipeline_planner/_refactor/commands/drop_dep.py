@@ -13,9 +13,9 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.engine.requests import DropDep
 from pipeline_planner._refactor.reconcile.build.dep_conditions import why_it_stays
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
+from pipeline_planner._refactor.requests.drop_dep import DropDep
 
 
 def drop_dep(project: Project, request: DropDep, trial: bool = False) -> Plan:

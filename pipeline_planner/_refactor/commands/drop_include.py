@@ -12,10 +12,10 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.engine.requests import DropInclude
 from pipeline_planner._refactor.reconcile.cpp.includes import FileIncludes
 from pipeline_planner._refactor.reconcile.cpp.intents import intents_of
 from pipeline_planner._refactor.reconcile.cpp.needs import needs_of
+from pipeline_planner._refactor.requests.drop_include import DropInclude
 
 
 def drop_include(project: Project, request: DropInclude, trial: bool = False) -> Plan:

@@ -19,8 +19,8 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.engine.requests import MovePass
 from pipeline_planner._refactor.recovery.obstacles import Obstructed
+from pipeline_planner._refactor.requests.move_pass import MovePass
 from pipeline_planner._refactor.steps.calls.insertion_point import Placement
 from pipeline_planner._refactor.steps.calls.relocation import relocate_calls
 from pipeline_planner._refactor.steps.flags.renaming import rename_debug_type, rename_flags, with_prefix
@@ -48,8 +48,7 @@ class PassMove:
     carry_exports: bool = False  # whether what a pass's source defines for other code goes with it
 
 
-def plan_pass_move(project: Project, request: MovePass, trial: bool = False) -> Plan:
-    """`prerequisites.move_pass` adds the search for a way past a refusal."""
+def move_pass(project: Project, request: MovePass, trial: bool = False) -> Plan:
     require_refactorable(project)
     passes, component = find_passes(project, request), find_destination(project, request)
     # Shared code that lives in a pass's source has to end up on the lower side, which is not always evident.
@@ -108,16 +107,14 @@ def _plan(
 ) -> Plan:
     _check_usage(request, passes, component)
     neighbours = pass_index(project).in_component(component)
-    renames = _by_pass(project, passes, "--rename", request.renames)
+    renames = _by_pass(project, passes, "--rename", request.rename)
     names = {pass_: pass_name(name, neighbours) for pass_, name in renames.items()}
     flags = {pass_: pass_.flag for pass_ in passes if request.keep_flag}
-    flags |= _by_pass(project, passes, "--flag", request.flags)
+    flags |= _by_pass(project, passes, "--flag", request.flag)
     draft = Draft(project)
     if request.moves_calls:
         placement = Placement(request.pipeline, request.before, request.after)
-        relocate_calls(
-            draft, passes, component, placement, request.words(placement=False), keep_flags=request.keep_flag
-        )
+        relocate_calls(draft, passes, component, placement, keep_flags=request.keep_flag)
     destination = _destination(draft, request, component, like=passes[0].component)
     move_passes(draft, PassMove(passes, destination, names, flags, carry_exports=carry_exports))
     return finish(draft, f"Move {listed(pass_.name for pass_ in passes)} to {component}", request.allow, trial)

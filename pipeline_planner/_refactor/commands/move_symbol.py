@@ -8,8 +8,6 @@ A::f();                      ->   B::f();
 """
 
 import posixpath
-from collections.abc import Iterator
-from dataclasses import replace
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.naming import did_you_mean, listed
@@ -22,27 +20,15 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.engine.requests import MoveSymbol, entities_named, request_for
-from pipeline_planner._refactor.recovery.obstacles import Obstructed
+from pipeline_planner._refactor.recovery.symbol_requests import request_for
+from pipeline_planner._refactor.requests.move_symbol import MoveSymbol
 from pipeline_planner._refactor.steps.cpp.declaration_moves import names_of
-from pipeline_planner._refactor.steps.cpp.symbol_moves import SharedHelperRefusal, move_to_header, move_to_source
-
-# How often a move is widened by the helpers that it turns out to need.
-_MAX_WIDENINGS = 4
+from pipeline_planner._refactor.steps.cpp.symbol_moves import move_to_header, move_to_source
 
 
-def move_symbol(project: Project, request: MoveSymbol) -> Plan:
-    try:
-        return plan_symbol_move(project, request)
-    except (Obstructed, SharedHelperRefusal) as refusal:
-        refusal.next_steps = tuple(_ways_forward(project, request, refusal))
-        raise
-
-
-def plan_symbol_move(project: Project, request: MoveSymbol, trial: bool = False) -> Plan:
-    """Like `move_symbol`, without the search for a way past a refusal."""
+def move_symbol(project: Project, request: MoveSymbol, trial: bool = False) -> Plan:
     require_refactorable(project)
-    moving, destination = _find_all(project, request), _destination(project, request)
+    moving, destination = find_entities(project, request), _destination(project, request)
     draft, short = Draft(project), project.profile.short
     names = listed(names_of(moving))
     if here := [entity for entity in moving if entity.home == destination]:
@@ -53,47 +39,7 @@ def plan_symbol_move(project: Project, request: MoveSymbol, trial: bool = False)
     return finish(draft, f"Move {names} to {short(destination)}", request.allow, trial)
 
 
-def widened(project: Project, request: MoveSymbol) -> tuple[MoveSymbol, Plan] | None:
-    """The request with the helpers added that cannot stay behind, and its trial plan. None if that is not enough."""
-    for _ in range(_MAX_WIDENINGS):
-        try:
-            return request, plan_symbol_move(project, request, trial=True)
-        except (Obstructed, SharedHelperRefusal) as refusal:
-            moving = _find_all(project, request)
-            needed = [entity for entity in _must_go_too(project, refusal) if entity not in moving]
-            if not needed:
-                return None
-            request = request_for(project, [*moving, *needed], request.to, request.allow)
-        except (Refusal, InputError):  # no command names some sets, such as one of two specialisations
-            return None
-    return None
-
-
-def helpers_left_behind(project: Project, refusal: Obstructed) -> list[Entity]:
-    """What the moved code needs and cannot reach. Empty if some of that is generated, and so cannot follow it."""
-    uses = [use for crossing in refusal.crossings if not crossing.names_moved_code for use in crossing.uses]
-    needs = [entities(project).meant_by(use) for use in uses]
-    return list(dict.fromkeys(entity for need in needs for entity in need)) if all(needs) else []
-
-
-def _must_go_too(project: Project, refusal: Obstructed | SharedHelperRefusal) -> list[Entity]:
-    """The helpers left behind; or the public code that uses what cannot be copied, directly or not."""
-    if isinstance(refusal, Obstructed):
-        return helpers_left_behind(project, refusal)
-    known, shared = entities(project), refusal.shared
-    public = (entity for entity in map(known.of, known.in_file(shared.home)) if entity and not entity.is_private)
-    users = [e for e in dict.fromkeys(public) if shared in known.reachable(known.parts(e), lambda h: h.is_private)]
-    return [*users, shared] if known.forward_declarations(shared) else users
-
-
-def _ways_forward(project: Project, request: MoveSymbol, refusal: Obstructed | SharedHelperRefusal) -> Iterator[str]:
-    if _must_go_too(project, refusal) and (found := widened(project, request)):
-        yield found[0].command()
-    elif refusal.kind == RefusalKind.LAYERING:
-        yield replace(request, allow=(*request.allow, "layering")).command()
-
-
-def _find_all(project: Project, request: MoveSymbol) -> list[Entity]:
+def find_entities(project: Project, request: MoveSymbol) -> list[Entity]:
     if not request.names:
         raise InputError("name at least one symbol to move")
     origin = project.find_file(request.origin) if request.origin else None
@@ -102,7 +48,7 @@ def _find_all(project: Project, request: MoveSymbol) -> list[Entity]:
 
 def _find(project: Project, name: str, origin: str | None, to: str) -> Entity:
     known, short = entities(project), project.profile.short
-    everywhere = entities_named(project, name)
+    everywhere = known.named(name)
     found = [e for e in everywhere if origin is None or any(part.path == origin for part in known.parts(e))]
     if len(found) > 1 and origin is None:
         found = [entity for entity in found if not entity.is_private] or found
@@ -118,7 +64,7 @@ def _find(project: Project, name: str, origin: str | None, to: str) -> Entity:
             RefusalKind.BINDING,
             reason,
             [str(part) for part in known.parts(owners[0])],
-            [request_for(project, owners[:1], to).command()],
+            [request_for(project, owners[:1], to)],
         )
     if everywhere:
         raise InputError(f"{origin} does not declare {name!r}; it is:{places}")

@@ -6,7 +6,7 @@ if (clFoo) pm.addPass(createFooPass());       ->   (gone)
 test/both.mlir: --a-foo --a-bar               ->   test/both.mlir: --a-bar
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import listed
@@ -18,6 +18,7 @@ from pipeline_planner._pipelines.sites import call_sites
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
 from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.requests.remove_pass import RemovePass
 from pipeline_planner._refactor.steps.calls.builder_files import call_file, option_flag
 from pipeline_planner._refactor.steps.calls.pass_calls import remove_calls
 from pipeline_planner._refactor.steps.calls.unused_code import cut_out
@@ -32,11 +33,11 @@ from pipeline_planner._syntax.cpp.pass_calls.chains import descendants, plain_ca
 from pipeline_planner._syntax.cpp.pass_calls.selection import statement_selections
 
 
-def remove_pass(project: Project, names: Sequence[str], allow: Collection[str] = ()) -> Plan:
+def remove_pass(project: Project, request: RemovePass, trial: bool = False) -> Plan:
     require_refactorable(project)
-    if not names:
+    if not request.passes:
         raise InputError("name at least one pass to remove")
-    passes = list(dict.fromkeys(map(pass_index(project).find, names)))
+    passes = list(dict.fromkeys(map(pass_index(project).find, request.passes)))
     draft = Draft(project)
     options = remove_calls(draft, passes)
     _remove_registrations(draft, passes)
@@ -54,7 +55,7 @@ def remove_pass(project: Project, names: Sequence[str], allow: Collection[str] =
     if options:
         draft.warn(f"users can no longer pass {listed((f'--{flag}' for flag in sorted(options)), most=12)}")
     _warn_of_comments(draft, passes)
-    return finish(draft, f"Remove {listed(pass_.name for pass_ in passes)}", allow)
+    return finish(draft, f"Remove {listed(pass_.name for pass_ in passes)}", request.allow, trial)
 
 
 def _remove_registrations(draft: Draft, passes: Sequence[Pass]) -> None:

@@ -8,7 +8,6 @@ test/foo.mlir: --a-foo               ->   test/bar.mlir: --a-bar
 
 import posixpath
 import re
-from collections.abc import Collection
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._model.cpp.sources import files_mentioning
@@ -17,6 +16,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
 from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.requests.rename_pass import RenamePass
 from pipeline_planner._refactor.steps.cpp.understood import required_source
 from pipeline_planner._refactor.steps.flags.renaming import rename_flags
 from pipeline_planner._refactor.steps.passes.records import rename_record
@@ -30,11 +30,11 @@ from pipeline_planner._refactor.steps.passes.renaming import (
 from pipeline_planner._refactor.steps.tests.lit_tests import rename_tests
 
 
-def rename_pass(project: Project, old: str, name: str, flag: str = "", allow: Collection[str] = ()) -> Plan:
+def rename_pass(project: Project, request: RenamePass, trial: bool = False) -> Plan:
     require_refactorable(project)
-    pass_ = pass_index(project).find(old)
+    pass_, name = pass_index(project).find(request.old), request.name
     name = name if name == pass_.name else pass_name(name, pass_index(project).in_component(pass_.component))
-    flag = flag or pass_.flag
+    flag = request.flag or pass_.flag
     if (name, flag) == (pass_.name, pass_.flag):
         raise InputError(f"{name} has that name already; give another, or a new --flag")
     if flag and not pass_.flag:
@@ -44,7 +44,7 @@ def rename_pass(project: Project, old: str, name: str, flag: str = "", allow: Co
         _rename(draft, pass_, name)
     rename_flags(draft, {pass_.flag: flag})
     title = f"Rename {pass_.name} to {name}" if name != pass_.name else f"Rename {pass_.flag} to {flag}"
-    return finish(draft, title, allow)
+    return finish(draft, title, request.allow, trial)
 
 
 def _rename(draft: Draft, pass_: Pass, name: str) -> None:

@@ -6,9 +6,8 @@ Old/A.cpp, Old/B.cpp, their tests      ->   New/A.cpp, New/B.cpp, their tests
 driver: buildOld(pm);                  ->   driver: New::buildNewPassPipeline(pm); buildOld(pm);
 """
 
-import shlex
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.locations import Span
@@ -24,7 +23,7 @@ from pipeline_planner._refactor.commands.move_pass import PassMove, move_passes
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.recovery.obstacles import Obstructed
+from pipeline_planner._refactor.requests.split import Split
 from pipeline_planner._refactor.steps.calls.insertion_point import InsertionPoint
 from pipeline_planner._refactor.steps.calls.relocation import move_calls
 from pipeline_planner._refactor.steps.calls.schedule import BuilderCall, builder_at, entries_named, run_of
@@ -38,41 +37,8 @@ from pipeline_planner._refactor.steps.tests.lit_tests import add_test, tests_dir
 from pipeline_planner._syntax.cpp.pass_calls.pasting import PastePoint
 
 
-@dataclass(frozen=True)
-class Split:
-    pipeline: str
-    through: str
-    into: str
-    also: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    namespace: str = ""
-
-    def command(self) -> str:
-        options = {"--also": self.also, "--keep": self.keep, "--namespace": filter(None, [self.namespace])}
-        rest = (word for option, values in options.items() for value in values for word in (option, value))
-        return shlex.join(["planner", "split", self.pipeline, "--through", self.through, "--into", self.into, *rest])
-
-
-def split(project: Project, request: Split, allow: Collection[str] = ()) -> Plan:
+def split(project: Project, request: Split, trial: bool = False) -> Plan:
     require_refactorable(project)
-    try:
-        return _plan(project, request, allow)
-    except Obstructed as refusal:
-        # A pass that the old stage still calls makes that depend on the new one.
-        fewer = (replace(request, also=tuple(n for n in request.also if n != name)) for name in request.also)
-        attempts = dict.fromkeys([*fewer, replace(request, also=())]) if request.also else ()
-        refusal.next_steps = next(((each.command(),) for each in attempts if _is_possible(project, each, allow)), ())
-        raise
-
-
-def _is_possible(project: Project, request: Split, allow: Collection[str]) -> bool:
-    try:
-        return bool(_plan(project, request, allow))
-    except Refusal:
-        return False
-
-
-def _plan(project: Project, request: Split, allow: Collection[str]) -> Plan:
     index, component = pass_index(project), component_named(project, request.into)
     if index.in_component(component):
         raise InputError(f"{component} has passes already: split makes a new component, and move-pass fills one")
@@ -109,7 +75,7 @@ def _plan(project: Project, request: Split, allow: Collection[str]) -> Plan:
         add_test(draft, component, "pipeline_tests", name)
     for task in _left_for_a_person(project, head, old):
         draft.warn(f"left for you: {task}")
-    plan = finish(draft, f"Split {component} off {old}", allow)
+    plan = finish(draft, f"Split {component} off {old}", request.allow, trial)
     return replace(plan, effects=(*_whole_compiler(draft), *plan.effects))
 
 
@@ -123,9 +89,7 @@ def _cut(project: Project, request: Split, keep: Sequence[Pass]) -> tuple[Draft,
     try:
         draft, cut = _cut_with_cleanups(project, builder, run, count)
     except Refusal as refusal:
-        refusal.next_steps = tuple(
-            replace(request, through=flag).command() for flag in _nearest(project, builder, run, count)
-        )
+        refusal.ways_forward = tuple(replace(request, through=flag) for flag in _nearest(project, builder, run, count))
         raise
     if len(entries_named(project, run, request.through)) > 1:
         draft.warn(f"{builder} adds {request.through} more than once; the cut is after the last")

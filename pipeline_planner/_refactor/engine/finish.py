@@ -59,6 +59,7 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
         changes=draft.changes(),
         warnings=tuple(dict.fromkeys([*draft.warnings, *found])),
         effects=() if trial else tuple(_effects(comparison, matchings)),
+        new_findings=tuple(finding for matching in matchings for finding in matching.new),
         renamed_flags=dict(draft.renamed_flags),
         changes_order=not trial and any(change.changes_order for change in comparison.pipelines),
     )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pipeline_planner._edits.changes import ChangeSet
+from pipeline_planner._rules.finding import Finding
 
 
 @dataclass(frozen=True)
@@ -21,4 +22,5 @@ class Plan:
     effects: tuple[str, ...] = ()  # what the comparison with the overlaid tree found, a sentence each
     renamed_flags: Mapping[str, str] = field(default_factory=dict)
     changes_order: bool = False  # whether some pipeline runs other passes, or runs them in another order
+    new_findings: tuple[Finding, ...] = field(default=(), compare=False)  # a saved plan has them only as warnings
     parts: tuple["Plan", ...] = ()  # the plans that this one stacks, each made on the result of the one before

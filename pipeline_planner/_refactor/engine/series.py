@@ -1,13 +1,11 @@
 """Stacks refactorings: each is planned on the tree that the ones before it would leave."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from pipeline_planner._edits.changes import ChangeSet, compose
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.plan import Plan
-
-Planner = Callable[[Project], Plan]
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,7 @@ class Series:
             effects=tuple(effect for part in self.parts for effect in part.effects),
             renamed_flags=_chained(part.renamed_flags for part in self.parts),
             changes_order=any(part.changes_order for part in self.parts),
+            new_findings=tuple(finding for part in self.parts for finding in part.new_findings),
             parts=self.parts,
         )
 

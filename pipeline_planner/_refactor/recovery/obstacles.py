@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import listed
+from pipeline_planner._model.build.labels import short_name
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.declared import Symbol
 from pipeline_planner._model.cpp.includes import Include, include_graph
@@ -50,9 +51,20 @@ def refusal_for(draft: Draft, errors: Sequence[Finding]) -> Refusal:
     evidence += [f"{error.path}: {error.message}" for error in layering if not error.serves][:_MOST_EXAMPLES]
     cause = _cause(draft, crossings)
     if cycles:
-        path = cycles[0].message.partition(": ")[2].rstrip(".")
+        path = " -> ".join(short_name(draft.project, label) for label in _labels_around(draft, cycles[0]))
         return Obstructed(RefusalKind.CYCLE, f"{cause}, which makes a cycle: {path}", evidence, crossings)
     return Obstructed(RefusalKind.LAYERING, f"{cause}, which a layer rule forbids", evidence, crossings)
+
+
+def _labels_around(draft: Draft, cycle: Finding) -> list[str]:
+    """The targets of a cycle, from the one whose dep is flagged and back to it."""
+    graph = build_graph(draft.project)
+    deps = ((target, dep) for target in map(graph.targets.__getitem__, cycle.identity) for dep in target.deps)
+    target, dep = next(
+        (t, d) for t, d in deps if (t.build_file, d.line, d.written) == (cycle.path, cycle.line, cycle.subject)
+    )
+    back = [] if dep.label == target.label else graph.path_between(dep.label, target.label) or []
+    return [target.label, dep.label, *(hop.label for _, hop in back)]
 
 
 def refuse_circular_headers(draft: Draft) -> None:

@@ -52,14 +52,14 @@ class SuggestDocument:
 def suggest_document(advice: Advice, stack: Stack | None = None) -> SuggestDocument:
     series = _series_record(stack) if stack else None
     suggestions = (
-        SuggestionRecord(found.candidate.action.command(), found.candidate.why, _gain_record(found.gain))
+        SuggestionRecord(str(found.candidate.action), found.candidate.why, _gain_record(found.gain))
         for found in advice.suggestions
     )
     return SuggestDocument(tuple(suggestions), _rejections(advice.rejected), advice.layering_errors, series)
 
 
 def _series_record(stack: Stack) -> SeriesRecord:
-    commands = tuple(action.command() for action in stack.taken)
+    commands = tuple(str(action) for action in stack.taken)
     return SeriesRecord(commands, _rejections(stack.skipped), _gain_record(stack.gain))
 
 
@@ -70,4 +70,4 @@ def _gain_record(gain: Gain) -> GainRecord:
 
 
 def _rejections(rejections: tuple[Rejection, ...]) -> tuple[RejectionRecord, ...]:
-    return tuple(RejectionRecord(rejection.action.command(), rejection.reason) for rejection in rejections)
+    return tuple(RejectionRecord(str(rejection.action), rejection.reason) for rejection in rejections)

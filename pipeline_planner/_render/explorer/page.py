@@ -67,7 +67,7 @@ def explorer_page(
 
 def _suggestion(suggestion: RankedCandidate) -> dict[str, str]:
     candidate = suggestion.candidate
-    return {"command": candidate.action.command(), "why": candidate.why, "gain": gain_text(suggestion.gain)}
+    return {"command": str(candidate.action), "why": candidate.why, "gain": gain_text(suggestion.gain)}
 
 
 def _asset(name: str) -> str:

@@ -39,12 +39,12 @@ def gain_text(gain: Gain) -> str:
 def _suggestion_text(number: int, suggestion: RankedCandidate) -> str:
     candidate, first = suggestion.candidate, f"{number}.".ljust(len(_INDENT))
     why = fill(candidate.why, _WIDTH, initial_indent=first, subsequent_indent=_INDENT, break_on_hyphens=False)
-    lines = [style(gain_text(suggestion.gain), "dim"), style(candidate.action.command(), "bold")]
+    lines = [style(gain_text(suggestion.gain), "dim"), style(str(candidate.action), "bold")]
     return "\n".join([why, *(_INDENT + line for line in lines)])
 
 
 def _rejection_text(heading: str, rejection: Rejection) -> str:
-    return f"{heading}: {rejection.action.command()}\n{_INDENT}{rejection.reason}"
+    return f"{heading}: {rejection.action}\n{_INDENT}{rejection.reason}"
 
 
 def _stack_text(stack: Stack, errors: int) -> str:

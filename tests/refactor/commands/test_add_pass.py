@@ -2,7 +2,8 @@ import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._refactor.commands.add_pass import AddPass, add_pass
+from pipeline_planner._refactor.commands.add_pass import add_pass
+from pipeline_planner._refactor.requests.add_pass import AddPass
 from pipeline_planner._refactor.steps.calls.insertion_point import Placement
 from pipeline_planner._refactor.steps.passes.renaming import pass_name
 from tests.refactor.planned import Planned, sample_with
@@ -41,7 +42,7 @@ def test_a_pass_gets_a_record_a_source_a_test_and_their_listings():
     ],
 )
 def test_the_call_goes_beside_its_anchor_once(to, placement, neighbours):
-    order = added("Probe", to, "iree-probe", placement=placement).order()
+    order = added("Probe", to, "iree-probe", **placement._asdict()).order()
     index = order.index("iree-probe")
     assert order.count("iree-probe") == 1
     assert order[index - 1].endswith(neighbours[0]) and order[index + 1].endswith(neighbours[1])
@@ -54,13 +55,13 @@ def test_a_name_gets_no_suffix_where_the_neighbours_have_none():
 
 
 def test_a_call_after_the_end_of_a_helper_stays_out_of_it():
-    after = added("Probe", "GlobalOpt", placement=Placement(after="cse"))
+    after = added("Probe", "GlobalOpt", after="cse")
     expected = "addCleanupPatterns(mainPassManager); mainPassManager.addPass(createProbePass());"
     assert expected in after["~/GlobalOptimization/Passes.cpp"]
 
 
 def test_a_call_beside_a_guarded_one_shares_the_guard_and_says_so():
-    after = added("Probe", "GlobalOpt", placement=Placement(after="FoldTransposes"))
+    after = added("Probe", "GlobalOpt", after="FoldTransposes")
     assert "depends on (clEnableTransposeFolding)" in after.said
 
 
@@ -71,8 +72,8 @@ def test_a_call_beside_a_guarded_one_shares_the_guard_and_says_so():
         (AddPass("X", "GlobalOpt", "iree-global-opt-sink-transposes"), Refusal, "already the flag"),
         (AddPass("X", "GlobalOpt", "iree-global-opt-precision"), Refusal, "already"),
         (AddPass("X", "Utils"), Refusal, "no Passes.td"),
-        (AddPass("X", "Flow", placement=Placement("iree-flow-transformation-pipeline")), InputError, "--in needs"),
-        (AddPass("X", "Flow", placement=Placement(before="a", after="b")), InputError, "not both"),
+        (AddPass("X", "Flow", pipeline="iree-flow-transformation-pipeline"), InputError, "--in needs"),
+        (AddPass("X", "Flow", before="a", after="b"), InputError, "not both"),
     ],
 )
 def test_what_cannot_be_added(request_, error, message):

@@ -5,7 +5,8 @@ import pytest
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._refactor.commands.drop_dep import drop_dep
 from pipeline_planner._refactor.commands.drop_include import drop_include
-from pipeline_planner._refactor.engine.requests import DropDep, DropInclude
+from pipeline_planner._refactor.requests.drop_dep import DropDep
+from pipeline_planner._refactor.requests.drop_include import DropInclude
 from tests.trees import ROOT, project
 
 TREE = f"""

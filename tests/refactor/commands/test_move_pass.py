@@ -6,10 +6,9 @@ import pytest
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._model.components import components
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._refactor.commands.move_pass import plan_pass_move
 from pipeline_planner._refactor.engine.draft import Draft
-from pipeline_planner._refactor.engine.requests import MovePass
-from pipeline_planner._refactor.recovery.prerequisites import move_pass
+from pipeline_planner._refactor.engine.planning import plan
+from pipeline_planner._refactor.requests.move_pass import MovePass
 from pipeline_planner._refactor.steps.passes.records import rename_record
 from tests import trees
 from tests.refactor.planned import Planned, sample_with
@@ -24,7 +23,7 @@ NAMESPACE = "namespace mlir::iree_compiler::GlobalOptimization {"
 
 def moved(*passes, to="DispatchCreation", base=None, with_prerequisites=False, **options):
     base = base or sample_project()
-    return Planned(base, move_pass(base, MovePass(passes, to, **options), with_prerequisites))
+    return Planned(base, plan(base, MovePass(passes, to, with_prerequisites=with_prerequisites, **options)))
 
 
 def refusal(*passes, **options):
@@ -198,7 +197,7 @@ def test_a_file_name_that_is_taken_is_avoided():
 
 
 def test_renaming_and_a_chosen_flag():
-    after = moved(PLAIN, renames=("DropEmpty",), flags=("drop-empty",))
+    after = moved(PLAIN, rename=("DropEmpty",), flag=("drop-empty",))
     assert "impl::DropEmptyPassBase<DropEmptyPass>" in after["~/DispatchCreation/DropEmpty.cpp"]
     assert after.naming(f"create{PLAIN}Pass") == []
     assert after.plan.renamed_flags == {"iree-global-opt-remove-zero-extent-tensors": "drop-empty"}
@@ -285,7 +284,7 @@ def test_a_tree_without_a_profile_is_told_so():
         ({"to": "GlobalOpt"}, "already"),
         ({"to": "DispatchCreaton"}, "did you mean DispatchCreation"),
         ({"relocate": True, "after": "FormDispatchRegions"}, "only one of"),
-        ({"renames": ("FoldTransposes=X",)}, "not being moved"),
+        ({"rename": ("FoldTransposes=X",)}, "not being moved"),
         ({"allow": ("cycle",)}, "--allow takes only layering"),
     ],
 )
@@ -298,6 +297,6 @@ def test_a_new_name_gets_no_suffix_among_passes_that_have_none():
     plain = Draft(sample_project())
     for neighbour in pass_index(plain.base).in_component(components(plain.base).find("LinalgExt")):
         rename_record(plain, neighbour, neighbour.name.removesuffix("Pass"))
-    request = MovePass(("RemoveZeroExtentTensors",), "LinalgExt", renames=("DropEmpty",))
-    after = plain.project.with_changes(plan_pass_move(plain.project, request, trial=True).changes)
+    request = MovePass(("RemoveZeroExtentTensors",), "LinalgExt", rename=("DropEmpty",))
+    after = plain.project.with_changes(plan(plain.project, request, trial=True).changes)
     assert pass_index(after).find("DropEmpty").name == "DropEmpty"

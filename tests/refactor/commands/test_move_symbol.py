@@ -3,8 +3,8 @@ import shlex
 import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
-from pipeline_planner._refactor.commands.move_symbol import move_symbol
-from pipeline_planner._refactor.engine.requests import MoveSymbol
+from pipeline_planner._refactor.engine.planning import plan
+from pipeline_planner._refactor.requests.move_symbol import MoveSymbol
 from tests.refactor.planned import Planned
 from tests.sample_tree import sample_project, sample_repository
 from tests.trees import path, planner, write_tree
@@ -27,7 +27,7 @@ def with_code(**code):
 
 def moved(*names, to=f"{HOME}.h", origin=None, create=False, **code):
     base = sample_project(with_code(**code))
-    return Planned(base, move_symbol(base, MoveSymbol(names, path(to), origin and path(origin), create)))
+    return Planned(base, plan(base, MoveSymbol(names, path(to), create, origin=origin and path(origin))))
 
 
 def refusal(*names, **options):
@@ -94,7 +94,7 @@ def test_a_call_that_its_argument_no_longer_leads_to_the_function_names_it(names
     base = sample_project(
         with_code(h=header), {caller: f"{include}{text}\nnamespace mlir::iree_compiler {{\n{user}\n}}\n"}
     )
-    assert expected in Planned(base, move_symbol(base, MoveSymbol(tuple(names), path(to))))[caller]
+    assert expected in Planned(base, plan(base, MoveSymbol(tuple(names), path(to))))[caller]
 
 
 def test_a_directive_in_a_function_lasts_to_the_end_of_its_block():
@@ -133,9 +133,7 @@ def test_each_kind_of_thing_moves_whole(name, header, source):
 def test_a_forward_declaration_follows_its_class_to_the_new_namespace():
     header = "namespace mlir::iree_compiler::IREE::Flow {\nstruct Box;\nint sizeOf(Box &box);\n}\n"
     base = sample_project(with_code(h="struct Box {};"), {"~/DispatchCreation/FusionUtils.h": header})
-    after = Planned(base, move_symbol(base, MoveSymbol(("Box",), path(f"{HOME}.h"))))[
-        "~/DispatchCreation/FusionUtils.h"
-    ]
+    after = Planned(base, plan(base, MoveSymbol(("Box",), path(f"{HOME}.h"))))["~/DispatchCreation/FusionUtils.h"]
     assert "namespace mlir::iree_compiler::IREE::LinalgExt { struct Box; }" in after
     assert "sizeOf(IREE::LinalgExt::Box &box)" in after
     assert "#include" not in after
@@ -256,7 +254,7 @@ def test_a_class_that_was_only_announced_is_announced_again():
     opening = "namespace mlir::iree_compiler::IREE::Flow {"
     code[f"{ORIGIN}.h"] = code[f"{ORIGIN}.h"].replace(opening, announcement + opening, 1)
     base = sample_project(code, {"~/DispatchCreation/Choices.h": announcement.replace(";", " {};")})
-    home = Planned(base, move_symbol(base, MoveSymbol(("one",), path(f"{HOME}.h"))))[f"{HOME}.h"]
+    home = Planned(base, plan(base, MoveSymbol(("one",), path(f"{HOME}.h"))))[f"{HOME}.h"]
     assert "namespace mlir::iree_compiler::DispatchCreation { struct Choices; }" in home
     assert "Choices.h" not in home
 
@@ -268,12 +266,12 @@ def test_a_private_twin_beside_the_destination_gives_way():
         "namespace mlir::iree_compiler::IREE::LinalgExt {\n\nstatic int one() { return %d; }\n\nint n = one();\n\n}\n"
     )
     code = with_code(h="int one();", cpp="int one() { return 1; }")
-    request = MoveSymbol(("one",), path(f"{HOME}.h"), path(f"{ORIGIN}.h"))
+    request = MoveSymbol(("one",), path(f"{HOME}.h"), origin=path(f"{ORIGIN}.h"))
     base = sample_project(code, {neighbour: text % 1})
-    after = Planned(base, move_symbol(base, request))
+    after = Planned(base, plan(base, request))
     assert "static" not in after[neighbour] and "int n = one();" in after[neighbour]
     with pytest.raises(Refusal, match="defined twice"):
-        move_symbol(sample_project(code, {neighbour: text % 2}), request)
+        plan(sample_project(code, {neighbour: text % 2}), request)
 
 
 @pytest.mark.parametrize(
@@ -288,7 +286,7 @@ def test_a_directive_goes_with_the_last_header_that_declares_its_namespace(user)
     header = "namespace mlir::iree_compiler::IREE::Tools {\nint one();\nint two();\n}\n"
     text = f'#include "iree/compiler/Utils/Tools.h"\n\nnamespace mlir::iree_compiler {{\n\n{user}\n\n}}\n'
     base = sample_project({"~/Utils/Tools.h": header, "~/DispatchCreation/User.cpp": text})
-    after = Planned(base, move_symbol(base, MoveSymbol(("one",), path(f"{HOME}.h"))))["~/DispatchCreation/User.cpp"]
+    after = Planned(base, plan(base, MoveSymbol(("one",), path(f"{HOME}.h"))))["~/DispatchCreation/User.cpp"]
     assert "Tools" not in after and "IREE::LinalgExt::one()" in after
 
 
@@ -331,7 +329,7 @@ def test_moved_code_gets_the_upstream_includes_that_its_names_need():
         first, f'{first}\n#include "mlir/IR/Matchers.h"\n#include "mlir/IR/Dominance.h"'
     )
     base = sample_project(code)
-    after = Planned(base, move_symbol(base, MoveSymbol(("one",), path(f"{HOME}.h"))))
+    after = Planned(base, plan(base, MoveSymbol(("one",), path(f"{HOME}.h"))))
     assert "mlir/IR/Matchers.h" in after[f"{HOME}.cpp"]
     assert "Dominance.h" not in after[f"{HOME}.cpp"]
     assert "mlir/IR/Matchers.h" in after[f"{ORIGIN}.cpp"]
@@ -343,7 +341,7 @@ def test_moved_code_gets_includes_from_outside_upstream_too(name, expected):
     includes = '#include "iree/base/api.h"\n#include "iree/io/stream.h"\n#include '
     code[f"{ORIGIN}.h"] = code[f"{ORIGIN}.h"].replace("#include ", includes, 1)
     base = sample_project(code)
-    home = Planned(base, move_symbol(base, MoveSymbol(("one",), path(f"{HOME}.h"))))[f"{HOME}.h"]
+    home = Planned(base, plan(base, MoveSymbol(("one",), path(f"{HOME}.h"))))[f"{HOME}.h"]
     assert "iree/io/stream.h" in home
     assert home.count("iree/io/") + home.count("iree/base/") == expected
 
@@ -353,7 +351,7 @@ def test_a_new_header_does_not_rely_on_an_include_that_the_old_one_loses():
     code[f"{ORIGIN}.h"] = code[f"{ORIGIN}.h"].replace("#include ", '#include "iree/compiler/Utils/Lid.h"\n#include ', 1)
     base = sample_project(code, {"~/Utils/Lid.h": "namespace mlir::iree_compiler {\nstruct Lid {};\n}\n"})
     home = "~/Dialect/Flow/Transforms/Box.h"
-    after = Planned(base, move_symbol(base, MoveSymbol(("Box",), path(home), create=True)))
+    after = Planned(base, plan(base, MoveSymbol(("Box",), path(home), create=True)))
     assert "Lid.h" in after[home] and "Lid.h" not in after[f"{ORIGIN}.h"]
 
 

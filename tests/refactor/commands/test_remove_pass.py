@@ -2,6 +2,7 @@ import pytest
 
 from pipeline_planner._base.errors import Refusal
 from pipeline_planner._refactor.commands.remove_pass import remove_pass
+from pipeline_planner._refactor.requests.remove_pass import RemovePass
 from tests.refactor.planned import Planned, sample_with
 from tests.sample_tree import sample_project
 
@@ -10,7 +11,7 @@ GLOBAL = "~/GlobalOptimization/Passes.cpp"
 
 def removed(*names, base=None):
     base = base or sample_project()
-    return Planned(base, remove_pass(base, names))
+    return Planned(base, remove_pass(base, RemovePass(names)))
 
 
 def test_the_guard_and_option_go_too_wherever_they_are_named():

@@ -2,13 +2,14 @@ import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._refactor.commands.rename_pass import rename_pass
+from pipeline_planner._refactor.requests.rename_pass import RenamePass
 from tests.refactor.planned import Planned, sample_with
 from tests.sample_tree import sample_project
 
 
 def renamed(*arguments, base=None):
     base = base or sample_project()
-    return Planned(base, rename_pass(base, *arguments))
+    return Planned(base, rename_pass(base, RenamePass(*arguments)))
 
 
 def test_nothing_keeps_the_old_name():

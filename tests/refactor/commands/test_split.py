@@ -4,7 +4,8 @@ import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._refactor.commands.split import Split, split
+from pipeline_planner._refactor.engine.planning import plan
+from pipeline_planner._refactor.requests.split import Split
 from tests.refactor.planned import Planned, sample_with
 from tests.sample_tree import sample_project
 
@@ -15,7 +16,7 @@ SAME_ORDER = "The whole compiler runs the same passes in the same order."
 
 def after_split(pipeline, through, base=None, **options):
     base = base or sample_project()
-    return Planned(base, split(base, Split(pipeline, through, "EarlyWork", **options)))
+    return Planned(base, plan(base, Split(pipeline, through, "EarlyWork", **options)))
 
 
 def new_passes(after):
@@ -85,7 +86,7 @@ def test_also_adds_a_pass_and_keep_leaves_one_behind_the_cut():
 def test_a_pass_that_the_old_stage_still_calls_cannot_come_along_into_a_cycle():
     with pytest.raises(Refusal, match="makes a cycle") as refused:
         after_split(DISPATCH_PIPELINE, "FormDispatchRegions", also=("CloneProducersIntoDispatchRegions",))
-    assert refused.value.next_steps == (Split(DISPATCH_PIPELINE, "FormDispatchRegions", "EarlyWork").command(),)
+    assert refused.value.ways_forward == (Split(DISPATCH_PIPELINE, "FormDispatchRegions", "EarlyWork"),)
 
 
 def test_a_stage_with_no_pass_of_its_own_still_gets_a_test():
@@ -119,4 +120,4 @@ def test_a_cut_inside_a_block_is_refused_with_the_nearest_that_works():
 )
 def test_what_cannot_be_asked(request_, message):
     with pytest.raises(InputError, match=message):
-        split(sample_project(), request_)
+        plan(sample_project(), request_)

@@ -2,7 +2,7 @@ import pytest
 
 from pipeline_planner._base.errors import Refusal
 from pipeline_planner._refactor.commands.move_symbol import move_symbol
-from pipeline_planner._refactor.engine.requests import MoveSymbol
+from pipeline_planner._refactor.requests.move_symbol import MoveSymbol
 from tests import trees
 
 SHARING = """

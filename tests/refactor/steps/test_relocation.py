@@ -3,8 +3,8 @@ import shlex
 import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
-from pipeline_planner._refactor.commands.move_pass import plan_pass_move
-from pipeline_planner._refactor.engine.requests import MovePass
+from pipeline_planner._refactor.commands.move_pass import move_pass
+from pipeline_planner._refactor.requests.move_pass import MovePass
 from tests.refactor.planned import Planned, sample_with
 from tests.sample_tree import sample_project, sample_repository
 from tests.trees import planner
@@ -16,7 +16,7 @@ FLOW = "~/Dialect/Flow/Transforms/Passes.cpp"
 def moved(passes, to, base=None, **placement):
     base = base or sample_project()
     request = MovePass(tuple(passes.split()), to, **(placement or {"relocate": True}))
-    return Planned(base, plan_pass_move(base, request))
+    return Planned(base, move_pass(base, request))
 
 
 def test_a_call_goes_to_the_end_of_an_earlier_stage_with_its_comment_and_option():

@@ -24,9 +24,12 @@ def seeing_otherwise(draft: Draft, tracer: Tracer) -> set[str]:
         lost = {path for path in map(draft.new_path, had) if path and path not in has}
         wanted = lost | set(_new_homes(draft, tracer, draft.old_path(header) or ""))
         names = _macros(draft.base, had) ^ _macros(draft.project, has)
-        if wanted or names:
+        outside = before.upstream(draft.old_path(header) or "") - after.upstream(header)
+        if wanted or names or outside:
             dependents = after.dependents(header) | before.dependents(draft.old_path(header) or "")
-            found.update(path for path in dependents if not wanted <= after.reached(path))
+            found.update(
+                path for path in dependents if not (wanted <= after.reached(path) and outside <= after.upstream(path))
+            )
             found.update(dependents.intersection(files_using(draft.project, *{name for name, _ in names})))
     for gone in (path for path in draft.changes().removed if path in scans(draft.base) and not draft.new_path(path)):
         homes = set(_new_homes(draft, tracer, gone))

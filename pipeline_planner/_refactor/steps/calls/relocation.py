@@ -1,15 +1,13 @@
 """Moves the calls of passes to another place in the compiler's order, and says what that changes."""
 
-import shlex
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from pipeline_planner._base.commands import Show
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Location, Span
 from pipeline_planner._base.naming import counted, listed
-from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.components import Component, components
-from pipeline_planner._model.layering.layers import forbidden
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.flags import option_chain
@@ -60,16 +58,23 @@ from pipeline_planner._syntax.cpp.pass_calls.variables import words_in
 from pipeline_planner._syntax.cpp.storage import holds_state
 
 
+class AcrossBarrier(Refusal):
+    """The nearest place lies across a barrier, so the user has to name it, as `placement` does."""
+
+    def __init__(self, reason: str, evidence: Iterable[str], placement: Placement) -> None:
+        super().__init__(RefusalKind.BARRIER, reason, evidence)
+        self.placement = placement
+
+
 def relocate_calls(
     draft: Draft,
     passes: Sequence[Pass],
     destination: Component,
     placement: Placement,
-    command: Sequence[str],
     *,
     keep_flags: bool = False,
 ) -> None:
-    """Call it on a fresh draft. `command` is the user's, from `planner` on, without its placement options."""
+    """Moves the passes' calls to the placement, or to the destination's nearest place. Needs a fresh draft."""
     base = draft.base
     point = named_point(draft, placement, destination, unguarded=True) if placement.anchor else None
     origin, entries = _calls_to_move(draft, passes, point)
@@ -78,15 +83,13 @@ def relocate_calls(
             insert_call(draft, point, pass_.factory)
     if not entries:
         return
-    point = point or _nearest_point(draft, entries, destination, command)
-    staying = [shlex.join(command)] if all(_can_stay(base, e.site.path, destination) for e in entries) else []
-    looking = [shlex.join(["planner", "show", entries[0].step.name])]
+    point = point or _nearest_point(draft, entries, destination)
     try:
         options, _ = move_calls(draft, origin, entries, point)
     except Refusal as refusal:
-        raise Refusal(refusal.kind, refusal.reason, refusal.evidence, staying or looking) from refusal
+        raise Refusal(refusal.kind, refusal.reason, refusal.evidence, [Show(entries[0].step.name)]) from refusal
     if not placement.anchor:
-        _require_no_barrier(base, entries, point, staying, command)
+        _require_no_barrier(base, entries, point)
     if not keep_flags:
         index, there = pass_index(base), components(base).of(point.file.path)
         prefix = index.prefix(there if index.in_component(there) else destination)
@@ -94,13 +97,13 @@ def relocate_calls(
         rename_flags(draft, {flag: with_prefix(flag, old, prefix) for flag in options})
 
 
-def placement_options(project: Project, passes: Sequence[Pass], destination: Component) -> list[str] | None:
-    """The options that take the calls to the nearest place, across a barrier if need be; None if they cannot go."""
+def nearest_placement(project: Project, passes: Sequence[Pass], destination: Component) -> Placement | None:
+    """The placement that takes the calls to the nearest place, even across a barrier; None if they cannot move."""
     try:
-        relocate_calls(Draft(project), passes, destination, Placement(), ())
+        relocate_calls(Draft(project), passes, destination, Placement())
     except Refusal as refusal:
-        return shlex.split(refusal.next_steps[-1]) if refusal.kind == RefusalKind.BARRIER else None
-    return ["--relocate"]
+        return refusal.placement if isinstance(refusal, AcrossBarrier) else None
+    return Placement()
 
 
 def move_calls(
@@ -153,13 +156,11 @@ def _calls_to_move(
     return BuilderCall("", ()), []
 
 
-def _nearest_point(
-    draft: Draft, entries: Sequence[ScheduledStep], destination: Component, command: Sequence[str]
-) -> InsertionPoint:
+def _nearest_point(draft: Draft, entries: Sequence[ScheduledStep], destination: Component) -> InsertionPoint:
     run = stage_run(draft.base, destination)
     if run is None:
         reason = f"{destination} has no pipeline of its own; name the place with --in and --before or --after"
-        raise Refusal(RefusalKind.CALL, reason, next_steps=[shlex.join(command)])
+        raise Refusal(RefusalKind.CALL, reason)
     return point_at_edge(draft, run, at_end=run.order.index(run.entries[0]) < run.order.index(entries[0]))
 
 
@@ -227,8 +228,6 @@ def _require_no_barrier(
     project: Project,
     entries: Sequence[ScheduledStep],
     point: InsertionPoint,
-    staying: list[str],
-    command: Sequence[str],
 ) -> None:
     barriers, by_flag = project.profile.table(Lifecycle).barriers, pass_index(project).by_flag
     for entry in entries:
@@ -236,13 +235,12 @@ def _require_no_barrier(
             if (found := by_flag.get(other.step.name)) and found.name in barriers:
                 nameable = [e.step.name for e in point.neighbours if e.step.kind == "pass" and not e.in_body]
                 is_earlier = point.position <= point.run.order.index(entry)
-                place = ["--after", nameable[-1]] if is_earlier else ["--before", nameable[0]]
-                raise Refusal(
-                    RefusalKind.BARRIER,
+                place = Placement(after=nameable[-1]) if is_earlier else Placement(before=nameable[0])
+                raise AcrossBarrier(
                     f"{point.described}, {entry.step.name} would run {'before' if is_earlier else 'after'} "
                     f"{other.step.name}, which {barriers[found.name]}; name the place if that is what you want",
                     [f"{entry.step.location}: the call", f"{other.step.location}: the barrier"],
-                    [*staying, shlex.join([*command, *place])],
+                    place,
                 )
 
 
@@ -260,11 +258,3 @@ def _reads_options(project: Project, reading: ReadsParameter) -> Refusal:
     evidence.append(f"{reading.location}: the call of {entry.step.name} reads {reading.spelled}")
     reason = f"the call of {entry.step.name} reads {reading.spelled}, an option of its stage that the destination lacks"
     return Refusal(RefusalKind.CALL, reason, dict.fromkeys(evidence))
-
-
-def _can_stay(project: Project, caller: str, destination: Component) -> bool:
-    graph, violation = build_graph(project), forbidden(project, caller, destination.directory)
-    below = graph.reached(target.label for target in graph.targets_in(destination.directory) if not target.is_test)
-    is_own = components(project).of(caller) == destination
-    is_cycle = any(owner.label in below for owner in graph.owners(caller))
-    return is_own or not (is_cycle or (violation and violation.rule.severity == "error"))

@@ -437,5 +437,15 @@ def test_an_outside_file_that_a_function_includes_is_not_given_to_other_code():
 
 
 def test_code_does_not_leave_a_namespace_of_upstream_while_its_names_are_not_known():
-    tree = small_tree(old_h="int stay();\n//$\nnamespace mlir::toy {\ninline int one() { return getWidth(); }\n}")
-    check_refusal(tree, "move-symbol one --to New/New.h", snapshot())
+    tree = small_tree(
+        old_h='#include "mlir/Toy.h"\n'
+        "int stay();\n//$\nnamespace mlir::toy {\ninline int one() { return getWidth(); }\n}"
+    )
+    check_refusal(
+        tree,
+        "move-symbol one --to New/New.h",
+        snapshot("""\
+binding: New/New.h could no longer see the declaration of getWidth
+Old/Old.h:13: getWidth may mean mlir::toy::getWidth, which is not in scope in New/New.h
+"""),
+    )

@@ -1,10 +1,10 @@
 """Finds the way past a move that dependencies obstruct, by trying it: each command offered has been planned."""
 
 import posixpath
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from pipeline_planner._base.commands import Applied, Command
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._model.cpp.entities import Entity, entities
 from pipeline_planner._model.cpp.sources import cpp_files
@@ -12,14 +12,17 @@ from pipeline_planner._model.cpp.symbols import needed_files
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.commands.move_pass import NoPassesThere, find_destination, find_passes, plan_pass_move
-from pipeline_planner._refactor.commands.move_symbol import helpers_left_behind, plan_symbol_move, widened
+from pipeline_planner._refactor.commands.move_pass import NoPassesThere, find_destination, find_passes
 from pipeline_planner._refactor.engine.plan import Plan
-from pipeline_planner._refactor.engine.requests import MovePass, MoveSymbol, request_for
+from pipeline_planner._refactor.engine.planning import plan
 from pipeline_planner._refactor.engine.series import Series
 from pipeline_planner._refactor.recovery.homes import shared_homes
+from pipeline_planner._refactor.recovery.move_symbol import helpers_left_behind, widened
 from pipeline_planner._refactor.recovery.obstacles import Obstructed
-from pipeline_planner._refactor.steps.calls.relocation import placement_options
+from pipeline_planner._refactor.recovery.symbol_requests import request_for
+from pipeline_planner._refactor.requests.move_pass import MovePass
+from pipeline_planner._refactor.requests.move_symbol import MoveSymbol
+from pipeline_planner._refactor.steps.calls.relocation import nearest_placement
 
 _MAX_ROUNDS = 6
 
@@ -33,21 +36,19 @@ class _Route:
     helper_moves: tuple[MoveSymbol, ...] = ()
 
 
-def move_pass(project: Project, request: MovePass, with_prerequisites: bool = False) -> Plan:
-    try:
-        return plan_pass_move(project, request)
-    except Obstructed as refusal:
+def recover(project: Project, request: MovePass, refusal: Refusal) -> Plan:
+    """Plans the helpers' moves and then the passes', if that was asked for. Otherwise offers them."""
+    if isinstance(refusal, Obstructed):
         route = _find_route(project, request, refusal)
-        if route and with_prerequisites and route.request == request:
+        if route and request.with_prerequisites and route.request == request:
             return _plan_route(project, route)
-        refusal.next_steps = tuple(_commands(request, route, refusal, with_prerequisites))
-        raise
-    except Refusal as refusal:
-        # What is offered instead may itself need helpers to move first, or not work at all.
-        if other := _amended(project, request, refusal):
-            commands = tuple(_commands(request, _find_route(project, other, None), refusal, with_prerequisites))
-            refusal.next_steps = commands or tuple(step for step in refusal.next_steps if "move-pass" not in step)
-        raise
+        refusal.ways_forward = tuple(_commands(request, route, refusal))
+    # What is offered instead may itself need helpers to move first, or not work at all.
+    elif other := _amended(project, request, refusal):
+        refusal.ways_forward = (
+            tuple(_commands(request, _find_route(project, other, None), refusal)) or refusal.ways_forward
+        )
+    raise refusal
 
 
 def _amended(project: Project, request: MovePass, refusal: Refusal) -> MovePass | None:
@@ -72,7 +73,7 @@ def _find_route(project: Project, request: MovePass, refusal: Obstructed | None)
         if route is None:
             return None
         try:
-            plan_pass_move(route.series.project, route.request, trial=True)
+            plan(route.series.project, route.request, trial=True)
             return route
         except Obstructed as again:
             refusal = again
@@ -101,7 +102,7 @@ def _rehoused(project: Project, request: MovePass, helpers: Sequence[Entity]) ->
     second_best = None
     for header in _homes(project, request, group):
         if found := widened(project, request_for(project, group, header)):
-            if not any(warning.startswith("New ") for warning in found[1].warnings):
+            if not found[1].new_findings:
                 return found
             second_best = second_best or found
     return second_best
@@ -124,12 +125,8 @@ def _homes(project: Project, request: MovePass, helpers: Sequence[Entity]) -> li
 
 def _placed(project: Project, request: MovePass) -> MovePass | None:
     """The request with the calls going to the nearest place in the destination's pipeline."""
-    options = placement_options(project, find_passes(project, request), find_destination(project, request))
-    if options is None:
-        return None
-    given = dict(zip(options[::2], options[1::2], strict=False))
-    pipeline, before, after = (given.get(option) for option in ("--in", "--before", "--after"))
-    return replace(request, relocate="--relocate" in options, pipeline=pipeline, before=before, after=after)
+    place = nearest_placement(project, find_passes(project, request), find_destination(project, request))
+    return None if place is None else replace(request, relocate=not place.anchor, **place._asdict())
 
 
 def _companions(project: Project, request: MovePass, refusal: Obstructed) -> list[Pass]:
@@ -144,18 +141,16 @@ def _companions(project: Project, request: MovePass, refusal: Obstructed) -> lis
 def _plan_route(project: Project, route: _Route) -> Plan:
     series = Series(project)
     for helper_move in route.helper_moves:
-        series = series.then(plan_symbol_move(series.project, helper_move))
-    last = plan_pass_move(series.project, route.request)
+        series = series.then(plan(series.project, helper_move, recover=False))
+    last = plan(series.project, route.request, recover=False)
     return series.then(last).plan(f"{last.title}, after the helpers that it needs")
 
 
-def _commands(request: MovePass, route: _Route | None, refusal: Refusal, with_prerequisites: bool) -> Iterator[str]:
-    """To be run in this order."""
+def _commands(request: MovePass, route: _Route | None, refusal: Refusal) -> Iterator[Command]:
+    """The commands to offer, in the order to run them."""
     if route is None:
         if refusal.kind == RefusalKind.LAYERING:
-            yield replace(request, allow=(*request.allow, "layering")).command()
-    elif with_prerequisites:
-        yield shlex.join([*route.request.words(), "--with-prerequisites"])
+            yield replace(request, allow=(*request.allow, "layering"))
     else:
-        yield from (f"{helper_move.command()} --apply" for helper_move in route.helper_moves)
-        yield route.request.command()
+        yield from () if request.with_prerequisites else map(Applied, route.helper_moves)
+        yield route.request

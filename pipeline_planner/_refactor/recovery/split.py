@@ -1,0 +1,26 @@
+"""Finds the way past a refused `split`: the same split with fewer of the passes that `--also` adds."""
+
+from dataclasses import replace
+
+from pipeline_planner._base.errors import Refusal
+from pipeline_planner._model.project import Project
+from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.planning import plan
+from pipeline_planner._refactor.recovery.obstacles import Obstructed
+from pipeline_planner._refactor.requests.split import Split
+
+
+def recover(project: Project, request: Split, refusal: Refusal) -> Plan:
+    if isinstance(refusal, Obstructed) and request.also:
+        # A pass that the old stage still calls makes that depend on the new one.
+        fewer = (replace(request, also=tuple(n for n in request.also if n != name)) for name in request.also)
+        attempts = dict.fromkeys([*fewer, replace(request, also=())])
+        refusal.ways_forward = next(((each,) for each in attempts if _is_possible(project, each)), ())
+    raise refusal
+
+
+def _is_possible(project: Project, request: Split) -> bool:
+    try:
+        return bool(plan(project, request, recover=False))
+    except Refusal:
+        return False
