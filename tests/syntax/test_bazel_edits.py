@@ -1,15 +1,18 @@
+import subprocess
+import sys
 from textwrap import dedent, indent
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline_planner._edits.edit import apply_edits
+from pipeline_planner._edits.edit import apply_edits, insertion
 from pipeline_planner._syntax.bazel import edits, rule_edits
 from pipeline_planner._syntax.bazel.edited_file import NotEditableError
 from pipeline_planner._syntax.bazel.reader import read_build_file
 from pipeline_planner._syntax.build.comments import NO_COMMENTS, Comments, comments_of
 from tests.build_files import assert_formatted
+from tests.cli.test_check import REPOSITORY
 
 
 def rule(body):
@@ -140,3 +143,55 @@ def test_adding_entries_and_removing_them_gives_the_same_bytes(texts):
     for text in texts:
         data = apply_edits(data, edits.remove_entry(data, "r", "deps", text))
     assert data == rule("")
+
+
+def edited(data, edit, *arguments):
+    return apply_edits(data, edit(data, *arguments))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('[\n  ":a"  # last\n]', '[\n  ":a",  # last\n  ":b",\n]'),
+        ('[\n\t":a",\n\n\t# end\n]', '[\n\t":a",\n\t":b",\n\n\t# end\n]'),
+        ('[\n  ":a",  # a\rb\n]', '[\n  ":a",  # a\rb\n  ":b",\n]'),
+        ("(['#c', ':a'])", "([\n    '#c',\n    ':a',\n    \":b\",\n])"),
+        ('(f() if x else [":a"])', '([":b"] + f() if x else [\n    ":a",\n    ":b",\n])'),
+    ],
+)
+def test_a_list_that_buildifier_did_not_print_keeps_its_manner(before, after):
+    template = 'r(name = "r", deps = %s)'
+    assert edited((template % before).encode(), edits.add_entry, "r", "deps", ":b").decode() == template % after
+
+
+def test_an_attribute_follows_a_last_argument_without_a_comma():
+    data = b'r(\r\n  name = "r"  # why\r\n)\r\n'
+    assert (
+        edited(data, edits.add_entry, "r", "deps", ":a") == b'r(\r\n  name = "r",  # why\r\n  deps = [":a"],\r\n)\r\n'
+    )
+    assert edited(b'r(name = "r")', edits.add_entry, "r", "deps", ":a") == b'r(name = "r", deps = [":a"])'
+
+
+def test_a_load_keeps_its_comments_and_aliases():
+    data = b'load(\n    ":x.bzl",\n    "a",  # why a\n    "c",\n    d = "e",\n)\n\nr(a, d)\n'
+    with_b = edited(data, rule_edits.add_load, ":x.bzl", "b")
+    assert with_b == data.replace(b'    "c"', b'    "b",\n    "c"')
+    assert edited(with_b, rule_edits.remove_unused_loads, ["a", "b", "c"]) == data.replace(b'    "c",\n', b"")
+
+
+def test_a_statement_is_deleted_with_its_comment_and_never_with_its_neighbour():
+    data = b'D = [":a"]\n\n# why\nD.append(":b")\n\nr(name = "r", deps = D)\n'
+    assert edited(data, edits.remove_entry, "r", "deps", ":b") == b'D = [":a"]\n\nr(name = "r", deps = D)\n'
+    with pytest.raises(NotEditableError, match="line 1 has several statements"):
+        rule_edits.remove_rule(b'r(name = "r"); r(name = "s")\n', "r")
+
+
+def test_an_edit_covers_only_the_lines_that_change():
+    data = deps('":a",', '":c",')
+    assert edits.add_entry(data, "r", "deps", ":b") == [insertion(data.index(b'        ":c"'), b'        ":b",\n')]
+
+
+def test_libcst_is_imported_only_to_edit():
+    script = "import sys, pipeline_planner._syntax.bazel.edits, pipeline_planner._syntax.bazel.rule_edits\n"
+    script += "print('libcst' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=REPOSITORY, text=True) == "False\n"

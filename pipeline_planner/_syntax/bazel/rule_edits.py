@@ -1,88 +1,104 @@
 """Edits of whole rules and loads in a BUILD file, which leave it as buildifier would print it."""
 
+from __future__ import annotations
+
 import ast
 import re
 from collections.abc import Iterable, Sequence
 
-from pipeline_planner._base.locations import line_end, line_start, whole_lines
+from pipeline_planner._base.locations import line_start
 from pipeline_planner._edits.edit import Edit, insertion
-from pipeline_planner._syntax.bazel.edited_file import INDENT, EditedFile, keyword_of, quoted, text_of
-from pipeline_planner._syntax.bazel.parsing import function_name
+from pipeline_planner._syntax.bazel import cst
+from pipeline_planner._syntax.bazel.brackets import INDENT, Brackets, one_per_line
+from pipeline_planner._syntax.bazel.edited_file import EditedFile
+from pipeline_planner._syntax.bazel.nodes import argument, callee, keyword_of, name_of, positional, string, text_of
+from pipeline_planner._syntax.bazel.parsing import Parsed, function_name
 
 
 def call_text(data: bytes, rule: str) -> bytes:
     file = EditedFile(data)
-    return file.span(file.rule(rule)).of(data).replace(b"\r\n", b"\n")
+    return file.code(file.rule(rule)).replace(b"\r\n", b"\n")
 
 
 def emptied(rule: bytes, name: str, kept: Sequence[str]) -> bytes:
     """The text of a rule under a new name, with only the `kept` attributes, and the glob that checks its `srcs`."""
     file = EditedFile(rule)
-    call = file.calls()[0]
-    lines = [b"name = %s" % quoted(name)]
-    for keyword in call.keywords:
-        match keyword:
-            case ast.keyword(arg="srcs", value=ast.Call(args=[listed, *_]) as glob) if include := keyword_of(
-                glob, "include"
-            ):
-                opening = rule[file.span(keyword).start : file.span(listed).start]
-                opening += b"" if b"\n" in opening else b"\n" + 2 * INDENT
-                lines.append(b"%s[],\n%s,\n%s)" % (opening, 2 * INDENT + file.span(include).of(rule), INDENT))
-            case ast.keyword(arg=attribute) if attribute in kept:
-                lines.append(file.span(keyword).of(rule))
-    return b"%s(\n%s)" % (file.span(call.func).of(rule), b"".join(INDENT + line + b",\n" for line in lines))
+    call = next(iter(file.calls()))
+    attributes = [argument("name", string(name))]
+    for item in call.args:
+        glob = item.value if name_of(item) == "srcs" and isinstance(item.value, cst.Call) else None
+        if glob and positional(glob) and (include := keyword_of(glob, "include")):
+            arguments = Brackets(glob.with_changes(args=[cst.Arg(cst.List([])), include]))
+            arguments.lay_out(INDENT)
+            arguments.keep_opening_of(Brackets(glob))
+            attributes.append(item.with_changes(value=arguments.node()))
+        elif name_of(item) in kept:
+            attributes.append(item)
+    return file.code(one_per_line(cst.Call(call.func, attributes), ""))
 
 
 def preamble(data: bytes) -> bytes:
     """The comment that opens the file and its `package()` call: what a new package takes over from a neighbour."""
-    file = EditedFile(data)
+    file = Parsed(data)  # the neighbour is only read, and need not be understood whole
     comment = re.match(rb"(?:#.*\n)+(?=\r?\n)", data[line_start(data, 0) :])
     parts = [comment[0]] if comment else []
-    parts += [file.span(call).of(data) + b"\n" for call in file.calls() if function_name(call) == "package"]
+    for statement in file.statements:
+        match statement:
+            case ast.Expr(value=ast.Call() as call) if function_name(call) == "package":
+                parts.append(file.span(call).of(data) + b"\n")
     return b"\n".join(parts).replace(b"\r\n", b"\n")
 
 
 def remove_rule(data: bytes, rule: str) -> list[Edit]:
     file = EditedFile(data)
-    return [file.removal(file.rule(rule))]
+    return [file.removal(file.calls()[file.rule(rule)])]
 
 
 def add_load(data: bytes, module: str, name: str) -> list[Edit]:
     file = EditedFile(data)
-    loads = [call for call in file.calls() if function_name(call) == "load" and call.args]
+    loads = _loads(file)
     for call in loads:
-        if text_of(call.args[0]) == module:
-            return _rewrite_load(file, call, sorted({name, *filter(None, map(text_of, call.args[1:]))}))
-    line = b"load(%s, %s)\n" % (quoted(module), quoted(name))
-    if not loads:
-        first = file.statements[0] if file.statements else None
-        start = file.span(first).start if first else len(data)
-        return [insertion(start, line + b"\n" if file.statements or not data else b"\n" + line)]
-    earlier = [call for call in loads if _load_key(text_of(call.args[0]) or "") < _load_key(module)]
-    return [insertion(line_end(data, file.span(earlier[-1]).end) if earlier else file.span(loads[0]).start, line)]
+        source, *names = (text_of(value) or "" for value in positional(call))
+        if source == module:
+            arguments = Brackets(call)
+            arguments.insert_after(sum(other < name for other in names), cst.Arg(string(name)))
+            return [] if name in names else [file.replacement(call, arguments.node())]
+    line = file.code(cst.Call(cst.Name("load"), [cst.Arg(string(module)), cst.Arg(string(name))])) + b"\n"
+    if earlier := [loads[call] for call in loads if _load_key(text_of(call.args[0].value) or "") < _load_key(module)]:
+        end = file.lines_of(earlier[-1]).end
+        return [insertion(end, line if data.endswith(b"\n", 0, end) else b"\n" + line)]
+    if loads:
+        return [insertion(file.span(next(iter(loads))).start, line)]
+    if file.module.body:
+        return [insertion(file.span(file.module.body[0]).start, line + b"\n")]
+    return [insertion(len(data), b"\n" + line if data else line + b"\n")]
 
 
 def remove_unused_loads(data: bytes, names: Iterable[str]) -> list[Edit]:
     file = EditedFile(data)
     unused = {name for name in names if not file.uses(name)}
-    edits = []
-    for call in file.calls():
-        loaded = [text for text in map(text_of, call.args[1:]) if text]
-        if function_name(call) == "load" and not unused.isdisjoint(loaded) and not call.keywords:
-            kept = [name for name in loaded if name not in unused]
-            edits += _rewrite_load(file, call, kept) if kept else [Edit(*whole_lines(data, file.span(call)))]
-    loads = [call for call in file.calls() if function_name(call) == "load"]
-    if edits and len(loads) == sum(not edit.text for edit in edits):
-        edits.append(Edit(edits[-1].end, line_end(data, edits[-1].end)))
+    loads = _loads(file)
+    edits, deleted = [], []
+    for call, statement in loads.items():
+        arguments = Brackets(call)
+        for index, value in reversed(list(enumerate(positional(call)))):
+            if index and text_of(value) in unused:
+                arguments.delete(index)
+        if len(arguments.items) == len(call.args):
+            continue
+        if len(arguments.items) > 1:
+            edits.append(file.replacement(call, arguments.node()))
+        else:
+            edits.append(Edit(*file.lines_of(statement)))
+            deleted.append(statement)
+    if deleted and len(deleted) == len(loads):
+        _, below = file.lines_around(deleted[-1])
+        edits += [Edit(*file.span(line)) for line in below[:1] if not line.comment]
     return edits
 
 
-def _rewrite_load(file: EditedFile, call: ast.Call, names: Sequence[str]) -> list[Edit]:
-    words = [file.span(call.args[0]).of(file.data), *map(quoted, names)]
-    words += [file.span(keyword).of(file.data) for keyword in call.keywords]
-    if call.lineno == call.end_lineno:
-        return [Edit(*file.span(call), b"load(%s)" % b", ".join(words))]
-    return [Edit(*file.span(call), b"load(\n%s)" % b"".join(INDENT + word + b",\n" for word in words))]
+def _loads(file: EditedFile) -> dict[cst.Call, cst.Expr]:
+    return {call: statement for call, statement in file.calls().items() if callee(call) == "load" and positional(call)}
 
 
 def _load_key(module: str) -> tuple[bool, bool, list[str]]:

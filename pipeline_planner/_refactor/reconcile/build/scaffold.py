@@ -135,10 +135,16 @@ class Scaffold:
             for name in (name for name in loads if re.search(rb"\b%s\(" % re.escape(encode(name)), rule)):
                 module = labels(self._draft.base).full(loads[name][0], model.directory)
                 module = module if loads[name][0].startswith(":") else loads[name][0]
-                self._draft.edit(package.build_file, rule_edits.add_load(self._text(package.build_file), module, name))
+                self._add_load(package.build_file, module, name)
         if call and (cmake_file := posixpath.join(directory, CMAKE_FILE)) in self._draft:
             marker = encode(self._editor.settings.cmake_end_marker)
             self._draft.edit(cmake_file, cmake.append_call(self._text(cmake_file), call, marker))
+
+    def _add_load(self, build_file: str, module: str, name: str) -> None:
+        try:
+            self._draft.edit(build_file, rule_edits.add_load(self._text(build_file), module, name))
+        except NotEditableError as error:
+            raise Refusal(RefusalKind.UNSUPPORTED, f"{build_file} cannot be edited: {error}.") from error
 
     def _ensure_package(self, directory: str, model: Target) -> None:
         """Gives the directory, and those between it and the nearest that has them, build files without targets."""
