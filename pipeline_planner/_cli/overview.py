@@ -66,13 +66,13 @@ def _shown_default(value: Any) -> Any:
 DEFAULT_PARAMETER = Parameter(negative=(), show_default=_shown_default)
 
 
-class Listing(NamedTuple):
+class OverviewLine(NamedTuple):
     group: Group
     help: str
     sort_key: int
 
 
-def listings() -> dict[str, Listing]:
+def listings() -> dict[str, OverviewLine]:
     """Where the overview shows each command, and what it says of it."""
     from pipeline_planner._refactor.engine.request import request_names, request_type
 
@@ -82,7 +82,7 @@ def listings() -> dict[str, Listing]:
         lines[kind.TOPIC][name.replace("_", "-")] = (kind.__doc__ or "").partition("\n")[0]
     groups = {job: Group(title, sort_key=index) for index, (job, title) in enumerate(_JOBS.items())}
     return {
-        name: Listing(groups[job], line, index)
+        name: OverviewLine(groups[job], line, index)
         for job in _JOBS
         for index, (name, line) in enumerate(lines[job].items())
     }

@@ -87,7 +87,7 @@ def _past(route: _Route, refusal: Obstructed) -> _Route | None:
     project, request = route.series.project, route.request
     helpers = helpers_left_behind(project, refusal)
     is_called = any(crossing.names_moved_code for crossing in refusal.crossings)
-    if helpers and (found := _rehoused(project, request, helpers)):
+    if helpers and (found := _helper_move(project, request, helpers)):
         return _Route(request, route.series.then(found[1]), (*route.helper_moves, found[0]))
     if is_called and not request.moves_calls and (placed := _placed(project, request)):
         return replace(route, request=placed)
@@ -96,7 +96,7 @@ def _past(route: _Route, refusal: Obstructed) -> _Route | None:
     return None
 
 
-def _rehoused(project: Project, request: MovePass, helpers: Sequence[Entity]) -> tuple[MoveSymbol, Plan] | None:
+def _helper_move(project: Project, request: MovePass, helpers: Sequence[Entity]) -> tuple[MoveSymbol, Plan] | None:
     """The first move of the helpers of one header that plans, if possible one that adds no warning."""
     group = [entity for entity in helpers if entity.home == helpers[0].home]
     second_best = None

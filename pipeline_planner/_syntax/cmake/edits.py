@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion, paragraph_at_end
 from pipeline_planner._syntax.build.comments import NO_COMMENTS, Comments
-from pipeline_planner._syntax.cmake.lexer import Argument, CMakeCommand, lex
+from pipeline_planner._syntax.cmake.lexer import CMakeArgument, CMakeCommand, lex
 from pipeline_planner._syntax.cmake.reader import read_cmake_file, starts_section
 from pipeline_planner._syntax.cmake.statement_edits import (
     argument_removal,
@@ -26,8 +26,8 @@ class TargetDeclaration:
         self._data = data
         self._commands = commands
         self.command = command
-        self._keywords: dict[str, Argument] = {}
-        self._sections: dict[str, list[Argument]] = {"": []}
+        self._keywords: dict[str, CMakeArgument] = {}
+        self._sections: dict[str, list[CMakeArgument]] = {"": []}
         current = ""
         for argument in command.arguments:
             if starts_section(argument.text, current, empty=not self._sections[current]):
@@ -123,11 +123,11 @@ class TargetDeclaration:
         following = line_end(self._data, end)
         return [Edit(start, end if self._data[end:following].strip() else following)]
 
-    def _entries(self, keyword: str) -> list[Argument]:
+    def _entries(self, keyword: str) -> list[CMakeArgument]:
         """Returns the entries of a list. Positional arguments start with the target's name, which is no entry."""
         return self._sections.get(keyword, [])[0 if keyword else 1 :]
 
-    def _after(self, anchor: Argument, word: bytes, indent: bytes, comments: Comments) -> Edit:
+    def _after(self, anchor: CMakeArgument, word: bytes, indent: bytes, comments: Comments) -> Edit:
         if self._ends_line(anchor):
             return insertion(line_end(self._data, anchor.end), comments.around(indent, word))
         return insertion(anchor.end, b"\n" + indent + word if starts_line(self._data, anchor.start) else b" " + word)
@@ -143,7 +143,7 @@ class TargetDeclaration:
             return insertion(anchor.end, b" %s %s" % (encode(keyword), word))
         return insertion(line_end(self._data, anchor.end), b"%s%s\n%s  %s\n" % (indent, encode(keyword), indent, word))
 
-    def _remove_elsewhere(self, entries: Sequence[Argument], text: str) -> Iterator[Edit]:
+    def _remove_elsewhere(self, entries: Sequence[CMakeArgument], text: str) -> Iterator[Edit]:
         """Removes an entry from the commands that extend the target, and from the variables that they and these entries
         lead to."""
         used, chosen = {entry.text for entry in entries}, set()
@@ -154,10 +154,10 @@ class TargetDeclaration:
                 used.update(entry.text for entry in listed_by(command))
         return remove_from_commands(self._data, self._commands, text, lambda command: command.start in chosen)
 
-    def _removal(self, argument: Argument) -> Edit:
+    def _removal(self, argument: CMakeArgument) -> Edit:
         return argument_removal(self._data, argument)
 
-    def _ends_line(self, argument: Argument) -> bool:
+    def _ends_line(self, argument: CMakeArgument) -> bool:
         return ends_line(self._data, argument)
 
 

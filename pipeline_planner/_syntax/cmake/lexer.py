@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 )
 
 
-class Argument(NamedTuple):
+class CMakeArgument(NamedTuple):
     text: str
     """The text without its quotes or brackets."""
     line: int
@@ -34,14 +34,14 @@ class CMakeCommand(NamedTuple):
     line: int
     start: int
     end: int
-    arguments: tuple[Argument, ...]
+    arguments: tuple[CMakeArgument, ...]
 
 
 def lex(data: bytes) -> tuple[list[CMakeCommand], list[Problem]]:
     commands: list[CMakeCommand] = []
     problems: list[Problem] = []
-    name: Argument | None = None
-    arguments: list[Argument] = []
+    name: CMakeArgument | None = None
+    arguments: list[CMakeArgument] = []
     line, depth = 1, 0
     for token in _TOKEN.finditer(data, line_start(data, 0)):
         kind = token.lastgroup
@@ -73,14 +73,14 @@ def lex(data: bytes) -> tuple[list[CMakeCommand], list[Problem]]:
     return commands, problems
 
 
-def _argument(token: re.Match[bytes], kind: str, line: int, problems: list[Problem]) -> Argument | None:
+def _argument(token: re.Match[bytes], kind: str, line: int, problems: list[Problem]) -> CMakeArgument | None:
     """Makes an argument from a token; None for a bracket comment."""
     text = token[kind]
     if kind == "word":
-        return Argument(decode(text), line, token.start(kind), token.end(), False)
+        return CMakeArgument(decode(text), line, token.start(kind), token.end(), False)
     if token["unclosed"] is not None or token["unquoted"] is not None:
         problems.append(Problem(line, "a quote or bracket is never closed"))
     if text.startswith(b"#"):
         return None
     width = 1 if kind == "quoted" else len(token["level"]) + 2
-    return Argument(decode(text[width:-width]), line, token.start(kind), token.end(), True)
+    return CMakeArgument(decode(text[width:-width]), line, token.start(kind), token.end(), True)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pipeline_planner._base.locations import Problem, decode
 from pipeline_planner._syntax.build.conditions import ALWAYS, OTHERWISE, Branch, Condition, negated
-from pipeline_planner._syntax.cmake.lexer import Argument, CMakeCommand, lex
+from pipeline_planner._syntax.cmake.lexer import CMakeArgument, CMakeCommand, lex
 
 MAX_EXPANSION = 1_000_000
 """Characters that one file's variables may expand to."""
@@ -129,7 +129,7 @@ class _Variables:
         self.exclusions: dict[Word, tuple[str, ...]] = {}
         self.expanded = 0
 
-    def expand(self, arguments: Sequence[Argument]) -> list[Word]:
+    def expand(self, arguments: Sequence[CMakeArgument]) -> list[Word]:
         words: list[Word] = []
         for text, line, *_ in arguments:
             if "${" not in text:

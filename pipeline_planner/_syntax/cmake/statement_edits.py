@@ -7,7 +7,7 @@ from pipeline_planner._base.locations import Span, encode, indentation, line_end
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._syntax.build.comments import comment_start, own_comment_start
 from pipeline_planner._syntax.build.conditions import Branch, Condition
-from pipeline_planner._syntax.cmake.lexer import Argument, CMakeCommand
+from pipeline_planner._syntax.cmake.lexer import CMakeArgument, CMakeCommand
 
 SCOPES = ("PUBLIC", "PRIVATE", "INTERFACE")
 _HERE = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/|\./")
@@ -18,7 +18,7 @@ def local_name(text: str) -> str:
     return text[found.end() :] if (found := _HERE.match(text)) else text
 
 
-def listed_by(command: CMakeCommand) -> list[Argument]:
+def listed_by(command: CMakeCommand) -> list[CMakeArgument]:
     """The entries of a command that fills a variable or extends a target."""
     if command.name == "list":
         return list(command.arguments[3 if command.arguments and command.arguments[0].text == "INSERT" else 2 :])
@@ -51,7 +51,7 @@ def command_removal(data: bytes, commands: Sequence[CMakeCommand], index: int) -
     return Edit(start, following if is_apart else lines.end)
 
 
-def argument_removal(data: bytes, argument: Argument) -> Edit:
+def argument_removal(data: bytes, argument: CMakeArgument) -> Edit:
     if starts_line(data, argument.start) and ends_line(data, argument):
         lines = whole_lines(data, Span(argument.start, argument.end))
         return Edit(own_comment_start(data, lines), lines.end)
@@ -62,7 +62,7 @@ def argument_removal(data: bytes, argument: Argument) -> Edit:
     return Edit(argument.start if commented else len(before.rstrip()), argument.end)
 
 
-def ends_line(data: bytes, argument: Argument) -> bool:
+def ends_line(data: bytes, argument: CMakeArgument) -> bool:
     return not data[argument.end : line_end(data, argument.end)].split(b"#")[0].strip()
 
 
