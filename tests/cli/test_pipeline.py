@@ -82,3 +82,13 @@ def test_bad_usage(root, arguments, message):
     code, _, err = planner("pipeline", *arguments, cwd=root)
     assert code == 2
     assert message in err
+
+
+def test_json_lists_each_call(root):
+    passes = json.loads(planner("pipeline", "whole", "--expand", "--format", "json", cwd=root).out)["passes"]
+    assert [(each["flag"], each["state"], each["inside"]) for each in passes] == [
+        ("a", "off", None),
+        ("tuned", "runs", None),
+        ("b", "runs", None),
+        ("c", "undecided", "b"),
+    ]

@@ -1,8 +1,8 @@
 """The answers of `planner pipeline`, as documents."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pipeline_planner._base.locations import Location
@@ -12,6 +12,10 @@ from pipeline_planner._pipelines.steps import Evaluation, OptionSetting, Pipelin
 from pipeline_planner._pipelines.terms import Ref, Term
 from pipeline_planner._pipelines.textual import option_text, value_text
 from pipeline_planner._render.documents.encoding import document
+
+State = Literal["runs", "off", "undecided"]
+
+_STATES: dict[bool | None, State] = {True: "runs", False: "off", None: "undecided"}
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,16 @@ class ShownGap:
     message: str
 
 
+@dataclass(frozen=True)
+class ListedCall:
+    flag: str
+    state: State
+    inside: str | None
+    """The flag of the pass that runs it from within itself."""
+    path: str
+    line: int
+
+
 @document("pipeline")
 @dataclass(frozen=True)
 class PipelineAnswer:
@@ -123,6 +137,8 @@ class PipelineAnswer:
     settings: list[ShownSetting]
     steps: list[ShownStep]
     warnings: list[ShownGap]
+    passes: list[ListedCall] = field(default_factory=list)
+    """Each call of `steps`, in order."""
 
 
 @document("pipeline-coverage")
@@ -146,13 +162,30 @@ def pipeline_answer(
 ) -> PipelineAnswer:
     evaluation = index.evaluate(pipeline, flags, options)
     given = index.given(evaluation, flags, options)
+    steps = _Tree(index, flags, expand, [pipeline], dict(evaluation.values)).steps(evaluation.steps, True)
     return PipelineAnswer(
         _listed(index.symbolic(pipeline)),
         evaluation.anchor,
         [_setting(setting, given) for setting in evaluation.settings],
-        _Tree(index, flags, expand, [pipeline], dict(evaluation.values)).steps(evaluation.steps, True),
+        steps,
         [ShownGap(*location, message) for location, message in evaluation.warnings],
+        list(listed_calls(steps)),
     )
+
+
+def listed_calls(
+    steps: Iterable[ShownStep], inside: str | None = None, reached: bool | None = True
+) -> Iterator[ListedCall]:
+    """Lists the passes in order, each before those that it runs. `reached` is whether the steps around them run."""
+    for step in steps:
+        runs = reached and step.runs if step.runs is not False else False
+        holder = step.name if step.kind == "pass" else inside
+        if step.kind == "pass":
+            yield ListedCall(step.name, _STATES[runs], inside, step.path, step.line)
+        for inner in step.at_run_time:
+            # It is not known which of these is chosen, nor whether any is.
+            yield from listed_calls(inner.steps or (), holder, None)
+        yield from listed_calls(step.steps, holder, runs)
 
 
 def coverage(places: Iterable[tuple[Location, str, str]]) -> Coverage:
