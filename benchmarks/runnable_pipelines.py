@@ -16,9 +16,9 @@ from pipeline_planner._experiments.comparing import compare_outputs
 from pipeline_planner._experiments.fitting import fitted
 from pipeline_planner._experiments.opt_tool import OptTool
 from pipeline_planner._experiments.runnable import runnable
-from pipeline_planner._experiments.schedule import ScheduledPass, parse_schedule
 from pipeline_planner._model.project import open_project
 from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.schedule import ScheduledPass, parse_schedule
 from pipeline_planner._profiles.experiments import Experiments
 
 OVERALL = "every pipeline that accepts the input"

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pipeline_planner._experiments.equivalence import GENERIC_FORM, fingerprint
 from pipeline_planner._experiments.opt_tool import OptTool, ToolRun
-from pipeline_planner._experiments.schedule import Schedule
+from pipeline_planner._pipelines.schedule import Schedule
 from pipeline_planner._profiles.experiments import Experiments
 
 Verdict = Literal["same", "different", "fails", "unstable"]

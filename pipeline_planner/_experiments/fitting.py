@@ -7,10 +7,10 @@ from typing import NamedTuple
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import counted, did_you_mean, listed
 from pipeline_planner._experiments.opt_tool import OptTool
-from pipeline_planner._experiments.schedule import Schedule
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import is_compiler_flag
+from pipeline_planner._pipelines.schedule import Schedule
 
 _NAMES_SHOWN = 5
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._experiments.schedule import Schedule
+from pipeline_planner._pipelines.schedule import Schedule
 
 _HELP_SECONDS = 60
 _HELP_ENTRY = re.compile(r"^( +)--([\w.-]+)", re.MULTILINE)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._experiments.runnable import runnable, schedule_of
-from pipeline_planner._experiments.schedule import Schedule
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.catalog import MODULE_OP
 from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.schedule import Schedule
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, flatten
 
 

@@ -17,11 +17,11 @@ from pipeline_planner._base.progress import progress
 from pipeline_planner._experiments.fitting import fitted, mismatches
 from pipeline_planner._experiments.opt_tool import OptTool, ToolRun, require_inputs, run_program
 from pipeline_planner._experiments.runnable import runnable
-from pipeline_planner._experiments.schedule import Schedule, ScheduledPass, parse_schedule
 from pipeline_planner._experiments.shrinking import Indexes, shrink
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.schedule import Schedule, ScheduledPass, parse_schedule
 from pipeline_planner._pipelines.settings import assignments
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from pipeline_planner._experiments.schedule import Schedule, ScheduledPass, read_options
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.schedule import Schedule, ScheduledPass, read_options
 from pipeline_planner._pipelines.steps import Evaluation, PipelineStep, flatten
 from pipeline_planner._pipelines.textual import omissions, textual_pass
 from pipeline_planner._profiles.experiments import Experiments

@@ -11,8 +11,8 @@ from pipeline_planner._experiments.comparing import Trial, compare_outputs
 from pipeline_planner._experiments.fitting import fitted, mismatches, with_flags
 from pipeline_planner._experiments.opt_tool import OptTool, require_inputs
 from pipeline_planner._experiments.orders import Side, orders
-from pipeline_planner._experiments.schedule import Schedule
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.schedule import Schedule
 from pipeline_planner._profiles.experiments import Experiments
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import require_fresh

@@ -14,7 +14,7 @@ from pipeline_planner._pipelines.catalog import Catalog
 from pipeline_planner._pipelines.definition_index import definition_index
 from pipeline_planner._pipelines.names import names_of, with_unique_names
 from pipeline_planner._pipelines.query_cache import QueryCache
-from pipeline_planner._pipelines.settings import filled_in, parse_value
+from pipeline_planner._pipelines.settings import filled_in, flag_names, flag_values, parse_value
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, PipelineStep, flatten
 from pipeline_planner._pipelines.terms import Ref, Term
 from pipeline_planner._pipelines.usage import Reach, Usage, reaching, summarise
@@ -68,8 +68,7 @@ class Pipelines:
     def evaluate_behind(self, step: PipelineStep, pipeline: Pipeline, flags: Mapping[str, str]) -> Evaluation:
         """One of `behind(step)`, under these flags and the options that the step gives its pass."""
         evaluation = self.symbolic(pipeline)
-        read = (s for s in evaluation.settings if s.ref.kind == "flag" and s.ref.name in flags)
-        given = {setting.ref: parse_value(setting, flags[setting.ref.name]) for setting in read}
+        given = flag_values(evaluation.settings, flags)
         given |= {Ref("option", option.name): option.value for option in step.options}
         return self._filled_in(evaluation, given)
 
@@ -87,15 +86,14 @@ class Pipelines:
 
     def given(self, evaluation: Evaluation, flags: Mapping[str, str], options: Mapping[str, str]) -> dict[Ref, Term]:
         """The values of the settings that the user named. One that exists and decides nothing here is let through."""
-        values: dict[Ref, Term] = {}
-        for is_flag, texts in ((True, flags), (False, options)):
-            known = {s.ref.name: s for s in evaluation.settings if (s.ref.kind == "flag") == is_flag}
-            for name, text in texts.items():
-                if name in known:
-                    values[known[name].ref] = parse_value(known[name], text)
-                else:
+        read = {name for s in evaluation.settings if s.ref.kind == "flag" for name in flag_names(s)}
+        own = {s.ref.name: s for s in evaluation.settings if s.ref.kind != "flag"}
+        for is_flag, names, known in ((True, flags, read), (False, options, own.keys())):
+            for name in names:
+                if name not in known:
                     self._check_unused(evaluation, name, is_flag, known)
-        return values
+        values = {own[name].ref: parse_value(own[name], text) for name, text in options.items() if name in own}
+        return flag_values(evaluation.settings, flags) | values
 
     def everything(self) -> list[Evaluation]:
         return [self.symbolic(pipeline) for pipeline in progress(self.all, "Evaluating pipelines")]

@@ -10,6 +10,8 @@ from pipeline_planner._pipelines.terms import Ref, Term, Unknown
 
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
+LEVELS = ("O0", "O1", "O2", "O3")
+
 
 def assignments(texts: Iterable[str]) -> dict[str, str]:
     """Parses `NAME=VALUE` arguments. A name that is given twice makes a list, as it does for the compiler."""
@@ -30,6 +32,33 @@ def parse_value(setting: Setting, text: str) -> Term:
     return _scalar(setting, text)
 
 
+def flag_names(setting: Setting) -> tuple[str, ...]:
+    """All the flags that can change a setting."""
+    return setting.ref.name, *setting.aliases, *setting.level_flags
+
+
+def flag_values(settings: Iterable[Setting], flags: Mapping[str, str]) -> dict[Ref, Term]:
+    """The settings that these flags set: by name, by an alias, or else through an optimisation level."""
+    values = {}
+    for setting in (each for each in settings if each.ref.kind == "flag"):
+        if texts := [text for name, text in flags.items() if name == setting.ref.name or name in setting.aliases]:
+            values[setting.ref] = parse_value(setting, ",".join(texts) if setting.type == "list" else texts[-1])
+        elif chooser := next((name for name in setting.level_flags if name in flags), None):
+            values[setting.ref] = default_at(setting, require_level(chooser, flags[chooser]))
+    return values
+
+
+def default_at(setting: Setting, level: str) -> Term:
+    """A flag's default at an optimisation level."""
+    return next((value for lowest, value in reversed(setting.levels) if lowest <= level), setting.default)
+
+
+def require_level(flag: str, text: str) -> str:
+    if text not in LEVELS:
+        raise InputError(f"--{flag} is one of {', '.join(LEVELS)}, not {text!r}")
+    return text
+
+
 def filled_in(evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
     values = {setting.ref: given.get(setting.ref, setting.default) for setting in evaluation.settings}
     # A parameter without a default stays as it is, so that it can still be named.
@@ -44,6 +73,7 @@ def _substitute(steps: Iterable[PipelineStep], values: Mapping[Ref, Term]) -> tu
             children=_substitute(step.children, values),
             options=tuple(option._replace(value=terms.substitute(option.value, values)) for option in step.options),
             condition=step.guard,
+            arguments=tuple(terms.substitute(argument, values) for argument in step.arguments),
         )
         for step in steps
     )

@@ -35,6 +35,10 @@ class Setting(NamedTuple):
     variable: str  # as C++ names it: `clEnableFoo`, `TransformOptions::dataTiling`
     description: str = ""
     choices: tuple[tuple[str, Term], ...] = ()  # (as typed on the command line, value)
+    aliases: tuple[str, ...] = ()  # the other flags that are stored in the same field
+    deprecation: str | None = None  # what the compiler advises when this flag is used
+    levels: tuple[tuple[str, Term], ...] = ()  # the default from each optimisation level on: ("O2", True)
+    level_flags: tuple[str, ...] = ()  # the flags that choose that level; the first one that is given counts
 
 
 class OptionSetting(NamedTuple):
@@ -81,6 +85,7 @@ class PipelineStep(NamedTuple):
     repeats: str = ""  # the header of a loop of unknown length around the step
     offset: int = 0  # in bytes, of the dot of `.addPass(...)`
     condition: Term = True  # once settings are filled in: what `guard` was before
+    arguments: tuple[Term, ...] = ()  # of a slot: those of the call, in order
 
     @property
     def runs(self) -> bool | None:

@@ -22,6 +22,10 @@ class PipelineConventions:
     """The method in which an options struct binds its fields to flags."""
     flag_getter: str = ""
     """What follows an options struct's name to get the instance that is bound to flags."""
+    level_flag: str = ""
+    """The flag that sets every optimisation level that has not been set by its own flag."""
+    deprecation: str = ""
+    """The argument of a flag's binding that marks it as deprecated."""
     macros: dict[str, bool] = field(default_factory=dict)
     """Patterns of macro names, and whether an ordinary build defines them."""
     anchors: dict[str, str] = field(default_factory=dict)

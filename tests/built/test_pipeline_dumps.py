@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from pipeline_planner._experiments.schedule import parse_schedule
+from pipeline_planner._pipelines.schedule import parse_schedule
 from tests.trees import planner
 
 GLOBAL = "iree-global-optimization-transformation-pipeline"

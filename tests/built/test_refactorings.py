@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from pipeline_planner._experiments.schedule import parse_schedule
+from pipeline_planner._pipelines.schedule import parse_schedule
 from tests.trees import git, planner
 
 WHOLE = "iree-transformation-pipeline"

@@ -118,3 +118,35 @@ def test_a_setting_that_exists_and_decides_nothing_is_a_warning():
 
 def test_assignments():
     assert assignments(["--a=1", "b", "c=x=y", "a=2"]) == {"a": "1,2", "b": "", "c": "x=y"}
+
+
+LEVELLED = """
+struct StageOptions {
+  llvm::OptimizationLevel level = llvm::OptimizationLevel::O0;
+  bool fuse = false;
+  void bindOptions(OptionsBinder &binder) {
+    auto at = binder.optimizationLevel("stage-level", level);
+    binder.opt<bool>("old-fuse", fuse, Deprecated("use --fuse"));
+    binder.opt<bool>("fuse", fuse, {at(llvm::OptimizationLevel::O0, false), at(llvm::OptimizationLevel::O2, true)});
+  }
+};
+"""
+
+
+@pytest.mark.parametrize(
+    ("flags", "passes"),
+    [
+        ({}, ""),
+        ({"iree-opt-level": "O1"}, ""),
+        ({"iree-opt-level": "O3"}, "a"),
+        ({"iree-opt-level": "O3", "stage-level": "O1"}, ""),
+        ({"stage-level": "O2"}, "a"),
+        ({"fuse": "false", "iree-opt-level": "O3"}, ""),
+        ({"old-fuse": "true"}, "a"),
+        ({"old-fuse": "true", "fuse": "false"}, ""),
+    ],
+)
+def test_optimisation_levels_and_aliases(flags, passes):
+    levelled = tree("if (StageOptions::FromFlags::get().fuse) pm.addPass(createAPass());", LEVELLED)
+    assert printed(levelled, **flags) == passes
+    assert levelled.warnings == []

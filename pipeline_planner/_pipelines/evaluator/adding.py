@@ -15,6 +15,7 @@ from pipeline_planner._pipelines.evaluator.values import (
     Value,
     alternatives,
     as_condition,
+    is_term,
     reachable,
     text_of,
 )
@@ -85,11 +86,12 @@ def mark_run(m: Machine, manager: Manager) -> None:
 
 def add_slot(m: Machine, values: list[Value], name: str, site: BodyNode, filled_by: str = "") -> None:
     """Adds a slot to each pass manager that is handed to code that cannot be seen."""
+    arguments = tuple(value if is_term(value) else Unknown("an object") for value in values)
     for condition, one in (pair for value in values for pair in alternatives(value)):
         for target in reachable([one]):
             if isinstance(target, Target):
                 with m.under(condition):
-                    target.append(m.new_step("slot", name, site)._replace(factory=filled_by))
+                    target.append(m.new_step("slot", name, site)._replace(factory=filled_by, arguments=arguments))
                 if isinstance(target, Manager):
                     target.is_used = True
 

@@ -10,7 +10,7 @@ from pipeline_planner._pipelines.evaluator.types import Type, resolve, struct_an
 from pipeline_planner._pipelines.evaluator.values import Modifier, Value, as_term
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._pipelines.terms import Enumerator, Ref, SettingKind, Term, Unknown
-from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name, walk
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name, spell, walk
 
 MODIFIERS = ("init", "list_init", "desc", "values", "clEnumValN", "clEnumVal", "location")
 
@@ -69,9 +69,9 @@ def enumerators(m: Machine, enum: Found) -> dict[str, Enumerator]:
 def bound_flag(m: Machine, struct: Found, field: str, default: Term, held: Type) -> Ref | None:
     """The flag that the struct's binder method stores in `field`."""
     for binder in _binders(m, struct):
-        for call in binding_calls(m, binder):
-            if bound_field(call) == field:
-                return register(m, binding(m, binder, call, default, held))
+        if calls := [call for call in binding_calls(m, binder) if bound_field(call) == field]:
+            current = min(calls, key=lambda call: _deprecation(m, call) is not None)
+            return register(m, binding(m, binder, current, default, held))
     return None
 
 
@@ -96,11 +96,38 @@ def binding(m: Machine, binder: Found, call: BodyNode, default: Term, held: Type
     arguments = [flag.text, *(m.evaluate_at(binder.place, node) for node in rest if node.kind == "chain")]
     setting = declared(m, "flag", held, arguments, Location(binder.path, flag.line))
     has_own_default = any(isinstance(a, Modifier) and a.name == "init" for a in arguments)
-    return setting._replace(
+    field = spell(call.children[2])
+    aliases = (other.children[1].text for other in binding_calls(m, binder) if spell(other.children[2]) == field)
+    return _with_levels(m, binder, call, setting)._replace(
+        aliases=tuple(alias for alias in aliases if alias != flag.text),
+        deprecation=_deprecation(m, call),
         default=setting.default if has_own_default else default,
         type="list" if call.text == "list" else "enum" if setting.choices else kind_of(held),
         variable=f"{binder.definition.scope}::{bound_field(call)}",
     )
+
+
+def _deprecation(m: Machine, call: BodyNode) -> str | None:
+    for modifier in call.children[3:]:
+        if modifier.kind == "chain" and last_name(modifier.children[0].text) == m.conventions.deprecation:
+            return "".join(node.text for node in walk(modifier) if node.kind == "string")
+    return None
+
+
+def _with_levels(m: Machine, binder: Found, call: BodyNode, setting: Setting) -> Setting:
+    """Adds the defaults of `{at(O0, false), at(O2, true)}`, where `auto at = binder.level("flag", field)`."""
+    items = (item for argument in call.children[3:4] if argument.kind == "list" for item in argument.children)
+    pairs = [item.children for item in items if item.kind == "chain" and len(item.children[1].children) == 2]
+    if not pairs:
+        return setting
+    levels = {
+        last_name(level.text): as_term(m.evaluate_at(binder.place, value))
+        for level, value in (brackets.children for _, brackets, *_ in pairs)
+    }
+    scopes = (n for n in walk(m.definitions.body(binder)) if n.kind == "declare" and n.text == pairs[0][0].text)
+    own = [node.text for scope in scopes for node in walk(scope) if node.kind == "string"][:1]
+    flags = tuple(filter(None, (*own, m.conventions.level_flag)))
+    return setting._replace(levels=tuple(sorted(levels.items())), level_flags=flags)
 
 
 def flag_stored_in(m: Machine, variable: Found) -> Found | None:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._experiments.schedule import Schedule, ScheduledPass, parse_schedule
+from pipeline_planner._pipelines.schedule import Schedule, ScheduledPass, parse_schedule
 
 FUNCTIONS = ("func.func", "util.initializer")
 
