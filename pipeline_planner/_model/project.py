@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import choose
+from pipeline_planner._base.paths import directories_above
 from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._model.build.compile_commands import DATABASE_FILE
 from pipeline_planner._model.file_kinds import BUILD_FILES, CODE_SUFFIXES
@@ -65,6 +66,14 @@ class Project:
         if self.base:
             return self.base.upstream
         return next((found for found in self._upstreams_here() if found.include), UpstreamDirectories())
+
+    def is_directory(self, path: str) -> bool:
+        """Whether any file of the repository lies below `path`."""
+
+        def directories() -> set[str]:
+            return {above for file in self.source.paths for above in directories_above(file)}
+
+        return path in self.memo("directories", directories)
 
     def read(self, path: str) -> bytes:
         return self.source.read(path)

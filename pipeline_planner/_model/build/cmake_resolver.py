@@ -24,11 +24,14 @@ class CMakeResolver:
 
     def spelling(self, target: Target, user: Target) -> str:
         """How a CMake target names another as its dep."""
-        scope = self._scope(target.directory)
+        is_beside = target.directory == user.directory and not self._is_global(target)
+        return f"::{target.name}" if is_beside else self.full_name(target)
+
+    def full_name(self, target: Target) -> str:
+        """How a CMake target of another directory names it."""
         if self._is_global(target):
             return target.name
-        if target.directory == user.directory:
-            return f"::{target.name}"
+        scope = self._scope(target.directory)
         return scope if scope and scope.endswith(f"::{target.name}") else f"{scope}::{target.name}"
 
     def _label(self, written: str, user: Target) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._model.cpp.entities import Entity, entities
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.commands.move_symbol import find_entities
+from pipeline_planner._refactor.commands.move_symbol import find_entities, new_names
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.planning import plan
 from pipeline_planner._refactor.recovery.obstacles import Obstructed
@@ -19,7 +19,7 @@ _MAX_WIDENINGS = 4
 
 
 def recover(project: Project, request: MoveSymbol, refusal: Refusal) -> Plan:
-    if isinstance(refusal, Obstructed | SharedHelperRefusal):
+    if isinstance(refusal, Obstructed | SharedHelperRefusal) and not request.definitions_only:
         refusal.ways_forward = tuple(_ways_forward(project, request, refusal))
     raise refusal
 
@@ -34,7 +34,9 @@ def widened(project: Project, request: MoveSymbol) -> tuple[MoveSymbol, Plan] | 
             needed = [entity for entity in _must_go_too(project, refusal) if entity not in moving]
             if not needed:
                 return None
-            request = request_for(project, [*moving, *needed], request.to, request.allow)
+            wider = request_for(project, [*moving, *needed], request.to)
+            renames = [f"{entity.name}={name}" for entity, name in new_names(request, moving).items()]
+            request = replace(wider, namespace=request.namespace, rename=tuple(renames), allow=request.allow)
         except (Refusal, InputError):  # no command names some sets, such as one of two specialisations
             return None
     return None

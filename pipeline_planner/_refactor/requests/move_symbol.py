@@ -21,7 +21,12 @@ class MoveSymbol(Request):
         tuple[str, ...], Argument("Each may be qualified. A function's name means all its overloads in one file.")
     ]
     origin: Annotated[
-        str | None, Option("The file that declares them, where the names alone are ambiguous.", "--from")
-    ] = field(default=None, kw_only=True)
+        tuple[str, ...], Option("A file that declares them, where the names alone are ambiguous.", "--from")
+    ] = field(default=(), kw_only=True)
     to: Annotated[str, Option("The header to move them to, or the one source that uses them.")]
     create: Annotated[bool, Option("Make the header if it does not exist.")] = False
+    namespace: Annotated[str, Option("The namespace to put them in. By default, that of the destination.")] = ""
+    rename: Annotated[tuple[str, ...], Option("NAME=NEW: a new name. With one symbol, just NEW.")] = ()
+    definitions_only: Annotated[
+        bool, Option("Move only their bodies, to the source that --to names. Members can be named.")
+    ] = False

@@ -30,7 +30,7 @@ _CALL = re.compile(rb"\s*\(")
 _ARGUMENT_TOKEN = re.compile(rb"[][(){},<]")
 _TRAILING_RETURN = re.compile(rb"(?:\)|const|mutable|noexcept)\s+$")
 _MAX_CALL_BYTES = 4000
-_KEYWORDS = frozenset(
+KEYWORDS = frozenset(
     """alignas alignof auto bool break case catch char class const const_cast constexpr continue decltype default delete
     do double dynamic_cast else enum explicit extern false final float for friend goto if inline int long mutable
     namespace new noexcept nullptr operator override private protected public reinterpret_cast return short signed
@@ -135,7 +135,7 @@ def names_in(code: bytes) -> Iterator[Reference]:
         names = tuple(part[0].decode() for part in parts)
         # `object.Base::member` names its class as any other code would.
         member = found["member"] if len(names) == 1 or (found["member"] or b"").endswith(b"::") else None
-        if (not member or _is_return_type(code, found.start(), member)) and names[0] not in _KEYWORDS:
+        if (not member or _is_return_type(code, found.start(), member)) and names[0] not in KEYWORDS:
             call = _CALL.match(code, end)
             offsets = tuple(part.start() for part in parts)
             arguments = _count_arguments(code, call.end()) if call else None

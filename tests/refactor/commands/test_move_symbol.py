@@ -27,7 +27,7 @@ def with_code(**code):
 
 def moved(*names, to=f"{HOME}.h", origin=None, create=False, **code):
     base = sample_project(with_code(**code))
-    return Planned(base, plan(base, MoveSymbol(names, path(to), create, origin=origin and path(origin))))
+    return Planned(base, plan(base, MoveSymbol(names, path(to), create, origin=(path(origin),) if origin else ())))
 
 
 def refusal(*names, **options):
@@ -266,7 +266,7 @@ def test_a_private_twin_beside_the_destination_gives_way():
         "namespace mlir::iree_compiler::IREE::LinalgExt {\n\nstatic int one() { return %d; }\n\nint n = one();\n\n}\n"
     )
     code = with_code(h="int one();", cpp="int one() { return 1; }")
-    request = MoveSymbol(("one",), path(f"{HOME}.h"), origin=path(f"{ORIGIN}.h"))
+    request = MoveSymbol(("one",), path(f"{HOME}.h"), origin=(path(f"{ORIGIN}.h"),))
     base = sample_project(code, {neighbour: text % 1})
     after = Planned(base, plan(base, request))
     assert "static" not in after[neighbour] and "int n = one();" in after[neighbour]

@@ -33,6 +33,7 @@ from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.build.cmake_editor import spellings
 from pipeline_planner._refactor.reconcile.build.deps import functions_from
 from pipeline_planner._refactor.reconcile.build.moved_code import moved_code
+from pipeline_planner._refactor.reconcile.build.packages import moved_label
 from pipeline_planner._rules.waivers import is_waived
 from pipeline_planner._syntax.cmake.edits import add_subdirectory, remove_subdirectory
 from pipeline_planner._syntax.lit.run_lines import read_lit
@@ -58,6 +59,7 @@ class _BuildCheck:
         self._before, self._graph = build_graph(self._base), build_graph(self._project)
         self._changes = draft.changes()
         self._changed = self._changes.paths
+        self._old_labels = {new: old for old in self._before.targets if (new := moved_label(draft, old)) != old}
 
     def faults(self) -> Iterator[_Fault]:
         for path in sorted(self._changes.written):
@@ -69,8 +71,10 @@ class _BuildCheck:
         yield from self._listed_and_gone()
         yield from self._deps_on_removed_targets()
         for target in self._touched_targets():
-            old = self._before.targets.get(target.label)
+            old = self._before.targets.get(self._old_labels.get(target.label, target.label))
             yield from self._hidden_deps(old, target)
+            if target.label in self._old_labels:  # its package moved whole, with whatever faults its lists had
+                continue
             yield from self._unmirrored_deps(old, target)
             if target.complete and target.kind in CODE_KINDS:
                 yield from self._includes_without_dep(old, target)
@@ -143,7 +147,7 @@ class _BuildCheck:
     def _deps_on_removed_targets(self) -> Iterator[_Fault]:
         for label in sorted(self._before.targets.keys() - self._graph.targets.keys()):
             for old in self._before.dependents(label):
-                user = self._graph.targets.get(old.label)
+                user = self._graph.targets.get(moved_label(self._draft, old.label))
                 written = {dep.written for dep in old.deps if dep.label == label}
                 for dep in (dep for dep in (user.deps if user else ()) if dep.written in written):
                     what = f"{self._name(old.label)} would still depend on {dep.written}, which is gone"
@@ -287,7 +291,10 @@ class _BuildCheck:
 
     def _new_drift(self) -> Iterator[_Fault]:
         for directory in sorted({posixpath.dirname(path) for path in self._changed} & self._graph.packages.keys()):
-            package, old = self._graph.packages[directory], self._before.packages.get(directory)
+            package = self._graph.packages[directory]
+            old = self._before.packages.get(
+                posixpath.dirname(self._draft.old_path(package.build_file) or f"{directory}/")
+            )
             known = {(one.target, one.attribute, one.word) for one in drift(self._base, old)} if old else set()
             for one in drift(self._project, package):
                 if (one.target, one.attribute, one.word) not in known:

@@ -50,7 +50,20 @@ def dep_precedent(editor: BuildEditor, project: Project, target: Target, label: 
     conditions = simplified(in_full(draft.base, origin, within(origin, origin.conditions_of_dep(label))))
     if conditions != ALWAYS and label in _always_needed(project, target):
         conditions = ALWAYS
-    style = ListingStyle(comments, conditions, origin.build_file)
+    return _precedent(editor, origin, label, ListingStyle(comments, conditions, origin.build_file))
+
+
+def dep_as_listed(editor: BuildEditor, target: Target, dep: Dep) -> Precedent:
+    """How a target of the base lists a dep, for one that takes its place."""
+    base = editor.draft.base
+    conditions = simplified(in_full(base, target, within(target, [dep.condition])))
+    style = ListingStyle(comments_of(base.read(target.build_file), dep.line), conditions, target.build_file)
+    return _precedent(editor, target, dep.label, style)
+
+
+def _precedent(editor: BuildEditor, origin: Target, label: str, style: ListingStyle) -> Precedent:
+    """Adds to a dep's style how CMake lists it."""
+    base, (comments, conditions, _) = editor.draft.base, style
     if origin.is_cmake:
         return Precedent(ListingStyle(comments), style)
     counterpart = cmake_counterpart(base, origin) if conditions != ALWAYS else None

@@ -216,9 +216,9 @@ class _Lister:
             and (target.directory == directory or any(posixpath.dirname(file) == directory for file in target.files))
         ]
 
-    def _affinity(self, path: str, target: Target) -> tuple[bool, bool, bool, int, int]:
+    def _affinity(self, path: str, target: Target) -> tuple[bool, bool, bool, bool, int, int]:
         """Scores how well a target suits a file. A header belongs with its source, a source with its header or its
-        generated code; otherwise size decides."""
+        generated code, and new text with the file that it came from; otherwise size decides."""
         graph, stem = build_graph(self._project), posixpath.splitext(path)[0]
         headers = (include.header for include in include_graph(self._project).of(path))
         generated = (header for header in headers if header and header.endswith(GENERATED_SUFFIX))
@@ -227,6 +227,7 @@ class _Lister:
             not target.testonly,
             any(posixpath.splitext(file)[0] == stem for file in (target.files if target.sources else ())),
             bool(target.sources) and not makers.isdisjoint([target.label, *(dep.label for dep in target.deps)]),
+            bool(target.sources) and any(run.origin.path in target.files for run in self._draft.text(path).runs),
             len(target.sources),
             len(target.files),
         )

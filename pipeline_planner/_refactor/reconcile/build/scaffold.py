@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import decode, encode
+from pipeline_planner._base.paths import is_within
 from pipeline_planner._edits.edit import apply_edits, paragraph_at_end
 from pipeline_planner._model.build.cmake_mirror import cmake_file_beside
 from pipeline_planner._model.build.labels import labels, short_label
@@ -88,6 +89,18 @@ class Scaffold:
             self._draft.edit(cmake_file, call.removal())
         self._draft.step(f"Remove the target {self._editor.name(target.label)}", why)
         self._remove_if_empty(target.directory)
+
+    def move_subdirectory(self, old: str, new: str) -> None:
+        """Makes the build enter a moved directory at its new place, and no longer at its old one."""
+        (old_parent, old_name), (parent, name) = posixpath.split(old), posixpath.split(new)
+        if posixpath.join(new, CMAKE_FILE) in self._draft:
+            above = self._base.package_of(old)
+            models = (t for t in self._base.targets.values() if above and is_within(t.directory, old_parent))
+            if (model := next(models, None)) and posixpath.join(parent, CMAKE_FILE) not in self._draft:
+                self._ensure_package(parent, model)
+            self._add_subdirectory(posixpath.join(parent, CMAKE_FILE), name)
+        if (cmake_file := posixpath.join(old_parent, CMAKE_FILE)) in self._draft:
+            self._draft.edit(cmake_file, cmake.remove_subdirectory(self._text(cmake_file), old_name))
 
     def _remove_if_empty(self, directory: str) -> None:
         project = self._draft.project

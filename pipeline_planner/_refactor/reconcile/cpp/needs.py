@@ -30,7 +30,12 @@ class IncludeNeed(NamedTuple):
 
 def needs_of(intents: Intents, path: str) -> list[IncludeNeed]:
     def compute() -> list[IncludeNeed]:
-        return [*_of_names(intents, path), *_of_macros(intents, path), *_of_unnamed(intents, path)]
+        return [
+            *_of_names(intents, path),
+            *_of_macros(intents, path),
+            *_of_unnamed(intents, path),
+            *_of_definitions(intents, path),
+        ]
 
     return intents.draft.project.memo((needs_of, intents, path), compute)
 
@@ -124,6 +129,17 @@ def _of_unnamed(intents: Intents, path: str) -> Iterator[IncludeNeed]:
                 if was_seen and (entity is None or entity.is_private):
                     was_certain = _was_certain(intents, Origin(origin, last.declaration.span.start), {part.path})
                     yield IncludeNeed(files, what, end.declaration.span.end, was_certain)
+
+
+def _of_definitions(intents: Intents, path: str) -> Iterator[IncludeNeed]:
+    """A definition from another file needs its declaration, or a constant would be private and a mismatch unseen."""
+    known = entities(intents.draft.base)
+    for origin, code in _code_by_origin(intents, path).items():
+        for old, new in code if origin != intents.draft.old_path(path) and path.endswith(SOURCE_SUFFIXES) else ():
+            entity = known.of(old) if old.declaration.kind in ("function", "variable") else None
+            declared = [part for part in known.parts(entity) if part.path == entity.home != origin] if entity else []
+            if files := frozenset(copy.path for part in declared for copy in intents.tracer.copies(part)):
+                yield IncludeNeed(files, old.declaration.name, new.declaration.span.start, True)
 
 
 def _code_by_origin(intents: Intents, path: str) -> dict[str, list[tuple[Part, Part]]]:

@@ -232,7 +232,8 @@ def create_cpp_file(draft: Draft, path: str, scope: Scope, like: str) -> None:
         guard = free_guard(draft.project, graph.spelling(path))
         text = f"#ifndef {guard}\n#define {guard}\n\n{body}\n#endif // {guard}\n"
     else:
-        text = f'#include "{graph.spelling(posixpath.splitext(path)[0])}.h"\n\n{body}'
+        header = f"{posixpath.splitext(path)[0]}.h"
+        text = f'#include "{graph.spelling(header)}"\n\n{body}' if header in draft else body
     draft.create(path, encode(licence_header(draft.project, like) + text))
 
 

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode, encode
+from pipeline_planner._edits.edit import Edit
+from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.macros import macros
+from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.project import Project
+from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._syntax.cpp.outline import Declaration
 
 _OPENING_COMMENT = re.compile(rb"(?://(?!\s*[=-]{3})[^\n]*\n)+|/\*.*?\*/[ \t\r]*\n", re.DOTALL)
@@ -31,6 +35,16 @@ def free_guard(project: Project, spelled: str) -> str:
     """The usual guard of a new header, with a number if a macro of the tree has that name."""
     guards = (include_guard(spelled, ending) for ending in chain(["_H_"], (f"_{n}_H_" for n in count(2))))
     return next(guard for guard in guards if guard not in macros(project).named)
+
+
+def rename_guard(draft: Draft, header: str) -> None:
+    """Gives a moved header the guard of its new path."""
+    found = scans(draft.project).get(header)
+    spelled = include_graph(draft.base).spelling(header)
+    if found and found.guard and found.guard.rstrip("_") != include_guard(spelled).rstrip("_"):
+        guard = encode(free_guard(draft.project, spelled))
+        words = re.finditer(rb"\b%s\b" % encode(found.guard), draft.text(header))
+        draft.edit(header, [Edit(*word.span(), guard) for word in words])
 
 
 def in_namespace(namespace: str, body: str) -> str:

@@ -128,9 +128,14 @@ def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
 
 
 def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[Part], list[Part], list[Part]]:
-    """The entities' own parts, those of the private helpers that move with them, and those to copy."""
+    """The entities' own parts, followed by their `private_helpers`."""
+    parts = [part for entity in moving for part in entities(draft.project).parts(entity)]
+    return parts, *private_helpers(draft, parts, moving)
+
+
+def private_helpers(draft: Draft, parts: Sequence[Part], moving: Sequence[Entity]) -> tuple[list[Part], list[Part]]:
+    """The private helpers that move with `parts`, and those that are copied because other code needs them too."""
     known = entities(draft.project)
-    parts = [part for entity in moving for part in known.parts(entity)]
 
     def is_helper(entity: Entity) -> bool:
         return entity.is_private and entity not in moving
@@ -140,7 +145,7 @@ def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[
     copy_or_refuse(draft, shared)
     if own:
         draft.step(f"Take along {listed(names_of(own))}", "only the moved code uses these private helpers")
-    return parts, [p for entity in own for p in known.parts(entity)], [p for e in shared for p in known.parts(e)]
+    return [p for entity in own for p in known.parts(entity)], [p for e in shared for p in known.parts(e)]
 
 
 def _with_attached(draft: Draft, moving: Sequence[Entity]) -> list[Entity]:

@@ -1,7 +1,6 @@
 """Moves the C++ of passes into another component."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -19,7 +18,7 @@ from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.includes import follow_moved_headers
 from pipeline_planner._refactor.steps.cpp.declaration_moves import DeclarationMover, create_cpp_file, names_of
-from pipeline_planner._refactor.steps.cpp.new_files import free_guard
+from pipeline_planner._refactor.steps.cpp.new_files import rename_guard
 from pipeline_planner._refactor.steps.cpp.symbol_moves import (
     copy_or_refuse,
     move_to_header,
@@ -218,10 +217,7 @@ class _Mover:
         draft, new_path = self._draft, self._beside(path)
         draft.move(path, new_path)
         draft.step(f"Move {self._short(path)} to {self._short(new_path)}", "all of it belongs to the moved code")
-        if old := scans(draft.project)[new_path].guard:
-            guard = encode(free_guard(draft.project, include_graph(draft.base).spelling(new_path)))
-            spelled = re.finditer(rb"\b%s\b" % encode(old), draft.text(new_path))
-            draft.edit(new_path, [Edit(*found.span(), guard) for found in spelled])
+        rename_guard(draft, new_path)
         self._adopt(new_path, self._passes[0].definition.path)
 
     def _adopt(self, path: str, old_tablegen: str) -> None:

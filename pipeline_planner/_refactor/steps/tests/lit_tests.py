@@ -58,7 +58,8 @@ def move_tests(
             _renamed(test, subject, (names or {}).get(subject, subject.name)) if subject else posixpath.basename(test)
         )
         if (current := draft.new_path(test)) and posixpath.dirname(current) != directory:
-            _move_test(draft, current, _free_path(draft, directory, name, components(base).of(test)), tests)
+            new_path = _free_path(draft, directory, name, components(base).of(test))
+            move_test(draft, current, new_path, tests, why="a pass's tests live beside it")
     if stay := [base.profile.short(test) for test in running if test not in tests]:
         draft.step(f"Leave {listed(stay)} in place", "they also test other passes, or belong to another component")
 
@@ -124,7 +125,8 @@ def _readers(project: Project, path: str) -> list[str]:
     return [test for test in naming if path in data_files(project, test)]
 
 
-def _move_test(draft: Draft, test: str, new_path: str, moving: Collection[str]) -> None:
+def move_test(draft: Draft, test: str, new_path: str, moving: Collection[str], why: str) -> None:
+    """Moves a test with the files that it reads. `moving` are all the tests that move."""
     base, origin, directory = draft.base, draft.old_path(test) or test, posixpath.dirname(new_path)
     places = {origin: new_path}
     for path in data_files(base, origin):
@@ -139,7 +141,7 @@ def _move_test(draft: Draft, test: str, new_path: str, moving: Collection[str]) 
     renamed = "" if posixpath.basename(test) == posixpath.basename(new_path) else f", as {posixpath.basename(new_path)}"
     draft.step(
         f"Move the test {posixpath.basename(test)} to {base.profile.short(directory)}{renamed}",
-        "a pass's tests live beside it",
+        why,
     )
 
 

@@ -84,7 +84,7 @@ def test_a_specialisation_is_not_moved_from_its_class():
         tree,
         "move-symbol DenseMapInfo --to New/New.h",
         snapshot("""\
-binding: DenseMapInfo belongs to Tile, whose users rely on it without naming it, so they move together
+binding: DenseMapInfo belongs to Tile, and only moves with it
 Old/Old.h:6
 Old/Old.h:13
 $ planner move-symbol Tile --from Old/Old.h --to New/New.h

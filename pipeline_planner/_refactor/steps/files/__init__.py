@@ -1,0 +1,1 @@
+"""Steps that keep other files in step with a moved one."""
