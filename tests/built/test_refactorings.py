@@ -65,6 +65,17 @@ def test_a_missing_dep_fails_to_link(sample):
         sample.make()
 
 
+def test_files_a_directory_and_a_body_move(sample):
+    refactor(
+        sample,
+        "move-file Dialect/LinalgExt/Transforms --to Dialect/LinalgExt/Rewrites",
+        "move-file DispatchCreation/FusionUtils.h DispatchCreation/FusionUtils.cpp --to DispatchCreation/Fuse --create",
+        "move-symbol getTransposedType --to GlobalOptimization/Types.cpp --create --definitions-only",
+        "move-symbol createTranspose --to GlobalOptimization/Utils.h --rename buildTranspose",
+    )
+    assert "Dialect/LinalgExt/Rewrites/test/fold_extends_into_matmul.mlir" in sample.check()
+
+
 def test_a_move_in_each_direction(sample):
     before = errors(sample)
     refactor(

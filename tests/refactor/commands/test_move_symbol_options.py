@@ -411,3 +411,54 @@ binding: the users of one would not link New/New.cpp; move its declaration too
 Old/BUILD.bazel:1: what they link
 """),
     )
+
+
+def test_a_namespace_that_the_destination_has_too_is_kept():
+    inner = "namespace Inner {\nint %s();\n}\nint %s();\nint rest();"
+    tree = small_tree(new_h=inner % ("there", "beside"), new_Big_h=inner % ("one", "two"))
+    check_patch(
+        tree,
+        "move-symbol one --to New/One.h --create",
+        snapshot("""\
+=== New/One.h (new)
++#ifndef IREE_COMPILER_NEW_ONE_H_
++#define IREE_COMPILER_NEW_ONE_H_
++
++namespace mlir::iree_compiler::New::Inner {
++
++int one();
++
++} // namespace mlir::iree_compiler::New::Inner
++
++#endif // IREE_COMPILER_NEW_ONE_H_
+"""),
+        "One.h",
+    )
+
+
+def test_moved_code_includes_the_dialect_that_it_names():
+    tree = small_tree(
+        old_h="int one();\nint stay();",
+        old_cpp='#include "mlir/Dialect/Arith/IR/Arith.h"\nint one() { return sizeof(arith::AddIOp); }',
+        new_cpp='#include "mlir/Dialect/SCF/IR/SCF.h"\nint there();',
+    )
+    check_patch(
+        tree,
+        "move-symbol one --to New/New.h",
+        snapshot("""\
+=== New/New.cpp
+ #include "iree/compiler/New/New.h"
++#include "mlir/Dialect/Arith/IR/Arith.h"
+ #include "mlir/Dialect/SCF/IR/SCF.h"
+
+ namespace mlir::iree_compiler::New {
+
+ int there();
+
++int one() { return sizeof(arith::AddIOp); }
++
+ } // namespace mlir::iree_compiler::New
+warning: The tree does not tell which target has mlir/Dialect/Arith/IR/Arith.h. New may need a dep for it.
+"""),
+        "New.cpp",
+    )

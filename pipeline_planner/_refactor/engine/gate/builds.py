@@ -149,7 +149,11 @@ class _BuildCheck:
             for old in self._before.dependents(label):
                 user = self._graph.targets.get(moved_label(self._draft, old.label))
                 written = {dep.written for dep in old.deps if dep.label == label}
-                for dep in (dep for dep in (user.deps if user else ()) if dep.written in written):
+                for dep in (
+                    dep
+                    for dep in (user.deps if user else ())
+                    if dep.written in written and dep.label not in self._graph.targets
+                ):
                     what = f"{self._name(old.label)} would still depend on {dep.written}, which is gone"
                     yield _Fault(Location(old.build_file, dep.line), what)
 

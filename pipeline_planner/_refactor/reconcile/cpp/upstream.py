@@ -1,7 +1,8 @@
 """Which includes from outside the tree a file must be given, when its code no longer reaches all that it had."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from posixpath import splitext
 
 from pipeline_planner._base.locations import decode
 from pipeline_planner._base.naming import listed
@@ -70,7 +71,21 @@ def upstream_additions(
                 f" {short(path)} does not, and may need to for {listed(names)}."
             )
     own = {include.spelled for include in kept}
-    return {header: reason for header, reason in includes.reasons().items() if header not in own}
+    own.update(i.spelled for h in headers if splitext(h)[0] == splitext(path)[0] for i in graph.of(h))
+    reasons = _named_dialects(draft, path, moved) | includes.reasons()
+    return {header: reason for header, reason in reasons.items() if header not in own}
+
+
+def _named_dialects(draft: Draft, path: str, moved: Mapping[str, list[NameUse]]) -> dict[str, str]:
+    """Code from another file keeps that file's own include of each dialect that it names, even if another header
+    happens to bring the dialect in."""
+    found = {}
+    for origin in (origin for origin in moved if origin != draft.old_path(path) and origin in scans(draft.base)):
+        direct = {include.spelled for include in include_graph(draft.base).of(origin) if not include.conditional}
+        for name in (use.reference for use in moved[origin]):
+            if (known := known_name(name.parts)) and known.header in direct and "/Dialect/" in known.header:
+                found[known.header] = f"it declares {known.name}"
+    return found
 
 
 class UpstreamIncludes:

@@ -237,6 +237,16 @@ def create_cpp_file(draft: Draft, path: str, scope: Scope, like: str) -> None:
     draft.create(path, encode(licence_header(draft.project, like) + text))
 
 
+def namespace_for(project: Project, path: str, moving: Iterable[Entity]) -> Scope:
+    """The namespace for code that moves to `path`: its own if that is in use there, and no wider than the usual one."""
+    usual, scopes = namespace_of(project, path), {split_name(entity.qualified.rpartition("::")[0]) for entity in moving}
+    beside = [other for other in cpp_files(project) if posixpath.dirname(other) == posixpath.dirname(path)]
+    files = declared_in(project, [path] if path in project else beside).values()
+    used = {split_name(s.qualified)[:-1] for file in files for s in file.symbols if not is_forward(s)}
+    own = scopes.pop() if len(scopes) == 1 else ()
+    return own if own in used and own[: len(usual)] == usual else usual
+
+
 def namespace_of(project: Project, path: str) -> Scope:
     """The namespace that most of a file's declarations are in; for a new or empty file, its neighbours'."""
     if path in project and (own := _usual_namespace(project, [path])):

@@ -20,7 +20,7 @@ from pipeline_planner._refactor.steps.cpp.declaration_moves import (
     DeclarationMover,
     create_cpp_file,
     names_of,
-    namespace_of,
+    namespace_for,
 )
 from pipeline_planner._refactor.steps.cpp.publishing import (
     has_earlier_declaration,
@@ -47,7 +47,7 @@ class SharedHelperRefusal(Refusal):
 
 def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: Scope = ()) -> None:
     """Moves declarations to `header` and definitions to its source, with the private helpers that they need."""
-    scope = scope or namespace_of(draft.project, header)
+    scope = scope or namespace_for(draft.project, header, moving)
     source = source_beside(draft.project, header)
     moving = _with_what_headers_need(draft, _with_attached(draft, moving))
     parts, private, copied = _with_private_helpers(draft, moving)
@@ -87,7 +87,7 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
 
 def move_to_source(draft: Draft, moving: Sequence[Entity], source: str, scope: Scope = ()) -> None:
     """Makes them private to `source`, where they must have their only uses."""
-    scope = scope or namespace_of(draft.project, source)
+    scope = scope or namespace_for(draft.project, source, moving)
     moving = _with_attached(draft, moving)
     parts, private, copied = _with_private_helpers(draft, moving)
     mover = DeclarationMover(draft)
