@@ -42,12 +42,17 @@ def evaluate(
         if pipeline.kind != "runtime":
             _warn_of_unseen_managers(m)
         anchor = root.anchor if root.anchor != ANY_OP or pipeline.kind == "runtime" else _infer_anchor(m, steps)
-        return _result(m, pipeline, anchor, _nest_implicitly(m, steps) if anchor == MODULE_OP else steps)
+        return evaluation_of(m, pipeline, anchor, _nest_implicitly(m, steps) if anchor == MODULE_OP else steps)
     except (LimitExceeded, RecursionError) as error:
-        cause = str(error) if isinstance(error, LimitExceeded) else "its code or its values nest too deeply"
-        where = m.location(m.statement) if m.statement.line else pipeline.location
-        gap = Gap(where, f"evaluation of {pipeline.builder} stopped: {cause}")
-        return Evaluation(pipeline, ANY_OP, (PipelineStep("unknown", cause, where),), gaps=(gap,), exceeded=gap)
+        return stopped(m, pipeline, error)
+
+
+def stopped(m: Machine, pipeline: Pipeline, error: Exception) -> Evaluation:
+    """The result of an evaluation that hit a limit."""
+    cause = str(error) if isinstance(error, LimitExceeded) else "its code or its values nest too deeply"
+    where = m.location(m.statement) if m.statement.line else pipeline.location
+    gap = Gap(where, f"evaluation of {pipeline.builder} stopped: {cause}")
+    return Evaluation(pipeline, ANY_OP, (PipelineStep("unknown", cause, where),), gaps=(gap,), exceeded=gap)
 
 
 def _source_of(definitions: DefinitionIndex, pipeline: Pipeline) -> tuple[Found, Registration | None]:
@@ -222,7 +227,7 @@ def _terms_in(steps: Iterable[PipelineStep]) -> Iterator[Term]:
         yield from (option.value for option in placed.step.options)
 
 
-def _result(m: Machine, pipeline: Pipeline, anchor: str, steps: tuple[PipelineStep, ...]) -> Evaluation:
+def evaluation_of(m: Machine, pipeline: Pipeline, anchor: str, steps: tuple[PipelineStep, ...]) -> Evaluation:
     own = pipeline.location.path
     places = sorted((*place, place in m.foreign) for place in m.understood | m.foreign if place[0] == own)
     return Evaluation(

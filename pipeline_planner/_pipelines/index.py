@@ -9,6 +9,7 @@ from pipeline_planner._base.naming import choose, did_you_mean
 from pipeline_planner._base.progress import progress
 from pipeline_planner._model.cpp.sources import cpp_files
 from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._model.passes.structs import uses_lists
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._pipelines.catalog import Catalog
 from pipeline_planner._pipelines.definition_index import definition_index
@@ -16,7 +17,7 @@ from pipeline_planner._pipelines.names import names_of, with_unique_names
 from pipeline_planner._pipelines.query_cache import QueryCache
 from pipeline_planner._pipelines.settings import filled_in, flag_names, flag_values, parse_value
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, PipelineStep, flatten
-from pipeline_planner._pipelines.terms import Ref, Term
+from pipeline_planner._pipelines.terms import Ref, Term, describe
 from pipeline_planner._pipelines.usage import Reach, Usage, reaching, summarise
 from pipeline_planner._source.facts import digest
 from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names
@@ -33,11 +34,16 @@ class Pipelines:
         )
         self._symbolic: dict[Pipeline, Evaluation] = {}
 
+    @property
+    def files(self) -> list[str]:
+        """The files that may hold a pipeline."""
+        return self.definitions.builder_files
+
     @cached_property
     def all(self) -> list[Pipeline]:
         """Lists the registered pipelines by name; then, in the order of the files, builders with their helpers and
         functions that run a pipeline of their own."""
-        paths = (path for path in self.definitions.builder_files if not self.definitions.is_test(path))
+        paths = (path for path in self.files if not self.definitions.is_test(path))
         found = [
             p for path in paths for p in self._cache.get_or_compute(path, "pipelines", partial(self._find_in, path))
         ]
@@ -162,10 +168,13 @@ class Pipelines:
         evaluation = evaluate(self.definitions, self.catalog, pipeline, given)
         return evaluation._replace(files=frozenset(self._cache.files_read()))
 
+    def _is_flag(self, name: str) -> bool:
+        return is_compiler_flag(self._project, name)
+
     def _check_unused(self, evaluation: Evaluation, name: str, is_flag: bool, known: Collection[str]) -> None:
         pipeline = evaluation.pipeline
-        if is_compiler_flag(self._project, name) if is_flag else name in evaluation.options:
-            what = f"--{name}" if is_flag else name
+        if self._is_flag(name) if is_flag else name in evaluation.options:
+            what = describe(Ref("flag" if is_flag else "option", name))
             self._project.warn(pipeline.location, f"{what} changes none of the steps that {pipeline.name} adds")
         elif is_flag:
             raise InputError(f"no flag is named {name!r}{did_you_mean(name, known)}")
@@ -185,4 +194,8 @@ def _question(pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> object:
 
 @per_project
 def pipelines(project: Project) -> Pipelines:
+    if uses_lists(project):
+        from pipeline_planner._pipelines.lists.index import ListPipelines
+
+        return ListPipelines(project)
     return Pipelines(project)

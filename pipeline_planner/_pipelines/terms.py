@@ -222,7 +222,8 @@ def refs(term: Term) -> tuple[Ref, ...]:
 def describe(term: Term) -> str:
     """A readable form, free of line numbers: `--some-flag && !some-option`."""
     if isinstance(term, Ref):
-        return f"--{term.name}" if term.kind == "flag" else term.name
+        is_environment = term.name.isupper() and "_" in term.name
+        return f"--{term.name}" if term.kind == "flag" and not is_environment else term.name
     if isinstance(term, Unknown | Enumerator):
         return term.text + "'" * term.serial if isinstance(term, Unknown) else str(term)
     if not isinstance(term, Apply):

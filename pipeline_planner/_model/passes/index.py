@@ -14,6 +14,7 @@ from pipeline_planner._model.components import Component, Components, components
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.flags.prefixes import common_prefix, hyphenated
 from pipeline_planner._model.passes.records import PassRecord, pass_records
+from pipeline_planner._model.passes.structs import LocatedStruct, pass_structs, uses_lists
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._profiles.pipelines import PipelineConventions
@@ -68,7 +69,8 @@ class PassIndex:
 
     def find(self, name: str) -> Pass:
         """The pass that a user named by its flag, its TableGen name or `Component:Name`."""
-        place, _, own = name.rpartition(":")
+        # Outside MLIR a flag may hold `::`.
+        place, own = ("", name) if "::" in name else name.rpartition(":")[::2]
         candidates = self.in_component(self._components.find(place)) if place else self.all
         own = own.lstrip("-")
         # `Foo` means the def Foo before it means FooPass.
@@ -126,10 +128,37 @@ def pass_index(project: Project) -> PassIndex:
 
 
 def _read_passes(project: Project) -> list[Pass]:
+    if uses_lists(project):
+        return [_struct_pass(found, components(project)) for found in pass_structs(project)]
     sources = [path for path in project.files(*CODE_SUFFIXES) if not path.endswith(".td")]
     code = {path: facts for path, facts in project.facts_of(read_pass_code, sources).items() if facts}
     matcher = _Matcher(project, pass_records(project), code)
     return [*map(matcher.generated, pass_records(project)), *matcher.hand_written()]
+
+
+def _struct_pass(found: LocatedStruct, directory: Components) -> Pass:
+    struct = found.struct
+    summary, stop, description = struct.comment.removeprefix("@brief ").partition(". ")
+    return Pass(
+        name=struct.name,
+        flag=found.own_name,
+        component=directory.of(found.source or found.path),
+        definition=Location(found.path, struct.line),
+        span=struct.span,
+        source=found.source,
+        header=found.path,
+        namespace=struct.namespace,
+        class_name=struct.name,
+        factory="",
+        factories=(f"{struct.namespace}::{struct.name}".lstrip(":"),),
+        anchor="",
+        on_interface=False,
+        options=struct.fields,
+        dependent_dialects=(),
+        summary=summary + stop.strip(),
+        description=description,
+        hand_written=True,
+    )
 
 
 class _Matcher:

@@ -41,7 +41,7 @@ def run(m: Machine, statement: BodyNode) -> None:
 def _run_all(m: Machine, statements: Iterable[BodyNode]) -> None:
     for statement in statements:
         if (compiled := m.is_compiled(statement)) is True:
-            run(m, statement)
+            m.run(statement)
         else:
             _branch(m, compiled, statement, NOTHING)
 
@@ -64,7 +64,7 @@ def _block(m: Machine, node: BodyNode) -> None:
 def _simple(m: Machine, node: BodyNode) -> None:
     m.statement = node
     for child in node.children:
-        run(m, child)
+        m.run(child)
 
 
 def _return(m: Machine, node: BodyNode) -> None:
@@ -156,7 +156,7 @@ def _branch(m: Machine, condition: Term, then: BodyNode, otherwise: BodyNode) ->
     for test, branch in ((condition, then), (terms.negation(condition), otherwise)):
         m.guard = terms.all_of([entry, test])
         starts.append(m.guard)
-        run(m, branch)
+        m.run(branch)
         ends.append(m.guard)
     m.guard = entry if starts == ends else terms.any_of(ends)
 

@@ -76,7 +76,7 @@ function evaluate(term, values) {
 }
 
 function settingKey(kind, name) {
-  return kind === "flag" ? `--${name}` : name;
+  return kind === "flag" && !/^[A-Z\d]+_[A-Z\d_]*$/.test(name) ? `--${name}` : name;
 }
 
 /** What the text of a switch means for its setting. */

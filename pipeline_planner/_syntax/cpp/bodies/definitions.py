@@ -101,6 +101,8 @@ class _Reader:
         self._data = data
         self._root = parse.root
         self._items = ItemReader(data, parse)
+        # An inline namespace that a macro names is never spelled by its users.
+        self._versions = {n for each in parse.braces.namespaces if each.inline for n in each.names if n.isupper()}
         self._interesting = interesting
         self._convert = Converter(data, self._read_local)
         self._functions: list[Declaration] = []  # those whose bodies are being converted
@@ -125,6 +127,8 @@ class _Reader:
 
     def _read_all(self, items: Iterable[Declaration], in_class: bool = False) -> None:
         for item in items:
+            if self._versions:
+                item = item._replace(scope=tuple(name for name in item.scope if name not in self._versions))
             if item.kind == "using-namespace":
                 self.using_namespaces.append((item.scope, item.target))
             elif "friend" not in item.specifiers and (parsed := self._syntax_of(item)):
