@@ -12,7 +12,7 @@ from pipeline_planner._rules.run import check, enabled_rules
 from pipeline_planner._rules.settings import require_valid_settings
 
 _ABOUT_PASSES = frozenset(
-    {"stale-flag", "lost-passes", "flag-prefix", "unscheduled-pass", "untested-pass", "placement"}
+    {"stale-flag", "lost-passes", "dependent-dialect", "flag-prefix", "unscheduled-pass", "untested-pass", "placement"}
 )
 
 

@@ -34,7 +34,7 @@ def _is_fixed_by_check(project: Project, finding: Finding) -> bool:
         return may_depend_on(project, path, [header])
     if finding.rule == "stale-flag":
         return finding.replacement is not None
-    return finding.rule in ("unused-dep", "cmake-drift", "unlisted-file")
+    return finding.rule in ("unused-dep", "dangling-dep", "cmake-drift", "unlisted-file", "lost-passes")
 
 
 def _explained_layering(project: Project, finding: Finding) -> Finding:

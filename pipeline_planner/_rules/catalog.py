@@ -19,6 +19,8 @@ RULES = {
     for rule in (
         Rule("layering", "error", "An include or dep that the layer rules forbid"),
         Rule("cycle", "error", "Build targets that depend on each other"),
+        Rule("link-cycle", "warning", "A library that needs a definition from one that depends on it"),
+        Rule("dangling-dep", "error", "A dep on a target that does not exist"),
         Rule("missing-dep", "error", "An include whose target is not among the deps"),
         Rule("unused-dep", "warning", "A dep that nothing in its target needs"),
         Rule("cmake-drift", "error", "A CMakeLists.txt that disagrees with its Bazel file"),
@@ -26,6 +28,7 @@ RULES = {
         Rule("missing-file", "error", "A listed file that does not exist"),
         Rule("stale-flag", "error", "A pass flag that no longer exists"),
         Rule("lost-passes", "error", "Passes added to a copy of a pass manager, which never run"),
+        Rule("dependent-dialect", "warning", "A pass that creates ops of a dialect that it does not declare"),
         Rule("flag-prefix", "warning", "A pass whose flag has another component's prefix"),
         Rule("unscheduled-pass", "note", "A pass that nothing adds to a pipeline"),
         Rule("untested-pass", "note", "A pass that no lit test runs"),

@@ -1,12 +1,13 @@
-"""`unused-dep`: a dep on a library of the tree that nothing in the target needs."""
+"""`unused-dep`: a dep on a library that nothing in the target needs."""
 
 from collections.abc import Iterator
 
-from pipeline_planner._model.build.dep_uses import DepUses
+from pipeline_planner._model.build.dep_uses import DepUses, behind_alias
 from pipeline_planner._model.build.kept_deps import why_kept
 from pipeline_planner._model.build.labels import short_name
-from pipeline_planner._model.build.packages import Target
-from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.build.needs import available_to
+from pipeline_planner._model.build.packages import Dep, Target
+from pipeline_planner._model.build.targets import BuildGraph, build_graph
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.build_scope import touched_code_targets
@@ -22,18 +23,30 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
             continue
         uses = DepUses(project, target)
         for dep in target.deps:
-            library = graph.targets.get(dep.label)
-            if library and _has_headers(library) and not uses.may_need(library) and not why_kept(project, target, dep):
-                name = short_name(project, dep.label)
+            if (how := _how_unused(graph, uses, target, dep)) and not why_kept(project, target, dep):
+                user, name = short_name(project, target.label), short_name(project, dep.label)
                 yield Finding(
                     "unused-dep",
                     "warning",
                     target.build_file,
                     dep.line,
                     dep.written,
-                    f"No file of {short_name(project, target.label)} includes a header of {name}, even indirectly.",
+                    f"No file of {user} includes a header of {name}{how}",
                     identity=(target.label, dep.label),
                 )
+
+
+def _how_unused(graph: BuildGraph, uses: DepUses, target: Target, dep: Dep) -> str:
+    """The end of the finding's message; empty if the dep may be needed."""
+    library = graph.targets.get(dep.label)
+    if library is None:
+        # Only Bazel's layering check makes a target name every outside library that it needs.
+        is_checked = dep.label.startswith("@") and graph.packages[target.directory].checks_layering
+        return "." if is_checked and not uses.may_need_outside(dep.label) else ""
+    actual = behind_alias(graph, library)
+    is_in_tree = not actual or available_to(graph, [library]) <= graph.targets.keys()
+    is_unused = is_in_tree and all(map(_has_headers, actual or [library])) and not uses.may_need(library)
+    return ", even indirectly." if is_unused else ""
 
 
 def _has_headers(target: Target) -> bool:

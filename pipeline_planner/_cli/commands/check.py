@@ -45,7 +45,7 @@ def command(
     rule
         Run only this rule; may be repeated. `planner explain` lists the rules.
     notes
-        Show each note, instead of counting them. JSON and SARIF always hold them.
+        Show each warning and note, instead of a digest. JSON and SARIF always hold them.
     no_baseline
         Also report what planner-baseline.json accepts.
     update_baseline
@@ -86,11 +86,13 @@ def command(
             outcome = run_fix(options, project, outcome, asked_for=rules or ())
         else:
             with_notes = notes or any(RULES[name].severity == "note" for name in rules or ())
-            _report(advised(project, outcome, baseline=not no_baseline), format, with_notes)
+            _report(
+                advised(project, outcome, baseline=not no_baseline), format, with_notes, bool(notes or rules or paths)
+            )
         return int(any(finding.severity == "error" for finding in outcome.findings))
 
 
-def _report(outcome: BaselinedCheck, format: Format, with_notes: bool) -> None:
+def _report(outcome: BaselinedCheck, format: Format, with_notes: bool, in_full: bool) -> None:
     if format == "sarif":
         from pipeline_planner._render.text.sarif import sarif
 
@@ -98,7 +100,7 @@ def _report(outcome: BaselinedCheck, format: Format, with_notes: bool) -> None:
     elif format == "github":
         emit(annotations(outcome, with_notes))
     else:
-        answer(format, check_document(outcome), lambda: check_text(outcome, with_notes))
+        answer(format, check_document(outcome), lambda: check_text(outcome, with_notes, in_full))
 
 
 def _files_named(project: Project, directory: Path, name: str) -> list[str]:

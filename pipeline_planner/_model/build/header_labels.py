@@ -7,7 +7,7 @@ a header all depend on its label. So do they on a few ubiquitous ones, and names
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -27,12 +27,14 @@ class HeaderLabels:
         self._conventions = project.profile.table(BuildSettings).header_labels
         self._users: dict[str, list[frozenset[str]]] = defaultdict(list)
         self._popularity: Counter[str] = Counter()
+        self._with_outside_deps = 0
         self._answers: dict[str, str | None] = {}
         for target in graph.targets.values():
             # Bazel checks the includes of a target only if it has something to compile.
             if target.kind in CODE_KINDS and target.sources and not target.is_cmake:
                 outside = frozenset(dep.label for dep in target.deps if dep.label not in graph.targets)
                 self._popularity.update(outside)
+                self._with_outside_deps += bool(outside)
                 for spelled in outside_includes(project, target.files):
                     self._users[spelled].append(outside)
 
@@ -47,6 +49,25 @@ class HeaderLabels:
         """The labels that every target with this include has."""
         users = self._users.get(spelled) if "/" in spelled else None
         return sorted(frozenset.intersection(*users)) if users else []
+
+    def possible(self, spelled: str, deps: Collection[str]) -> set[str]:
+        """The labels through which a target with these deps may have a header."""
+        if listed := overlay_labels(self._project, spelled):
+            return set(listed)
+        label = self.of(spelled)
+        return {label} if label and label in deps else {*self._by_convention(spelled), *self.candidates(spelled)}
+
+    def has_known_headers(self, label: str) -> bool:
+        """Whether some header that the tree includes, or some common one, is known to belong to the label."""
+        return label in self._known
+
+    def is_ubiquitous(self, label: str) -> bool:
+        """Whether three in four of the targets with outside deps have it: code uses such headers without an include."""
+        return 4 * self._popularity[label] >= 3 * self._with_outside_deps
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return self._taken | {label for spelled in self._users for label in overlay_labels(self._project, spelled)}
 
     def _learn(self, spelled: str) -> str | None:
         usual = self._usual(spelled)

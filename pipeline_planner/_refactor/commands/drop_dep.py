@@ -41,12 +41,12 @@ def _find_label(project: Project, name: str, labels: Iterable[str], kind: str = 
 
 def _require_unneeded(project: Project, target: Target, dep: Dep) -> None:
     library = build_graph(project).targets.get(dep.label)
-    if library is None:
-        raise Refusal(RefusalKind.UNSUPPORTED, f"{dep.written} is from outside the tree, so its headers are unknown")
+    if library is None and DepUses(project, target).may_need_outside(dep.label):
+        raise Refusal(RefusalKind.UNSUPPORTED, f"{dep.written} is from outside the tree, and may be needed")
     if why := why_it_stays(project, target, dep):
         reason = f"{short_name(project, target.label)} keeps {short_name(project, dep.label)}: {why}"
         raise Refusal(RefusalKind.BINDING, reason, [f"{target.build_file}:{dep.line}"])
-    if DepUses(project, target).may_need(library):
+    if library and DepUses(project, target).may_need(library):
         needs = (need for need in needs_of(project, target.files) if library in need.providers)
         evidence = [f"{need.path}:{need.include.line}: includes {need.include.spelled}" for need in needs]
         how = "includes its headers" if evidence else "may need it, through other headers or to link"

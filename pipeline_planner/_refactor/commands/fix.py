@@ -21,9 +21,10 @@ from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.reconcile.build.drift import repair_drift
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._refactor.reconcile.build.targets import reconcile_builds
+from pipeline_planner._refactor.steps.calls.manager_copies import make_reference
 from pipeline_planner._rules.finding import Finding
 
-FIXABLE = ("missing-dep", "cmake-drift", "unlisted-file", "stale-flag", "unused-dep")
+FIXABLE = ("missing-dep", "cmake-drift", "unlisted-file", "stale-flag", "lost-passes", "dangling-dep", "unused-dep")
 _TITLE = "Fix the findings of planner check"
 
 
@@ -67,11 +68,16 @@ def _plan(project: Project, findings: Sequence[Finding]) -> Plan:
     draft = Draft(project)
     editor = BuildEditor(draft)
     _replace_flags(draft, by_rule["stale-flag"])
+    for finding in by_rule["lost-passes"]:
+        try:
+            make_reference(draft, finding.path, finding.line, finding.subject)
+        except Refusal as refusal:
+            _leave(draft, finding, refusal.reason)
     repair_drift(editor, by_rule["cmake-drift"])
     if unlisted := [finding.path for finding in by_rule["unlisted-file"]]:
         reconcile_builds(draft, unlisted)
     # A dep that is dropped first cannot stand in the way of one that is added.
-    for rule, mend in (("unused-dep", _drop_dep), ("missing-dep", _add_dep)):
+    for rule, mend in (("unused-dep", _drop_dep), ("dangling-dep", _drop_dep), ("missing-dep", _add_dep)):
         for finding in by_rule[rule]:
             try:
                 mend(editor, finding)
@@ -124,7 +130,8 @@ def _drop_dep(editor: BuildEditor, finding: Finding) -> None:
     what = f"Drop the dep {editor.name(dep_label)} from {editor.name(label)}"
     if all(step.what != what for step in editor.draft.steps):
         editor.remove_dep(target, next(dep for dep in target.deps if dep.label == dep_label))
-        editor.draft.step(what, "no file there includes its headers")
+        is_dangling = finding.rule == "dangling-dep"
+        editor.draft.step(what, "no such target exists" if is_dangling else "no file there includes its headers")
 
 
 def _leave(draft: Draft, finding: Finding, why: str) -> None:

@@ -12,12 +12,22 @@ from pipeline_planner._rules.finding import SEVERITIES, Finding, Severity
 
 _COLOURS: dict[Severity, Style] = {"error": "red", "warning": "yellow", "note": "cyan"}
 _MAX_LISTED = 10
+_MAX_WARNINGS_IN_FULL = 10
+_MAX_IN_DIGEST = 3
 _SPECIAL_IN_MESSAGE = "%\r\n"
 _SPECIAL_IN_PROPERTY = "%\r\n:,"
 
 
-def check_text(outcome: BaselinedCheck, with_notes: bool) -> str:
-    blocks = [finding_text(finding) for finding in _shown(outcome, with_notes)]
+def check_text(outcome: BaselinedCheck, with_notes: bool, in_full: bool = True) -> str:
+    """Unless `in_full`, more than a few warnings become a digest."""
+    shown = _shown(outcome, with_notes)
+    warnings = [finding for finding in shown if finding.severity == "warning"]
+    if in_full or len(warnings) <= _MAX_WARNINGS_IN_FULL:
+        blocks = [finding_text(finding) for finding in shown]
+    else:
+        blocks = [finding_text(finding) for finding in shown if finding.severity != "warning"]
+        rules = sorted({finding.rule for finding in warnings})
+        blocks += [_digest(rule, [finding for finding in warnings if finding.rule == rule]) for rule in rules]
     if outcome.obsolete:
         lines = [f"  {entry.rule}: {' '.join(entry.about)}" for entry in outcome.obsolete]
         blocks.append("\n".join([f"{BASELINE_FILE}: {_obsolete(outcome)}", *lines]))
@@ -70,6 +80,13 @@ def rules_text(rules: Iterable[Rule]) -> str:
 def tally(findings: Sequence[Finding]) -> str:
     counts = Counter(finding.severity for finding in findings)
     return ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
+
+
+def _digest(rule: str, warnings: Sequence[Finding]) -> str:
+    count = style(counted(len(warnings), f"{rule} warning"), "bold", _COLOURS["warning"])
+    lines = [f"{count}; `planner check --rule {rule}` has the details."]
+    lines += [f"  {found.path}:{found.line}: {found.subject}" for found in warnings[:_MAX_IN_DIGEST]]
+    return "\n".join([*lines, f"  and {len(warnings) - _MAX_IN_DIGEST} more"][: len(warnings) + 1])
 
 
 def _shown(outcome: BaselinedCheck, with_notes: bool) -> list[Finding]:

@@ -71,3 +71,45 @@ def test_a_dep_stays_if_a_newly_listed_file_needs_it():
  )
 warning: A/BUILD.bazel:6: unused-dep is not fixed. The fix is refused: the build files would be wrong: A would lack the dep Lib: m.cpp includes iree/compiler/Lib/lib.h
 """)
+
+
+def lost(code, header=""):
+    tree = project({"~/A/Passes.cpp": includes("~/A/Passes.h") + code, "~/A/Passes.h": header})
+    return outcome_of(lambda: fix(tree, check(tree, ["lost-passes"])))
+
+
+def test_a_copy_of_a_pass_manager_becomes_a_reference():
+    code = "void build(OpPassManager &pm) {\n  auto inner = pm.nest<FuncOp>();\n  inner.addPass(createCSEPass());\n}\n"
+    assert lost(code) == snapshot("""\
+=== A/Passes.cpp
+ #include "iree/compiler/A/Passes.h"
+ void build(OpPassManager &pm) {
+-  auto inner = pm.nest<FuncOp>();
++  auto &inner = pm.nest<FuncOp>();
+   inner.addPass(createCSEPass());
+ }
+warning: The passes that are added to inner now run for the first time, and may change the output.
+""")
+
+
+def test_a_parameter_becomes_a_reference_in_every_declaration():
+    code = "void add(int n, OpPassManager pm) { pm.addPass(createCSEPass()); }\n"
+    code += "void build(OpPassManager &pm) { add(1, pm); }\n"
+    assert lost(code, "void add(int n, OpPassManager manager);\n") == snapshot("""\
+=== A/Passes.cpp
+ #include "iree/compiler/A/Passes.h"
+-void add(int n, OpPassManager pm) { pm.addPass(createCSEPass()); }
++void add(int n, OpPassManager &pm) { pm.addPass(createCSEPass()); }
+ void build(OpPassManager &pm) { add(1, pm); }
+=== A/Passes.h
+-void add(int n, OpPassManager manager);
++void add(int n, OpPassManager &manager);
+warning: The passes that are added to pm now run for the first time, and may change the output.
+""")
+
+
+def test_a_copy_of_a_const_pass_manager_is_left():
+    code = "void build(const OpPassManager &pm) {\n  OpPassManager own = pm;\n  own.addPass(createCSEPass());\n}\n"
+    assert lost(code) == snapshot(
+        "warning: A/Passes.cpp:3: lost-passes is not fixed. `own` is a copy of a pass manager that is const.\n"
+    )

@@ -1,0 +1,101 @@
+"""What a C++ or TableGen file says about dialects. Each is known by the last part of its C++ namespace."""
+
+import re
+from typing import NamedTuple
+
+from pipeline_planner._base.locations import decode, line_at
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, closing_bracket
+
+_OP = re.compile(rb"(?:\b(\w++)::\s*+)?\b([A-Z]\w*Op)\b")
+_ATTRIBUTE = re.compile(rb"\b(\w++)::[A-Z]\w*Attr(?:Interface)?\b(?!\s*+::\s*+get\b)")
+_COLLECTOR = re.compile(rb"(?:Vector|ArrayRef|Set)<(?:\w*+::)*?(\w++)::\w+Op>\s++(\w++)\(")
+_CREATOR = re.compile(rb"\b(?:create|createOrFold|replaceOpWithNewOp)<\s*+[\w:]*+$")
+_CREATES = re.compile(rb"\s*+::\s*+create\s*+\(")
+_RESULT_TYPE = re.compile(rb"\s++\w++\s*+=")
+_LOADS = re.compile(rb"(?:oadDialect|\.\s*+insert)<([^<>;]*+)>")
+_DIALECT = re.compile(r"(?:(\w+)::\s*)?(\w+)Dialect\b")
+_OVERRIDE = re.compile(rb"getDependentDialects\([^)]*?(\w*+)\)[^;{]*+\{")
+_CONSTRUCTOR = re.compile(rb"\b(\w+Dialect)::(?:\1|initialize)\([^;{]*+\{")
+_NAMESPACE = re.compile(rb"\bnamespace\s++(?:\w*+::)*+(\w++)")
+_RECORD = re.compile(rb"^def\s+\w+\s*:\s*Dialect\b(.*?)(?=^def|^class|\Z)", re.MULTILINE | re.DOTALL)
+_RECORD_NAMESPACE = re.compile(rb'cppNamespace\s*=\s*"(?:\w*::)*(\w+)"')
+_RECORD_DEPENDENCIES = re.compile(rb"dependentDialects\s*=\s*\[([^\]]*)")
+_OF_NO_DIALECT = (b"ModuleOp", b"UnrealizedConversionCastOp")
+
+
+class CreatedOp(NamedTuple):
+    dialect: str
+    name: str
+    line: int
+
+
+class DialectNames(NamedTuple):
+    created: tuple[CreatedOp, ...]  # the first of each dialect
+    expected: frozenset[str]  # the dialects of the ops and attributes that it names without creating them
+    loaded: frozenset[str]  # those that it loads, or inserts into a registry
+    overrides_dependencies: bool
+    passes_registry_on: bool  # its getDependentDialects leaves some of the work to other code
+
+
+def dialects_in(text: str) -> set[str]:
+    """The dialects of the classes in `text`. A class without a namespace stands for each that its name could mean:
+    `IREEVectorExtDialect` for `VectorExt` and `Ext`, and `ArithDialect` for `arith`."""
+    found = set()
+    for namespace, name in _DIALECT.findall(text):
+        endings = (name[start:] for start, letter in enumerate(name) if letter.isupper())
+        found.update([namespace] if namespace else [*endings, name.lower()])
+    return found
+
+
+def read_dialect_names(data: bytes) -> DialectNames:
+    code = blank_comments_and_strings(data)
+    created: dict[bytes, CreatedOp] = {}
+    expected = set(_ATTRIBUTE.findall(code))
+    for op in _OP.finditer(code):
+        if _CREATES.match(code, op.end()) or _CREATOR.search(code, max(0, op.start() - 80), op.start()):
+            if op[1] and op[2] not in _OF_NO_DIALECT:
+                created.setdefault(op[1], CreatedOp(decode(op[1]), decode(op[2]), line_at(code, op.start())))
+        elif op[2] not in _OF_NO_DIALECT and not _RESULT_TYPE.match(code, op.end()):
+            expected.add(op[1])
+    if None in expected:
+        expected.update(_NAMESPACE.findall(code))
+    overrides = [(found[1], _body(code, found)) for found in _OVERRIDE.finditer(code)]
+    return DialectNames(
+        tuple(created.values()),
+        frozenset(map(decode, filter(None, expected))),
+        _loaded(code),
+        bool(overrides),
+        any(registry and re.search(rb"\b%s\b(?!\s*\.\s*insert<)" % registry, body) for registry, body in overrides),
+    )
+
+
+def read_op_collectors(data: bytes) -> dict[str, str]:
+    """The functions that return several ops of one dialect, with that dialect."""
+    return {decode(name): decode(dialect) for dialect, name in _COLLECTOR.findall(blank_comments_and_strings(data))}
+
+
+def read_dialect_constructors(data: bytes) -> dict[str, frozenset[str]]:
+    """The dialects that each dialect loads when it is made."""
+    code = blank_comments_and_strings(data) if b"Dialect::" in data and b"oadDialect" in data else b""
+    return {
+        decode(namespaces[-1]): _loaded(_body(code, found))
+        for found in _CONSTRUCTOR.finditer(code)
+        if (namespaces := _NAMESPACE.findall(code, 0, found.start()))
+    }
+
+
+def read_dialect_records(data: bytes) -> dict[str, frozenset[str]]:
+    """The `dependentDialects` of each dialect that a TableGen file defines."""
+    found = {}
+    for record in _RECORD.findall(data) if b"dependentDialects" in data else ():
+        if (namespace := _RECORD_NAMESPACE.search(record)) and (listed := _RECORD_DEPENDENCIES.search(record)):
+            found[decode(namespace[1])] = frozenset(dialects_in(decode(listed[1])))
+    return found
+
+
+def _loaded(code: bytes) -> frozenset[str]:
+    return frozenset(dialects_in(decode(b" ".join(_LOADS.findall(code)))))
+
+
+def _body(code: bytes, head: re.Match[bytes]) -> bytes:
+    return code[head.end() : closing_bracket(code, head.end() - 1)]
