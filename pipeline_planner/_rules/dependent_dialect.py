@@ -15,7 +15,7 @@ from pipeline_planner._syntax.cpp.passes.dialect_names import (
     DialectNames,
     dialects_in,
     read_dialect_names,
-    read_op_collectors,
+    read_input_helpers,
 )
 
 
@@ -31,7 +31,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
             passes = by_source[source]
             loaded = loaded_with(project, _given(passes, names))
             if any(op.dialect not in loaded for op in names.created):
-                loaded |= loaded_with(project, _collected(project, source))
+                loaded.update(_found_by_helpers(project, source))
             yield from (_finding(source, passes, names, op) for op in names.created if op.dialect not in loaded)
 
 
@@ -44,12 +44,13 @@ def _given(passes: list[Pass], names: DialectNames) -> set[str]:
     return {*names.expected, *names.loaded, *anchors, *dialects_in(" ".join(listed))}
 
 
-def _collected(project: Project, source: str) -> Iterator[str]:
-    """The dialects of the ops that helpers gather from the input for this source."""
-    headers = [one.header for one in include_graph(project).of(source) if one.header and one.header in project]
+def _found_by_helpers(project: Project, source: str) -> Iterator[str]:
+    """The dialects that the helpers which a source calls look for in the input."""
+    headers = [one.header for one in include_graph(project).of(source) if one.header]
+    files = (path for header in headers for path in (header, f"{header.rpartition('.')[0]}.cpp") if path in project)
     words = words_of(project, [source])[source]
-    for collectors in project.facts_of(read_op_collectors, headers).values():
-        yield from (dialect for name, dialect in collectors.items() if f" {name} ".encode() in words)
+    for helpers in project.facts_of(read_input_helpers, files).values():
+        yield from (dialect for name, dialect in helpers if f" {name} ".encode() in words)
 
 
 def _finding(source: str, passes: list[Pass], names: DialectNames, op: CreatedOp) -> Finding:

@@ -44,6 +44,10 @@ def test_nothing_loads_the_dialect(case):
         {"members": override("registerEverything(registry);")},
         {"body": f"if (isa<affine::AffineMinOp>(op)) {CREATE}"},
         {"body": f"for (auto loop : gatherLoops(op)) {CREATE}"},
+        {
+            "body": f"if (isMarked(op)) {CREATE}",
+            "other": {"~/A/Utils.cpp": "bool isMarked(Operation *op) {\n  return isa<affine::MarkAttr>(of(op));\n}\n"},
+        },
         {"anchor": "affine::AffineForOp"},
         {
             "declared": '"Own::OwnDialect"',

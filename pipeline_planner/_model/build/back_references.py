@@ -40,10 +40,10 @@ class _Suspects(NamedTuple):
 
 
 def back_references(project: Project) -> list[BackReference]:
-    return list(dict.fromkeys(_Search(project).run()))
+    return list(dict.fromkeys(_BackReferenceSearch(project).run()))
 
 
-class _Search:
+class _BackReferenceSearch:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._graph = build_graph(project)

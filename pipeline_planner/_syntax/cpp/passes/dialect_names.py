@@ -9,6 +9,7 @@ from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, closin
 _OP = re.compile(rb"(?:\b(\w++)::\s*+)?\b([A-Z]\w*Op)\b")
 _ATTRIBUTE = re.compile(rb"\b(\w++)::[A-Z]\w*Attr(?:Interface)?\b(?!\s*+::\s*+get\b)")
 _COLLECTOR = re.compile(rb"(?:Vector|ArrayRef|Set)<(?:\w*+::)*?(\w++)::\w+Op>\s++(\w++)\(")
+_FUNCTION = re.compile(rb"^(?:\w[^\n(;]*?)?\b(\w++)\([^;{]*+\{\n(.*?)^\}", re.MULTILINE | re.DOTALL)
 _CREATOR = re.compile(rb"\b(?:create|createOrFold|replaceOpWithNewOp)<\s*+[\w:]*+$")
 _CREATES = re.compile(rb"\s*+::\s*+create\s*+\(")
 _RESULT_TYPE = re.compile(rb"\s++\w++\s*+=")
@@ -69,9 +70,12 @@ def read_dialect_names(data: bytes) -> DialectNames:
     )
 
 
-def read_op_collectors(data: bytes) -> dict[str, str]:
-    """The functions that return several ops of one dialect, with that dialect."""
-    return {decode(name): decode(dialect) for dialect, name in _COLLECTOR.findall(blank_comments_and_strings(data))}
+def read_input_helpers(data: bytes) -> set[tuple[str, str]]:
+    """The functions that return several ops of a dialect, or look at one of its attributes, each with the dialect."""
+    code = blank_comments_and_strings(data)
+    found = {(name, dialect) for dialect, name in _COLLECTOR.findall(code)}
+    found |= {(name, dialect) for name, body in _FUNCTION.findall(code) for dialect in _ATTRIBUTE.findall(body)}
+    return {(decode(name), decode(dialect)) for name, dialect in found}
 
 
 def read_dialect_constructors(data: bytes) -> dict[str, frozenset[str]]:
