@@ -46,6 +46,7 @@ class PassMove:
     flags: Mapping[Pass, str] = field(default_factory=dict)  # where not by the destination's prefix
     pipelines: Collection[str] = ()  # registered pipelines that leave too, and whose tests follow
     carry_exports: bool = False  # whether what a pass's source defines for other code goes with it
+    near: str = ""  # the pass of the destination beside which the calls were put
 
 
 def move_pass(project: Project, request: MovePass, trial: bool = False) -> Plan:
@@ -77,7 +78,7 @@ def move_passes(draft: Draft, move: PassMove) -> None:
     for pass_ in move.passes:
         name = move.names.get(pass_, pass_.name)
         if not pass_.hand_written:
-            move_record(draft, pass_, to.tablegen, name)
+            move_record(draft, pass_, to.tablegen, name, move.near)
             rename_generated(draft, pass_, to.namespace, name)
         rename_in_cpp(draft, pass_, to.namespace, name, [sources[pass_], to.header])
     move_tests(draft, move.passes, to.component, move.names, move.pipelines)
@@ -116,7 +117,9 @@ def _plan(
         placement = Placement(request.pipeline, request.before, request.after)
         relocate_calls(draft, passes, component, placement, keep_flags=request.keep_flag)
     destination = _destination(draft, request, component, like=passes[0].component)
-    move_passes(draft, PassMove(passes, destination, names, flags, carry_exports=carry_exports))
+    anchor = request.before or request.after
+    near = next((p.name for p in neighbours if anchor in (p.name, p.name.removesuffix("Pass"), p.flag)), "")
+    move_passes(draft, PassMove(passes, destination, names, flags, carry_exports=carry_exports, near=near))
     return finish(draft, f"Move {listed(pass_.name for pass_ in passes)} to {component}", request.allow, trial)
 
 

@@ -3,6 +3,7 @@
 from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._syntax.cpp.text import comment_above, with_blank_line
+from pipeline_planner._syntax.tablegen.sections import headings
 from pipeline_planner._syntax.tablegen.tree import Record, TableGenFile, Value
 
 
@@ -32,15 +33,22 @@ def extent(data: bytes, file: TableGenFile, record: Record) -> Span:
     rest = data[end : line_end(data, end)].strip()
     if not starts_line(data, start) or (rest and not rest.startswith(b"//")):
         return Span(start, end)
-    return Span(comment_above(data, start), line_end(data, end))
+    above = (heading.end for heading in headings(data, file) if heading.end <= start)
+    return Span(max([comment_above(data, start), *above]), line_end(data, end))
 
 
 def removal(data: bytes, file: TableGenFile, record: Record) -> Edit:
-    """An arm of an `if` that was only this record becomes empty, or the next statement would take its place."""
+    """Deletes a record, and the heading of which it was the last. An arm of an `if` that was only this record becomes
+    empty, or the next statement would take its place."""
     statement, lines = own_statement(file, record), extent(data, file, record)
     if any(statement in block.unbraced for block in file.blocks):
         return Edit(*statement, b"{}")
-    return Edit(*lines) if lines == statement else Edit(*with_blank_line(data, lines))
+    if lines == statement:
+        return Edit(*lines)
+    found, rest = list(headings(data, file)), data[lines.end :].lstrip()
+    own = next((h for h in found if h.end <= lines.start and not data[h.end : lines.start].strip()), None)
+    is_last = not rest or rest.startswith(b"#endif") or any(len(data[h.start :].lstrip()) == len(rest) for h in found)
+    return Edit(*with_blank_line(data, lines._replace(start=own.start) if own and is_last else lines))
 
 
 def add_include(data: bytes, file: TableGenFile, spelled: str) -> list[Edit]:

@@ -84,10 +84,12 @@ def _lost_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None
 def _left_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None:
     """Without upstream's headers, any name may have come from a namespace of upstream's that the code has left."""
     root = split_name(draft.base.profile.tree.root_namespace)
-    has_left = before.scope[: len(root)] != root and after.scope[: len(before.scope)] != before.scope
+    # The scope of a member's definition ends in its class, which goes wherever the member does.
+    namespace = before.owner.scope if before.owner else before.scope
+    has_left = namespace[: len(root)] != root and after.scope[: len(namespace)] != namespace
     if not has_left or before.reference.absolute or before.reference.parts[0] in ("std", "llvm", *root[:1]):
         return None
-    qualified = "::".join((*before.scope, before.reference.parts[0]))
+    qualified = "::".join((*namespace, before.reference.parts[0]))
     if upstream_declares(draft.base, before.path, qualified) is not None:
         return None
     return f"{before.reference.spelled} may mean {qualified}, which is not in scope in {after.path}"

@@ -64,7 +64,7 @@ def run_of(project: Project, pipeline: Pipeline) -> BuilderCall:
 
 def named_run(project: Project, name: str) -> BuilderCall:
     """The pipeline that a user named; as a part of the whole compiler, where that runs it."""
-    own, order = run_of(project, pipelines(project).find(name)), _compiler_order(project)
+    own, order = run_of(project, pipelines(project).find(name)), compiler_order(project)
     inner = {entry.frames[len(own.prefix) :] for entry in own.entries}
     prefixes = (e.frames[:depth] for e in order for depth in range(len(e.frames)) if e.frames[depth:] in inner)
     counts = Counter(prefixes).most_common(1)
@@ -73,7 +73,7 @@ def named_run(project: Project, name: str) -> BuilderCall:
 
 def stage_run(project: Project, component: Component) -> BuilderCall | None:
     """The builder through which the compiler runs a component, or the stage that holds it."""
-    order, stage = _compiler_order(project), stage_of(project, component.directory)
+    order, stage = compiler_order(project), stage_of(project, component.directory)
     tests: list[Callable[[str], bool]] = [lambda path: components(project).of(path) == component]
     if stage:
         tests.append(lambda path: stage_of(project, path) == stage)
@@ -123,7 +123,7 @@ def tests_at_risk(project: Project, functions: Collection[tuple[str, range]]) ->
 
 
 @per_project
-def _compiler_order(project: Project) -> tuple[ScheduledStep, ...]:
+def compiler_order(project: Project) -> tuple[ScheduledStep, ...]:
     """The driver's order, with each stage as its own builder has it: the driver's arguments rule some calls out."""
     name = project.profile.table(Lifecycle).driver
     driver = next((pipeline for pipeline in pipelines(project).all if pipeline.name == name), None)

@@ -32,8 +32,29 @@ def code_owned_by(
     project: Project, passes: Sequence[Pass], carry_exports: bool = False, removing: bool = False
 ) -> OwnedCode:
     """Finds the C++ that belongs to these passes. When `removing`, the calls must be gone already, and an option type
-    that something else uses stays."""
+    that something else uses stays.
+
+    Unless exports are carried, no header is torn in two for code that depends on its old component anyway."""
+    owned = _owned(project, passes, carry_exports, removing, ())
+    if carry_exports or removing or not _needs_its_component(project, passes, owned):
+        return owned
+    staying: set[str] = set()
+    while torn := _torn_headers(project, passes, owned) - staying:
+        staying |= torn
+        owned = _owned(project, passes, carry_exports, removing, staying)
+    return owned
+
+
+def _owned(
+    project: Project, passes: Sequence[Pass], carry_exports: bool, removing: bool, libraries: Collection[str]
+) -> OwnedCode:
+    """`libraries` are headers that keep all but what one of the sources defines for itself alone."""
     known = entities(project)
+
+    def is_exported(entity: Entity) -> bool:
+        inside = {part.path for part in known.parts(entity)} if entity.home in libraries else sources
+        return any(use.path not in inside for use in known.users(entity))
+
     sources = list(dict.fromkeys(_source(project, pass_) for pass_ in passes))
     staying = [other for other in pass_index(project).all if other not in passes]
     shared_sources = {other.source for other in staying}.intersection(sources)
@@ -43,7 +64,7 @@ def code_owned_by(
     own |= dict.fromkeys(_unused_elsewhere(project, types, own) if removing else types)
     defined = {known.of(part): None for path in sources if path not in shared_sources for part in known.in_file(path)}
     public = [entity for entity in defined if entity and not entity.is_private and entity not in own]
-    exports = [entity for entity in public if any(use.path not in sources for use in known.users(entity))]
+    exports = list(filter(is_exported, public))
     exports += known.reachable((p for e in exports for p in known.parts(e)), lambda e: e in public and e not in exports)
     own |= dict.fromkeys(entity for entity in public if carry_exports or entity not in exports)
     split = shared_sources | {part.path for entity in exports if entity not in own for part in known.parts(entity)}
@@ -52,7 +73,7 @@ def code_owned_by(
     homes = {pass_.component for pass_ in passes}
 
     def may_follow(entity: Entity) -> bool:
-        in_component = components(project).of(entity.home) in homes
+        in_component = components(project).of(entity.home) in homes and entity.home not in libraries
         return entity not in own and in_component and not _is_of_pipeline(project, entity, sources)
 
     roots = [*(p for entity in own for p in known.parts(entity)), *(p for path in whole for p in known.in_file(path))]
@@ -69,6 +90,19 @@ def holds_only(project: Project, path: str, own: Collection[Entity]) -> bool:
     named = [known.of(p) for p in parts if p.declaration.defines or p.declaration.kind not in ("class", "enum")]
     generated = any(include.spelled.endswith(GENERATED_SUFFIX) for include in scans(project)[path].includes)
     return bool(named) and not generated and all(entity in own for entity in named)
+
+
+def _needs_its_component(project: Project, passes: Sequence[Pass], owned: OwnedCode) -> bool:
+    known, homes, headers = entities(project), {p.component for p in passes}, {p.header for p in passes}
+    parts = [*owned.parts(project), *(part for path in owned.whole_sources for part in known.in_file(path))]
+    needed = (e for e in known.needed_by(parts) if not e.is_private and e not in owned.own and e.home not in headers)
+    return any(components(project).of(entity.home) in homes for entity in needed)
+
+
+def _torn_headers(project: Project, passes: Sequence[Pass], owned: OwnedCode) -> set[str]:
+    """The headers, other than those of the passes, that would lose some of their declarations and keep others."""
+    headers = {entity.home for entity in owned.own if not entity.is_private} - {pass_.header for pass_ in passes}
+    return {header for header in headers if not holds_only(project, header, owned.own)}
 
 
 def _source(project: Project, pass_: Pass) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import Span, decode, encode, indentation, line_end, starts_line
+from pipeline_planner._base.locations import Span, decode, encode, indentation, starts_line
 from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.components import components
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._model.passes.records import PassRecord, pass_records
@@ -15,17 +16,19 @@ from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import joined
 from pipeline_planner._refactor.steps.cpp.new_files import guard_end
 from pipeline_planner._refactor.steps.cpp.understood import require_no_problems
-from pipeline_planner._syntax.cpp.text import is_banner
+from pipeline_planner._refactor.steps.passes.record_groups import best_section, is_about, neighbours_of
 from pipeline_planner._syntax.tablegen.edits import add_include, extent, names_used, own_statement, removal
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
+from pipeline_planner._syntax.tablegen.sections import Section, sections
 from pipeline_planner._syntax.tablegen.tree import Record, TableGenFile, Value
 
 # The share of neighbouring records that must be in order for a group to count as alphabetical.
 _MOSTLY = 0.6
 
 
-def move_record(draft: Draft, pass_: Pass, destination: str, name: str = "") -> None:
-    """Moves the record into the file `destination`, as `name`, with its comment and the `let`s that apply to it.
+def move_record(draft: Draft, pass_: Pass, destination: str, name: str = "", near: str = "") -> None:
+    """Moves the record into the file `destination`, as `name`, with its comment and the `let`s that apply to it. A new
+    file takes over the sections of the old one.
 
     Its flag is left to `rename_flags`.
     """
@@ -35,7 +38,14 @@ def move_record(draft: Draft, pass_: Pass, destination: str, name: str = "") -> 
     text = _standalone(draft, path, record, [Edit(*record.name_value.span, encode(name)), *inlined])
     _include_definitions(draft, path, record, destination)
     draft.edit(path, [removal(draft.text(path), read_for_edit(draft, path), record)])
-    insert_record(draft, destination, name, text)
+    title, heading = _old_section(draft, pass_)
+    found = _sections(draft, destination)
+    if heading and destination not in draft.base and all(section.title != title for section in found):
+        _require_free_name(draft, destination, name)
+        _append(draft, destination, heading + b"\n" + text)
+    else:
+        neighbours = neighbours_of(draft.base, pass_, components(draft.project).of(destination)) if found[1:] else ()
+        insert_record(draft, destination, name, text, near, title, neighbours)
     short = draft.base.profile.short(destination)
     if _evaluated(draft, destination, name) != before:
         reason = f"the record of {pass_.name} would mean something else in {short}"
@@ -63,26 +73,23 @@ def remove_record(draft: Draft, pass_: Pass) -> None:
         draft.edit(path, [removal(draft.text(path), read_for_edit(draft, path), _records(draft, pass_)[0])])
 
 
-def insert_record(draft: Draft, path: str, name: str, text: bytes, near: str = "") -> None:
-    """Puts whole lines of TableGen among the file's records: in the group of the record `near`, else in the first, and
-    in alphabetical order where that group keeps to it."""
+def insert_record(
+    draft: Draft, path: str, name: str, text: bytes, near: str = "", title: str = "", neighbours: Sequence[str] = ()
+) -> None:
+    """Puts whole lines of TableGen into the file's `best_section`, in alphabetical order where that keeps to it."""
     _require_free_name(draft, path, name)
-    data = draft.text(path)
-    text = text if text.endswith(b"\n") else text + b"\n"
-    file = read_for_edit(draft, path)
-    records = [r for r in file.records if r.keyword == "def" and not r.conditions and _stands_alone(file, r)]
-    if not records:
-        end = guard_end(data)
-        draft.edit(path, [insertion(end, text + b"\n") if end else insertion(len(data), b"\n" + text)])
+    if not (found := _sections(draft, path)):
+        _append(draft, path, text)
         return
-    groups = _groups(data, records)
-    group = next((group for group in groups if any(record.name == near for record in group)), groups[0])
-    index = _alphabetical_place([record.name for record in group], name)
-    if index < len(group):
-        draft.edit(path, [insertion(extent(data, file, group[index]).start, text + b"\n")])
-    else:
-        end = extent(data, file, group[-1]).end
+    data, file = draft.text(path), read_for_edit(draft, path)
+    text = text if text.endswith(b"\n") else text + b"\n"
+    records = best_section(found, name, title, near, neighbours).records
+    # After the record above, and not before the one below, which a loose comment may be about.
+    if index := _alphabetical_place([record.name for record in records], name):
+        end = extent(data, file, records[index - 1]).end
         draft.edit(path, [insertion(end, (b"\n" if data[:end].endswith(b"\n") else b"\n\n") + text)])
+    else:
+        draft.edit(path, [insertion(extent(data, file, records[0]).start, text + b"\n")])
 
 
 def read_for_edit(draft: Draft, path: str) -> TableGenFile:
@@ -189,15 +196,28 @@ def _stands_alone(file: TableGenFile, record: Record) -> bool:
     return all(own_statement(file, record).covers(block.span.start) for block in file.blocks_around(record))
 
 
-def _groups(data: bytes, records: Sequence[Record]) -> list[list[Record]]:
-    """The runs of records between section banners."""
-    groups = [[records[0]]]
-    for above, record in pairwise(records):
-        between = data[line_end(data, above.span.end - 1) : record.span.start]
-        if any(map(is_banner, between.splitlines())):
-            groups.append([])
-        groups[-1].append(record)
-    return groups
+def _sections(draft: Draft, path: str) -> list[Section]:
+    """The sections that can take a record, each with the records beside which it can be put."""
+    file = read_for_edit(draft, path)
+    usable = [r for r in file.records if r.keyword == "def" and not r.conditions and _stands_alone(file, r)]
+    found = (s._replace(records=[r for r in s.records if r in usable]) for s in sections(draft.text(path), file))
+    return [section for section in found if section.records]
+
+
+def _old_section(draft: Draft, pass_: Pass) -> tuple[str, bytes]:
+    """The title of the section that a pass was in, and its heading if that would suit another component."""
+    data = draft.base.read(path := pass_.definition.path)
+    found = sections(data, draft.base.facts(read_tablegen, path))
+    for section in found:
+        if found[1:] and any(record.name == pass_.name for record in section.records):
+            return section.title, b"" if is_about(section.title, pass_.component) else section.heading.of(data)
+    return "", b""
+
+
+def _append(draft: Draft, path: str, text: bytes) -> None:
+    data, text = draft.text(path), text if text.endswith(b"\n") else text + b"\n"
+    end = guard_end(data)
+    draft.edit(path, [insertion(end, text + b"\n") if end else insertion(len(data), b"\n" + text)])
 
 
 def _alphabetical_place(names: Sequence[str], name: str) -> int:
