@@ -8,6 +8,18 @@ from pipeline_planner._base.paths import is_within
 
 
 @dataclass(frozen=True)
+class Phases:
+    """How the driver lets a compilation stop and resume. It runs each stage inside an `if` that names the stage's
+    phase, and an `if` that names the phase again stops after it."""
+
+    enum: str = ""  # of the phases, in their order
+    markers: tuple[str, ...] = ()  # the calls that mark where a phase begins and ends, if they do not name the enum
+    listing: str = ""  # the function that gives each phase its name and description, in one call of three arguments
+    description: str = "Compiles up to {}."  # of a new phase
+    tables: tuple[str, ...] = ()  # Markdown pages with a table of the phases
+
+
+@dataclass(frozen=True)
 class Lifecycle:
     TABLE: ClassVar[str] = "lifecycle"
 
@@ -20,6 +32,7 @@ class Lifecycle:
     history: tuple[str, ...] = ()  # directories of dated writing, which keeps the names of its day
     opt_tool: str = "mlir-opt"  # what a new lit test runs
     registration_file: str = ""  # below the source root: where the tools register each component's passes
+    phases: Phases = field(default_factory=Phases)
     after_split: tuple[str, ...] = ()  # what a new stage needs that is left to a person
 
     def is_history(self, path: str) -> bool:

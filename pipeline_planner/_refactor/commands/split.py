@@ -12,8 +12,11 @@ from dataclasses import replace
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.locations import Span
 from pipeline_planner._base.naming import counted, listed
+from pipeline_planner._base.paths import is_within
 from pipeline_planner._compare.pipelines import PipelineComparer
 from pipeline_planner._model.components import Component, components
+from pipeline_planner._model.cpp.sources import cpp_files
+from pipeline_planner._model.layering.layers import stage_of
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
@@ -26,14 +29,22 @@ from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.requests.split import Split
 from pipeline_planner._refactor.steps.calls.insertion_point import InsertionPoint
 from pipeline_planner._refactor.steps.calls.relocation import move_calls
-from pipeline_planner._refactor.steps.calls.schedule import BuilderCall, builder_at, entries_named, run_of
+from pipeline_planner._refactor.steps.calls.schedule import (
+    BuilderCall,
+    ScheduledStep,
+    builder_at,
+    entries_named,
+    run_of,
+)
 from pipeline_planner._refactor.steps.flags.renaming import rename_flags, require_free_flag, with_prefix
 from pipeline_planner._refactor.steps.passes.code import Destination
 from pipeline_planner._refactor.steps.passes.components import component_named, create_component, registration_name
 from pipeline_planner._refactor.steps.stages.code import Head, head_of, move_head
 from pipeline_planner._refactor.steps.stages.cut import Cut, cut_after, outer_entries
+from pipeline_planner._refactor.steps.stages.phases import add_phase
 from pipeline_planner._refactor.steps.stages.wiring import call_before, callers_of, register, run_in_tests
 from pipeline_planner._refactor.steps.tests.lit_tests import add_test, tests_directory
+from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names
 from pipeline_planner._syntax.cpp.pass_calls.pasting import PastePoint
 
 
@@ -51,29 +62,33 @@ def split(project: Project, request: Split, trial: bool = False) -> Plan:
     callers = callers_of(draft, head)
 
     new = create_component(draft, component, old, request.namespace)
-    builder, name = f"build{registration_name(project, component)}PassPipeline", f"{index.prefix(component)}pipeline"
-    require_free_flag(project, name)
+    name = registration_name(project, component)
+    builder, pipeline = f"build{name}PassPipeline", f"{index.prefix(component)}pipeline"
+    require_free_flag(project, pipeline)
     taken = [entry.step.name for entry in cut.run.entries if cut.in_head(entry)]
     draft.step(f"Move the first {counted(len(taken), 'call')} of {cut.run.name} into {builder}", f"through {taken[-1]}")
-    gone, options = move_head(draft, head, new, builder)
+    gone = move_head(draft, head, new, builder)
     call_before(draft, head, callers.builders, f"{new.namespace}::{builder}")
-    is_registered = register(draft, head, callers, new, builder, name)
-    for pipeline in callers.registered if is_registered else ():
-        run_in_tests(draft, pipeline.name, name, with_options=len(head.parameters) > 1)
+    is_registered = register(draft, head, callers, new, builder, pipeline)
+    for whole in callers.registered if is_registered else ():
+        run_in_tests(draft, whole.name, pipeline, with_options=len(head.parameters) > 1)
 
-    passes = list(dict.fromkeys([*_only_called_in(at_cut, project, old, cut.file.path, gone, keep), *also]))
+    own = _only_called_in(at_cut, project, old, cut.file.path, gone, keep)
+    passes = sorted({*own, *also}, key=lambda pass_: (pass_.component != old, pass_.definition, pass_.name))
+    if not passes:
+        draft.warn(f"{component} has no pass of its own: it only runs those of other components")
     if shared := [pass_.name for pass_ in index.in_component(old) if pass_.flag in taken and pass_ not in passes]:
         draft.step(f"Leave {listed(shared, most=12)} in {old}", "other calls use them too; --also moves such a pass")
-    registered = [pipeline.name for pipeline in head.registrations]
+    registered = [each.name for each in head.registrations]
     to = Destination(component, new.namespace, new.tablegen, new.header)
     move_passes(draft, PassMove(passes, to, pipelines=registered))
-    rename_flags(
-        draft, {f: with_prefix(f, index.prefix(old), index.prefix(component)) for f in (*options, *registered)}
-    )
+    add_phase(draft, callers.builders, name)
+    flags = (*_options_in(draft, component), *registered)
+    rename_flags(draft, {flag: with_prefix(flag, index.prefix(old), index.prefix(component)) for flag in flags})
     has_tests = any(path.startswith(f"{tests_directory(project, component)}/") for path in draft.changes().written)
     if is_registered and not has_tests:
-        add_test(draft, component, "pipeline_tests", name)
-    for task in _left_for_a_person(project, head, old):
+        add_test(draft, component, "pipeline_tests", pipeline)
+    for task in _left_for_a_person(project, head, old, component):
         draft.warn(f"left for you: {task}")
     plan = finish(draft, f"Split {component} off {old}", request.allow, trial)
     return replace(plan, effects=(*_whole_compiler(draft), *plan.effects))
@@ -89,7 +104,7 @@ def _cut(project: Project, request: Split, keep: Sequence[Pass]) -> tuple[Draft,
     try:
         draft, cut = _cut_with_cleanups(project, builder, run, count)
     except Refusal as refusal:
-        refusal.ways_forward = tuple(replace(request, through=flag) for flag in _nearest(project, builder, run, count))
+        refusal.ways_forward = tuple(_nearest(project, request, builder, run, count))
         raise
     if len(entries_named(project, run, request.through)) > 1:
         draft.warn(f"{builder} adds {request.through} more than once; the cut is after the last")
@@ -129,18 +144,32 @@ def _cut_with_cleanups(project: Project, builder: str, run: BuilderCall, count: 
     raise first or AssertionError("a cut was asked for after the last entry")
 
 
-def _nearest(project: Project, builder: str, run: BuilderCall, count: int) -> Iterator[str]:
-    """The nearest pass after which the builder can be cut."""
-    entries = outer_entries(run)
+def _nearest(project: Project, request: Split, builder: str, run: BuilderCall, count: int) -> Iterator[Split]:
+    """The same split at the nearest pass after which the builder can be cut, and neither stage is empty."""
+    entries, index = outer_entries(run), pass_index(project)
     for end in sorted(range(1, len(entries)), key=lambda end: (abs(end - count), -end)):
         step = entries[end - 1].step
-        if step.kind == "pass" and _count_through(run, project, step.name) == end:
+        if step.kind != "pass" or _count_through(run, project, step.name) != end:
+            continue
+        head = run.entries[: run.entries.index(entries[end])]
+        keep = tuple(name for name in request.keep if any(index.find(name).flag == e.step.name for e in head))
+        if _fills_both_stages(project, run, head, [index.find(name) for name in keep]):
             try:
                 _cut_with_cleanups(project, builder, run, end)
             except Refusal:
                 continue
-            yield step.name
+            yield replace(request, through=step.name, keep=keep)
             return
+
+
+def _fills_both_stages(project: Project, run: BuilderCall, head: Sequence[ScheduledStep], keep: Sequence[Pass]) -> bool:
+    """Whether the new stage would get a pass of its own, and the old one would do more than clean up."""
+    home, tail = components(project).of(head[0].frames[len(run.prefix)].path), run.entries[len(head) :]
+    places = {entry.step.location for entry in head} - {entry.step.location for entry in tail}
+    sites = (call_sites(project, pass_) for pass_ in pass_index(project).in_component(home) if pass_ not in keep)
+    cleanups = project.profile.table(Lifecycle).cleanup_flags
+    does_work = bool(keep) or any(entry.step.name not in cleanups for entry in tail)
+    return does_work and any(own and all(site.location in places for site in own) for own in sites)
 
 
 def _keep(draft: Draft, builder: str, cut: Cut, keep: Sequence[Pass]) -> Cut:
@@ -170,18 +199,26 @@ def _only_called_in(
             yield pass_
 
 
+def _options_in(draft: Draft, component: Component) -> list[str]:
+    """The flags of the options that the files of the new component declare."""
+    paths = sorted(path for path in cpp_files(draft.project) if is_within(path, component.directory))
+    arrived = (path for path in paths if path not in draft.base)
+    return [flag for path in arrived for flag in draft.project.facts(read_flag_names, path)]
+
+
 def _whole_compiler(draft: Draft) -> Iterator[str]:
     """The other effects only say what changes, and what a split promises is that this does not."""
     driver = draft.base.profile.table(Lifecycle).driver
     if any(pipeline.name == driver for pipeline in pipelines(draft.base).all):
         comparer = PipelineComparer(draft.base, draft.project, {}, draft.renamed_flags, draft.renamed_flags)
         change = comparer.change(pipelines(draft.base).find(driver), pipelines(draft.project).find(driver))
-        others = listed(dict.fromkeys(step.step for step in change.steps))
+        others = listed(dict.fromkeys(step.step for step in change.steps if step.is_pass))
         yield f"The whole compiler runs the same passes in the same order{', apart from ' + others if others else ''}."
 
 
-def _left_for_a_person(project: Project, head: Head, old: Component) -> Iterator[str]:
+def _left_for_a_person(project: Project, head: Head, old: Component, new: Component) -> Iterator[str]:
     yield from project.profile.table(Lifecycle).after_split
-    yield "name the new stage in planner.toml, with the layer rules that it should keep to"
+    if not stage_of(project, new.directory):
+        yield "name the new stage in planner.toml, with the layer rules that it should keep to"
     if len(head.parameters) > 1:
         yield f"give the new stage options of its own; for now it takes those of {old}"

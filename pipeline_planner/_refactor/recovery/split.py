@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from pipeline_planner._base.errors import Refusal
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.planning import plan
 from pipeline_planner._refactor.recovery.obstacles import Obstructed
 from pipeline_planner._refactor.requests.split import Split
+from pipeline_planner._refactor.steps.passes.components import component_named
 
 
 def recover(project: Project, request: Split, refusal: Refusal) -> Plan:
@@ -20,7 +22,9 @@ def recover(project: Project, request: Split, refusal: Refusal) -> Plan:
 
 
 def _is_possible(project: Project, request: Split) -> bool:
+    """Whether it can be planned, and leaves the new stage a pass of its own."""
     try:
-        return bool(plan(project, request, recover=False))
+        after = project.with_changes(plan(project, request, recover=False).changes)
     except Refusal:
         return False
+    return bool(pass_index(after).in_component(component_named(project, request.into)))

@@ -8,6 +8,7 @@ from pipeline_planner._refactor.engine.planning import plan
 from pipeline_planner._refactor.requests.split import Split
 from tests.refactor.planned import Planned, sample_with
 from tests.sample_tree import sample_project
+from tests.trees import path
 
 GLOBAL, DISPATCH = "~/GlobalOptimization/Passes.cpp", "~/DispatchCreation/Passes.cpp"
 GLOBAL_PIPELINE, DISPATCH_PIPELINE = "buildGlobalOptimizationPassPipeline", "iree-dispatch-creation-pipeline"
@@ -107,6 +108,54 @@ def test_a_cut_inside_a_block_is_refused_with_the_nearest_that_works():
         after_split(GLOBAL_PIPELINE, "FoldExtendsIntoMatmul")
     through = shlex.split(refused.value.next_steps[0])[4]
     assert after_split(GLOBAL_PIPELINE, through).plan.effects[0] == SAME_ORDER
+
+
+def test_no_cut_is_offered_that_leaves_the_new_stage_without_a_pass():
+    block = (
+        "  if (clCloneProducers) {\n    FIRST\n    passManager.addPass(mlir::createSymbolDCEPass());\n    LAST\n  }\n"
+    )
+    first = "passManager.addPass(DispatchCreation::createFoldUnitExtentDimsPass());"
+    block = block.replace("FIRST", first).replace("LAST", "passManager.addPass(mlir::createInlinerPass());")
+    base = sample_with(DISPATCH, (f"  {first}\n", f"  passManager.addPass(mlir::createSCCPPass());\n{block}"))
+    with pytest.raises(Refusal, match="middle of a block") as refused:
+        after_split(DISPATCH_PIPELINE, "FoldUnitExtentDims", base)
+    assert refused.value.ways_forward == (Split(DISPATCH_PIPELINE, "inline", "EarlyWork"),)
+
+
+def test_an_option_of_a_moved_source_gets_the_new_prefix():
+    option = 'static llvm::cl::opt<int> clDepth("iree-dispatch-creation-depth", llvm::cl::init(1));\n\n'
+    opening = "namespace mlir::iree_compiler::DispatchCreation {"
+    base = sample_with("~/DispatchCreation/DropIdentityConverts.cpp", (opening, option + opening))
+    after = after_split(DISPATCH_PIPELINE, "DropIdentityConverts", base)
+    assert 'clDepth("iree-early-work-depth"' in after["~/EarlyWork/DropIdentityConverts.cpp"]
+
+
+def test_a_header_is_not_torn_in_two_for_a_stage_that_needs_it_anyway():
+    def framed(include, text):
+        namespace = "mlir::iree_compiler::DispatchCreation"
+        return f"{include}\n\nnamespace {namespace} {{\n\n{text}\n\n}} // namespace {namespace}\n"
+
+    def using(name, call):
+        text = sample_project().read(path(name)).decode()
+        return f"{include}\n" + text.replace(
+            "void runOnOperation() override {", f"void runOnOperation() override {{ {call};"
+        )
+
+    include = '#include "iree/compiler/DispatchCreation/Sizes.h"'
+    build, early, late = (
+        f"~/DispatchCreation/{n}" for n in ("BUILD.bazel", "DropIdentityConverts.cpp", "FormDispatchRegions.cpp")
+    )
+    files = {
+        "~/DispatchCreation/Sizes.h": framed(
+            "#pragma once", "inline int early() { return 1; }\ninline int both() { return 2; }"
+        ),
+        build: sample_project().read(path(build)).decode().replace('"Passes.h",', '"Passes.h",\n        "Sizes.h",'),
+        early: using(early, "early(); both()"),
+        late: using(late, "both()"),
+    }
+    after = after_split(DISPATCH_PIPELINE, "DropIdentityConverts", sample_project(files))
+    assert path("~/DispatchCreation/Sizes.h") not in after.plan.changes.paths
+    assert "DispatchCreation::early(); DispatchCreation::both();" in after["~/EarlyWork/DropIdentityConverts.cpp"]
 
 
 @pytest.mark.parametrize(

@@ -1179,11 +1179,11 @@ def test_split():
 +
 +namespace mlir::iree_compiler::Preparation {
 +
-+// Adds the passes of this stage, in their order.
-+void buildPreparationPassPipeline(OpPassManager &passManager);
-+
 +#define GEN_PASS_DECL
 +#include "iree/compiler/Preparation/Passes.h.inc"
++
++// Adds the passes of this stage, in their order.
++void buildPreparationPassPipeline(OpPassManager &passManager);
 +
 +void registerPreparationPasses();
 +
@@ -1283,7 +1283,6 @@ def test_split():
    IREE::LinalgExt::registerLinalgExtPasses();
    IREE::Util::registerUtilPasses();
 warning: foldUnitTransposes and isOneByOne: copied, since code that stays in DispatchCreation/FoldUnitExtentDims.cpp needs the same private code
-warning: left for you: give the new stage a compile phase (IREEVMPipelinePhase, --compile-from and --compile-to, tracing frames, the Python and C APIs); for now it runs inside the old stage's phase
 warning: left for you: add the new directory to .github/CODEOWNERS
 warning: left for you: add its passes to the website's reference pages (docs/website/mkdocs.yml and generate_extra_files.sh)
 warning: left for you: name the new stage in planner.toml, with the layer rules that it should keep to

@@ -21,7 +21,6 @@ from pipeline_planner._refactor.steps.calls.builder_files import (
     call_file,
     delete_declarations,
     drop_if_unused,
-    option_flag,
     private_declarations,
 )
 from pipeline_planner._refactor.steps.cpp.new_files import as_private_as_before, guard_end, namespace_lines
@@ -67,8 +66,8 @@ def head_of(project: Project, cut: Cut) -> Head:
     return head._replace(needs=private_declarations(project, path, [*head.spans, *map(span_of, parameters)]))
 
 
-def move_head(draft: Draft, head: Head, new: NewComponent, builder: str) -> tuple[list[Span], list[str]]:
-    """Returns the spans of the code that is no longer in the old file, and the flags of the options among it."""
+def move_head(draft: Draft, head: Head, new: NewComponent, builder: str) -> list[Span]:
+    """Returns the spans of the code that is no longer in the old file."""
     project, file = draft.project, head.cut.file
     leaving = [*(helper.extent for helper in head.helpers), *head.registrations.values(), head.cut.head]
     draft.edit(file.path, tidied(file.data, [Edit(*span) for span in leaving]))
@@ -87,8 +86,7 @@ def move_head(draft: Draft, head: Head, new: NewComponent, builder: str) -> tupl
         draft.step(f"Move {listed((found.name for found in moved), most=20)} with them", "only those calls use them")
     if copied := [found.name for found in taken if found not in moved]:
         draft.step(f"Copy {listed(copied, most=20)}", "they are private to their file, and both stages use them")
-    options = [flag for found in moved if (flag := option_flag(file.data, found))]
-    return [*head.spans, *(found.span for found in moved)], options
+    return [*head.spans, *(found.span for found in moved)]
 
 
 def _registrations(project: Project, cut: Cut, builders: Collection[str]) -> Iterator[tuple[Pipeline, Span]]:
@@ -148,7 +146,8 @@ def _write_header(draft: Draft, before: Project, head: Head, new: NewComponent, 
         new.header,
         [
             insertion(text.index(b"\n\nnamespace ") + 1, b'#include "mlir/Pass/PassManager.h"\n'),
-            insertion(text.index(b"#define GEN_PASS_DECL"), concatenated([*texts, comment, builder, b"\n"])),
+            # Below the place where the types of the passes' options arrive, which these declarations may use.
+            insertion(text.index(encode(f"void {new.register}(")), concatenated([*texts, comment, builder, b"\n"])),
         ],
     )
 
