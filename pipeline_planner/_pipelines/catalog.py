@@ -178,6 +178,21 @@ def upstream_flags() -> frozenset[str]:
     return frozenset(_table()["passes"].values())
 
 
+def upstream_factories() -> dict[str, tuple[str, str]]:
+    """The table's factories by their unqualified name, each with its name below `mlir::` and its header."""
+    return {last_name(name): (name, header) for header, names in _table()["headers"].items() for name in names}
+
+
+def upstream_with_defaults() -> list[str]:
+    """The table's factories whose only overload that needs no arguments has default ones."""
+    return list(_table()["factories"]["with_defaults"])
+
+
+def upstream_anchor(flag: str) -> str:
+    """The C++ op or interface that the table binds an upstream pass to; empty for any op."""
+    return str(_table()["anchors"].get(flag, ""))
+
+
 def _is_inside(pattern: str) -> bool:
     return bool(pattern) and not pattern.startswith("/") and ".." not in pattern.split("/")
 

@@ -7,7 +7,7 @@ Passes.cpp: addPass(createX)  ->   Passes.cpp: addPass(createX).addPass(createFo
 
 import json
 
-from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.locations import encode
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.cpp.includes import include_graph
@@ -15,12 +15,16 @@ from pipeline_planner._model.file_kinds import generated_header
 from pipeline_planner._model.flags.prefixes import hyphenated
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.catalog import upstream_flags
+from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
 from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.requests.add_call import AddCall
 from pipeline_planner._refactor.requests.add_pass import AddPass
 from pipeline_planner._refactor.steps.calls.insertion_point import Placement, named_point
 from pipeline_planner._refactor.steps.calls.pass_calls import insert_call
+from pipeline_planner._refactor.steps.calls.schedule import stage_run
 from pipeline_planner._refactor.steps.cpp.new_files import in_namespace, licence_header
 from pipeline_planner._refactor.steps.flags.renaming import require_free_flag
 from pipeline_planner._refactor.steps.passes.code import Destination
@@ -52,6 +56,9 @@ struct {name} final : impl::{name}Base<{name}> {{
 
 def add_pass(project: Project, request: AddPass, trial: bool = False) -> Plan:
     require_refactorable(project)
+    _require_new(project, request)
+    if not request.to:
+        raise InputError("say with --to which component gets the pass")
     component, draft = components(project).find(request.to), Draft(project)
     name = pass_name(request.name, pass_index(project).in_component(component))
     to = _destination(project, component)
@@ -70,6 +77,19 @@ def add_pass(project: Project, request: AddPass, trial: bool = False) -> Plan:
     _write_source(draft, to, name)
     add_test(draft, component, file_stem(name), flag)
     return finish(draft, f"Add {name} to {component}", request.allow, trial)
+
+
+def _require_new(project: Project, request: AddPass) -> None:
+    """Whoever names a pass that exists by its flag wants a call of it."""
+    index, name = pipelines(project), request.name
+    flags = {*upstream_flags(), *pass_index(project).by_flag, *(each.flag for each in index.catalog.submodule.values())}
+    if name in flags:
+        is_placed = bool(request.before or request.after)
+        stage = stage_run(project, components(project).find(request.to)) if request.to and not is_placed else None
+        pipeline = request.pipeline or (stage.name if stage else None)
+        call = AddCall(name, pipeline, request.before, request.after, last=not is_placed)
+        reason = f"{name} is a pass already; add-call runs it at one more place"
+        raise Refusal(RefusalKind.CONFLICT, reason, [], [call] if is_placed or pipeline else [])
 
 
 def _destination(project: Project, component: Component) -> Destination:

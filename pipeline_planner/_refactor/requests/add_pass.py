@@ -18,11 +18,11 @@ class AddPass(Request):
     TOPIC = "passes"
 
     name: Annotated[str, Argument("Its TableGen name. The Pass suffix may be left out.")]
-    to: Annotated[str, Option("The component to add it to.")]
+    to: Annotated[str, Option("The component to add it to. It is required.")] = ""
     flag: Annotated[str, Option("Its flag. By default, the component's prefix and the name's words.")] = ""
     summary: Annotated[str, Option("One line for `--help`.")] = ""
     pipeline: Annotated[
         str | None, Option("The pipeline in which --before or --after looks. By default, the component's own.", "--in")
     ] = None
-    before: Annotated[str | None, Option("Call it just before this pass.")] = None
-    after: Annotated[str | None, Option("Call it just after this pass.")] = None
+    before: Annotated[str | None, Option("Call it just before this pass, or the call at FILE:LINE.")] = None
+    after: Annotated[str | None, Option("Call it just after this pass, or the call at FILE:LINE.")] = None

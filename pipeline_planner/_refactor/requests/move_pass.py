@@ -28,8 +28,8 @@ class MovePass(Request):
     keep_flag: Annotated[bool, Option("Rename no flag.")] = False
     relocate: Annotated[bool, Option("Move the call too, to the nearest place in the destination's pipeline.")] = False
     pipeline: Annotated[str | None, Option("The pipeline in which --before or --after looks.", "--in")] = None
-    before: Annotated[str | None, Option("Move the call to just before this pass.")] = None
-    after: Annotated[str | None, Option("Move the call to just after this pass.")] = None
+    before: Annotated[str | None, Option("Move the call to just before this pass, or the call at FILE:LINE.")] = None
+    after: Annotated[str | None, Option("Move the call to just after this pass, or the call at FILE:LINE.")] = None
     create: Annotated[bool, Option("Make the component, or give it its first passes.")] = False
     namespace: Annotated[str, Option("The C++ namespace of a new component.")] = ""
     with_prerequisites: Annotated[

@@ -45,7 +45,7 @@ def test_several_calls_keep_their_order_and_split_the_chain_that_they_land_in():
         "iree-global-opt-drop-identity-converts",
         "iree-global-opt-swap-matmul-operands",
     ]
-    assert "mainPassManager.nest<func::FuncOp>().addPass(" in after[GLOBAL]
+    assert "FunctionLikeNest(mainPassManager).addPass(createDropIdentityConvertsPass)" in after[GLOBAL]
     assert "functionPassManager" not in after[DISPATCH]
 
 

@@ -20,8 +20,8 @@ from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts
 from pipeline_planner._syntax.cpp.parsing import mask, parse_cpp
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
-    AddCall,
     CallFile,
+    ChainedCall,
     ancestors,
     call_at,
     function_at,
@@ -53,7 +53,7 @@ def location_in(file: CallFile, offset: int) -> Location:
     return Location(file.path, line_at(file.data, offset))
 
 
-def required_call(file: CallFile, offset: int) -> AddCall:
+def required_call(file: CallFile, offset: int) -> ChainedCall:
     if call := call_at(file, offset):
         return call
     raise _not_understood(file, offset)

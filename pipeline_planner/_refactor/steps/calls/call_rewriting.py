@@ -25,9 +25,9 @@ from pipeline_planner._refactor.steps.cpp.new_files import as_private_as_before
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.parsed import Node
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
-    AddCall,
     CallChain,
     CallFile,
+    ChainedCall,
     concatenated,
     holds,
     nesting_of,
@@ -37,10 +37,7 @@ from pipeline_planner._syntax.cpp.pass_calls.chains import (
 from pipeline_planner._syntax.cpp.pass_calls.copying import CopiedCalls, Spelling, copy, guarded, together
 from pipeline_planner._syntax.cpp.pass_calls.effects import effects_of
 from pipeline_planner._syntax.cpp.pass_calls.selection import (
-    LOOPS,
     Selection,
-    conditions_around,
-    enclosing,
     select_guards,
 )
 from pipeline_planner._syntax.cpp.pass_calls.variables import VariableUse, manager_parameter, use_of
@@ -72,7 +69,8 @@ class CallRewriter(NamedTuple):
         for group in _by_function(self.entries):
             file = self._recording(group[0].site.path, copied)
             factories = {entry.step.factory for entry in self.entries}
-            for selection in selections_at(self.draft, file, (entry.site.offset for entry in group), factories):
+            offsets = (entry.site.offset for entry in group)
+            for selection in selections_at(self.draft, file, offsets, factories, self.point):
                 self._require_free_standing(group[0], file, selection)
                 self._require_no_effects(group[0], selection, [c.chain.statement for c in selection.links.values()])
                 spellings = {call.chain: self._spelling(file, call, levels) for call in selection.links.values()}
@@ -96,7 +94,8 @@ class CallRewriter(NamedTuple):
         for frame in reversed(entry.frames[len(self.origin.prefix) : -1]):
             file = self._recording(frame.path, copied)
             if frame not in self.point.prefix and (statement := statement_at(file, frame.offset)):
-                guards = select_guards(file, required_function(file, statement.start_byte), statement)
+                function = required_function(file, statement.start_byte)
+                guards = select_guards(file, function, statement, self.point.statement_in(file, function))
                 self._require_free_standing(entry, file, guards)
                 self._require_no_effects(entry, guards, [statement])
                 calls = guarded(file, guards, statement, calls)
@@ -112,16 +111,18 @@ class CallRewriter(NamedTuple):
                     reason = f"the call of {entry.step.name} reads {use.name}, a local from outside its lambda"
                     raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, use.node.start_byte))])
         for call in selection.links.values():
-            for outer in enclosing(call.chain.statement):
-                if outer.type in ("switch_statement", *LOOPS):
-                    reason = f"the call of {entry.step.name} is inside a loop or a switch, which cannot go with it"
-                    raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, outer.start_byte))])
+            for outer in selection.loops_left(call.chain.statement):
+                reason = f"the call of {entry.step.name} is inside a loop or a switch, which cannot go with it"
+                head = outer.parent.parent if outer.type == "case_statement" and outer.parent else outer
+                raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, (head or outer).start_byte))])
 
     def _require_no_effects(self, entry: ScheduledStep, selection: Selection, statements: Iterable[Node]) -> None:
         """Refuses to move calls whose guards or locals have side effects. The calls take their guards and locals along,
         which then run at another time, and maybe in both places."""
         file = selection.file
-        guards = [node for statement in (*statements, *selection.supporting) for node in conditions_around(statement)]
+        guards = [
+            node for statement in (*statements, *selection.supporting) for node in selection.conditions(statement)
+        ]
         copied = dict.fromkeys((*guards, *sorted(selection.supporting, key=span_of)))
         for effect in (*selection.call_effects(), *(each for node in copied for each in effects_of(file, node))):
             if effect.variable in selection.supporting - selection.shared:
@@ -136,23 +137,33 @@ class CallRewriter(NamedTuple):
                 when = "at another time" if selection.removes(effect.node) else "in both places"
                 self.draft.warn(f"{place}: {code} now runs {when}; check that it has no other effect")
 
-    def _spelling(self, file: CallFile, call: AddCall, levels: dict[ScheduledStep, Level]) -> Spelling:
+    def _spelling(self, file: CallFile, call: ChainedCall, levels: dict[ScheduledStep, Level]) -> Spelling:
         found = (e for e in self.origin.order if e.site.path == file.path and call.link.span.covers(e.site.offset))
         entry = next(found, self.entries[0])
         ways = chained(self._as_written(file, call, entry), self._as_a_neighbour(entry), self._by_op_name(entry))
-        for spelling, level in ways:
+        for spelling, level in chained(self._as_the_anchor(entry), ways):
+            if call.link.helper and spelling.method and spelling.takes_constructor != call.link.takes_constructor:
+                continue
             levels[entry] = level
             return spelling
         reason = f"{entry.step.name} runs on {ops_of(entry.level)}; no pass manager does {self.point.described}"
         raise Refusal(RefusalKind.CALL, reason, [str(entry.step.location)])
 
-    def _as_written(self, file: CallFile, call: AddCall, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
+    def _as_the_anchor(self, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
+        """Spells a call for the nest or the local pass manager that it goes beside, if that runs on the same ops."""
+        for other, (chain, link) in filter(None, [self.point.anchor]):
+            is_local = chain.manager is not None and not use_of(chain.manager).is_parameter
+            if (link.takes_constructor or is_local) and not link.nest and other.level == entry.level:
+                yield Spelling(self.point.file.quote(chain.receiver), b".addPass", link.takes_constructor), other.level
+
+    def _as_written(self, file: CallFile, call: ChainedCall, entry: ScheduledStep) -> Iterator[tuple[Spelling, Level]]:
         """Spells a call with only the pass manager's variable changed."""
         own = manager_of(file, entry, call)
         local = call.chain.manager and use_of(call.chain.manager).declaration
         nesting = nesting_of(local) if local and not call.chain.is_wrapped else None
+        opens_too_many = call.chain.nests + (call.link.method == "addNestedPass") > len(entry.level)
         for manager in self.point.managers():
-            if own is None or own.takes_constructor != manager.takes_constructor:
+            if own is None or opens_too_many or own.takes_constructor != manager.takes_constructor:
                 continue
             if alike(own.level, manager.level):
                 receiver, ops = self._receiver(file, call.chain, manager)

@@ -19,11 +19,12 @@ from pipeline_planner._refactor.steps.calls.builder_files import (
     required_function,
 )
 from pipeline_planner._refactor.steps.calls.insertion_point import InsertionPoint
-from pipeline_planner._refactor.steps.calls.schedule import tests_at_risk
+from pipeline_planner._refactor.steps.calls.schedule import CallLink, ScheduledStep, tests_at_risk
 from pipeline_planner._refactor.steps.calls.unused_code import cut_out
 from pipeline_planner._syntax.cpp.parsed import Node
-from pipeline_planner._syntax.cpp.pass_calls.chains import AddCall, CallFile, descendants, span_of
+from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, ChainedCall, descendants, span_of
 from pipeline_planner._syntax.cpp.pass_calls.copying import CopiedCalls
+from pipeline_planner._syntax.cpp.pass_calls.helper_calls import helper_call_at
 from pipeline_planner._syntax.cpp.pass_calls.pasting import paste
 from pipeline_planner._syntax.cpp.pass_calls.selection import Selection, enclosing, select, substatements
 
@@ -46,18 +47,24 @@ def insert_call(draft: Draft, point: InsertionPoint, factory: str) -> None:
 
 
 def remove_calls(draft: Draft, passes: Sequence[Pass]) -> set[str]:
-    """Removes every call, with the guards, locals and `cl::opt`s that only those needed. Returns the options' flags.
+    """Removes every call of these passes, as `remove_calls_at` does."""
+    sites = [CallLink(s.location.path, s.span.start) for pass_ in passes for s in call_sites(draft.base, pass_)]
+    return remove_calls_at(draft, sites, {pass_.factory for pass_ in passes}, "the pass is gone")
+
+
+def remove_calls_at(draft: Draft, sites: Iterable[CallLink], factories: Collection[str], why: str) -> set[str]:
+    """Removes calls, with the guards, locals and `cl::opt`s that only those needed. Returns the options' flags.
 
     It has to be the draft's first change to the pipelines' files.
     """
     base, offsets = draft.base, defaultdict(list)
-    for site in (site for pass_ in passes for site in call_sites(base, pass_)):
-        offsets[site.location.path].append(site.span.start)
+    for site in sites:
+        offsets[site.path].append(site.offset)
     flags: set[str] = set()
     functions = []
     for path in sorted(offsets):
         file = call_file(draft, path)
-        selections = selections_at(draft, file, offsets[path], {pass_.factory for pass_ in passes})
+        selections = selections_at(draft, file, offsets[path], factories)
         functions += [(path, range(*span_of(selection.function))) for selection in selections]
         gone = cut_out(draft, file, [_for_removal(draft, selection) for selection in selections])
         dropped = {declaration.name for declaration in gone}
@@ -65,25 +72,35 @@ def remove_calls(draft: Draft, passes: Sequence[Pass]) -> set[str]:
         lines = ", ".join(str(location_in(file, offset).line) for offset in sorted(set(offsets[path])))
         draft.step(
             f"Remove the calls in {base.profile.short(path)} (line {lines})",
-            f"{listed(sorted(dropped))} had no other use and went too" if dropped else "the pass is gone",
+            f"{listed(sorted(dropped))} had no other use and went too" if dropped else why,
         )
     warn_of_tests(draft, functions)
     return flags
 
 
-def selections_at(draft: Draft, file: CallFile, offsets: Iterable[int], factories: Collection[str]) -> list[Selection]:
-    """Selects the calls at these offsets and what moves with them, by function."""
-    by_function: dict[Node, list[AddCall]] = defaultdict(list)
+def selections_at(
+    draft: Draft,
+    file: CallFile,
+    offsets: Iterable[int],
+    factories: Collection[str],
+    point: InsertionPoint | None = None,
+) -> list[Selection]:
+    """Selects the calls at these offsets and what moves with them to `point`, by function."""
+    by_function: dict[Node, list[ChainedCall]] = defaultdict(list)
     for offset in sorted(set(offsets)):
-        call = required_call(file, offset)
+        call = helper_call_at(file, offset) or required_call(file, offset)
         _require_single_pass(file, call, factories)
         by_function[required_function(file, call.chain.statement.start_byte)].append(call)
     cleanups = draft.base.profile.table(Lifecycle).cleanup_factories
-    return [select(file, function, calls, cleanups) for function, calls in by_function.items()]
+    return [
+        select(file, function, calls, cleanups, point and point.statement_in(file, function))
+        for function, calls in by_function.items()
+    ]
 
 
-def warn_of_conditions(draft: Draft, point: InsertionPoint) -> None:
-    if conditions := point.conditions:
+def warn_of_conditions(draft: Draft, point: InsertionPoint, moved: Sequence[ScheduledStep] = ()) -> None:
+    """Warns of the conditions at the point, but for those that the `moved` calls were all under."""
+    if conditions := point.conditions(moved):
         draft.warn(f"whether the call {point.described} runs depends on {' and '.join(conditions)}")
 
 
@@ -111,7 +128,7 @@ def _for_removal(draft: Draft, moving: Selection) -> Selection:
     return selection
 
 
-def _require_single_pass(file: CallFile, call: AddCall, factories: Collection[str]) -> None:
+def _require_single_pass(file: CallFile, call: ChainedCall, factories: Collection[str]) -> None:
     """Refuses a call that may add one of several passes. `flag ? createA() : createB()` is one link for two passes."""
     own = {encode(factory.rpartition("::")[2]) for factory in factories}
     names = {file.text(node) for node in descendants(call.link.arguments[-1]) if node.type == "identifier"}

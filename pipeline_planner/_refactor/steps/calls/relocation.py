@@ -221,7 +221,7 @@ def _describe(
             draft.warn(f"{name} {'no longer' if entry.in_body else 'now'} runs inside a fixed point")
         if (times := sum(other.site == entry.site for other in entries)) > 1:
             draft.warn(f"{name} was added {times} times by a helper, and is now added once")
-    warn_of_conditions(draft, point)
+    warn_of_conditions(draft, point, entries)
 
 
 def _require_no_barrier(

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._model.components import Component, components
-from pipeline_planner._model.flags.lit_tests import tests_running
 from pipeline_planner._model.layering.layers import stage_of
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._pipelines.catalog import MODULE_OP
 from pipeline_planner._pipelines.index import pipelines
+from pipeline_planner._pipelines.lit_tests import tests_of_pipelines
 from pipeline_planner._pipelines.steps import CallSite, Pipeline, PipelineStep, flatten
 from pipeline_planner._profiles.lifecycle import Lifecycle
 
@@ -42,10 +43,14 @@ class BuilderCall(NamedTuple):
     name: str
     order: tuple[ScheduledStep, ...]
     prefix: tuple[CallLink, ...] = ()  # the calls that lead to the builder
+    op: str = MODULE_OP  # what the outermost pass manager of `order` runs on
 
     @property
     def entries(self) -> list[ScheduledStep]:
         return [entry for entry in self.order if entry.frames[: len(self.prefix)] == self.prefix]
+
+    def ops_at(self, level: Level) -> tuple[str, ...]:
+        return level[-1] if level else (self.op,)
 
     def adding(self, flag: str) -> list[ScheduledStep]:
         return [entry for entry in self.entries if entry.step.kind == "pass" and entry.step.name == flag]
@@ -53,13 +58,14 @@ class BuilderCall(NamedTuple):
 
 def run_of(project: Project, pipeline: Pipeline) -> BuilderCall:
     """A registered pipeline stands for the builder that it hands its pass manager to."""
+    evaluation = pipelines(project).symbolic(pipeline)
     order = tuple(
         ScheduledStep(placed.step, placed.nests, _frames(placed.step), bool(placed.inside))
-        for placed in flatten(pipelines(project).symbolic(pipeline).steps)
+        for placed in flatten(evaluation.steps)
     )
     outermost = {entry.frames[0] for entry in order}
     delegates = pipeline.kind == "registered" and len(outermost) == 1 and bool(order[0].step.chain)
-    return BuilderCall(pipeline.name, order, tuple(outermost) if delegates else ())
+    return BuilderCall(pipeline.name, order, tuple(outermost) if delegates else (), evaluation.anchor)
 
 
 def named_run(project: Project, name: str) -> BuilderCall:
@@ -112,14 +118,22 @@ def entries_named(project: Project, run: BuilderCall, name: str) -> list[Schedul
 
 
 def tests_at_risk(project: Project, functions: Collection[tuple[str, range]]) -> list[str]:
-    """The lit tests that run a registered pipeline whose evaluation reaches one of these ranges of source."""
-    affected = pipelines(project).affected_by({path for path, _ in functions})
-    tests = set()
-    for pipeline in (each for each in affected if each.kind == "registered"):
+    """The lit tests that run a pipeline whose evaluation reaches one of these ranges of source."""
+
+    def is_changed(pipeline: Pipeline) -> bool:
         frames = {frame for entry in run_of(project, pipeline).order for frame in entry.frames}
-        if any(frame.path == path and frame.offset in offsets for frame in frames for path, offsets in functions):
-            tests.update(tests_running(project, pipeline.name))
-    return sorted(tests)
+        return any(frame.path == path and frame.offset in offsets for frame in frames for path, offsets in functions)
+
+    affected = pipelines(project).affected_by({path for path, _ in functions})
+    return tests_of_pipelines(project, filter(is_changed, (each for each in affected if each.kind != "builder")))
+
+
+def level_of_parameter(project: Project, entry: ScheduledStep, depth: int, is_nest: bool) -> Level:
+    """The level of the pass manager that is handed to the function of `entry.frames[depth]`."""
+    builder = builder_at(project, entry.frames[depth]) if depth else None
+    alone = (e for e in run_of(project, builder).order if e.frames == entry.frames[depth:]) if builder else ()
+    below = len(next(iter(alone), entry).level) - is_nest
+    return entry.level[: max(len(entry.level) - below, 0)]
 
 
 @per_project

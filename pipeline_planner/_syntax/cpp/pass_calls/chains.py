@@ -8,7 +8,7 @@ FunctionLikeNest(passManager)      the receiver; `passManager` is its manager
 import functools
 import operator
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
@@ -47,16 +47,17 @@ class Link(NamedTuple):
     span: Span  # from the dot to the closing bracket
     arguments: tuple[Node, ...]
     nest: Node | None  # the `<Op>` of `addNestedPass<Op>`
+    helper: Literal["", "manager", "nest"] = ""  # for the call of a helper, what it is handed
 
     @property
     def adds_pass(self) -> bool:
-        return self.method.startswith("add") and bool(self.arguments)
+        return bool(self.helper) or (self.method.startswith("add") and bool(self.arguments))
 
     @property
     def takes_constructor(self) -> bool:
         """Whether the call takes a pass's factory and not a pass. A nest over several ops needs a pass for each, so it
         takes `createFooPass`, not `createFooPass()`."""
-        return self.arguments[-1].type in _CONSTRUCTORS
+        return self.helper == "nest" if self.helper else self.arguments[-1].type in _CONSTRUCTORS
 
 
 class CallChain(NamedTuple):
@@ -78,7 +79,7 @@ class CallChain(NamedTuple):
     @property
     def nests(self) -> int:
         """How many nests the receiver opens."""
-        links, core = _unchain(self.head)
+        links, core = unchain(self.head)
         return sum(link.method.startswith("nest") for link in links) + (
             self.manager is not None and core != self.manager
         )
@@ -90,7 +91,7 @@ class CallChain(NamedTuple):
         return text_of(callee) if self.manager and callee and callee.type == "identifier" else ""
 
 
-class AddCall(NamedTuple):
+class ChainedCall(NamedTuple):
     chain: CallChain
     link: Link
 
@@ -148,13 +149,13 @@ def statement_at(file: CallFile, offset: int) -> Node | None:
     return next(_statements_around(file, offset), None)
 
 
-def call_at(file: CallFile, offset: int) -> AddCall | None:
+def call_at(file: CallFile, offset: int) -> ChainedCall | None:
     """The link around `offset`; None when there is none, or its statement did not parse."""
     for statement in _statements_around(file, offset):
         if chain := read_chain(statement):
             for link in chain.links:
                 if link.adds_pass and link.span.start <= offset < link.span.end:
-                    return None if statement.has_error else AddCall(chain, link)
+                    return None if statement.has_error else ChainedCall(chain, link)
     return None
 
 
@@ -174,12 +175,12 @@ def read_chain(statement: Node) -> CallChain | None:
     """Reads `statement` as a chain; None unless it is a chain of method calls that adds a pass."""
     if statement.type != "expression_statement" or not (expression := parts(statement)):
         return None
-    links, core = _unchain(expression[0])
+    links, core = unchain(expression[0])
     first = next((index for index, link in enumerate(links) if link.adds_pass), None)
     if first is None or not any("Pass" in link.method for link in links):
         return None
     receiver = Span(core.start_byte, links[first - 1].span.end if first else core.end_byte)
-    return CallChain(statement, receiver, _variable_of(core), tuple(links[first:]))
+    return CallChain(statement, receiver, variable_of(core), tuple(links[first:]))
 
 
 def nesting_of(declaration: Node) -> tuple[Node, Node, int] | None:
@@ -189,7 +190,7 @@ def nesting_of(declaration: Node) -> tuple[Node, Node, int] | None:
     value = declarator.child_by_field_name("value") if declarator else None
     if value is None:
         return None
-    links, core = _unchain(value)
+    links, core = unchain(value)
     is_nesting = links and core.type == "identifier" and all(link.method.startswith("nest") for link in links)
     return (value, core, len(links)) if is_nesting else None
 
@@ -199,7 +200,7 @@ def _statements_around(file: CallFile, offset: int) -> Iterator[Node]:
         yield from (outer for outer in ancestors(node) if outer.type == "expression_statement")
 
 
-def _unchain(node: Node) -> tuple[list[Link], Node]:
+def unchain(node: Node) -> tuple[list[Link], Node]:
     """The method calls of `core.a().b()` in order, and `core`."""
     links = []
     while node.type == "call_expression":
@@ -216,7 +217,7 @@ def _unchain(node: Node) -> tuple[list[Link], Node]:
     return links[::-1], node
 
 
-def _variable_of(core: Node) -> Node | None:
+def variable_of(core: Node) -> Node | None:
     """Finds a receiver's variable: `pm`, in `pm` and in `Nest(pm)`."""
     if core.type == "call_expression" and (arguments := core.child_by_field_name("arguments")):
         core = only[0] if len(only := parts(arguments)) == 1 else core

@@ -15,14 +15,13 @@ from pipeline_planner._syntax.cpp.pass_calls.chains import (
     CallFile,
     Link,
     body_of,
-    chains_in,
     concatenated,
+    descendants,
     holds,
-    read_chain,
     span_of,
 )
 from pipeline_planner._syntax.cpp.pass_calls.cutting import link_start, negated, statement_start
-from pipeline_planner._syntax.cpp.pass_calls.selection import Selection, branches, conditions_around, is_early_return
+from pipeline_planner._syntax.cpp.pass_calls.selection import Selection, branches, is_early_return
 
 
 class Spelling(NamedTuple):
@@ -44,9 +43,11 @@ def copy(file: CallFile, selection: Selection, spell: Callable[[CallChain], Spel
     copier = _Copier(file, selection, spell)
     statements = copier.function()
     chain, *others = {call.chain.statement: call.chain for call in selection.links.values()}.values()
-    links, spelling = copier.selected(chain), spell(chain)
-    is_bare = not (others or selection.supporting or any(conditions_around(chain.statement)) or spelling.method)
-    if not is_bare or any(layout.conditionals(file.data, selection.function.start_byte, n.span.start) for n in links):
+    links, spelling = copier.selected(chain), copier.spelling(chain)
+    is_bare = not (others or selection.supporting or selection.conditions(chain.statement) or links[0].helper)
+    is_chained = not spelling.method or (spelling.takes_constructor and all(len(n.arguments) == 1 for n in links))
+    is_conditional = any(layout.conditionals(file.data, selection.function.start_byte, n.span.start) for n in links)
+    if not (is_bare and is_chained) or is_conditional:
         return CopiedCalls(statements)
     comment = copier.comment(chain.statement) if selection.empties(chain.statement) else b""
     return CopiedCalls(statements, spelling.receiver, comment + _lines([copier.link(chain, link) for link in links]))
@@ -70,11 +71,17 @@ class _Copier(NamedTuple):
     spell: Callable[[CallChain], Spelling]
     stand_in: tuple[Node, bytes] | None = None
 
+    def spelling(self, chain: CallChain) -> Spelling:
+        """Links that suit the destination as they are written stay so, with their predicates."""
+        spelling, links = self.spell(chain), self.selected(chain)
+        is_alike = spelling.takes_constructor and all(link.takes_constructor and not link.nest for link in links)
+        return spelling._replace(method=b"") if is_alike and spelling.method == b".addPass" else spelling
+
     def function(self) -> bytes:
         body = body_of(self.selection.function)
         text = self.block(body, parts(body))
         # Braces keep the locals from clashing with those of the function that they are inserted into.
-        declares = any(not any(conditions_around(statement)) for statement in self.selection.supporting)
+        declares = any(not self.selection.conditions(statement) for statement in self.selection.supporting)
         return _braced(b"", text) if declares else text
 
     def block(self, parent: Node, statements: Sequence[Node]) -> bytes:
@@ -82,7 +89,7 @@ class _Copier(NamedTuple):
         for index, statement in enumerate(statements):
             if text := self.statement(statement):
                 pieces.append(_conditional(self.file, parent.start_byte, statement.start_byte, text))
-            elif is_early_return(statement):
+            elif is_early_return(statement) and not self.selection.stays_behind(statement):
                 if rest := self.block(parent, statements[index + 1 :]):
                     pieces.append(_braced(self.opposite(statement), rest))
                 break
@@ -96,7 +103,7 @@ class _Copier(NamedTuple):
         is_braced = statement.type == "compound_statement"
         if statement in self.selection.supporting or (self.selection.empties(statement) and not is_braced):
             return self.whole(statement)
-        if chain := read_chain(statement):
+        if chain := self.selection.chain_of(statement):
             return self.chain(chain)
         if statement.type == "if_statement":
             return self.guard(statement)
@@ -104,12 +111,16 @@ class _Copier(NamedTuple):
         return comment + self.block(statement, parts(statement))
 
     def whole(self, statement: Node) -> bytes:
-        chains = [] if statement in self.selection.supporting else chains_in(statement)
+        inner = () if statement in self.selection.supporting else descendants(statement)
+        chains = filter(None, map(self.selection.chain_of, inner))
         text = self.file.quote_edited(span_of(statement), [Edit(*span_of(c.statement), self.chain(c)) for c in chains])
         return self.comment(statement) + text + layout.trailing_comment(self.file.data, statement.end_byte)
 
     def guard(self, statement: Node) -> bytes:
         then, otherwise = (self.statement(branch) if branch else b"" for branch in branches(statement))
+        for branch, text, other in zip(branches(statement), (then, otherwise), (otherwise, then), strict=True):
+            if branch and self.selection.stays_within(branch) and not other:
+                return text
         if not then:
             return _braced(self.opposite(statement), otherwise)
         condition = statement.child_by_field_name("condition") or statement
@@ -121,7 +132,11 @@ class _Copier(NamedTuple):
         return b"if (" + before + self.file.quote(span) + after + b") "
 
     def chain(self, chain: CallChain) -> bytes:
-        spelling, start = self.spell(chain), chain.statement.start_byte
+        spelling, start = self.spelling(chain), chain.statement.start_byte
+        if chain.links[0].helper:
+            nest = spelling.method.removeprefix(b".addNestedPass") if b"<" in spelling.method else b""
+            handed = spelling.receiver + (b".nest" + nest + b"()" if nest else b"")
+            return self.file.quote_edited(span_of(chain.statement), [Edit(*chain.receiver, handed)])
         if spelling.method:
             return _lines(list(self.respelled(chain, spelling)))
         if self.selection.empties(chain.statement):
@@ -145,7 +160,14 @@ class _Copier(NamedTuple):
             yield _conditional(self.file, chain.statement.start_byte, link.span.start, text)
 
     def link(self, chain: CallChain, link: Link, end: bytes = b"") -> bytes:
-        return self.link_comment(chain, link) + self.file.quote(link.span) + end + self.link_trailer(chain, link)
+        spelling = self.spelling(chain)
+        respelled = spelling.method and spelling.method + b"(" + _argument(self.file, link, spelling) + b")"
+        return (
+            self.link_comment(chain, link)
+            + (respelled or self.file.quote(link.span))
+            + end
+            + self.link_trailer(chain, link)
+        )
 
     def link_comment(self, chain: CallChain, link: Link) -> bytes:
         return _comment(self.file, link_start(self.file, chain, link), link.span.start)

@@ -8,7 +8,7 @@ from pipeline_planner._base.locations import Span, line_start, starts_line
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.cpp.pass_calls import layout
-from pipeline_planner._syntax.cpp.pass_calls.chains import CallChain, CallFile, Link, body_of, read_chain, span_of
+from pipeline_planner._syntax.cpp.pass_calls.chains import CallChain, CallFile, Link, body_of, span_of
 from pipeline_planner._syntax.cpp.pass_calls.selection import Selection, branches
 from pipeline_planner._syntax.cpp.pass_calls.variables import BLOCKS
 
@@ -73,7 +73,7 @@ def _cut(file: CallFile, selection: Selection, statement: Node) -> Iterator[Edit
             yield Edit(statement_start(file, statement), end, b"break;")
         else:
             yield deletion(file, statement_start(file, statement), end) if in_block else Edit(start, end, b"{}")
-    elif chain := read_chain(statement):
+    elif chain := selection.chain_of(statement):
         yield from _cut_links(file, chain, selection)
     elif statement.type == "if_statement":
         yield from _cut_branches(file, selection, statement)

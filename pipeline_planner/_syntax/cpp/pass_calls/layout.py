@@ -9,7 +9,10 @@ from pipeline_planner._syntax.cpp.scan import live_directives
 from pipeline_planner._syntax.cpp.text import comment_above
 
 _REST_OF_LINE = re.compile(rb"[ \t]*(?://[^\n]*|/\*[^\n]*?\*/[ \t]*)?\r?(?:\n|\Z)")
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_SECTION = re.compile(rb"\s*//+\s*(?:(?:start|beginning|end) of\b|(?:phase|stage|step) \d)[^\n]*\n", re.IGNORECASE)
+_ABOUT_ONE_CALL = re.compile(rb"\b(?:this|it|must|needs?)\b|\n\s*\S|\.\s*\Z", re.IGNORECASE)
+_CLEANUP = re.compile(rb"Canonicaliz|CSE|Cleanup")
 _STEM = 5
 
 
@@ -27,17 +30,28 @@ def trailing_comment(data: bytes, offset: int) -> bytes:
 def own_start(data: bytes, span: Span, follower: Span | None) -> int:
     """Where the code at `span` begins, counting its comment.
 
-    A comment heads everything down to the next one, so it is left to `follower` when it says more about that.
+    The heading of a section is not its comment. Any other comment heads everything down to the next one, so it is left
+    to `follower` when it says more about that, or is a title, not a sentence, and says nothing about either.
     """
     if not starts_line(data, span.start):
         return span.start
     line, start = line_start(data, span.start), comment_above(data, span.start)
+    if heading := _SECTION.match(data, start, line):
+        start = heading.end() if heading[0].rstrip().endswith((b".", b":")) else line
     if follower and next_line(data, span.end) == line_start(data, follower.start):
-        comment = _stems(data[start:line])
-        own, other = (len(comment & _stems(data[slice(*code)])) for code in (span, follower))
-        if other > own:
+        comment = bytes(data[start:line])
+        own, other = (len(_stems(comment) & _stems(code.of(data))) for code in (span, follower))
+        is_title = not (own or _ABOUT_ONE_CALL.search(comment) or _CLEANUP.search(follower.of(data)))
+        if other > own or is_title:
             return line
     return start
+
+
+def ends_commented_paragraph(data: bytes, offset: int) -> bool:
+    """Whether `offset` starts the line after a run of lines that has a comment, and that no code continues."""
+    paragraph = re.split(rb"\n\s*\n|\{\s*\n", bytes(data[:offset]))[-1]
+    is_last = data[offset : line_end(data, offset)].strip() in (b"", b"}")
+    return is_last and any(line.lstrip().startswith(b"//") for line in paragraph.splitlines())
 
 
 def conditionals(data: bytes, start: int, offset: int) -> list[list[bytes]]:
@@ -92,4 +106,11 @@ def _opened(data: bytes, start: int, offset: int) -> list[Conditional]:
 
 
 def _stems(text: bytes) -> set[str]:
-    return {word.lower()[:_STEM] for word in _WORD.findall(decode(text))} - {"pass", "creat", "manag", "add"}
+    return {word.lower()[:_STEM] for word in _WORD.findall(decode(text))} - {
+        "pass",
+        "creat",
+        "manag",
+        "add",
+        "the",
+        "and",
+    }

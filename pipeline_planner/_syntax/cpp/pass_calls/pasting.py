@@ -8,7 +8,7 @@ from pipeline_planner._base.locations import indentation, line_end, line_start, 
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._syntax.cpp.parsed import parts
 from pipeline_planner._syntax.cpp.pass_calls import layout
-from pipeline_planner._syntax.cpp.pass_calls.chains import AddCall, CallChain, CallFile, body_of, read_chain
+from pipeline_planner._syntax.cpp.pass_calls.chains import CallChain, CallFile, ChainedCall, body_of, read_chain
 from pipeline_planner._syntax.cpp.pass_calls.copying import CopiedCalls
 from pipeline_planner._syntax.cpp.pass_calls.selection import LOOPS, enclosing
 from pipeline_planner._syntax.cpp.pass_calls.variables import BLOCKS
@@ -24,7 +24,7 @@ class PastePoint(NamedTuple):
     link: int | None = None  # the index of the link that the place is before or after
 
 
-def beside(call: AddCall, after: bool) -> PastePoint:
+def beside(call: ChainedCall, after: bool) -> PastePoint:
     return PastePoint(call.chain.statement, after, call.chain.links.index(call.link))
 
 
@@ -118,7 +118,8 @@ def _insert_statements(file: CallFile, place: PastePoint, text: bytes) -> list[E
             return [insertion(end, b"\n" + indent + text + b"\n")]
         gap = layout.past_conditionals(data, parent.start_byte, gap)
         is_followed = data[gap : line_end(data, gap)].strip() not in (b"", b"}")
-        return [insertion(gap, spacing + indent + text + b"\n" + (spacing if is_followed else b""))]
+        opening = b"\n" if layout.ends_commented_paragraph(data, gap) else spacing
+        return [insertion(gap, opening + indent + text + b"\n" + (spacing if is_followed else b""))]
     if not starts_line(data, start):
         return [insertion(start, b"\n" + text + b"\n")]
     above = comment_above(data, layout.before_conditionals(data, parent.start_byte, start))

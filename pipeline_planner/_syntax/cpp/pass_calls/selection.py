@@ -10,8 +10,9 @@ from pipeline_planner._base.locations import Span
 from pipeline_planner._syntax.cpp.parsed import parts, text_of
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
     FUNCTIONS,
-    AddCall,
+    CallChain,
     CallFile,
+    ChainedCall,
     Link,
     ancestors,
     body_of,
@@ -43,11 +44,41 @@ class Selection:
 
     file: CallFile
     function: Node
-    links: dict[Span, AddCall] = field(default_factory=dict)
+    links: dict[Span, ChainedCall] = field(default_factory=dict)
     supporting: set[Node] = field(default_factory=set)  # statements that the links need
     shared: set[Node] = field(default_factory=set)  # the feeders that other code needs too
     uses: list[VariableUse] = field(default_factory=list)  # every name that the links, their guards and feeders read
     is_moving: bool = False  # the guards run again elsewhere, so one that has an effect need not stay
+    destination: Node | None = None  # the statement beside which the calls go, when that is in the same function
+
+    def chain_of(self, statement: Node) -> CallChain | None:
+        """Reads a statement as a chain. The call of a helper is one only if it is selected."""
+        helpers = (call.chain for call in self.links.values() if call.link.helper)
+        return read_chain(statement) or next((chain for chain in helpers if chain.statement == statement), None)
+
+    def stays_within(self, node: Node) -> bool:
+        """Whether the destination is inside this block or branch."""
+        return self.destination is not None and holds(node, self.destination)
+
+    def stays_behind(self, early_return: Node) -> bool:
+        """Whether the destination is reached only past this early return."""
+        is_earlier = self.destination is not None and early_return.end_byte <= self.destination.start_byte
+        return is_earlier and self.stays_within(early_return.parent or early_return)
+
+    def conditions(self, statement: Node) -> list[Node]:
+        """The conditions that decide whether `statement` runs, but for those that hold at the destination too."""
+
+        def holds_there(condition: Node) -> bool:
+            guard = condition.parent or condition
+            own = [branch for branch in branches(guard) if branch and holds(branch, statement)]
+            return self.stays_within(own[0]) if own else self.stays_behind(guard)
+
+        return [condition for condition in conditions_around(statement) if not holds_there(condition)]
+
+    def loops_left(self, statement: Node) -> list[Node]:
+        """The loops, and the cases of a `switch`, that hold `statement` and not the destination."""
+        around = (outer for outer in enclosing(statement) if outer.type in ("case_statement", *LOOPS))
+        return [outer for outer in around if outer == self.destination or not self.stays_within(outer)]
 
     def reaches_into(self, statement: Node) -> bool:
         return any(holds(statement, span) for span in (*self.links, *map(span_of, self.supporting)))
@@ -56,7 +87,7 @@ class Selection:
         """Whether nothing of `statement` is left once the selection is cut."""
         if statement in self.supporting:
             return statement not in self.shared
-        if chain := read_chain(statement):
+        if chain := self.chain_of(statement):
             return all(link.span in self.links for link in chain.links if link.adds_pass or not self.is_moving)
         inner = substatements(statement)
         return bool(inner) and all(map(self.empties, inner)) and (self.is_moving or not self.head_effects(statement))
@@ -79,22 +110,30 @@ class Selection:
         return [effect for node in nodes for effect in effects_of(self.file, node)]
 
 
-def select(file: CallFile, function: Node, calls: Iterable[AddCall], cleanups: Collection[str]) -> Selection:
+def select(
+    file: CallFile,
+    function: Node,
+    calls: Iterable[ChainedCall],
+    cleanups: Collection[str],
+    destination: Node | None = None,
+) -> Selection:
     """Selects `calls` and what moves with them. `cleanups` are the unqualified factories of the cleanup passes."""
-    selection = Selection(file, function, {call.link.span: call for call in calls}, is_moving=True)
-    for call in list(selection.links.values()):
+    links = {call.link.span: call for call in calls}
+    selection = Selection(file, function, links, is_moving=True, destination=destination)
+    for call in [call for call in links.values() if not (call.link.helper or _is_cleanup(call.link, cleanups))]:
         # Cleanups further out, or beside a link with its own predicate, also run when the call does not.
         branch = next(guarded_branches(call.chain.statement), None)
-        if branch and len(call.link.arguments) == 1:
+        if branch and len(call.link.arguments) == 1 and not selection.stays_within(branch):
             _take_whole(selection, branch, cleanups)
-    _add_supporting_statements(selection, [node for call in selection.links.values() for node in _read_by(call)])
+    read = ((*call.link.arguments, *selection.conditions(call.chain.statement)) for call in links.values())
+    _add_supporting_statements(selection, [node for nodes in read for node in nodes])
     return selection
 
 
-def select_guards(file: CallFile, function: Node, statement: Node) -> Selection:
+def select_guards(file: CallFile, function: Node, statement: Node, destination: Node | None = None) -> Selection:
     """Selects only what the conditions around `statement` need."""
-    selection = Selection(file, function, is_moving=True)
-    _add_supporting_statements(selection, list(conditions_around(statement)))
+    selection = Selection(file, function, is_moving=True, destination=destination)
+    _add_supporting_statements(selection, selection.conditions(statement))
     return selection
 
 
@@ -151,14 +190,10 @@ def conditions_around(statement: Node) -> Iterator[Node]:
         yield from (condition for node in deciding if (condition := node.child_by_field_name("condition")))
 
 
-def _read_by(call: AddCall) -> list[Node]:
-    return [*call.link.arguments, *conditions_around(call.chain.statement)]
-
-
 def _take_whole(selection: Selection, branch: Node, cleanups: Collection[str]) -> None:
     """Adds the cleanup passes of `branch`, if it does nothing but run them and the selected calls."""
     chains = chains_in(branch)
-    calls = [AddCall(chain, link) for chain in chains for link in chain.links if link.adds_pass]
+    calls = [ChainedCall(chain, link) for chain in chains for link in chain.links if link.adds_pass]
     if not all(call.link.span in selection.links or _is_cleanup(call.link, cleanups) for call in calls):
         return
     managers = {use_of(chain.manager).name for chain in chains if chain.manager}
@@ -186,11 +221,14 @@ def _add_supporting_statements(selection: Selection, readers: list[Node]) -> Non
             selection.uses.append(use)
             is_local = declaration is not None and declaration.parent is not None and declaration.parent.type in BLOCKS
             if declaration is not None and is_local and function_around(declaration) == selection.function:
+                writers = list(_writers(selection.file, declaration, reader, managers))
+                if writers == _writers_at_destination(selection, declaration, managers):
+                    continue
                 known = fed.setdefault(declaration, [])
-                fresh = [node for node in _writers(selection.file, declaration, reader, managers) if node not in known]
+                fresh = [node for node in writers if node not in known]
                 known += fresh
                 selection.supporting.update(fresh)
-                readers += [read for node in fresh for read in (node, *conditions_around(node))]
+                readers += [read for node in fresh for read in (node, *selection.conditions(node))]
     while needed := [local for local in fed if local not in selection.shared and _is_still_used(selection, local)]:
         selection.shared.update(node for local in needed for node in fed[local])
 
@@ -204,6 +242,16 @@ def _writers(file: CallFile, local: Node, reader: Node, managers: Collection[str
             may_write = any(effect.variable == local for effect in effects_of(file, node))
             if may_write and all(use.name not in managers for use in uses_in(node)):
                 yield node
+
+
+def _writers_at_destination(selection: Selection, local: Node, managers: Collection[str]) -> list[Node]:
+    """The same as `_writers`, for the destination; empty if the local cannot be seen from there."""
+    there = selection.destination
+    if there is None or there.start_byte < local.end_byte or not holds(scope_of(local), there):
+        return []
+    # The calls may go before that statement or after it, so what it writes itself makes the value uncertain.
+    is_written_there = any(effect.variable == local for effect in effects_of(selection.file, there))
+    return [] if is_written_there else list(_writers(selection.file, local, there, managers))
 
 
 def _is_still_used(selection: Selection, local: Node) -> bool:

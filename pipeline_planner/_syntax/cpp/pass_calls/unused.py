@@ -22,6 +22,7 @@ from pipeline_planner._syntax.cpp.pass_calls.chains import (
     descendants,
     function_around,
     holds,
+    read_chain,
     span_of,
 )
 from pipeline_planner._syntax.cpp.pass_calls.cutting import cut
@@ -35,6 +36,7 @@ from pipeline_planner._syntax.cpp.pass_calls.variables import (
     hidden_mentions,
     mentions_of,
     scope_of,
+    type_of,
     use_of,
     uses_in,
 )
@@ -104,12 +106,14 @@ def _marked(local: Node) -> Edit:
 
 
 def _pure_writers(file: CallFile, local: Node, mentions: list[Node]) -> Iterator[Node]:
-    """The statements that change the local and nothing else."""
+    """The statements that change the local and nothing else. What is added to a nest changes its pass manager too."""
+    is_nest = not type_of(local).endswith("PassManager")
     for mention in mentions:
         statement = next((outer for outer in ancestors(mention) if outer.type.endswith("statement")), None)
         if statement and statement.type == "expression_statement" and len(declared_names(local)) == 1:
             effects = effects_of(file, statement)
-            if effects and all(effect.variable == local and effect.is_certain for effect in effects):
+            is_pure = all(effect.variable == local and effect.is_certain for effect in effects)
+            if effects and is_pure and not (is_nest and read_chain(statement)):
                 yield statement
 
 
