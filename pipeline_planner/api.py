@@ -31,6 +31,7 @@ from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import save_plan
 from pipeline_planner._refactor.engine.planning import plan
 from pipeline_planner._refactor.engine.request import Request, request_names, request_type
+from pipeline_planner._refactor.engine.stored_form import as_git_stores
 from pipeline_planner._render.documents.diff import diff_document
 from pipeline_planner._render.documents.encoding import to_data
 from pipeline_planner._render.documents.findings import check_document
@@ -60,11 +61,11 @@ class Change:
 
     def describe(self) -> Document:
         """Its steps, warnings, effects and files."""
-        return to_data(plan_document(self._plan))
+        return to_data(plan_document(as_git_stores(self._root, self._plan)))
 
     def patch(self) -> bytes:
         """For `git apply`."""
-        return git_patch(self._plan.changes)
+        return git_patch(as_git_stores(self._root, self._plan).changes)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """For `planner apply` and `planner verify`."""

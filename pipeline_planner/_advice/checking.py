@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline_planner._advice.remedies import with_remedies
+from pipeline_planner._base.files import replace_file
 from pipeline_planner._model.parallel import on_second_core
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.rules import BASELINE_FILE
@@ -10,6 +11,7 @@ from pipeline_planner._rules.baseline import BaselinedCheck, against_baseline, b
 from pipeline_planner._rules.finding import Finding, reading_order
 from pipeline_planner._rules.run import check, enabled_rules
 from pipeline_planner._rules.settings import require_valid_settings
+from pipeline_planner._source.sparse import require_checked_out
 
 _ABOUT_PASSES = frozenset(
     {"stale-flag", "lost-passes", "dependent-dialect", "flag-prefix", "unscheduled-pass", "untested-pass", "placement"}
@@ -49,7 +51,8 @@ def advised(project: Project, outcome: BaselinedCheck, baseline: bool = True) ->
 
 def write_baseline(project: Project, rules: Sequence[str] | None = None) -> BaselinedCheck:
     """Accepts today's findings of `rules`, and keeps the entries of the other rules."""
+    require_checked_out(project.source.root, [BASELINE_FILE])
     kept = [entry for entry in read_baseline(project) if entry.rule not in rules] if rules else []
     findings = checked(project, rules, baseline=False).findings
-    (project.source.root / BASELINE_FILE).write_bytes(baseline_text([*kept, *entries_for(findings)]).encode())
+    replace_file(project.source.root / BASELINE_FILE, baseline_text([*kept, *entries_for(findings)]).encode())
     return BaselinedCheck((), findings)

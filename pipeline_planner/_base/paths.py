@@ -2,6 +2,22 @@
 
 from collections.abc import Iterator
 
+BINARY_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".pdf",
+    ".ico",
+    ".npy",
+    ".bin",
+    ".mlirbc",
+    ".zip",
+    ".gz",
+    ".so",
+    ".a",
+)
+
 
 def is_within(path: str, directory: str) -> bool:
     return path == directory or path.startswith(f"{directory}/")

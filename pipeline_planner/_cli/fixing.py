@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from pipeline_planner._base.commands import command_line
 from pipeline_planner._cli.refactoring import RefactoringOptions, deliver
 from pipeline_planner._compare.comparison import compare_planned
 from pipeline_planner._model.project import Project
@@ -25,5 +26,5 @@ def run_fix(
     left = tuple(finding for finding in outcome.findings if finding.key not in fixed)
     deliver(options, project, plan)
     if left and options.format == "text":
-        emit(f"Not fixed: {tally(left)}. `planner check` shows them.")
+        emit(f"Not fixed: {tally(left)}. `{command_line('check')}` shows them.")
     return outcome._replace(findings=left) if options.apply else outcome

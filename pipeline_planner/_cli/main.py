@@ -1,11 +1,14 @@
 """The `planner` program: finds the command, runs it, and turns its outcome into an exit status."""
 
+import contextlib
 import gc
 import io
 import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Sequence
+from contextvars import copy_context
 from functools import cache
 from itertools import pairwise
 
@@ -22,7 +25,6 @@ from pipeline_planner._render.text.terminal import emit, style
 
 EXIT_BAD_INPUT = 2
 EXIT_REFUSED = 3
-EXIT_INTERRUPTED = 130
 EXIT_BROKEN_PIPE = 141
 
 
@@ -52,7 +54,11 @@ def _commands() -> dict[str, str]:
 
 
 def run(arguments: Sequence[str]) -> int:
-    arguments = _directory_after_command(list(arguments))
+    """Runs one command line. What it sets for the commands that it offers ends with it."""
+    return copy_context().run(_run, _directory_after_command(list(arguments)))
+
+
+def _run(arguments: list[str]) -> int:
     try:
         app = application(is_overview=not arguments or arguments[0] not in _commands())
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
@@ -73,20 +79,42 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     # The model is many small objects with few cycles, so frequent collections would only cost time.
     gc.set_threshold(200_000, 20, 20)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        status = EXIT_INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = EXIT_BROKEN_PIPE
+    except OSError as error:
+        status = EXIT_BAD_INPUT
+        with contextlib.suppress(OSError):
+            _complain(f"cannot write the output: {error.strerror}")
+    finally:
+        # Only the cache is still to be saved, and it survives a kill.
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+        _drop_unwritable_output()
     gc.freeze()
     sys.exit(status)
+
+
+def _prepare_streams() -> None:
+    """A closed stream gets the null device, or the next file to be opened would take its number and its output."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes the streams again as it exits, and would report the failure a second time."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _directory_after_command(arguments: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Options that many commands share. A command takes one as `tree: ReadOnlyTree = READ_ONLY_TREE`."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,7 +10,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from pipeline_planner._model.project import Project, open_project
+from pipeline_planner._base.commands import TREE_OPTIONS
+from pipeline_planner._model.project import Project, find_root, open_project
 from pipeline_planner._render.documents.encoding import to_json
 from pipeline_planner._render.text.terminal import emit, warning_text
 
@@ -48,9 +50,18 @@ class WorkingTree:
         ),
     ] = None
 
+    def root(self) -> Path:
+        self._name_in_offered_commands()
+        return find_root(self.directory)
+
     @contextmanager
-    def open(self) -> Iterator[Project]:
-        """The project. What could not be understood in it is printed when the block ends."""
+    def open(self, for_others: bool = False) -> Iterator[Project]:
+        """The project. What could not be understood in it is printed when the block ends.
+
+        Output `for_others`, such as a review, is read away from this shell, so its commands name no directory.
+        """
+        if not for_others:
+            self._name_in_offered_commands()
         project = self._project()
         try:
             yield project
@@ -59,6 +70,12 @@ class WorkingTree:
 
     def _project(self) -> Project:
         return open_project(self.directory, upstream=self.upstream or None)
+
+    def _name_in_offered_commands(self) -> None:
+        options = [] if self.directory == Path() else ["-C", self.directory.as_posix()]
+        if self.upstream and self.upstream != os.environ.get("PLANNER_UPSTREAM"):
+            options += ["--upstream", self.upstream]
+        TREE_OPTIONS.set(tuple(options))
 
 
 @Parameter(name="*")
@@ -70,8 +87,20 @@ class ReadOnlyTree(WorkingTree):
         return open_project(self.directory, self.rev, self.upstream or None)
 
 
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class CheckedTree(ReadOnlyTree):
+    tracked_only: Annotated[
+        bool, Parameter(help="Leave out untracked files, as a commit would.", show_default=False)
+    ] = False
+
+    def _project(self) -> Project:
+        return open_project(self.directory, self.rev, self.upstream or None, self.tracked_only)
+
+
 WORKING_TREE = WorkingTree()
 READ_ONLY_TREE = ReadOnlyTree()
+CHECKED_TREE = CheckedTree()
 
 
 def answer(format: str, document: object, text: Callable[[], str]) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pipeline_planner._base.files import make_directories, replace_file
 from pipeline_planner._model.project import Project
 
 
@@ -11,7 +12,7 @@ def default_report_path(project: Project, name: str) -> Path:
 
 def write_output(path: Path, data: bytes) -> str:
     """Writes the file, and returns its path as the user would type it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
+    make_directories(path.parent)
+    replace_file(path, data)
     here = Path.cwd()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)

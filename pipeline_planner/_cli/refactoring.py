@@ -1,25 +1,29 @@
 """The options and the flow that every refactoring command shares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Group, Parameter, validators
 
+from pipeline_planner._base.commands import command_line
 from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.files import replace_file
 from pipeline_planner._base.naming import counted
 from pipeline_planner._cli.options import TextOrJson, WorkingTree
 from pipeline_planner._edits.patch import git_patch
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import save_plan
+from pipeline_planner._refactor.engine.stored_form import as_git_stores
 from pipeline_planner._render.documents.encoding import to_json
 from pipeline_planner._render.documents.plan import plan_document
 from pipeline_planner._render.text.plan import plan_text
 from pipeline_planner._render.text.terminal import emit
 from pipeline_planner._render.text.verification import verification_text
 from pipeline_planner._source.journal import apply_changes
+from pipeline_planner._source.sparse import require_checked_out, sparse_advice
 from pipeline_planner._verify.outcome import Verification
 
 EXIT_VERIFICATION_FAILED = 1
@@ -86,17 +90,22 @@ def run_refactoring(options: RefactoringOptions, tree: WorkingTree, planner: Cal
 
 def deliver(options: RefactoringOptions, project: Project, plan: Plan) -> int:
     """Prints, writes, verifies and applies the plan, as the options ask. Returns the exit status."""
-    written = _write_files(options, project, plan)
-    as_text = options.format == "text"
+    root, as_text = project.source.root, options.format == "text"
+    if off_disk := sorted(plan.changes.paths.intersection(project.source.off_disk)):
+        if options.apply:
+            require_checked_out(root, off_disk)
+        plan = replace(plan, warnings=(*plan.warnings, f"Not ready to apply: {sparse_advice(root, off_disk)}."))
+    for_git = as_git_stores(root, plan) if options.patch or options.series or not as_text else plan
+    written = _write_files(options, project, plan, for_git)
     if as_text:
         emit(plan_text(plan, diff=not options.no_diff))
     verification = options.run(project, plan) if options.verify else None
     failed = verification is not None and verification.failed
     if applied := options.apply and not failed and bool(plan.changes):
-        apply_changes(project.source.root, plan.changes, plan.title)
+        apply_changes(root, plan.changes, plan.title)
 
     if not as_text:
-        emit(to_json(plan_document(plan, verification, applied)))
+        emit(to_json(plan_document(for_git, verification, applied)))
     else:
         if verification:
             emit(f"\n{verification_text(verification)}")
@@ -105,7 +114,7 @@ def deliver(options: RefactoringOptions, project: Project, plan: Plan) -> int:
 
 
 def applied_text(plan: Plan) -> str:
-    return f"Changed {counted(len(plan.changes), 'file')}; nothing is staged. `planner undo` takes this back."
+    return f"Changed {counted(len(plan.changes), 'file')}; nothing is staged. `{command_line('undo')}` takes this back."
 
 
 def _check_usage(options: RefactoringOptions) -> None:
@@ -115,18 +124,18 @@ def _check_usage(options: RefactoringOptions) -> None:
         raise InputError("--build-dir, --tblgen, --thorough and --jobs go with --verify")
 
 
-def _write_files(options: RefactoringOptions, project: Project, plan: Plan) -> list[str]:
+def _write_files(options: RefactoringOptions, project: Project, plan: Plan, for_git: Plan) -> list[str]:
     notes = []
     if options.patch:
-        options.patch.write_bytes(git_patch(plan.changes))
+        replace_file(options.patch, git_patch(for_git.changes))
         notes.append(f"Wrote {options.patch}, for `git apply`.")
     if options.plan:
         save_plan(plan, options.plan)
-        notes.append(f"Wrote {options.plan}, for `planner apply`.")
+        notes.append(f"Wrote {options.plan}, for `{command_line('apply')}`.")
     if options.series:
         from pipeline_planner._render.text.mailbox import configured_author, mailbox
 
-        options.series.write_bytes(mailbox(plan, configured_author(project.source.root)))
+        replace_file(options.series, mailbox(for_git, configured_author(project.source.root)))
         notes.append(f"Wrote {options.series}, for `git am`.")
     return notes
 

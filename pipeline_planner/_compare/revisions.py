@@ -71,6 +71,8 @@ def merge_base(root: Path, base: str, head: str) -> str:
     try:
         return decode(git(root, "merge-base", *commits)).strip()
     except GitError as error:
+        if error.status != 1:
+            raise
         raise InputError(f"{base} and {head} have no common ancestor here{shallow_advice(root)}") from error
 
 

@@ -30,13 +30,13 @@ def line_counts(change: FileChange) -> LineCounts:
 
 def _header(change: FileChange) -> Iterator[bytes]:
     old, new = change.old_path, change.new_path
-    yield b"diff --git %s %s\n" % (_quoted(f"a/{old or new}"), _quoted(f"b/{new or old}"))
+    yield b"diff --git %s %s\n" % (quoted_path(f"a/{old or new}"), quoted_path(f"b/{new or old}"))
     if old is None:
         yield b"new file mode %o\n" % change.mode
     elif new is None:
         yield b"deleted file mode %o\n" % change.mode
     elif old != new:
-        yield b"rename from %s\nrename to %s\n" % (_quoted(old), _quoted(new))
+        yield b"rename from %s\nrename to %s\n" % (quoted_path(old), quoted_path(new))
     if change.before != change.after:
         yield b"--- %s\n+++ %s\n" % (_side("a", old), _side("b", new))
 
@@ -45,10 +45,10 @@ def _side(prefix: str, path: str | None) -> bytes:
     if path is None:
         return b"/dev/null"
     # A tab tells readers of the patch where a name with spaces ends.
-    return _quoted(f"{prefix}/{path}") + (b"\t" if " " in path else b"")
+    return quoted_path(f"{prefix}/{path}") + (b"\t" if " " in path else b"")
 
 
-def _quoted(path: str) -> bytes:
+def quoted_path(path: str) -> bytes:
     """The path as git writes it: in C's syntax if it has unusual bytes."""
     escaped, count = _NEEDS_QUOTING.subn(lambda match: b"\\%03o" % match[0][0], encode(path))
     return b'"%s"' % escaped if count else escaped

@@ -211,12 +211,14 @@ def per_project_of(*suffixes: str) -> Callable[[Callable[[Project], T]], Callabl
     return decorate
 
 
-def open_project(directory: Path, rev: str | None = None, upstream: str | os.PathLike[str] | None = None) -> Project:
+def open_project(
+    directory: Path, rev: str | None = None, upstream: str | os.PathLike[str] | None = None, tracked_only: bool = False
+) -> Project:
     """The tree that holds `directory`: its work tree, or the commit `rev`. `upstream` is what `--upstream` takes."""
     root, cache = find_root(directory), user_cache()
     if rev is None:
         recover(root)
-    source = WorkTree(root, cache) if rev is None else Revision(root, rev)
+    source = WorkTree(root, cache, tracked_only) if rev is None else Revision(root, rev)
     directories = None if upstream is None else named_directories(upstream, root, cache)
     return Project(source, profile_of(source, cache), FactStore(cache), directories)
 

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 
 from pipeline_planner._model.build.cmake_mirror import Drift, cmake_file_beside, drift
+from pipeline_planner._model.build.labels import missing_mapping_files
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.file_kinds import BUILD_INPUTS
 from pipeline_planner._model.project import Project
@@ -15,6 +16,8 @@ from pipeline_planner._syntax.cmake.reader import read_cmake_file
 
 
 def find(project: Project, scope: Scope) -> Iterable[Finding]:
+    if missing_mapping_files(project):
+        return ()
     if not scope.is_whole:
         return _compared(project, scope)
     # Loading every CMake file's facts is most of the cost, and build files change less often than sources.

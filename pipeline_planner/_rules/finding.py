@@ -1,10 +1,11 @@
 """What a rule reports, and the identity by which one finding is recognised in two revisions."""
 
 import hashlib
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from pipeline_planner._base.commands import Call
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -73,4 +74,4 @@ def reading_order(finding: Finding) -> tuple[int, str, int, str, str]:
 
 def command_line(*arguments: str) -> str:
     """A `planner` command that can be pasted into a shell."""
-    return shlex.join(["planner", *arguments])
+    return str(Call(arguments))

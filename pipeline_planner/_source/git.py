@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from pipeline_planner._base.errors import InputError
@@ -12,20 +13,54 @@ GIT_COMMAND = ("git", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false"
 
 
 class GitError(InputError):
-    """git is missing, or failed."""
+    """git is missing, or failed. `status` is its exit status, if it ran."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
 
 
-def git(root: Path, *args: str, stdin: bytes = b"") -> bytes:
+def git(
+    root: Path,
+    *args: str,
+    stdin: bytes = b"",
+    settings: Mapping[str, str] | None = None,
+    environment: Mapping[str, str] | None = None,
+) -> bytes:
     """Standard output of a git command that succeeded."""
+    options = (word for key, value in (settings or {}).items() for word in ("-c", f"{key}={value}"))
+    command, variables = [*GIT_COMMAND, *options, *args], {**git_environment(), **(environment or {})}
     try:
-        done = subprocess.run(
-            [*GIT_COMMAND, *args], cwd=root, input=stdin, capture_output=True, check=False, env=git_environment()
-        )
+        done = subprocess.run(command, cwd=root, input=stdin, capture_output=True, check=False, env=variables)
     except OSError as error:
         raise GitError(f"cannot run git in {root}: {error.strerror}") from error
-    if done.returncode:
-        raise GitError(f"git {args[0]}: {decode(done.stderr).strip() or f'exit status {done.returncode}'}")
+    if status := done.returncode:
+        raise GitError(f"git {args[0]}: {decode(done.stderr).strip() or f'exit status {status}'}", status)
     return done.stdout
+
+
+def configured(root: Path, pattern: str) -> dict[str, str]:
+    """git's settings whose keys match a regular expression."""
+    try:
+        listing = decode(git(root, "config", "-z", "--get-regexp", pattern)).split("\0")[:-1]
+    except GitError as error:
+        if error.status == 1:
+            return {}
+        raise
+    return {key: value for key, _, value in (entry.partition("\n") for entry in listing)}
+
+
+def is_in_repository(root: Path) -> bool:
+    """Whether git is in charge of the directory: it is a repository, or one above it tracks some of its files."""
+    if (root / ".git").exists():
+        return True
+    is_below_one = any((parent / ".git").exists() for parent in root.absolute().parents)
+    try:
+        return is_below_one and bool(git(root, "ls-files", "-z"))
+    except GitError as error:
+        if "not a git repository" in str(error):
+            return False
+        raise
 
 
 def git_environment() -> dict[str, str]:

@@ -11,25 +11,25 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from pipeline_planner._base.commands import command_line
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
+from pipeline_planner._base.files import FileState, Owner, write_durably
 from pipeline_planner._base.records import parse_json, read_bytes
 from pipeline_planner._edits.changes import ChangeSet
-from pipeline_planner._source.transaction import (
-    FileState,
-    Rewrite,
-    Transaction,
-    holds,
-    prepare,
-    switch,
-    sync_directory,
-    write_durably,
-)
+from pipeline_planner._source.transaction import Rewrite, Transaction, holds, prepare, switch, sync_directory
 
 JOURNAL_VERSION = 1
 MAX_HISTORY = 20
+
+
+class Undone(NamedTuple):
+    title: str
+    restored: list[str]
+    already_restored: list[str]
 
 
 def apply_changes(root: Path, changes: ChangeSet, title: str) -> None:
@@ -48,22 +48,39 @@ def apply_changes(root: Path, changes: ChangeSet, title: str) -> None:
             raise
 
 
-def undo(root: Path) -> Transaction:
-    """Takes back the last change that is not yet undone, and returns it."""
+def undo(root: Path) -> Undone:
+    """Takes back the last change that is not yet undone. If no file needs restoring, its record is kept."""
     with _opened(root) as journal:
-        if not (history := journal.history()):
-            raise InputError(f"nothing to undo: no change was applied to {root}")
-        transaction = _load(history[-1])
+        record = journal.last()
+        transaction = _load(record)
         if edited := _edited(journal.root, transaction):
             reason = f'undoing "{transaction.title}" would overwrite later edits; set them aside first'
             raise Refusal(RefusalKind.STALE, reason, (f"{path} has changed since" for path in edited))
+        done = [rewrite.path for rewrite in transaction.rewrites if holds(journal.root, rewrite, "before")]
+        if not (due := [rewrite.path for rewrite in transaction.rewrites if rewrite.path not in done]):
+            raise InputError(
+                f'nothing to restore: the files are already as they were before "{transaction.title}". The record '
+                f"is kept, in case the change is stashed or on a branch; `{command_line('undo', '--forget')}` drops it"
+            )
         try:
-            journal.reopen(history[-1])
+            journal.reopen(record)
             switch(journal.root, transaction, "before")
             os.unlink(journal.pending)
         except OSError as error:
-            raise InputError(f"cannot undo the change: {_cause(error)}; {journal.reinstate()}") from error
-        return transaction
+            raise InputError(f"cannot undo the change: {_cause(error)}; {journal.reinstate(done)}") from error
+        except KeyboardInterrupt:
+            journal.reinstate(done)
+            raise
+        return Undone(transaction.title, due, done)
+
+
+def forget(root: Path) -> str:
+    """Drops the record of the last change, so that the one before can be undone. Returns its title."""
+    with _opened(root) as journal:
+        record = journal.last()
+        title = _load(record).title
+        os.unlink(record)
+        return title
 
 
 def recover(root: Path) -> None:
@@ -82,6 +99,11 @@ class _Journal:
 
     def history(self) -> list[Path]:
         return sorted(record for record in self.directory.glob("*.json") if record.stem.isdecimal())
+
+    def last(self) -> Path:
+        if not (history := self.history()):
+            raise InputError(f"nothing to undo: no change was applied to {self.root}")
+        return history[-1]
 
     def begin(self, transaction: Transaction) -> None:
         draft = self.directory / "draft"
@@ -122,11 +144,11 @@ class _Journal:
             return "the next run of planner restores the files"
         return "nothing was changed"
 
-    def reinstate(self) -> str:
+    def reinstate(self, untouched: Collection[str]) -> str:
         """Takes back an undo that failed, and says where that leaves the tree."""
         try:
             if self.pending.exists():
-                switch(self.root, _load(self.pending), "after")
+                switch(self.root, _load(self.pending), "after", leave=untouched)
                 self.commit()
         except OSError:
             return "the next run of planner completes the undo"
@@ -136,12 +158,11 @@ class _Journal:
 @contextlib.contextmanager
 def _opened(root: Path) -> Iterator[_Journal]:
     """The tree's journal, locked, and with nothing pending."""
-    import fcntl
+    from filelock import FileLock
 
     journal = _Journal(root)
     os.makedirs(journal.directory, mode=0o700, exist_ok=True)
-    with open(journal.directory / "lock", "ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with FileLock(journal.directory / "lock"):
         if journal.pending.exists():
             try:
                 print(f"planner: {journal.roll_back()}", file=sys.stderr)
@@ -161,7 +182,9 @@ def _cause(error: OSError) -> str:
 
 def _dump(root: Path, transaction: Transaction) -> bytes:
     def stored(state: FileState | None) -> dict[str, object] | None:
-        return {"base64": base64.b64encode(state.data).decode(), "permissions": state.permissions} if state else None
+        if state is None:
+            return None
+        return {"base64": base64.b64encode(state.data).decode(), "permissions": state.permissions, "owner": state.owner}
 
     record = {
         "version": JOURNAL_VERSION,
@@ -178,11 +201,14 @@ def _load(file: Path) -> Transaction:
     try:
         if (version := record["version"]) != JOURNAL_VERSION:
             raise InputError(f"{file}: this release reads journals of version {JOURNAL_VERSION}, not {version}")
-        rewrites = []
-        for entry in record["files"]:
-            sides = (entry["before"], entry["after"])
-            states = (FileState(base64.b64decode(s["base64"]), int(s["permissions"])) if s else None for s in sides)
-            rewrites.append(Rewrite(str(entry["path"]), *states))
+        rewrites = [Rewrite(str(f["path"]), _state(f["before"]), _state(f["after"])) for f in record["files"]]
         return Transaction(str(record["title"]), tuple(rewrites), tuple(map(str, record["new_directories"])))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{file}: the record is damaged; delete it to go on without it") from error
+
+
+def _state(stored: Any) -> FileState | None:
+    if not stored:
+        return None
+    data, permissions = base64.b64decode(stored["base64"]), int(stored["permissions"])
+    return FileState(data, permissions, Owner(*map(int, stored["owner"])) if stored.get("owner") else None)

@@ -22,6 +22,10 @@ class Overlay(Source):
             return known
         return dict.fromkeys(sorted([*(path for path in known if path not in self._removed), *added])).keys()
 
+    @property
+    def deleted(self) -> Collection[str]:
+        return self._base.deleted
+
     def read(self, path: str) -> bytes:
         if path in self._written:
             return self._written[path].after
@@ -34,6 +38,9 @@ class Overlay(Source):
         wanted.update(self._base.blob_ids([path for path in wanted if path not in self._written]))
         wanted.update((path, identity) for path, identity in self._written_ids.items() if path in wanted)
         return wanted
+
+    def stored_ids(self, paths: Collection[str]) -> dict[str, str]:
+        return self.blob_ids(paths) | self._base.stored_ids([path for path in paths if path not in self._written])
 
     def mode(self, path: str) -> int:
         return self._written[path].mode if path in self._written else self._base.mode(path)

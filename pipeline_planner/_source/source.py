@@ -37,11 +37,25 @@ class Source(ABC):
 
     @abstractmethod
     def blob_ids(self, paths: Iterable[str]) -> dict[str, str]:
-        """For each file, an id that changes when its content does: git's blob id, if the file can be read."""
+        """For each file, an id that changes when the bytes that `read` gives do."""
+
+    def stored_ids(self, paths: Collection[str]) -> dict[str, str]:
+        """For each file, the id that a commit of it would have: after line-end conversion, in git's own hash."""
+        return self.blob_ids(paths)
 
     @abstractmethod
     def mode(self, path: str) -> int:
         """The file's mode, as git records it."""
+
+    @property
+    def off_disk(self) -> Collection[str]:
+        """The files of a work tree that a sparse checkout leaves out, which are read from git."""
+        return ()
+
+    @property
+    def deleted(self) -> Collection[str]:
+        """The files that git tracks and that were deleted from a work tree. `paths` leaves them out."""
+        return ()
 
     def read_upstream(self, path: str) -> bytes | None:
         """A file of a checked-out submodule, which `paths` leaves out."""
@@ -57,4 +71,6 @@ def blob_id(data: bytes) -> str:
 def changed_paths(before: Source, after: Source) -> set[str]:
     """The files that were added, removed or edited."""
     old, new = before.blob_ids(before.paths), after.blob_ids(after.paths)
-    return {path for path, _ in old.items() ^ new.items()}
+    unlike = [path for path in old if new.get(path, old[path]) != old[path]]
+    stored_before, stored_after = before.stored_ids(unlike), after.stored_ids(unlike)
+    return (old.keys() ^ new.keys()) | {path for path in unlike if stored_before[path] != stored_after[path]}

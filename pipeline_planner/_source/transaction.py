@@ -3,19 +3,16 @@
 import contextlib
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
+from pipeline_planner._base.files import FileState, default_permissions, make_directories, owner_for, write_durably
 from pipeline_planner._edits.changes import EXECUTABLE_FILE, ChangeSet
+from pipeline_planner._source.sparse import require_checked_out
 
 Side = Literal["before", "after"]
-
-
-class FileState(NamedTuple):
-    data: bytes
-    permissions: int
 
 
 class Rewrite(NamedTuple):
@@ -38,13 +35,19 @@ class Transaction(NamedTuple):
 def prepare(root: Path, title: str, changes: ChangeSet) -> Transaction:
     """Refuses changes that were made for other contents, or that would write outside the tree."""
     real = {path: _inside(root, path) for path in changes.paths}
+    require_checked_out(root, {*real, *real.values()})
     _refuse_moved_links(root, changes)
     expected = {change.old_path: change.before for change in changes if change.old_path}
     refuse_stale(filter(None, (_difference(root, path, expected.get(path)) for path in sorted(real))))
 
-    before = {path: FileState(data, stat.S_IMODE((root / path).stat().st_mode)) for path, data in expected.items()}
+    before = {
+        path: FileState(data, stat.S_IMODE((root / path).stat().st_mode), owner_for(root / path))
+        for path, data in expected.items()
+    }
     after = {
-        path: FileState(change.after, before[change.old_path].permissions if change.old_path else _default(change.mode))
+        path: before[change.old_path]._replace(data=change.after)
+        if change.old_path
+        else FileState(change.after, default_permissions(change.mode == EXECUTABLE_FILE))
         for path, change in changes.written.items()
     }
     rewrites: dict[str, Rewrite] = {}
@@ -70,8 +73,8 @@ def holds(root: Path, rewrite: Rewrite, side: Side) -> bool:
     return unlinked and _difference(root, rewrite.path, state.data if state else None) is None
 
 
-def switch(root: Path, transaction: Transaction, side: Side) -> None:
-    """Brings each file that is on the other side to `side`, and leaves alone those that are on neither.
+def switch(root: Path, transaction: Transaction, side: Side, leave: Collection[str] = ()) -> None:
+    """Brings each file that is on the other side to `side`, but not those in `leave` or on neither side.
 
     All new contents are on disk before the first file is replaced, so a full disk stops it while nothing has changed.
     """
@@ -79,11 +82,11 @@ def switch(root: Path, transaction: Transaction, side: Side) -> None:
     staging = {r: (root / r.path).with_name(f".planner-{n}.tmp") for n, r in enumerate(transaction.rewrites)}
     for leftover in filter(os.path.lexists, staging.values()):
         os.unlink(leftover)
-    due = [rewrite for rewrite in transaction.rewrites if holds(root, rewrite, other)]
+    due = [rewrite for rewrite in transaction.rewrites if rewrite.path not in leave and holds(root, rewrite, other)]
     for rewrite in due:
         if state := rewrite.state(side):
-            os.makedirs(staging[rewrite].parent, exist_ok=True)
-            write_durably(staging[rewrite], state)
+            make_directories(staging[rewrite].parent)
+            write_durably(staging[rewrite], state._replace(owner=state.owner or owner_for(root / rewrite.path)))
     for rewrite in due:
         if rewrite.state(side):
             os.replace(staging[rewrite], root / rewrite.path)
@@ -92,18 +95,6 @@ def switch(root: Path, transaction: Transaction, side: Side) -> None:
     _remove_empty_directories(root, transaction, side)
     for directory in {path.parent for path in staging.values()}:
         sync_directory(directory)
-
-
-def write_durably(path: Path, state: FileState) -> None:
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    try:
-        rest = memoryview(state.data)
-        while rest:
-            rest = rest[os.write(descriptor, rest) :]
-        os.fchmod(descriptor, state.permissions)
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def sync_directory(directory: Path) -> None:
@@ -148,10 +139,3 @@ def _difference(root: Path, path: str, expected: bytes | None) -> str | None:
     if not file.is_file():
         return f"{path} is gone"
     return None if file.stat().st_size == len(expected) and file.read_bytes() == expected else f"{path} was edited"
-
-
-def _default(git_mode: int) -> int:
-    """The permissions that a new file gets from this user."""
-    umask = os.umask(0o077)
-    os.umask(umask)
-    return (0o777 if git_mode == EXECUTABLE_FILE else 0o666) & ~umask

@@ -1,4 +1,4 @@
-"""The files on disk, committed or not."""
+"""The files on disk, committed or not, and those that a sparse checkout leaves in git."""
 
 import os
 import stat
@@ -6,11 +6,14 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from pipeline_planner._base.locations import decode
 from pipeline_planner._edits.changes import EXECUTABLE_FILE, REGULAR_FILE
 from pipeline_planner._source.cache import Cache
-from pipeline_planner._source.git import GitError, git
+from pipeline_planner._source.conversion import Converter
+from pipeline_planner._source.git import git, is_in_repository
+from pipeline_planner._source.objects import LINK_MODE, Blobs, Entry
 from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge, Source, UnreadableFile, blob_id
 
 # A directory that holds one of these is another repository, a build or a virtual environment.
@@ -21,20 +24,32 @@ _SETTLED_AFTER_NS = 2 * 10**9
 _Stamp = tuple[int, int, int, int]
 
 
+class _Listing(NamedTuple):
+    on_disk: set[str]
+    off_disk: dict[str, Entry]
+    deleted: Collection[str] = ()
+    blobs: Blobs | None = None
+
+
 class WorkTree(Source):
-    def __init__(self, root: Path, cache: Cache) -> None:
+    def __init__(self, root: Path, cache: Cache, tracked_only: bool = False) -> None:
         self.root = root
         self._cache = cache
+        self._tracked_only = tracked_only
         self._prefix = f"{root}{os.sep}"
         self._ids: dict[str, str] = {}
 
     @cached_property
     def paths(self) -> Collection[str]:
-        try:
-            found = set(self._listed_by_git() if (self.root / ".git").exists() else self._walk(""))
-        except GitError:
-            found = set(self._walk(""))
-        return dict.fromkeys(sorted(found)).keys()
+        return dict.fromkeys(sorted([*self._listing.on_disk, *self._listing.off_disk])).keys()
+
+    @property
+    def off_disk(self) -> Collection[str]:
+        return self._listing.off_disk.keys()
+
+    @property
+    def deleted(self) -> Collection[str]:
+        return self._listing.deleted
 
     def read(self, path: str) -> bytes:
         try:
@@ -43,12 +58,21 @@ class WorkTree(Source):
                     raise FileTooLarge(path, size)
                 return file.read()
         except OSError as error:
+            if (entry := self._off_disk_entry(path)) and self._listing.blobs:
+                return self._listing.blobs.read(entry, path)
             raise UnreadableFile(path, error.strerror or "cannot be read") from error
 
     def blob_ids(self, paths: Iterable[str]) -> dict[str, str]:
         return {path: self._ids.get(path) or self._identify(path) for path in paths}
 
+    def stored_ids(self, paths: Collection[str]) -> dict[str, str]:
+        ids = self.blob_ids(paths)
+        on_disk = [path for path in paths if path not in self.off_disk and os.access(self._prefix + path, os.R_OK)]
+        return ids | Converter(self.root).ids(on_disk) if on_disk and self._listing.blobs else ids
+
     def mode(self, path: str) -> int:
+        if entry := self._off_disk_entry(path):
+            return int(entry.mode, 8)
         return EXECUTABLE_FILE if os.stat(self._prefix + path).st_mode & stat.S_IXUSR else REGULAR_FILE
 
     def read_upstream(self, path: str) -> bytes | None:
@@ -74,26 +98,46 @@ class WorkTree(Source):
                     self._stamped_ids[path] = (stamp, identity)
                     self._cache.put(f"stamps:{self.root}", self._stamped_ids)
         except (OSError, UnreadableFile):
-            identity = f"unreadable:{path}"
+            entry = self._off_disk_entry(path)
+            identity = entry.id if entry else f"unreadable:{path}"
         self._ids[path] = identity
         return identity
 
-    def _listed_by_git(self) -> Iterator[str]:
-        listing = git(self.root, "ls-files", "-z", "-t", "-s", "-c", "-d", "-o", "--directory", "--exclude-standard")
-        tracked: set[str] = set()
+    def _off_disk_entry(self, path: str) -> Entry | None:
+        # Upstream's directories are read without ever being listed, and a file that is there needs no listing.
+        return None if os.path.isfile(self._prefix + path) else self._listing.off_disk.get(path)
+
+    @cached_property
+    def _listing(self) -> _Listing:
+        """If git fails, so does this: only git knows which files are ignored."""
+        if not is_in_repository(self.root):
+            return _Listing(set(self._walk("")), {})
+        others = () if self._tracked_only else ("-o", "--directory", "--exclude-standard")
+        on_disk: set[str] = set()
         deleted: set[str] = set()
-        for entry in decode(listing).split("\0")[:-1]:
-            tag, rest = entry[0], entry[2:]
+        tracked: dict[str, str] = {}
+        absent: dict[str, Entry] = {}
+        for line in decode(git(self.root, "ls-files", "-z", "-t", "-s", "-c", "-d", *others)).split("\0")[:-1]:
+            tag, rest = line[0], line[2:]
             if tag == "?":
-                yield from self._untracked(rest)
+                on_disk.update(self._untracked(rest))
                 continue
-            path = rest.partition("\t")[2]
-            plain = tag == "H" and rest.startswith("100")
+            head, _, path = rest.partition("\t")
+            tracked[path] = head
             if tag == "R":
                 deleted.add(path)
-            elif plain or os.path.isfile(self._prefix + path):
-                tracked.add(path)
-        yield from tracked - deleted
+            elif (tag == "H" and head.startswith("100")) or os.path.isfile(self._prefix + path):
+                on_disk.add(path)
+            elif tag == "S" or head.startswith(LINK_MODE):
+                absent[path] = Entry.parse(head)
+        blobs = Blobs(self.root, "HEAD", absent)
+        off_disk = {path: entry for path, entry in absent.items() if entry.is_file}
+        # A link stands for the file that it leads to, also when one of the two is off the disk.
+        for link in [path for path, entry in absent.items() if entry.mode == LINK_MODE and path not in deleted]:
+            target = blobs.link_target(link)
+            if tracked.get(target, "").startswith("100") and target not in deleted:
+                off_disk[link] = Entry.parse(tracked[target])
+        return _Listing(on_disk - deleted, off_disk, deleted, blobs)
 
     def _untracked(self, path: str) -> Iterator[str]:
         if not path.endswith("/"):

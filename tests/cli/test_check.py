@@ -197,7 +197,14 @@ def test_every_rule_has_a_page(rule, tmp_path):
     assert f"(rules/{rule}.md)" in (REPOSITORY / "docs/checking.md").read_text()
 
 
-def test_the_pre_commit_hook_fails_on_an_error(root):
+def test_the_pre_commit_hook_fails_on_an_error_unless_its_file_is_untracked(root):
     (hook,) = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
     program, *arguments = shlex.split(hook["entry"])
+    commit(root)
     assert (program, planner(*arguments, cwd=root).code) == ("planner", 1)
+    planner("init", cwd=root)
+    commit(root)
+    write_tree(root, {"~/Utils/Scratch.cpp": INCLUDE})
+    assert (planner("check", cwd=root).code, planner(*arguments, cwd=root).code) == (1, 0)
+    git(root, "add", "--all")
+    assert planner(*arguments, cwd=root).code == 1

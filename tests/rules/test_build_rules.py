@@ -113,6 +113,20 @@ def test_drift_in_a_generated_file():
     assert fixed(drifted) == (files({"~/A/CMakeLists.txt": HEALTHY["~/A/CMakeLists.txt"]}), ())
 
 
+@pytest.mark.parametrize(
+    ("sign", "missing"),
+    [
+        ({"planner.toml": '[builds]\ncmake_mapping_files = ["names.py"]\n'}, "names.py"),
+        ({"build_tools/bazel_to_cmake/bazel_to_cmake.py": ""}, "build_tools/bazel_to_cmake/bazel_to_cmake_targets.py"),
+    ],
+)
+def test_drift_is_not_looked_for_without_a_mapping_file(sign, missing):
+    mapped = {"~/A/CMakeLists.txt": generated(call("A", SRCS="a.cpp", DEPS="Mapped iree::compiler::B"))}
+    assert check(project(HEALTHY, mapped), ["cmake-drift"])
+    assert check(tree := project(HEALTHY, mapped, sign), ["cmake-drift"]) == []
+    assert [(place.path, "cmake-drift is not run" in text) for place, text in tree.warnings] == [(missing, True)]
+
+
 def test_whole_targets_drift_too_except_below_the_marker():
     cmake = generated(call("Stale")) + call("ByHand")
     assert MARKER in cmake

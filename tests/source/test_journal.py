@@ -256,3 +256,59 @@ def test_a_damaged_record_is_named(root, state_home, text, message):
     record.write_text(text)
     with pytest.raises(InputError, match=f"{record.name}.*{message}"):
         undo(root)
+
+
+def test_undo_with_nothing_to_restore_keeps_its_record(root):
+    trees.commit(root)
+    before = files_in(root)
+    apply_changes(root, CHANGES, "Change")
+    trees.git(root, "stash", "-u")
+    code, _, err = trees.planner("undo", cwd=root)
+    assert (code, "nothing to restore" in err) == (2, True)
+    trees.git(root, "stash", "pop")
+    assert undo(root).restored == sorted(CHANGES.paths)
+    assert files_in(root) == before
+
+
+def test_undo_counts_only_what_it_restored(root):
+    apply_changes(root, CHANGES, "Change")
+    (root / "new/created.cpp").unlink()
+    assert trees.planner("undo", cwd=root).out == 'Undid "Change": restored 4 paths; 1 more needed no change.\n'
+
+
+def test_a_record_can_be_dropped_to_reach_the_one_before(root):
+    for name in ("first", "second"):
+        apply_changes(root, ChangeSet([FileChange(None, name, b"", b"x")]), name)
+    assert trees.planner("undo", "--forget", cwd=root).out == 'Forgot "second"; no file was changed.\n'
+    assert (undo(root).restored, (root / "second").exists()) == (["first"], True)
+
+
+def test_an_interrupted_undo_leaves_the_tree_as_it_found_it_or_is_complete(tmp_path):
+    before, _ = map(files_of, both_states(tmp_path))
+    for at in itertools.count():
+        root = tree_at(tmp_path / str(at))
+        apply_changes(root, CHANGES, "Change")
+        (root / "new/created.cpp").unlink()
+        found = files_of(snapshot(root))
+        struck, _ = run_with_fault(lambda: undo(root), at, KeyboardInterrupt(), False)  # noqa: B023
+        assert files_of(snapshot(root)) in (found, before)
+        assert not list((tmp_path / "state").rglob("pending.json"))
+        if not struck:
+            break
+    assert at > 20
+
+
+def test_apply_and_undo_keep_each_owner(root):
+    # Only root can give a file away; anyone else tests with a group of their own.
+    owner = (1234, 5678) if os.geteuid() == 0 else (os.geteuid(), max([os.getegid(), *os.getgroups()]))
+
+    def owners(*names):
+        return {((root / name).stat().st_uid, (root / name).stat().st_gid) for name in names}
+
+    for path in (root, *root.rglob("*")):
+        os.chown(path, *owner)
+    apply_changes(root, CHANGES, "Change")
+    assert owners("edited.h", "new/deep/moved.sh") == {owner}
+    assert {user for user, _ in owners("new", "new/deep", "new/created.cpp")} == {owner[0]}
+    undo(root)
+    assert owners(*FILES) == {owner}

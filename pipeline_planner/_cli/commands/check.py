@@ -7,7 +7,7 @@ from cyclopts import Group, Parameter
 from pipeline_planner._advice.checking import advised, checked, write_baseline
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.paths import is_within
-from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, answer
+from pipeline_planner._cli.options import CHECKED_TREE, CheckedTree, answer
 from pipeline_planner._model.project import Project
 from pipeline_planner._render.documents.findings import check_document
 from pipeline_planner._render.text.findings import annotations, baseline_written_text, check_text
@@ -32,7 +32,7 @@ def command(
     patch: Annotated[Path | None, _FIXING] = None,
     plan: Annotated[Path | None, _FIXING] = None,
     format: Format = "text",
-    tree: ReadOnlyTree = READ_ONLY_TREE,
+    tree: CheckedTree = CHECKED_TREE,
 ) -> int:
     """Check layering, build files, flags and passes. Exits with 1 if there are errors.
 
@@ -69,7 +69,7 @@ def command(
         raise InputError("--update-baseline takes no paths, and does not go with --fix or --no-baseline")
     if (fix or update_baseline) and (tree.rev or format in ("sarif", "github")):
         raise InputError("--fix and --update-baseline need the work tree, not --rev, and print only text or JSON")
-    with tree.open() as project:
+    with tree.open(for_others=format in ("sarif", "github")) as project:
         if update_baseline:
             outcome = write_baseline(project, rules)
             answer(format, check_document(outcome), lambda: baseline_written_text(outcome))

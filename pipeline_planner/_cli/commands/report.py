@@ -53,7 +53,7 @@ def command(
         plan, base = Path(base), None
     if base and (not head or plan or tree.rev):
         raise InputError("name two commits as BASE HEAD, or a plan, or one commit with --rev")
-    with open_commit(tree, head) if head else tree.open() as opened:
+    with open_commit(tree, head, for_others=True) if head else tree.open(for_others=True) as opened:
         change = _between(opened, base, head) if base and head else _planned(opened, plan) if plan else None
         project = change.comparison.after if change else opened
         origin = origin_of(project, source_url)

@@ -30,7 +30,7 @@ def command(
     pull_request
         The number of the pull request, to be recorded in the JSON.
     """
-    with open_commit(tree, base) as project:
+    with open_commit(tree, base, for_others=format != "text") as project:
         result = review(project, base, head)
         saved = review_document(result, pull_request)
         answer(format, saved, lambda: review_markdown(saved) if format == "markdown" else review_text(saved))

@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from pipeline_planner._advice.suggestions import best, stack, suggest
+from pipeline_planner._base.commands import command_line
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
 from pipeline_planner._refactor.engine.plan_file import save_plan
@@ -42,4 +43,4 @@ def command(
         answer(format, suggest_document(advice, stacked), lambda: suggest_text(advice, stacked, rejected))
         if plan and stacked:
             save_plan(stacked.plan, plan)
-            emit(f"Wrote {plan}, for `planner apply`.", sys.stderr)
+            emit(f"Wrote {plan}, for `{command_line('apply')}`.", sys.stderr)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from pipeline_planner._base.locations import Location
 from pipeline_planner._model.file_kinds import WORKSPACE_FILES
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._profiles.builds import BuildSettings
@@ -74,12 +75,16 @@ def labels(project: Project) -> Labels:
 class CMakeNames:
     labels: Labels
     listed: Mapping[str, tuple[str, ...]]
+    is_complete: bool = True
+    """False if a mapping file is missing. Another repository's labels may then have any name."""
 
     def of(self, written: str) -> tuple[str, ...] | None:
         """The CMake targets for a label as a BUILD file spells it: none, one or several. None if that is not known."""
         written = _without_repository(written, self.labels)
         if written in self.listed:
             return self.listed[written]
+        if written.startswith("@") and not self.is_complete:
+            return None
         settings = self.labels.settings
         for pattern, name in settings.cmake_name_patterns.items():
             if fnmatchcase(written, pattern):
@@ -99,7 +104,31 @@ def cmake_names(project: Project) -> CMakeNames:
         if path in project
         for label, names in project.facts(read_cmake_mapping, path).targets.items()
     }
-    return CMakeNames(tree, listed)
+    return CMakeNames(tree, listed, not missing_mapping_files(project))
+
+
+def missing_mapping_files(project: Project) -> list[str]:
+    """The `cmake_mapping_files` that the tree should have and lacks, each with a warning.
+
+    A built-in profile also fits trees that never had one. So unless planner.toml names the file, it is missed only if
+    git tracks it or its directory is there.
+    """
+    configured = project.profile.configured(BuildSettings).cmake_mapping_files
+
+    def is_expected(path: str) -> bool:
+        directory = posixpath.dirname(path)
+        return (
+            path in configured or path in project.source.deleted or bool(directory and project.is_directory(directory))
+        )
+
+    wanted = project.profile.table(BuildSettings).cmake_mapping_files
+    missing = [path for path in wanted if path not in project and is_expected(path)]
+    for path in missing:
+        message = (
+            "this file of `cmake_mapping_files` is missing, so CMake's names are unknown and cmake-drift is not run"
+        )
+        project.warn(Location(path, 1), message)
+    return missing
 
 
 def _without_repository(written: str, tree: Labels) -> str:

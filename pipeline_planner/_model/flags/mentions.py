@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Lines, Location, Span
+from pipeline_planner._base.paths import BINARY_SUFFIXES
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._syntax.lit.flag_words import flag_words, read_flag_words
-
-_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".pdf", ".ico", ".npy", ".bin", ".mlirbc", ".zip", ".gz", ".so", ".a")
 
 
 class Mention(NamedTuple):
@@ -63,4 +62,4 @@ def own_files(project: Project) -> list[str]:
 
 def _own(project: Project, paths: Iterable[str]) -> list[str]:
     excluded = tuple(f"{directory}/" for directory in project.profile.tree.exclude)
-    return [path for path in paths if not path.startswith(excluded) and not path.endswith(_NOT_TEXT)]
+    return [path for path in paths if not path.startswith(excluded) and not path.endswith(BINARY_SUFFIXES)]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.files import replace_file
 from pipeline_planner._base.records import parse_json, read_bytes, validated
 from pipeline_planner._edits.changes import EXECUTABLE_FILE, REGULAR_FILE, ChangeSet, FileChange
 from pipeline_planner._model.project import Project
@@ -45,7 +46,7 @@ class StoredPlan:
 
 def save_plan(plan: Plan, path: Path) -> None:
     record = {"schema_version": PLAN_VERSION, **asdict(_stored(plan))}
-    path.write_text(json.dumps(record, indent=2) + "\n", encoding="ascii")
+    replace_file(path, f"{json.dumps(record, indent=2)}\n".encode())
 
 
 def load_plan(path: Path) -> Plan:

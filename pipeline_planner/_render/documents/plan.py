@@ -42,7 +42,8 @@ class PlanDocument(PlanSummary):
 @dataclass(frozen=True)
 class UndoDocument:
     title: str
-    paths: list[str]
+    paths: list[str]  # those that were restored
+    already_restored: list[str]
 
 
 def plan_document(plan: Plan, verification: Verification | None = None, applied: bool = False) -> PlanDocument:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
+from pipeline_planner._base.commands import command_line
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.components import Component, components
@@ -101,7 +102,7 @@ def pass_graph(project: Project, focus: str | None) -> Graph:
     place = find_place(project, focus) if focus else None
     passes = [p for p in pass_index(project).all if not place or place.holds(p.source or "", p.component.name)]
     if place and not passes:
-        raise InputError(f"{place.name} holds no pass; `planner passes` lists those of the tree")
+        raise InputError(f"{place.name} holds no pass; `{command_line('passes')}` lists those of the tree")
     area = area_names(project)
     includes: dict[str | None, list[Use]] = {found.source: [] for found in passes}
     for use in uses(project):

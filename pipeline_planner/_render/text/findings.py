@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from pipeline_planner._base.commands import command_line
 from pipeline_planner._base.naming import counted
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._render.text.terminal import Style, style, table
@@ -107,7 +108,7 @@ def _summary(outcome: BaselinedCheck, with_notes: bool) -> str:
 
 def _obsolete(outcome: BaselinedCheck) -> str:
     entries = counted(len(outcome.obsolete), "entry no longer applies", "entries no longer apply")
-    return f"{entries}; run `planner check --update-baseline`"
+    return f"{entries}; run `{command_line('check', '--update-baseline')}`"
 
 
 def _annotation(level: str, message: str, **properties: str) -> str:

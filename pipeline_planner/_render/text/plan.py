@@ -29,7 +29,10 @@ def plan_text(plan: Plan, diff: bool = True) -> str:
 
 
 def undo_text(undone: UndoDocument) -> str:
-    return f'Undid "{undone.title}": restored {counted(len(undone.paths), "path")}.'
+    if not undone.paths:
+        return f'Forgot "{undone.title}"; no file was changed.'
+    rest = f"; {len(undone.already_restored)} more needed no change" if undone.already_restored else ""
+    return f'Undid "{undone.title}": restored {counted(len(undone.paths), "path")}{rest}.'
 
 
 def _account(plan: Plan) -> Iterator[str]:

@@ -11,6 +11,7 @@ from pipeline_planner._base.progress import progress
 from pipeline_planner._compare.revisions import RevisionComparison, merge_base, require_commits
 from pipeline_planner._model.project import Project
 from pipeline_planner._source.git import git
+from pipeline_planner._source.objects import fetch_missing
 
 # A project and its indexes refer to each other, and the program seldom collects such cycles by itself.
 _COMMITS_A_COLLECTION = 8
@@ -60,6 +61,7 @@ def _commits(root: Path, good: str, bad: str) -> list[tuple[str, str, str]]:
     start, end = require_commits(root, good, bad)
     if merge_base(root, good, bad) == end:
         raise InputError(f"{bad} has no commit that {good} lacks; name the good commit first")
+    fetch_missing(root, ("--first-parent", f"{start}..{end}"))
     listing = decode(git(root, "rev-list", "--first-parent", "--format=%P %x00%s", f"{start}..{end}")).split("\n")
     entries = zip(listing[0::2], (line.partition("\0") for line in listing[1::2]), strict=False)
     return [
