@@ -28,7 +28,12 @@ from pipeline_planner._refactor.steps.passes.code import Destination, move_pass_
 from pipeline_planner._refactor.steps.passes.components import component_named, create_component
 from pipeline_planner._refactor.steps.passes.owned_code import code_owned_by
 from pipeline_planner._refactor.steps.passes.records import move_record
-from pipeline_planner._refactor.steps.passes.renaming import pass_name, rename_generated, rename_in_cpp
+from pipeline_planner._refactor.steps.passes.renaming import (
+    pass_name,
+    rename_generated,
+    rename_in_cpp,
+    warn_of_old_name,
+)
 from pipeline_planner._refactor.steps.tests.lit_tests import move_tests
 
 
@@ -80,6 +85,7 @@ def move_passes(draft: Draft, move: PassMove) -> None:
         if not pass_.hand_written:
             move_record(draft, pass_, to.tablegen, name, move.near)
             rename_generated(draft, pass_, to.namespace, name)
+        warn_of_old_name(draft, pass_, name, to.component)
         rename_in_cpp(draft, pass_, to.namespace, name, [sources[pass_], to.header])
     move_tests(draft, move.passes, to.component, move.names, move.pipelines)
     prefixes = {pass_: (index.prefix(pass_.component), index.prefix(to.component)) for pass_ in move.passes}

@@ -6,10 +6,13 @@ if (clFoo) pm.addPass(createFooPass());       ->   (gone)
 test/both.mlir: --a-foo --a-bar               ->   test/both.mlir: --a-bar
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.locations import Span, encode
 from pipeline_planner._base.naming import listed
+from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.cpp.entities import entities
 from pipeline_planner._model.cpp.sources import files_mentioning
 from pipeline_planner._model.passes.index import Pass, pass_index
@@ -31,6 +34,9 @@ from pipeline_planner._refactor.steps.stages.options import remove_unread_option
 from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts
 from pipeline_planner._syntax.cpp.pass_calls.chains import descendants, plain_call
 from pipeline_planner._syntax.cpp.pass_calls.selection import statement_selections
+from pipeline_planner._syntax.cpp.text import is_banner, with_blank_line
+
+_COMMENT_BEFORE_NOTHING = re.compile(rb"(?m)^(?:[ \t]*//[^\n]*\n)++(?=[ \t]*[\r\n}])")
 
 
 def remove_pass(project: Project, request: RemovePass, trial: bool = False) -> Plan:
@@ -54,7 +60,7 @@ def remove_pass(project: Project, request: RemovePass, trial: bool = False) -> P
     warn_of_unread_flags(draft, settings)
     if options:
         draft.warn(f"users can no longer pass {listed((f'--{flag}' for flag in sorted(options)), most=12)}")
-    _warn_of_comments(draft, passes)
+    _tidy_comments(draft, passes)
     return finish(draft, f"Remove {listed(pass_.name for pass_ in passes)}", request.allow, trial)
 
 
@@ -110,8 +116,21 @@ def _remove_code(draft: Draft, passes: Sequence[Pass]) -> set[str]:
     return options
 
 
-def _warn_of_comments(draft: Draft, passes: Sequence[Pass]) -> None:
+def _tidy_comments(draft: Draft, passes: Sequence[Pass]) -> None:
     remaining = {pass_.name for pass_ in pass_index(draft.project).all}
     for name in (pass_.name for pass_ in passes if pass_.name not in remaining and pass_.name.endswith("Pass")):
-        if paths := files_mentioning(draft.project, name):
-            draft.warn(f"{listed(map(draft.base.profile.short, paths))} still speak of {name}")
+        word = re.compile(rb"\b%s\b" % encode(name))
+        paths = files_mentioning(draft.project, name)
+        for path in paths:
+            draft.edit(path, [Edit(*span) for span in _comments_left_alone(draft, path, word)])
+        found = (draft.location(path, each.start()) for path in paths for each in word.finditer(draft.text(path)))
+        if places := [draft.base.profile.short(str(place)) for place in found]:
+            draft.warn(f"comments still speak of {name}, at {listed(places, most=8)}")
+
+
+def _comments_left_alone(draft: Draft, path: str, word: re.Pattern[bytes]) -> Iterator[Span]:
+    """The comments that name the pass, and have no code directly under them that they could be about."""
+    data = draft.text(path)
+    for comment in _COMMENT_BEFORE_NOTHING.finditer(data):
+        if word.search(comment[0]) and comment.start() > 0 and not any(map(is_banner, comment[0].splitlines())):
+            yield with_blank_line(data, Span(*comment.span()))

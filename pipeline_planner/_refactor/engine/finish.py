@@ -25,6 +25,7 @@ from pipeline_planner._refactor.reconcile.cpp.names import reconcile_names
 from pipeline_planner._refactor.reconcile.cpp.operators import reconcile_operators
 from pipeline_planner._refactor.reconcile.cpp.pass_declarations import reconcile_pass_declarations
 from pipeline_planner._refactor.reconcile.cpp.placement import reconcile_placement
+from pipeline_planner._refactor.reconcile.cpp.tidying import delete_emptied_frames
 from pipeline_planner._refactor.reconcile.cpp.usings import delete_orphaned_directives, delete_stale_declarations
 from pipeline_planner._refactor.recovery.obstacles import refusal_for, refuse_circular_headers
 from pipeline_planner._refactor.steps.cpp.understood import require_understood
@@ -71,6 +72,7 @@ def reconcile_code(draft: Draft) -> None:
     reconcile_generated_uses(draft)
     reconcile_placement(draft)
     delete_stale_declarations(draft)
+    delete_emptied_frames(draft)
     reconcile_friends(draft)
     reconcile_macros(draft, intents_of(draft).affected_files, includes_are_final=False)
     paths = reconcile_includes(draft)

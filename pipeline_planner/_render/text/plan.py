@@ -1,9 +1,11 @@
 """A plan as its user reads it: steps with reasons, what they do to the compiler, warnings and the diff."""
 
+import posixpath
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pipeline_planner._base.locations import decode
-from pipeline_planner._base.naming import counted
+from pipeline_planner._base.naming import counted, listed
 from pipeline_planner._edits.changes import ChangeSet, FileChange
 from pipeline_planner._edits.patch import git_patch, line_counts
 from pipeline_planner._refactor.engine.plan import Plan
@@ -12,6 +14,8 @@ from pipeline_planner._render.documents.encoding import document
 from pipeline_planner._render.documents.plan import UndoDocument
 from pipeline_planner._render.text.terminal import Style, style, table
 
+_SCREEN_LINES = 50
+_MOST_IN_A_SUMMARY = 6
 _DIFF_COLOURS: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 
 document("plan-file")(StoredPlan)
@@ -21,6 +25,8 @@ def plan_text(plan: Plan, diff: bool = True) -> str:
     sections = [style(plan.title, "bold"), *_account(plan)]
     for number, part in enumerate(plan.parts, 1):
         sections += [style(f"Step {number} of {len(plan.parts)}: {part.title}", "bold"), *_account(part)]
+    if sum(section.count("\n") + 2 for section in sections) > _SCREEN_LINES:
+        sections.insert(1, _summary(plan))
     if plan.changes:
         sections.append(_files_text(plan.changes))
     if plan.changes and diff:
@@ -33,6 +39,30 @@ def undo_text(undone: UndoDocument) -> str:
         return f'Forgot "{undone.title}"; no file was changed.'
     rest = f"; {len(undone.already_restored)} more needed no change" if undone.already_restored else ""
     return f'Undid "{undone.title}": restored {counted(len(undone.paths), "path")}{rest}.'
+
+
+def _summary(plan: Plan) -> str:
+    """What a plan that fills more than a screen comes to."""
+    changes = list(plan.changes)
+    added, removed = (sum(line_counts(change)[side] for change in changes) for side in (0, 1))
+    kinds = Counter(
+        "new" if not c.old_path else "deleted" if not c.new_path else "edited" if c.old_path == c.new_path else "moved"
+        for c in changes
+    )
+    directories = Counter(
+        posixpath.basename(posixpath.dirname(change.path).removesuffix("/test")) for change in changes
+    )
+    lines = [
+        f"{counted(len(plan.steps), 'step')} in {counted(len(changes), 'file')}"
+        f" ({', '.join(f'{count} {kind}' for kind, count in kinds.most_common())}), +{added} -{removed}.",
+        f"Most are in {listed((name or '.' for name, _ in directories.most_common(3)))}.",
+        "The order of passes changes: see Effects." if plan.changes_order else "No pipeline changes its order.",
+        *([f"{counted(len(plan.renamed_flags), 'flag')} renamed."] if plan.renamed_flags else []),
+        *([f"{counted(len(plan.warnings), 'warning')}: see Warnings."] if plan.warnings else []),
+        *(f"Step {number}: {part.title}" for number, part in enumerate(plan.parts[:_MOST_IN_A_SUMMARY], 1)),
+        *([f"And {len(plan.parts) - _MOST_IN_A_SUMMARY} more."] if len(plan.parts) > _MOST_IN_A_SUMMARY else []),
+    ]
+    return _listed(style("Summary", "bold"), lines)
 
 
 def _account(plan: Plan) -> Iterator[str]:

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from pipeline_planner._base.errors import InputError, Refusal
@@ -19,12 +21,12 @@ def test_a_pass_gets_a_record_a_source_a_test_and_their_listings():
     source = "~/DispatchCreation/FormDispatchRegions.cpp"
     base = sample_with(
         source,
-        ('#include "iree/compiler/Dialect/Flow/IR', '// Copyright us.\n\n#include "iree/compiler/Dialect/Flow/IR'),
+        ('#include "iree/compiler/Dialect/Flow/IR', '// Copyright 2019 us.\n\n#include "iree/compiler/Dialect/Flow/IR'),
     )
     after = added("FoldCasts", "DispatchCreation", summary='Folds "casts" \\ all.', base=base)
     new = pass_index(after.project).find("iree-dispatch-creation-fold-casts")
     assert (new.name, new.summary) == ("FoldCastsPass", 'Folds "casts" \\ all.')
-    assert after[new.source].startswith("// Copyright us. #include")
+    assert after[new.source].startswith(f"// Copyright {date.today().year} us. #include")
     assert "iree-opt --iree-dispatch-creation-fold-casts %s" in after["~/DispatchCreation/test/fold_casts.mlir"]
     for build in ("BUILD.bazel", "CMakeLists.txt"):
         assert "FoldCasts.cpp" in after[f"~/DispatchCreation/{build}"]

@@ -23,7 +23,7 @@ from pipeline_planner._refactor.reconcile.cpp.generated_uses import generated_wo
 from pipeline_planner._refactor.reconcile.cpp.includers import broken_includes
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents, intents_of
 from pipeline_planner._refactor.reconcile.cpp.needs import is_met, is_nested, needs_of, reliance_of_others
-from pipeline_planner._refactor.reconcile.cpp.upstream import upstream_additions
+from pipeline_planner._refactor.reconcile.cpp.upstream import unused_dialects, upstream_additions
 from pipeline_planner._syntax.cpp.edits.includes import add_includes
 from pipeline_planner._syntax.cpp.text import with_blank_line
 
@@ -84,10 +84,14 @@ class FileIncludes:
             if reason := self._reason_to_drop(include):
                 self.dropped[include] = reason
         added = self._additions(self.dropped)
+        for include in unused_dialects(self._draft, self.path, self._intents, self._kept(self.dropped), added):
+            self.dropped[include] = "nothing here uses that dialect any more"
         upstream = upstream_additions(self._draft, self.path, self._intents, self._kept(self.dropped), added)
         short = self._project.profile.short
         for include, reason in self.dropped.items():
-            self._draft.step(f"Drop the include of {short(include.header or '')} from {short(self.path)}", reason)
+            self._draft.step(
+                f"Drop the include of {short(include.header or include.spelled)} from {short(self.path)}", reason
+            )
         reasons = {header: f"it declares {listed(names)}" for header, names in added.items()}
         for header, reason in (reasons | upstream).items():
             self._draft.step(f"Include {short(header)} in {short(self.path)}", reason)

@@ -9,7 +9,8 @@ from pipeline_planner._base.naming import listed
 from pipeline_planner._model.build.header_labels import header_labels
 from pipeline_planner._model.cpp.includes import Include, include_graph
 from pipeline_planner._model.cpp.sources import scans
-from pipeline_planner._model.cpp.symbols import NameUse
+from pipeline_planner._model.cpp.symbols import NameUse, symbols
+from pipeline_planner._model.file_kinds import SOURCE_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.upstream.headers import upstream_headers
 from pipeline_planner._model.upstream.known import is_standard, known_headers, known_name
@@ -24,6 +25,7 @@ from pipeline_planner._model.upstream.requirements import (
     unconditional_includes,
 )
 from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.reconcile.cpp.generated_uses import generated_words
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent
 from pipeline_planner._syntax.cpp.references import Reference
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
@@ -74,6 +76,34 @@ def upstream_additions(
     own.update(i.spelled for h in headers if splitext(h)[0] == splitext(path)[0] for i in graph.of(h))
     reasons = _named_dialects(draft, path, moved) | includes.reasons()
     return {header: reason for header, reason in reasons.items() if header not in own}
+
+
+def unused_dialects(
+    draft: Draft, path: str, intents: Sequence[Intent], kept: Sequence[Include], added: Collection[str]
+) -> list[Include]:
+    """A source's includes of upstream's dialects whose last use has left it. Without upstream's headers it is not
+    known what else they supply, so they all stay."""
+    old_path = draft.old_path(path)
+    if not (
+        old_path and path.endswith(SOURCE_SUFFIXES) and path in draft.changes().paths and upstream_headers(draft.base)
+    ):
+        return []
+    before = (known_name(use.reference.parts) for use in symbols(draft.base).bindings(old_path) if not use.binding)
+    spelled = {part for intent in intents for part in intent.reference.parts} | generated_words(draft.project, path)
+    idle = {
+        known.header
+        for known in before
+        if known and "/Dialect/" in known.header and known.name.partition("::")[0] not in spelled
+    }
+    unused: list[Include] = []
+    for include in (include for include in kept if include.spelled in idle and not include.conditional):
+        rest = [other for other in kept if other not in unused]
+        without = upstream_additions(draft, path, intents, [other for other in rest if other != include], added)
+        if b"IWYU" not in include.span.of(draft.text(path)) and without == upstream_additions(
+            draft, path, intents, rest, added
+        ):
+            unused.append(include)
+    return unused
 
 
 def _named_dialects(draft: Draft, path: str, moved: Mapping[str, list[NameUse]]) -> dict[str, str]:

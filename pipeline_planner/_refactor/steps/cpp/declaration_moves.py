@@ -54,16 +54,19 @@ class DeclarationMover:
     def text_of(self, part: Part, edits: Iterable[Edit] = ()) -> Text:
         """The declaration with its comment. Call it after `remove`, so that a banner left empty comes along."""
         self._require_editable(part)
-        data, leaving = self._draft.text(part.path), [p.declaration for p in self._removed[part.path]]
-        start, end = declaration_edits.extent_with_banner(
-            data, outline(self._project, part.path), part.declaration, leaving
-        )
+        data, (start, end) = self._draft.text(part.path), self._lines_of(part)
         text = data.part(start, end).edited(Edit(e.start - start, e.end - start, e.text) for e in edits)
         return text if text.endswith(b"\n") else text + b"\n"
 
     def comment_of(self, part: Part) -> Text:
         start = line_start(self._draft.text(part.path), part.declaration.span.start)
-        return self._draft.excerpt(part.path, Span(min(part.declaration.extent.start, start), start))
+        first = max(part.declaration.extent.start, self._lines_of(part).start)
+        return self._draft.excerpt(part.path, Span(min(first, start), start))
+
+    def _lines_of(self, part: Part) -> Span:
+        leaving = [other.declaration for other in self._removed[part.path]]
+        found = outline(self._project, part.path)
+        return declaration_edits.extent_with_banner(self._draft.text(part.path), found, part.declaration, leaving)
 
     def insert(self, path: str, scope: Scope, texts: Sequence[tuple[Part, bytes]], at: int | None = None) -> None:
         """Puts the texts into namespace `scope` of `path`: `at` an offset, else before their first use, else last."""
@@ -101,7 +104,7 @@ class DeclarationMover:
             self._edits[path] = [*arriving, *(Edit(*span) for span in spans)]
         for path, edits in self._edits.items():
             self._draft.edit(path, edits)
-        for path in self._removed:
+        for path in [path for path, parts in self._removed.items() if parts]:
             self._delete_if_empty(path)
 
     def _before_first_use(self, path: str, scope: Scope, parts: Collection[Part]) -> int | None:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from itertools import chain, count
 
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, decode, encode
-from pipeline_planner._edits.edit import Edit
+from pipeline_planner._edits.edit import Edit, apply_edits
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.macros import macros
 from pipeline_planner._model.cpp.sources import scans
@@ -14,16 +15,24 @@ from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._syntax.cpp.outline import Declaration
 
 _OPENING_COMMENT = re.compile(rb"(?://(?!\s*[=-]{3})[^\n]*\n)+|/\*.*?\*/[ \t\r]*\n", re.DOTALL)
+_YEARS = re.compile(rb"(?i)copyright\s+(?:\(c\)\s+)?(\d{4}(?:\s*[-,]\s*\d{4})*)")
 _LEGAL = re.compile(rb"copyright|licen[cs]e|spdx", re.IGNORECASE)
 
 
 def licence_header(project: Project, *paths: str | None) -> str:
-    """The licence comment that the first of these files to have one opens with, and a blank line."""
+    """The licence comment that the first of these files to have one opens with, for this year, and a blank line."""
     for path in filter(None, paths):
         found = _OPENING_COMMENT.match(project.read(path).removeprefix(BYTE_ORDER_MARK))
         if found and _LEGAL.search(found[0]):
-            return decode(found[0]).replace("\r\n", "\n").removesuffix("//\n") + "\n"
+            return decode(apply_edits(found[0], new_year(found[0]))).replace("\r\n", "\n").removesuffix("//\n") + "\n"
     return ""
+
+
+def new_year(data: bytes) -> list[Edit]:
+    """Puts this year into the copyright line that a new file has taken over from an old one."""
+    opening = _OPENING_COMMENT.match(data)
+    found = _YEARS.search(data, 0, opening.end()) if opening else None
+    return [Edit(*found.span(1), b"%d" % date.today().year)] if found else []
 
 
 def include_guard(spelled: str, ending: str = "_H_") -> str:

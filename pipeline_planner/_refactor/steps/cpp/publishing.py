@@ -1,6 +1,6 @@
 """Rewrites what was private to a source so that a header can offer it, and the program still has it once."""
 
-from pipeline_planner._base.locations import Span
+from pipeline_planner._base.locations import Span, line_start
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.cpp.declared import Part
 from pipeline_planner._model.cpp.entities import entities
@@ -48,7 +48,12 @@ def split_definition(draft: Draft, mover: DeclarationMover, part: Part) -> tuple
     """A public declaration, which takes the comment and a function's defaults, and a definition."""
     data, found = draft.text(part.path), part.declaration
     plain = [Edit(*span) for span in declaration_edits.specifiers(data, found)]
-    comment = Edit(found.extent.start, found.extent.start + len(mover.comment_of(part)))
+    start = line_start(data, found.span.start)
+    comment = (
+        Edit(start - len(mover.comment_of(part)), start)
+        if found.extent.start < start
+        else Edit(found.span.start, found.span.start)
+    )
     if found.kind == "variable":
         external = (
             []

@@ -29,6 +29,7 @@ from pipeline_planner._refactor.steps.cpp.publishing import (
     must_move_whole,
     split_definition,
 )
+from pipeline_planner._refactor.steps.cpp.sharing import lower_side, worth_sharing
 from pipeline_planner._syntax.cpp.edits import declarations as declaration_edits
 from pipeline_planner._syntax.cpp.namespaces import Scope
 from pipeline_planner._syntax.cpp.storage import holds_state
@@ -49,7 +50,7 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
     """Moves declarations to `header` and definitions to its source, with the private helpers that they need."""
     scope = scope or namespace_for(draft.project, header, moving)
     source = source_beside(draft.project, header)
-    moving = _with_what_headers_need(draft, _with_attached(draft, moving))
+    moving = _with_what_headers_need(draft, _with_shared(draft, _with_attached(draft, moving), header))
     parts, private, copied = _with_private_helpers(draft, moving)
     exposed = [part for part in parts if part.path.endswith(HEADER_SUFFIXES) or must_move_whole(draft, part)]
     if header not in draft:
@@ -59,7 +60,13 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
         create_cpp_file(draft, source, scope, like=parts[0].path)
 
     known, mover = entities(draft.project), DeclarationMover(draft)
-    mover.remove(part for part in (*parts, *private) if part.path not in (header, source) or part in exposed)
+    # What is private to the header's own source stays there, and only loses its `static`.
+    in_place = [
+        p for p in parts if p.path == source and p not in exposed and _is_private(draft, p) and is_splittable(p)
+    ]
+    mover.remove(
+        part for part in (*parts, *private) if part.path not in (header, source) or part in (*exposed, *in_place)
+    )
     replaced = _private_namesakes(draft, parts, header, scope)
     mover.remove(replaced)
     in_header: _Texts = []
@@ -72,7 +79,10 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
         elif entity in moving and entity and entity.is_private and is_splittable(part):
             declaration, definition = split_definition(draft, mover, part)
             in_header += [] if has_earlier_declaration(draft, part) else [(public, declaration)]
-            in_source += [(public, definition)] if part.declaration.defines else []
+            if part in in_place and part.declaration.defines:
+                mover.insert(source, scope, [(public, definition)], at=part.declaration.extent.start)
+            elif part.declaration.defines:
+                in_source.append((public, definition))
         elif part.path != source:
             in_source.append((public if entity in moving else part, mover.text_of(part)))
     mover.insert(header, scope, in_header)
@@ -146,6 +156,31 @@ def private_helpers(draft: Draft, parts: Sequence[Part], moving: Sequence[Entity
     if own:
         draft.step(f"Take along {listed(names_of(own))}", "only the moved code uses these private helpers")
     return [p for entity in own for p in known.parts(entity)], [p for e in shared for p in known.parts(e)]
+
+
+def _is_private(draft: Draft, part: Part) -> bool:
+    entity = entities(draft.project).of(part)
+    return entity is not None and entity.is_private
+
+
+def _with_shared(draft: Draft, moving: Sequence[Entity], header: str) -> list[Entity]:
+    """Adds the long private helpers that staying code needs too, if that code may use the header."""
+    known = entities(draft.project)
+    parts = [part for entity in moving for part in known.parts(entity)]
+
+    def is_helper(entity: Entity) -> bool:
+        return entity.is_private and entity not in moving
+
+    own = known.serving_only(parts, is_helper)
+    needing = [*parts, *(part for entity in own for part in known.parts(entity))]
+    shared = worth_sharing(draft.project, [e for e in known.needed_by(needing) if is_helper(e) and e not in own])
+    shared = [e for e in shared if lower_side(draft.project, e.home, posixpath.dirname(header)) == "destination"]
+    if shared:
+        draft.step(
+            f"Make {listed(names_of(shared))} public too",
+            "code that stays needs it as well, and it is too long to copy",
+        )
+    return [*moving, *shared]
 
 
 def _with_attached(draft: Draft, moving: Sequence[Entity]) -> list[Entity]:

@@ -18,7 +18,8 @@ from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.includes import follow_moved_headers
 from pipeline_planner._refactor.steps.cpp.declaration_moves import DeclarationMover, create_cpp_file, names_of
-from pipeline_planner._refactor.steps.cpp.new_files import rename_guard
+from pipeline_planner._refactor.steps.cpp.new_files import new_year, rename_guard
+from pipeline_planner._refactor.steps.cpp.sharing import lower_side, worth_sharing
 from pipeline_planner._refactor.steps.cpp.symbol_moves import (
     copy_or_refuse,
     move_to_header,
@@ -45,8 +46,25 @@ def move_pass_code(
     draft: Draft, passes: Sequence[Pass], to: Destination, names: Mapping[Pass, str], carry_exports: bool
 ) -> dict[Pass, str]:
     """Returns the new source of each pass. `passes` are those of the draft's base, all from one component."""
-    mover = _Mover(draft, passes, to, code_owned_by(draft.project, passes, carry_exports))
-    return mover.move(names)
+    owned = code_owned_by(draft.project, passes, carry_exports)
+    if _share_helpers(draft, owned, to):
+        owned = code_owned_by(draft.project, passes, carry_exports)
+    return _Mover(draft, passes, to, owned).move(names)
+
+
+def _share_helpers(draft: Draft, owned: OwnedCode, to: Destination) -> bool:
+    """Puts the long helpers that both halves of a split source need into a header on the lower side."""
+    count = len(draft.steps)
+    for source in owned.split_sources:
+        shared = worth_sharing(draft.project, [entity for entity in owned.shared if entity.home == source])
+        if shared and (side := lower_side(draft.base, source, to.component.directory)):
+            directory = posixpath.dirname(source) if side == "origin" else to.component.directory
+            topic = posixpath.splitext(posixpath.basename(source))[0].removesuffix("Pass")
+            scope = split_name(shared[0].qualified)[:-1] if side == "origin" else split_name(to.namespace)
+            what = f"Share {listed(names_of(shared))} through {draft.base.profile.short(directory)}/{topic}Utils.h"
+            draft.step(what, "both halves of the source need this, and it is too long to copy")
+            move_to_header(draft, shared, f"{directory}/{topic}Utils.h", scope)
+    return len(draft.steps) > count
 
 
 def without_pass_macros(draft: Draft, source: str, macros: Collection[str]) -> Iterator[Edit]:
@@ -65,7 +83,9 @@ def _debug_type(data: bytes, absent: Sequence[str], present: Sequence[str]) -> I
     """Updates the `DEBUG_TYPE` of a split source. Each half of a split source is named after a pass that it still
     has."""
     found = DEBUG_TYPE.search(data)
-    if found and present and found[1].decode() in absent:
+    ending = f"-{found[1].decode()}" if found else ""  # it may be a flag without its prefix
+    is_absent, is_present = (any(f"-{flag}".endswith(ending) for flag in flags) for flags in (absent, present))
+    if found and present and is_absent and not is_present:
         yield Edit(*found.span(1), encode(present[0]))
 
 
@@ -152,8 +172,8 @@ class _Mover:
 
         flags = [pass_.flag for pass_ in self._passes if pass_.source == source]
         others = [pass_.flag for pass_ in pass_index(draft.base).in_source(source) if pass_.flag not in flags]
-        copy = data.edited([*without(staying, all_macros - macros), *_debug_type(data, others, flags)])
-        draft.edit(source, [*without(going, macros), *_debug_type(data, flags, others)])
+        copy = data.edited([*without(staying, all_macros - macros), *_debug_type(data, others, flags), *new_year(data)])
+        draft.edit(source, [*without(going, macros), *_debug_type(data, flags, others or [f"{flags[0]}-utils"])])
         return copy
 
     def _move_declarations(self, declared: Sequence[Entity]) -> None:

@@ -39,6 +39,15 @@ def require_free_name(project: Project, component: Component, namespace: str, na
             raise Refusal(RefusalKind.CONFLICT, reason, [str(other.definition)])
 
 
+def warn_of_old_name(draft: Draft, pass_: Pass, name: str, destination: Component) -> None:
+    """A pass that is named after the component that it leaves would mislead in another."""
+    left = [word for word in pass_.component.name.split("/") if word not in destination.name.split("/")]
+    if word := next((w for w in left if re.match(rf"{re.escape(w)}[A-Z]", name) and w != "Transforms"), None):
+        draft.warn(
+            f"{name} is named after {word}, which it leaves; --rename {name}={name.removeprefix(word)} changes that"
+        )
+
+
 def source_name(pass_: Pass, name: str) -> str:
     """The base name of the pass's source file once the pass is called `name`."""
     old = posixpath.basename(pass_.source or "")

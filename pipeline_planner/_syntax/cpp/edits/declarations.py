@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from pipeline_planner._base.locations import Span, encode, line_end, line_start, starts_line, whole_lines
+from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line, whole_lines
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope
 from pipeline_planner._syntax.cpp.outline import Declaration, Outline
@@ -45,7 +45,7 @@ def extent_with_banner(data: bytes, found: Outline, first: Declaration, leaving:
     banners = list(_BANNER.finditer(data))
     above = next((banner for banner in banners if banner.end() == first.extent.start), None)
     if above is None:
-        return first.extent
+        return _without_shared_comment(data, found, first, leaving)
     end = next((banner.start() for banner in banners if banner.start() > above.start()), len(data))
     section = (other for other in found.declarations if above.end() <= other.span.start < end)
     has_generated = b".inc" in data[above.end() : end]
@@ -54,6 +54,27 @@ def extent_with_banner(data: bytes, found: Outline, first: Declaration, leaving:
         if has_generated or any(d not in leaving for d in section)
         else Span(above.start(), first.extent.end)
     )
+
+
+def empty_banners(data: bytes) -> list[Span]:
+    """The banners under which another banner, the end of a namespace or the end of the file follows at once."""
+    banners = list(_BANNER.finditer(data))
+    starts = {banner.start() for banner in banners}
+    ends = ((banner, len(data) - len(data[banner.end() :].lstrip())) for banner in banners)
+    return [Span(*banner.span()) for banner, end in ends if end in starts or data[end : end + 1] in (b"", b"}")]
+
+
+def _without_shared_comment(data: bytes, found: Outline, first: Declaration, leaving: Collection[Declaration]) -> Span:
+    """A declaration's lines, without a comment that heads a list of declarations of which some stay."""
+    start, end, stays = line_start(data, first.span.start), first.extent.end, False
+    for other in (other for other in found.declarations if other.span.start >= first.span.end):
+        if other.span.start != end + len(indentation(data, other.span.start)) or (
+            other.body and other.kind != "variable"
+        ):
+            break
+        end, stays = other.extent.end, stays or other not in leaving
+    is_own = re.search(rb"\b%s\b|^\s*///" % re.escape(encode(first.name)), data[first.extent.start : start])
+    return Span(start, first.extent.end) if stays and first.extent.start < start and not is_own else first.extent
 
 
 def code_of(data: bytes, declaration: Declaration) -> list[bytes]:
