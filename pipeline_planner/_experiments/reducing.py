@@ -93,31 +93,23 @@ def reduce_pipeline(
     shows_failure = _recogniser(symptom, whole, source, tool.timeout)
     if not shows_failure(schedule, whole):
         raise InputError(f"there is nothing to reduce: {_why_not(symptom, whole, source)}")
-    ticks = progress(itertools.count(), "Reducing, runs so far")
 
     def chosen(indexes: Indexes) -> Schedule:
         return schedule.with_passes(schedule.passes[index] for index in indexes)
 
-    @cache
-    def fails(indexes: Indexes) -> bool:
-        next(ticks)
-        if (left := deadline - time.monotonic()) <= 0:
-            raise _OutOfTime
-        run = replace(tool, timeout=min(tool.timeout, left)).run(chosen(indexes), source)
-        if run.status is None and left < tool.timeout:
-            raise _OutOfTime
-        return shows_failure(chosen(indexes), run)
-
-    best, minimal = schedule, False
-    with contextlib.suppress(_OutOfTime):
-        for indexes in shrink(len(schedule.passes), fails):
-            best = chosen(indexes)
-        minimal = True
+    kept, runs, minimal = shrink_until(
+        deadline,
+        tool.timeout,
+        len(schedule.passes),
+        lambda indexes, seconds: replace(tool, timeout=seconds).run(chosen(indexes), source),
+        lambda indexes, run: shows_failure(chosen(indexes), run),
+    )
+    best = chosen(kept)
     return Reduction(
         failure=f"`{symptom.test}` succeeds" if symptom.test else symptom.error or whole.failure,
-        passes=tuple(_located(project, entry) for entry in best.passes),
+        passes=tuple(located(project, entry) for entry in best.passes),
         started_with=len(schedule.passes),
-        runs=1 + fails.cache_info().currsize,
+        runs=1 + runs,
         minimal=minimal,
         pipeline=best.text,
         command=shlex.join(tool.command(best, source)),
@@ -125,19 +117,48 @@ def reduce_pipeline(
     )
 
 
+def shrink_until(
+    deadline: float,
+    timeout: float,
+    count: int,
+    run: Callable[[Indexes, float], ToolRun],
+    shows_failure: Callable[[Indexes, ToolRun], bool],
+) -> tuple[Indexes, int, bool]:
+    """Shrinks `count` items that fail together, giving each run `timeout` seconds. Returns the items that are left, the
+    number of runs, and whether it finished before the deadline."""
+    ticks = progress(itertools.count(), "Reducing, runs so far")
+
+    @cache
+    def fails(indexes: Indexes) -> bool:
+        next(ticks)
+        if (left := deadline - time.monotonic()) <= 0:
+            raise _OutOfTime
+        outcome = run(indexes, min(timeout, left))
+        if outcome.status is None and left < timeout:
+            raise _OutOfTime
+        return shows_failure(indexes, outcome)
+
+    best, minimal = tuple(range(count)), False
+    with contextlib.suppress(_OutOfTime):
+        for shorter in shrink(count, fails):
+            best = shorter
+        minimal = True
+    return best, fails.cache_info().currsize, minimal
+
+
 def _recogniser(symptom: Symptom, whole: ToolRun, source: Path, timeout: float) -> Callable[[Schedule, ToolRun], bool]:
     error, test = symptom.error, symptom.test
     if error is not None and test is not None:
         raise InputError("--error and --test are two ways to say what the failure is; give one")
     if test is not None:
-        command = _words(test)
+        command = command_words(test)
         return lambda schedule, run: _test_succeeds(command, schedule, source, run, timeout)
     if error is not None:
         return lambda _, run: run.status not in (0, None) and error in run.stderr
     return lambda _, run: not run.succeeded and run.failure == whole.failure
 
 
-def _words(command: str) -> list[str]:
+def command_words(command: str) -> list[str]:
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -172,7 +193,7 @@ def _why_not(symptom: Symptom, whole: ToolRun, source: Path) -> str:
     return f"the whole pipeline does not print {symptom.error!r}; it {outcome}"
 
 
-def _located(project: Project, entry: ScheduledPass) -> NeededPass:
+def located(project: Project, entry: ScheduledPass) -> NeededPass:
     known = pass_index(project).by_flag.get(entry.flag)
     defined_at, source = (known.definition, known.source) if known else (None, None)
     return NeededPass(entry.flag, entry.options, entry.nests, entry.added_at, defined_at, source)

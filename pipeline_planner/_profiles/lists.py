@@ -1,6 +1,6 @@
 """The `[lists]` table: the names of a compiler whose passes are plain structs and whose pipelines are lists of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 
@@ -12,8 +12,8 @@ class ListConvention:
     """The class that holds any pass, so that a pipeline is a vector of it. Empty in a tree that has no such lists."""
     name_method: str = "name"
     apply_method: str = "apply"
-    ir_types: tuple[str, ...] = ()
-    """A struct is a pass if it has the name method, and an apply method that takes only one of these."""
+    ir_types: dict[str, str] = field(default_factory=dict)
+    """The types that an apply method may take as its only parameter, each with what the pass then runs on."""
     conditional_calls: tuple[str, ...] = ()
     """Functions that take a condition and a pass."""
     running_calls: tuple[str, ...] = ()

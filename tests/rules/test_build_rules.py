@@ -189,3 +189,18 @@ def test_a_stale_flag_gets_its_successor():
     assert [change.after for change in plan.changes] == [
         b"iree-opt --iree-global-opt-remove-zero-extent-tensors in.mlir\n"
     ]
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "file(GLOB TESTS CONFIGURE_DEPENDS *_test.cpp)\nforeach(T ${TESTS})\n  my_test(${T})\nendforeach()",
+        "file(GLOB TESTS *_test.cpp)\nforeach(T IN LISTS TESTS)\n  add_executable(${NAME} ${T})\nendforeach()",
+        "foreach(N IN ITEMS a b)\n  foreach(M 1)\n  endforeach()\n  add_executable(${N} ${N}_test.cpp)\nendforeach()",
+    ],
+)
+def test_the_files_that_a_cmake_loop_builds_are_listed(loop):
+    printed = "file(GLOB ALL *.cpp)\nforeach(T ${ALL})\n  message(STATUS ${T})\nendforeach()"
+    sources = {f"~/T/{name}.cpp": "" for name in ("main", "a_test", "b_test", "dead")}
+    cmake = {"~/T/CMakeLists.txt": f"add_library(main main.cpp)\n{loop}\n{printed}\n"}
+    assert found(sources, cmake) == ["warning unlisted-file T/dead.cpp:1 dead.cpp"]

@@ -126,3 +126,23 @@ def test_any_bytes_are_read_with_spans_inside_them(data):
     assert all(0 <= start <= end <= len(data) for start, end in spans)
     assert all(data[r.offsets[0] :].startswith(r.parts[0].encode()) for r in read_names(data, SETTINGS).references)
     assert apply_edits(data, add_includes(data, [])) == data
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "#if A\nvoid f(int) {\n#elif B\nvoid f(char) {\n#else\nvoid f() {\n#endif\n}\n",
+        "#if A\n#if B\nvoid f(int) {\n#else\nvoid f(char) {\n#endif\n#else\nvoid f() {\n#endif\n}\n",
+        "int n = f(1\n#if A\n, 2);\n#else\n);\n#endif\n",
+    ],
+)
+def test_a_bracket_in_each_branch_counts_once(code):
+    assert read_directives(code.encode()).problems == ()
+    # The parser sees all branches, so such a file must still not be edited.
+    (problem,) = read_outline(code.encode(), SETTINGS).problems
+    assert problem.message == "the branches of this #if share a bracket, which the parser cannot follow"
+    assert len(read_directives(f"{code}void g() {{".encode()).problems) == 1
+
+
+def test_a_brace_that_only_some_branches_open_is_unbalanced():
+    assert len(read_directives(b"#if A\nvoid f() { {\n#else\nvoid f() {\n#endif\n}\n").problems) == 1

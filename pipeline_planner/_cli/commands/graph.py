@@ -8,6 +8,7 @@ from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import READ_ONLY_TREE, Flags, PipelineOptions, ReadOnlyTree
 from pipeline_planner._cli.output_files import default_report_path, write_output
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.conventions import warn_without_convention
 from pipeline_planner._render.graphs.formats import FILE_TYPES, as_file, as_text
 from pipeline_planner._render.graphs.graph import Graph, View
 from pipeline_planner._render.graphs.views import component_graph, pass_graph, target_graph
@@ -46,6 +47,8 @@ def command(
     if view != "pipeline" and (flags or options):
         raise InputError("--set and --option need --view pipeline")
     with tree.open() as project:
+        if view in ("passes", "pipeline"):
+            warn_without_convention(project)
         if view == "pipeline":
             graph = _pipeline_graph(project, focus, flags, options)
         else:

@@ -2,7 +2,9 @@ from typing import Literal
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import READ_ONLY_TREE, Flags, PipelineOptions, ReadOnlyTree, answer
+from pipeline_planner._model.passes.structs import uses_lists
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.conventions import require_convention
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.settings import assignments
 from pipeline_planner._pipelines.steps import Evaluation
@@ -51,6 +53,9 @@ def command(
     if pipeline is not None and (all or coverage):
         raise InputError("--all and --coverage are about the whole tree, and take no pipeline")
     with tree.open() as project:
+        require_convention(project)
+        if uses_lists(project) and (coverage or format == "mlir"):
+            raise InputError("--coverage and --format mlir are about MLIR's pass managers, and this tree has lists")
         short = project.profile.short
         if pipeline is not None:
             index = pipelines(project)

@@ -4,6 +4,7 @@ from cyclopts import Parameter
 
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
 from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._pipelines.conventions import require_convention
 from pipeline_planner._render.documents.show import show_document
 from pipeline_planner._render.text.show import show_text
 
@@ -28,5 +29,6 @@ def command(
         Print long lists in full, as JSON always does.
     """
     with tree.open() as project:
+        require_convention(project)
         shown = show_document(project, pass_index(project).find(name))
         answer(format, shown, lambda: show_text(shown, project.profile.short, everything))

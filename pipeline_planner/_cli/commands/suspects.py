@@ -4,6 +4,7 @@ from cyclopts import Parameter
 
 from pipeline_planner._cli.options import WORKING_TREE, TextOrJson, WorkingTree, answer
 from pipeline_planner._cli.revisions import open_commit
+from pipeline_planner._pipelines.conventions import require_convention
 from pipeline_planner._render.documents.suspects import suspects_document
 from pipeline_planner._render.text.suspects import suspects_text
 from pipeline_planner._review.suspects.subjects import find_suspects
@@ -35,5 +36,6 @@ def command(
         The pass, by the name that it has in BAD.
     """
     with open_commit(tree, bad) as project:
+        require_convention(project)
         suspects = suspects_document(*find_suspects(project, good, bad, pipeline, pass_))
         answer(format, suspects, lambda: suspects_text(suspects))

@@ -31,6 +31,8 @@ _FILE_KEYWORDS = {
 _DEP_KEYWORDS = ("DEPS", "DEPENDS", "LINK_LIBS", "PUBLIC", "PRIVATE", "INTERFACE")
 _TARGET_OPTIONS = ("target_compile_definitions", "target_compile_options")
 _DIRECTORY_OPTIONS = ("add_definitions", "add_compile_definitions", "add_compile_options")
+_READING_COMMANDS = ("message", "if", "elseif")
+_MAX_LOOPS = 8
 _HERE = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST|BINARY)_DIR\}/")
 _ROOT = re.compile(r"\$\{(?:PROJECT|CMAKE)_(?:SOURCE|BINARY)_DIR\}/")
 _FILE_NAME = re.compile(r".*\.(?:c|cc|cpp|cxx|h|hpp|inc|td)")
@@ -55,6 +57,7 @@ def cmake_package(path: str, facts: CMakeFile, settings: BuildSettings) -> Packa
     it."""
     reader = _PackageReader(path, facts, settings)
     for call in facts.calls:
+        reader.follow_loops(call)
         if call.words:
             reader.read(call)
     reader.name_pending_outputs("tablegen", facts.calls[-1] if facts.calls else None)
@@ -81,6 +84,29 @@ class _PackageReader:
         self._settings = settings
         self._td_file: Word = ("", 0)
         self._pending: list[tuple[Word, str, Sequence[str]]] = []
+        self._loops: list[CMakeCall] = []
+
+    def follow_loops(self, call: CMakeCall) -> None:
+        """Notes the files that a `foreach` hands to a command. What that makes of each is not worked out, so the loop
+        becomes one target that only names them."""
+        if call.name == "foreach":
+            self._loops.append(call)
+        elif call.name == "endforeach":
+            del self._loops[-1:]
+        elif call.name not in _READING_COMMANDS:
+            for loop in self._loops[-_MAX_LOOPS:]:
+                if files := self._looped_files(loop, call):
+                    name = f"foreach-{loop.line}"
+                    known = self.targets.get(name) or Target(
+                        self._label(name), "foreach", "other", self._path, loop.line
+                    )
+                    self.targets[name] = replace(known, globs=(*known.globs, ("data", Glob(files, (), False))))
+
+    def _looped_files(self, loop: CMakeCall, call: CMakeCall) -> tuple[str, ...]:
+        variable = f"${{{loop.words[0][0]}}}" if loop.words else "${}"
+        uses = [text for text, _ in call.words if variable in text]
+        named = (use.replace(variable, item) for use in uses for item, _ in loop.words[1:])
+        return tuple(self._relative(text) for text in named if _FILE_NAME.fullmatch(text) and self._resolve(text))
 
     def read(self, call: CMakeCall) -> None:
         texts = [text for text, _ in call.words]
@@ -198,14 +224,15 @@ class _PackageReader:
         )
 
     def _globs(self, words: Iterable[Word], call: CMakeCall) -> list[Glob]:
-        def relative(text: str) -> str:
-            return posixpath.relpath(self._resolve(text) or text, self._directory or ".")
-
+        relative = self._relative
         return [
             Glob((relative(text),), tuple(map(relative, self._facts.exclusions.get((text, line), ()))), False, at)
             for text, line, at in self._conditional(words, call)
             if "*" in text and self._resolve(text)
         ]
+
+    def _relative(self, text: str) -> str:
+        return posixpath.relpath(self._resolve(text) or text, self._directory or ".")
 
     def _deps(self, words: Iterable[Word], call: CMakeCall) -> tuple[Dep, ...]:
         found = self._conditional(words, call)

@@ -21,6 +21,7 @@ from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._profiles.profile import Profile
 from pipeline_planner._syntax.cpp.passes.reader import GeneratedSection, PassCode, PassOption, read_pass_code
 
+_SENTENCE_END = re.compile(r"(?<=\.)\s+|\n\n")
 _CALLED = re.compile(r"(?:::)?((?:\w+::)*\w+)\s*(?:<[^()]*>)?\s*\(")
 
 
@@ -138,7 +139,7 @@ def _read_passes(project: Project) -> list[Pass]:
 
 def _struct_pass(found: LocatedStruct, directory: Components) -> Pass:
     struct = found.struct
-    summary, stop, description = struct.comment.removeprefix("@brief ").partition(". ")
+    summary, description = (*_SENTENCE_END.split(struct.comment, 1), "")[:2]
     return Pass(
         name=struct.name,
         flag=found.own_name,
@@ -151,11 +152,11 @@ def _struct_pass(found: LocatedStruct, directory: Components) -> Pass:
         class_name=struct.name,
         factory="",
         factories=(f"{struct.namespace}::{struct.name}".lstrip(":"),),
-        anchor="",
+        anchor=found.runs_on,
         on_interface=False,
         options=struct.fields,
         dependent_dialects=(),
-        summary=summary + stop.strip(),
+        summary=" ".join(summary.split()),
         description=description,
         hand_written=True,
     )

@@ -22,6 +22,7 @@ class LocatedStruct(NamedTuple):
     path: str
     own_name: str  # what its name method returns; empty unless that is a literal
     source: str | None  # the file that has the body of its apply method
+    runs_on: str
 
 
 def uses_lists(project: Project) -> bool:
@@ -31,7 +32,7 @@ def uses_lists(project: Project) -> bool:
 def pass_shape(convention: ListConvention) -> "PassShape":
     from pipeline_planner._syntax.cpp.passes.structs import PassShape
 
-    return PassShape(convention.name_method, convention.apply_method, convention.ir_types)
+    return PassShape(convention.name_method, convention.apply_method, tuple(convention.ir_types))
 
 
 def pass_structs(project: Project) -> Iterator[LocatedStruct]:
@@ -48,7 +49,8 @@ def pass_structs(project: Project) -> Iterator[LocatedStruct]:
             if convention.pass_type not in qualified.split("::"):
                 name = next((files[p].names[qualified] for p in (path, *files) if qualified in files[p].names), "")
                 source = next((p for p in (path, *files) if qualified in files[p].applied), None)
-                yield LocatedStruct(struct, path, name, source)
+                units = sorted({convention.ir_types[taken] for taken in struct.applied_to})
+                yield LocatedStruct(struct, path, name, source, ", ".join(units))
 
 
 def tests_naming(project: Project, namespace: str, name: str) -> list[str]:

@@ -31,7 +31,7 @@ def evaluate_list(
         steps = _steps(m, function, pipeline)
         # A list is a value, so a copy of one loses nothing.
         m.copies.clear()
-        return evaluation_of(m, pipeline, next(iter(m.names.ir_types), ""), steps)
+        return evaluation_of(m, pipeline, next(iter(m.names.ir_types.values()), ""), steps)
     except (LimitExceeded, RecursionError) as error:
         return stopped(m, pipeline, error)
 

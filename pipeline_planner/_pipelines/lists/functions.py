@@ -65,11 +65,12 @@ class ListFunctions:
         return pass_shape(self.convention).is_apply(function.definition) and self.pass_of(function) is not None
 
     def matters(self, function: Found) -> bool:
-        """Whether a function makes a pass or a list, or runs one."""
+        """Whether a function makes a pass, makes or takes a list, or runs one."""
         made, place = function.definition.type, function.place
+        types = (made, *(parameter.children[0] for parameter in function.definition.members))
         makes_pass = last_name(made.text) == self.convention.pass_type or self._catalog.in_tree(made.text, place)
         return function.definition.kind == "function" and bool(
-            makes_pass or self.is_list(made, place) or function in self._runners(function.path)
+            makes_pass or any(self.is_list(each, place) for each in types) or function in self._runners(function.path)
         )
 
     def may_matter(self, name: str, path: str) -> bool:

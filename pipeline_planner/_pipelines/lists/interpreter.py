@@ -7,7 +7,7 @@ from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.catalog import Catalog, KnownPass
 from pipeline_planner._pipelines.definition_files import Found, LookupContext
 from pipeline_planner._pipelines.definition_index import DefinitionIndex
-from pipeline_planner._pipelines.evaluator import effects, functions, records, unseen
+from pipeline_planner._pipelines.evaluator import functions, records, unseen
 from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
 from pipeline_planner._pipelines.evaluator.managers import Manager
 from pipeline_planner._pipelines.evaluator.values import (
@@ -26,6 +26,7 @@ from pipeline_planner._pipelines.evaluator.values import (
     text_of,
 )
 from pipeline_planner._pipelines.evaluator.variables import cell_of, type_of
+from pipeline_planner._pipelines.lists import editing
 from pipeline_planner._pipelines.lists.environment import switch_value
 from pipeline_planner._pipelines.lists.functions import ListFunctions
 from pipeline_planner._pipelines.steps import CallSite, HelperCall, OptionSetting, PipelineStep
@@ -51,10 +52,12 @@ class ListInterpreter(Interpreter):
         self.ran = Manager()  # the passes that the code has run so far
 
     def evaluate(self, expression: BodyNode) -> Value:
-        if expression.kind == "list" and self._has_passes(expression):
+        if expression.kind == "list" and self.has_passes(expression):
             return self._list(expression)
         if expression.kind == "name" and expression.text in self.conventions.macros:
             return self.conventions.macros[expression.text]
+        if expression.kind == "assign" and editing.assign(self, expression):
+            return UNKNOWN
         if expression.kind != "chain":
             return super().evaluate(expression)
         if (value := self._chain(expression)) is not None:
@@ -71,13 +74,14 @@ class ListInterpreter(Interpreter):
             self.run(statement.children[0])
         elif statement.kind in ("declare", "bind") and (initial := self._declared_list(statement)):
             super().run(statement._replace(children=(statement.children[0], initial)))
-        elif statement.kind == "loop" and statement.text != "do" and self._is_retried(statement):
-            # Unrolled, it would show each turn under the conditions of all those before.
+        elif statement.kind == "loop" and statement.text != "do" and self._repeats_passes(statement):
+            # Such a loop tries again until nothing changes, so its passes are shown once and not for each turn.
             before, test, *rest = statement.children
             hidden = test._replace(kind="other", text=text_of(test), children=())
             super().run(statement._replace(children=(before, hidden, *rest)))
         else:
             self._warn_if_hidden(statement)
+            editing.check_loop(self, statement)
             super().run(statement)
 
     def construct(
@@ -137,13 +141,13 @@ class ListInterpreter(Interpreter):
         for item in braces.children:
             with self.under(self.is_compiled(item)):
                 if self.guard is not False:
-                    items.append(("", self._as_list(item)))
+                    items.append(("", self.as_list(item)))
         return InitializerList(items)
 
-    def _as_list(self, node: BodyNode) -> Manager:
+    def as_list(self, node: BodyNode) -> Manager:
         return Manager(entries=list(self.steps_of(self.evaluate(node), node)))
 
-    def _has_passes(self, braces: BodyNode) -> bool:
+    def has_passes(self, braces: BodyNode) -> bool:
         def is_pass(item: BodyNode) -> bool:
             if item.kind in ("list", "conditional"):
                 return any(map(is_pass, item.children))
@@ -153,7 +157,9 @@ class ListInterpreter(Interpreter):
                 return False
             head = item.children[0]
             is_made = len(item.children) == 2 and self.catalog.in_tree(head.text, self.frame.place)
-            is_listed = last_name(head.text) in self.names.conditional_calls or self._callees(item)[0]
+            is_listed = (
+                last_name(head.text) in (self.names.pass_type, *self.names.conditional_calls) or self._callees(item)[0]
+            )
             return bool(is_made or is_listed)
 
         return any(map(is_pass, braces.children))
@@ -161,7 +167,7 @@ class ListInterpreter(Interpreter):
     def _declared_list(self, variable: BodyNode) -> BodyNode | None:
         """The braces of `vector<pass> passes{…}`, as an expression."""
         initial = variable.children[-1]
-        return initial._replace(kind="list") if initial.kind == "braces" and self._has_passes(initial) else None
+        return initial._replace(kind="list") if initial.kind == "braces" and self.has_passes(initial) else None
 
     def _chain(self, node: BodyNode) -> Value:
         """Evaluates the calls that concern passes; None for any other."""
@@ -174,22 +180,24 @@ class ListInterpreter(Interpreter):
             return self._run_passes(node)
         if word in self.names.conditional_calls and len(arguments) == 2:
             return self._conditional(*arguments)
-        if cell and isinstance(cell.value, Manager) and first.kind == "method" and not self.lists.is_applying(first):
-            return self._change_list(cell.value, first)
-        if word == "copy" and len(arguments) == 3:
-            return self._copy(*arguments)
+        if cell and first.kind == "method" and not self.lists.is_applying(first) and editing.change(self, cell, first):
+            return UNKNOWN
+        if word == "copy" and len(arguments) == 3 and editing.copy(self, *arguments):
+            return UNKNOWN
         if head.kind == "name" and first.kind in ("call", "braces") and not cell:
             if not rest and (known := self.catalog.in_tree(head.text, place)):
                 return self._pass(known, records.arguments_of(self, first), first)
+            if not rest and last_name(head.text) == self.names.pass_type and len(arguments) == 1:
+                return self.as_list(arguments[0])
             if not rest and self.lists.is_list(head, place) and first.kind == "braces":
-                return self._as_list(first._replace(kind="list"))
+                return self.as_list(first._replace(kind="list"))
             if not rest and first.kind == "braces" and self._struct_with_lists(head, place):
                 return self.construct(head, place, records.arguments_of(self, first), node)
             if not rest and (switch := switch_value(self, self.names, head, first)) is not None:
                 return switch
-        if self.lists.is_applying(first) and self._has_passes(node._replace(children=(head,))):
+        if self.lists.is_applying(first) and self.has_passes(node._replace(children=(head,))):
             # A pass that is applied with no pass manager has the method as its factory.
-            self.ran.entries += (step._replace(factory=first.text) for step in self._as_list(head).steps())
+            self.ran.entries += (step._replace(factory=first.text) for step in self.as_list(head).steps())
             return UNKNOWN
         return self._call(node)
 
@@ -218,8 +226,8 @@ class ListInterpreter(Interpreter):
         with self.under(as_condition(self.evaluate(test))):
             is_off = self.guard is False
             if not is_off:
-                return self._as_list(made)
-        return Manager(entries=[step._replace(guard=False) for step in self._as_list(made).steps()])
+                return self.as_list(made)
+        return Manager(entries=[step._replace(guard=False) for step in self.as_list(made).steps()])
 
     def _run_passes(self, call: BodyNode) -> Value:
         values = [(self.evaluate(argument), argument) for argument in functions.sources(call.children[-1])]
@@ -227,48 +235,6 @@ class ListInterpreter(Interpreter):
         for value, site in lists or [(UNKNOWN, call)]:
             self.ran.entries += self.steps_of(value, site)
         return UNKNOWN
-
-    def _change_list(self, target: Manager, link: BodyNode) -> Value:
-        match link.text, link.children[1:]:
-            case "push_back" | "emplace_back", [item]:
-                target.entries += self._as_list(item).entries
-            case "insert", [at, *items] if self._bound(at, "end") is target and (last := self._inserted(items)):
-                target.entries += last.entries
-            case "insert", [at, *items] if self._bound(at, "begin") is target and (first := self._inserted(items)):
-                target.entries[:0] = first.entries
-            case "clear", []:
-                target.keep_only_if(terms.negation(self.guard))
-            case "reserve" | "shrink_to_fit" | "size" | "empty", _:
-                pass
-            case _:
-                self.gap(link, f"`{link.text}` of a list is not followed, so its passes may be others")
-                target.append(self.new_step("unknown", text_of(link).lstrip("."), link))
-        return UNKNOWN
-
-    def _inserted(self, items: list[BodyNode]) -> Manager | None:
-        if len(items) == 1:
-            return self._as_list(items[0])
-        whole = self._bound(items[0], "begin") if len(items) == 2 else None
-        if whole is None or whole is not self._bound(items[1], "end"):
-            return None
-        return Manager(entries=list(self.steps_of(whole, items[0].children[0])))
-
-    def _copy(self, begin: BodyNode, end: BodyNode, output: BodyNode) -> Value:
-        match output.children:
-            case [maker, BodyNode(kind="call", children=[variable])]:
-                cell = effects.cell_at(self, variable)
-                is_appending = last_name(maker.text) in ("back_inserter", *self.names.inserters)
-                if is_appending and cell and isinstance(cell.value, Manager) and (new := self._inserted([begin, end])):
-                    cell.value.entries += new.entries
-                    return UNKNOWN
-        return None
-
-    def _bound(self, iterator: BodyNode, which: str) -> Value:
-        """The value of `x`, if the iterator is `x.begin()` or `x.end()`, as `which` says."""
-        match iterator.children:
-            case [variable, BodyNode(kind="method", text=method)] if method in (which, f"c{which}"):
-                return (effects.cell_at(self, variable) or Cell(None)).value
-        return None
 
     def _callees(self, call: BodyNode) -> tuple[list[Found], ObjectValue | None]:
         """The functions that a call may mean, if they make or run passes; and the object that they belong to."""
@@ -293,7 +259,8 @@ class ListInterpreter(Interpreter):
             return None
         head, link = call.children
         values = [self.evaluate(argument) for argument in functions.sources(link)]
-        callee = functions.overload(self, candidates, values)
+        # To the choice among overloads, a list must not look like MLIR's pass manager.
+        callee = functions.overload(self, candidates, [UNKNOWN if isinstance(v, Manager) else v for v in values])
         if not (callee and callee.has_body and callee.is_certain):
             self.gap(call, f"cannot tell which function `{text_of(call)}` calls, so passes may be missing")
             return UNKNOWN
@@ -343,14 +310,14 @@ class ListInterpreter(Interpreter):
 
         def is_between_items(offset: int) -> bool:
             around = [node for node in walk(statement) if node.start <= offset < node.end]
-            return not around or around[-1].kind == "block" or (around[-1].kind in _BRACED and has_passes(around[-1]))
+            return (
+                not around or around[-1].kind == "block" or (around[-1].kind in _BRACED and self.has_passes(around[-1]))
+            )
 
-        has_passes = self._has_passes
         return all(is_between_items(edge) for each in self.frame.conditionals for edge in (each.start, each.end))
 
-    def _is_retried(self, loop: BodyNode) -> bool:
-        is_left = any(node.kind == "break" for node in walk(loop))
-        return is_left and loop.children[1].kind != "group" and self.lists.runs_passes(loop, self.frame.place.path)
+    def _repeats_passes(self, loop: BodyNode) -> bool:
+        return loop.children[1].kind != "group" and self.lists.runs_passes(loop, self.frame.place.path)
 
     def _warn_if_hidden(self, statement: BodyNode) -> None:
         """Warns of passes in code that the evaluator cannot read as it stands."""

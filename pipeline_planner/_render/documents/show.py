@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pipeline_planner._model.flags.lit_tests import tests_running
 from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._model.passes.named_ops import ops_named_by
+from pipeline_planner._model.passes.structs import tests_naming, uses_lists
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.sites import call_sites
@@ -59,6 +60,8 @@ class ShowDocument(PassEntry):
 
 def show_document(project: Project, found: Pass) -> ShowDocument:
     sites = call_sites(project, found)
+    is_struct = uses_lists(project)
+    tests = tests_naming(project, found.namespace, found.name) if is_struct else tests_running(project, found.flag)
     return ShowDocument(
         **vars(pass_entry(found)),
         description=found.description,
@@ -68,7 +71,7 @@ def show_document(project: Project, found: Pass) -> ShowDocument:
         options=found.options,
         dependent_dialects=found.dependent_dialects,
         dialects=ops_named_by(project, found),
-        tests=tuple(tests_running(project, found.flag)),
+        tests=tuple(tests),
         call_sites=tuple(
             CallEntry(*site.location, site.function, describe_guard(site.guard) or None) for site in sites
         ),

@@ -82,6 +82,7 @@ def read_cmake_file(data: bytes) -> CMakeFile:
         if variables.expanded > MAX_EXPANSION:
             problems.append(Problem(command.line, "variables expand to too much; the rest of the file was not read"))
             break
+        words = variables.loop_words(words) if command.name == "foreach" else words
         variables.follow(command.name, words, condition)
         calls.append(CMakeCall(command.name, command.line, tuple(words), condition))
     found = tuple(problems[:_MAX_PROBLEMS])
@@ -139,6 +140,20 @@ class _Variables:
             else:
                 words.append((_VARIABLE.sub(self._joined, text), line))
         return words
+
+    def loop_words(self, words: list[Word]) -> list[Word]:
+        """The words of a `foreach` as its variable and its items, however they are given."""
+        if [text for text, _ in words[1:2]] != ["IN"]:
+            return words
+        listed, mode = words[:1], ""
+        for text, line in words[2:]:
+            if text in ("LISTS", "ITEMS"):
+                mode = text
+            elif mode == "LISTS":
+                listed += self._use(text) if text in self._values else [(f"${{{text}}}", line)]
+            else:
+                listed.append((text, line))
+        return listed
 
     def follow(self, command: str, words: list[Word], condition: Condition) -> None:
         texts = [text for text, _ in words]

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Span, decode, whole_lines
+from pipeline_planner._syntax.cpp.text import blank
 
 _MAX_BRANCHES = 64
+_MAX_COMPARED = 1024
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|//.*|\\", re.DOTALL)
 _GUARD_TEST = re.compile(r"!\s*defined\s*\(?\s*(\w+)\s*\)?")
 
@@ -50,6 +52,23 @@ def read_conditionals(data: bytes, directives: Sequence[re.Match[bytes]]) -> tup
 def enclosing(conditionals: Iterable[Conditional], offset: int) -> tuple[Conditional, ...]:
     """The branches that hold `offset`, the outermost first."""
     return tuple(branch for branch in conditionals if branch.start < offset < branch.end)
+
+
+def with_one_branch(code: bytes, conditionals: Iterable[Conditional]) -> bytes:
+    """Blanks each `#elif` and `#else` that opens or closes the same brackets as its `#if`, so that they count once.
+    `code` has no comments, strings or directives."""
+    branches = sorted(conditionals, key=lambda branch: branch.whole.end - branch.whole.start)[:_MAX_COMPARED]
+    first = {branch.whole: branch for branch in branches if len(branch.directives) == 1}
+    for branch in branches:
+        opened, other = _opened_in(code, branch), first.get(branch.whole, branch)
+        if other is not branch and any(opened) and opened == _opened_in(code, other):
+            code = blank(code, [(branch.start, branch.end)])
+    return code
+
+
+def _opened_in(code: bytes, branch: Conditional) -> tuple[int, int]:
+    text = code[branch.start : branch.end]
+    return text.count(b"{") - text.count(b"}"), text.count(b"(") - text.count(b")")
 
 
 def _branch(data: bytes, directive: re.Match[bytes], previous: Conditional | None) -> Conditional:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from pipeline_planner._base.locations import Lines, Problem, Span, line_end
-from pipeline_planner._syntax.cpp.conditionals import read_conditionals
-from pipeline_planner._syntax.cpp.namespaces import Braces, Scope, innermost, read_braces, split_name
+from pipeline_planner._syntax.cpp.conditionals import read_conditionals, with_one_branch
+from pipeline_planner._syntax.cpp.namespaces import Braces, Scope, imbalance, innermost, read_braces, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration, DeclarationKind, Outline
 from pipeline_planner._syntax.cpp.parsed import DeclaredName, arity, declared_name, signature, text_of
 from pipeline_planner._syntax.cpp.parsing import DEDUCTION_GUIDE, Masked, mask, parse_masked
@@ -53,10 +53,22 @@ def read_outline(data: bytes, settings: CppSettings) -> Outline:
 def parse_flat(data: bytes, settings: CppSettings) -> Parse:
     masked = mask(data, settings)
     braces = read_braces(masked.code)
+    if b"#" in data and imbalance(masked.code):
+        braces = braces._replace(fault=_repeated_bracket(data, masked.code) or braces.fault)
     too_deep = braces.fault and "limit" in braces.fault[1]
     branches = read_conditionals(data, live_directives(data))[0] if b"if 0" in data or b"if 1" in data else ()
     root = parse_masked(b"" if too_deep else blank(masked.text, braces.wrappers)).root_node
     return Parse(root, braces, masked, [Span(branch.start, branch.end) for branch in branches if branch.is_dead])
+
+
+def _repeated_bracket(data: bytes, code: bytes) -> tuple[int, str] | None:
+    """Where the branches of an `#if` each have the same bracket, if that is all that unbalances the code. The parser is
+    shown all branches at once, so it misreads such a file."""
+    branches = read_conditionals(data, live_directives(data))[0]
+    once = with_one_branch(code, branches)
+    blanked = (b for b in branches if len(b.directives) > 1 and b.whole.of(once) != b.whole.of(code))
+    branch = None if imbalance(once) else min(blanked, key=lambda b: b.whole.end - b.whole.start, default=None)
+    return branch and (branch.whole.start, "the branches of this #if share a bracket, which the parser cannot follow")
 
 
 def outline_of(data: bytes, parse: Parse) -> Outline:

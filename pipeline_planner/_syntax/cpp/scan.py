@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Problem, Span, decode, line_at, whole_lines
-from pipeline_planner._syntax.cpp.conditionals import Conditional, enclosing, read_conditionals
+from pipeline_planner._syntax.cpp.conditionals import Conditional, enclosing, read_conditionals, with_one_branch
 from pipeline_planner._syntax.cpp.namespaces import imbalance
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
 
@@ -75,7 +75,7 @@ def read_directives(data: bytes) -> Scan:
         elif macro := _macro_directive(data, directive, line):
             macros.append(macro._replace(conditional=True) if under else macro)
             pending += [macro.name] if macro.action == "define" else []
-    return Scan(tuple(includes), tuple(macros), conditionals, guard, _problems(data))
+    return Scan(tuple(includes), tuple(macros), conditionals, guard, _problems(data, conditionals))
 
 
 def read_words(data: bytes) -> bytes:
@@ -104,12 +104,13 @@ def _macro_directive(data: bytes, directive: re.Match[bytes], line: int) -> Defi
     return None
 
 
-def _problems(data: bytes) -> tuple[Problem, ...]:
+def _problems(data: bytes, conditionals: tuple[Conditional, ...]) -> tuple[Problem, ...]:
     """Signs of a file that is being merged or written. Counting is cheap, so only a suspect is read more closely."""
     fault = None
     if (marker := (b"\n" + data).find(b"\n<<<<<<< ")) >= 0:
         fault = marker, "unresolved merge conflict"
     elif data.count(b"{") != data.count(b"}") or data.count(b"(") != data.count(b")"):
         code = blank_comments_and_strings(data)
-        fault = imbalance(blank(code, (directive.span() for directive in directives(code))))
+        code = blank(code, (directive.span() for directive in directives(code)))
+        fault = imbalance(code) and imbalance(with_one_branch(code, conditionals))
     return (Problem(line_at(data, fault[0]), fault[1]),) if fault else ()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Span, decode, line_at
-from pipeline_planner._syntax.cpp.conditionals import enclosing
+from pipeline_planner._syntax.cpp.conditionals import enclosing, with_one_branch
 from pipeline_planner._syntax.cpp.namespaces import Namespace, qualified_scope, read_braces, scope_at
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.scan import Scan, read_directives
@@ -73,7 +73,9 @@ def read_pass_code(data: bytes) -> PassCode | None:
         return None
     code = blank_comments_and_strings(data)
     code = blank(code, (directive.span() for directive in directives(code)))
-    file = _PassFile(data, code, read_directives(data), read_braces(code).namespaces)
+    scan = read_directives(data)
+    balanced = code if code.count(b"{") == code.count(b"}") else with_one_branch(code, scan.conditionals)
+    file = _PassFile(data, code, scan, read_braces(balanced).namespaces)
     return PassCode(tuple(_sections(file)), tuple(_classes(file)), tuple(_factories(file)))
 
 

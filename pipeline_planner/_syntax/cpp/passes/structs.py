@@ -10,7 +10,7 @@ from pipeline_planner._syntax.cpp.passes.reader import PassOption
 from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, closing_bracket, comment_above
 
-_COMMENT_MARKS = re.compile(r"^\s*(?:/\*+|\*+/|\*|//+)|\*+/\s*$", re.MULTILINE)
+_COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|\*+/|\*|//+)|\*+/\s*$", re.MULTILINE)
 
 
 class PassShape(NamedTuple):
@@ -33,6 +33,7 @@ class PassStruct(NamedTuple):
     span: Span
     comment: str
     fields: tuple[PassOption, ...]
+    applied_to: tuple[str, ...]  # the types that its apply methods take
 
 
 class StructCode(NamedTuple):
@@ -53,19 +54,21 @@ def read_pass_structs(data: bytes, settings: CppSettings, shape: PassShape) -> S
     structs = (each for same in by_name.values() for each in same if each.kind == "struct" and each.qualified in owners)
     code = blank_comments_and_strings(data)
     return StructCode(
-        tuple(_struct(data, code, each) for each in structs),
+        tuple(_struct(data, code, each, applies) for each in structs),
         {each.scope: name for each in namers if each.value and (name := _returned_literal(each.value))},
         frozenset(each.scope for each in applies if each.value),
     )
 
 
-def _struct(data: bytes, code: bytes, struct: Definition) -> PassStruct:
+def _struct(data: bytes, code: bytes, struct: Definition, applies: list[Definition]) -> PassStruct:
     end = (closing_bracket(code, code.find(b"{", struct.start)) or len(code) - 1) + 1
     above = line_start(data, max(0, line_start(data, struct.start) - 1))
     start = above if code[above : struct.start].lstrip().startswith(b"template") else struct.start
     comment = _COMMENT_MARKS.sub("", decode(data[comment_above(data, start) : start]))
     fields = tuple(map(_field, struct.members))
-    return PassStruct(struct.name, struct.scope, struct.line, Span(start, end), " ".join(comment.split()), fields)
+    taken = {last_name(each.members[0].children[0].text) for each in applies if each.scope == struct.qualified}
+    comment = "\n".join(line.strip() for line in comment.strip().splitlines()).removeprefix("@brief ")
+    return PassStruct(struct.name, struct.scope, struct.line, Span(start, end), comment, fields, tuple(sorted(taken)))
 
 
 def _field(member: BodyNode) -> PassOption:
