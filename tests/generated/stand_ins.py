@@ -91,6 +91,7 @@ _HEADERS = files(r"""
       namespace mlir::detail { template <> struct TypeIDResolver<CLASS> { static char id; }; }
     #define MLIR_DEFINE_EXPLICIT_TYPE_ID(CLASS) char mlir::detail::TypeIDResolver<CLASS>::id = 1;
     //- mlir/Pass/Pass.h
+    #include "llvm/Support/CommandLine.h"
     #include <memory>
     #include "llvm/Support/raw_ostream.h"
     #include "mlir/IR/Operation.h"
