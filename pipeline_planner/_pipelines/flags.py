@@ -1,8 +1,10 @@
 """The compiler's flags, and the way from a flag to a field to a guard."""
 
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._base.naming import choose
 from pipeline_planner._model.cpp.sources import cpp_files
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.project import Project
@@ -15,9 +17,12 @@ from pipeline_planner._pipelines.evaluator.machine import LimitExceeded, Machine
 from pipeline_planner._pipelines.evaluator.values import Frame, ObjectValue, as_term
 from pipeline_planner._pipelines.evaluator.variables import global_cell, type_of
 from pipeline_planner._pipelines.index import pipelines
-from pipeline_planner._pipelines.steps import Setting
+from pipeline_planner._pipelines.steps import PipelineStep, Setting
+from pipeline_planner._pipelines.terms import Term
 from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names
 from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, name_node, walk
+
+Role = Literal["guards", "configures"]
 
 
 def compiler_flags(project: Project, paths: Iterable[str] | None = None) -> list[Setting]:
@@ -25,6 +30,26 @@ def compiler_flags(project: Project, paths: Iterable[str] | None = None) -> list
     files = cpp_files(project) if paths is None else [p for p in paths if p.endswith(CPP_SUFFIXES) and p in project]
     declaring = [path for path, names in project.facts_of(read_flag_names, files).items() if names]
     return [flag for path in declaring for flag in _declared_in(project, path)]
+
+
+def flag_named(project: Project, name: str) -> Setting | None:
+    """The compiler flag of exactly this name, without its dashes."""
+    scanned = project.facts_of(read_flag_names, cpp_files(project))
+    # The scan sees only the first piece of a name that is written as several strings.
+    paths = [path for path, names in scanned.items() if any(name.startswith(piece) for piece in names)]
+    return next((flag for flag in compiler_flags(project, paths) if flag.ref.name == name), None)
+
+
+def find_flag(project: Project, name: str) -> Setting:
+    """The compiler flag that a user named, with or without its dashes."""
+    name = name.lstrip("-")
+    return flag_named(project, name) or choose("flag", name, compiler_flags(project), _names, lambda f: f.ref.name)
+
+
+def flags_of_step(step: PipelineStep) -> Iterator[tuple[str, Role]]:
+    """The flags that a step's guard or options depend on."""
+    read: list[tuple[Term, Role]] = [(step.guard, "guards"), *((o.value, "configures") for o in step.options)]
+    return ((ref.name, role) for term, role in read for ref in terms.refs(term) if ref.kind == "flag")
 
 
 def option_chain(project: Project, setting: Setting) -> list[tuple[Location, str]]:
@@ -39,6 +64,10 @@ def option_chain(project: Project, setting: Setting) -> list[tuple[Location, str
                 chain |= {(assignment.location, f"{names} decides {_short(setting.variable)}"): None} if flags else {}
     kind = {"flag": "the flag", "option": "the pipeline option", "parameter": "the parameter"}[setting.ref.kind]
     return [*chain, (setting.location, f"{_short(setting.variable)} is {kind} {terms.describe(setting.ref)}")]
+
+
+def _names(flag: Setting) -> list[str]:
+    return [flag.ref.name]
 
 
 def _short(variable: str) -> str:

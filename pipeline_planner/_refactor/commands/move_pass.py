@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.naming import listed
-from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.passes.index import Pass, pass_index
@@ -24,6 +23,7 @@ from pipeline_planner._refactor.requests.move_pass import MovePass
 from pipeline_planner._refactor.steps.calls.insertion_point import Placement
 from pipeline_planner._refactor.steps.calls.relocation import relocate_calls
 from pipeline_planner._refactor.steps.flags.renaming import rename_debug_type, rename_flags, with_prefix
+from pipeline_planner._refactor.steps.options.sharing import depends_on
 from pipeline_planner._refactor.steps.passes.code import Destination, move_pass_code
 from pipeline_planner._refactor.steps.passes.components import component_named, create_component
 from pipeline_planner._refactor.steps.passes.owned_code import code_owned_by
@@ -58,7 +58,7 @@ def move_pass(project: Project, request: MovePass, trial: bool = False) -> Plan:
     require_refactorable(project)
     passes, component = find_passes(project, request), find_destination(project, request)
     # Shared code that lives in a pass's source has to end up on the lower side, which is not always evident.
-    carry_first = not _depends_on(project, component, passes[0].component)
+    carry_first = not depends_on(project, component, passes[0].component)
     try:
         return _plan(project, request, passes, component, carry_first, trial)
     except Obstructed as refusal:
@@ -173,9 +173,3 @@ def _require_movable(project: Project, pass_: Pass) -> None:
     if pass_.source and not pass_.hand_written and not any(d.name.startswith("GEN_PASS_DEF_") for d in defines):
         reason = f"{pass_.name} gets its base class through GEN_PASS_CLASSES; convert it to GEN_PASS_DEF first"
         raise Refusal(RefusalKind.UNSUPPORTED, reason, [pass_.source])
-
-
-def _depends_on(project: Project, user: Component, used: Component) -> bool:
-    graph = build_graph(project)
-    reached = graph.reached(target.label for target in graph.targets_in(user.directory) if not target.is_test)
-    return any(target.label in reached for target in graph.targets_in(used.directory) if target.kind == "library")

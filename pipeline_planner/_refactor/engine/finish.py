@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.locations import Location, line_at
 from pipeline_planner._compare.comparison import Comparison, compare
+from pipeline_planner._compare.moved_calls import flag_sentences
 from pipeline_planner._compare.sentences import pipeline_sentences
 from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.project import Project
@@ -116,6 +117,7 @@ def _warnings(matching: Matching) -> Iterator[str]:
 
 def _effects(comparison: Comparison, matchings: Collection[Matching]) -> Iterator[str]:
     yield from pipeline_sentences(comparison.pipelines) or ["Every pipeline is unchanged."]
+    yield from flag_sentences(comparison)
     fixed = (found for matching in matchings for found in matching.fixed if found.severity != "note")
     yield from (f"Removes the {found.severity} in {_brief(found)}" for found in fixed)
 

@@ -68,24 +68,11 @@ def test_the_guard_around_a_helper_goes_with_the_call_in_it():
     assert "constexpr bool clTidy" in after[DISPATCH] and "constexpr bool clTidy" in after[GLOBAL]
 
 
-@pytest.mark.parametrize(
-    ("name", "evidence"),
-    [
-        ("SwapMatmulOperands", ["--iree-opt-level sets clOptLevel", "decides TransformOptions::swapMatmuls", "reads"]),
-        ("DemoteMatmulInputs", ["GlobalOptimization/Passes.cpp:45"]),
-    ],
-)
-def test_a_call_that_cannot_go_is_refused_with_the_chain(name, evidence):
-    with pytest.raises(Refusal) as refused:
-        moved(name, "DispatchCreation")
+def test_a_call_in_a_switch_cannot_go():
+    with pytest.raises(Refusal, match="inside a loop or a switch") as refused:
+        moved("DemoteMatmulInputs", "DispatchCreation")
     assert refused.value.kind == "call"
-    assert all(text in "\n".join(refused.value.evidence) for text in evidence)
-
-
-def test_an_option_that_other_calls_read_cannot_go():
-    base = sample_with(GLOBAL, ("transformOptions.swapMatmuls", "clEnableTransposeFolding"))
-    with pytest.raises(Refusal, match="reads --iree-global-opt-enable-transpose-folding, which calls that stay"):
-        moved("FoldTransposes", "DispatchCreation", base)
+    assert refused.value.evidence[0].endswith("GlobalOptimization/Passes.cpp:45")
 
 
 def test_a_pasted_call_never_binds_to_the_other_files_option():

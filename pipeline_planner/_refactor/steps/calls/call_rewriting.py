@@ -22,6 +22,7 @@ from pipeline_planner._refactor.steps.calls.insertion_point import InsertionPoin
 from pipeline_planner._refactor.steps.calls.pass_calls import selections_at
 from pipeline_planner._refactor.steps.calls.schedule import BuilderCall, Level, ScheduledStep
 from pipeline_planner._refactor.steps.cpp.new_files import as_private_as_before
+from pipeline_planner._refactor.steps.options.following import OptionFollower, Parameter
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.parsed import Node
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
@@ -40,17 +41,7 @@ from pipeline_planner._syntax.cpp.pass_calls.selection import (
     Selection,
     select_guards,
 )
-from pipeline_planner._syntax.cpp.pass_calls.variables import VariableUse, manager_parameter, use_of
-
-
-class ReadsParameter(Exception):
-    """A call or its guard reads a parameter of its builder, which the destination does not have."""
-
-    def __init__(self, entry: ScheduledStep, file: CallFile, use: VariableUse) -> None:
-        super().__init__(use.name)
-        self.entry = entry
-        self.location = location_in(file, use.node.start_byte)
-        self.spelled = ".".join(filter(None, (use.name, use.field)))
+from pipeline_planner._syntax.cpp.pass_calls.variables import use_of
 
 
 class CallRewriter(NamedTuple):
@@ -60,6 +51,7 @@ class CallRewriter(NamedTuple):
     origin: BuilderCall
     entries: Sequence[ScheduledStep]
     point: InsertionPoint
+    options: OptionFollower
 
     def rewrite(self) -> tuple[CopiedCalls, dict[str, list[Declaration]], dict[ScheduledStep, Level]]:
         """The text of the calls; the private declarations that it needs, by file; and where each call will run."""
@@ -74,7 +66,9 @@ class CallRewriter(NamedTuple):
                 self._require_free_standing(group[0], file, selection)
                 self._require_no_effects(group[0], selection, [c.chain.statement for c in selection.links.values()])
                 spellings = {call.chain: self._spelling(file, call, levels) for call in selection.links.values()}
-                copies.append(self._under_callers(group[0], copy(file, selection, spellings.__getitem__), copied))
+                parameters = self.options.follow(group[0], file.path, selection.uses)
+                calls = copy(file, selection, spellings.__getitem__)
+                copies.append(self._under_callers(group[0], calls, parameters, copied))
         project, here = self.draft.project, self.point.file.path
         needs = {path: private_declarations(project, path, spans) for path, spans in copied.items() if path != here}
         return together(copies), needs, levels
@@ -84,35 +78,43 @@ class CallRewriter(NamedTuple):
 
         def quote(span: Span) -> bytes:
             copied.setdefault(path, []).append(span)
-            return file.quote(span)
+            return self.options.quote(file, span)
 
         return file._replace(quote=quote)
 
-    def _under_callers(self, entry: ScheduledStep, calls: CopiedCalls, copied: dict[str, list[Span]]) -> CopiedCalls:
-        """Wraps copied calls in the guards of the calls that lead to them. The guards around a helper's call are the
-        guards of its passes, unless the passes stay inside them."""
-        for frame in reversed(entry.frames[len(self.origin.prefix) : -1]):
+    def _under_callers(
+        self, entry: ScheduledStep, calls: CopiedCalls, parameters: list[Parameter], copied: dict[str, list[Span]]
+    ) -> CopiedCalls:
+        """Wraps copied calls in the arguments and guards of the calls that lead to them. The guards around a helper's
+        call are the guards of its passes, unless the passes stay inside them."""
+        if parameters and len({other.frames for other in self.entries if other.site == entry.site}) > 1:
+            raise self.options.unknown_value(entry, parameters[0])
+        for depth in reversed(range(len(self.origin.prefix), len(entry.frames) - 1)):
+            frame = entry.frames[depth]
             file = self._recording(frame.path, copied)
+            calls, parameters = self.options.with_arguments(entry, depth, file, parameters, calls)
             if frame not in self.point.prefix and (statement := statement_at(file, frame.offset)):
                 function = required_function(file, statement.start_byte)
                 guards = select_guards(file, function, statement, self.point.statement_in(file, function))
                 self._require_free_standing(entry, file, guards)
                 self._require_no_effects(entry, guards, [statement])
+                parameters += self.options.follow(entry, file.path, guards.uses)
                 calls = guarded(file, guards, statement, calls)
+        if parameters:
+            raise self.options.unknown_value(entry, parameters[0])
         return calls
 
     def _require_free_standing(self, entry: ScheduledStep, file: CallFile, selection: Selection) -> None:
         function = selection.function
         if (file.path, span_of(function)) != (self.point.file.path, span_of(self.point.function)):
             for use in selection.uses:
-                if use.is_parameter and use.declaration != manager_parameter(function):
-                    raise ReadsParameter(entry, file, use)
                 if use.declaration and not use.is_parameter and not holds(function, use.declaration):
                     reason = f"the call of {entry.step.name} reads {use.name}, a local from outside its lambda"
                     raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, use.node.start_byte))])
         for call in selection.links.values():
             for outer in selection.loops_left(call.chain.statement):
                 reason = f"the call of {entry.step.name} is inside a loop or a switch, which cannot go with it"
+                reason += "; decide on one condition for it, and put it under an `if`"
                 head = outer.parent.parent if outer.type == "case_statement" and outer.parent else outer
                 raise Refusal(RefusalKind.CALL, reason, [str(location_in(file, (head or outer).start_byte))])
 

@@ -10,10 +10,7 @@ from pipeline_planner._base.naming import counted, listed
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._pipelines.flags import option_chain
-from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.sites import call_sites
-from pipeline_planner._pipelines.terms import refs
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.steps.calls.builder_files import (
@@ -24,7 +21,6 @@ from pipeline_planner._refactor.steps.calls.builder_files import (
 )
 from pipeline_planner._refactor.steps.calls.call_rewriting import (
     CallRewriter,
-    ReadsParameter,
     declarations_edit,
     ops_of,
 )
@@ -46,11 +42,13 @@ from pipeline_planner._refactor.steps.calls.schedule import (
     ScheduledStep,
     builders_with,
     named_run,
-    run_of,
     stage_run,
 )
 from pipeline_planner._refactor.steps.calls.unused_code import cut_out, remove_unused_locals
 from pipeline_planner._refactor.steps.flags.renaming import rename_flags, with_prefix
+from pipeline_planner._refactor.steps.options.batch import EditBatch
+from pipeline_planner._refactor.steps.options.following import OptionFollower
+from pipeline_planner._refactor.steps.options.sharing import share_option
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.pass_calls.chains import span_of
 from pipeline_planner._syntax.cpp.pass_calls.pasting import paste
@@ -111,26 +109,26 @@ def move_calls(
 ) -> tuple[list[str], int]:
     """Moves the calls with their guards, comments and options. Returns the flags of the options that moved, and the
     number of calls, which counts the cleanups of a guarded block."""
-    try:
-        calls, needs, levels = CallRewriter(draft, origin, entries, point).rewrite()
-    except ReadsParameter as reading:
-        raise _reads_options(draft.project, reading) from reading
+    batch = EditBatch(draft)
+    follower = OptionFollower(batch, point)
+    calls, needs, levels = CallRewriter(draft, origin, entries, point, follower).rewrite()
     here, sources = point.file, {path: call_file(draft, path) for path in {entry.site.path for entry in entries}}
     functions = [(e.site.path, required_function(sources[e.site.path], e.site.offset)) for e in entries]
     warn_of_tests(draft, [(path, range(*span_of(node))) for path, node in [*functions, (here.path, point.function)]])
     before = {path: draft.text(path) for path in needs}
     options = {path: {d: option_flag(before[path], d) for d in found} for path, found in needs.items()}
     edits = paste(here, point.place, calls)
-    draft.edit(here.path, [*edits, *declarations_edit(draft, point, needs)])
-    _cut_calls(
-        draft, entries, here.path, min(edit.start for edit in edits), len(draft.text(here.path)) - len(here.data)
-    )
+    batch.add(here.path, *edits, *declarations_edit(draft, point, needs))
+    batch.apply()
+    _cut_calls(batch, entries)
     pasted = {word for edit in edits for word, _ in words_in(here._replace(data=edit.text), Span(0, len(edit.text)))}
     remove_unused_locals(draft, here, pasted)
-    for path, declarations in options.items():
-        _drop_or_refuse(draft, path, before[path], declarations)
+    flags = [
+        flag for path, found in options.items() for flag in _drop_or_share(draft, path, before[path], found, point)
+    ]
+    follower.finish()
     _describe(draft, entries, point, levels)
-    return [flag for declarations in options.values() for flag in declarations.values() if flag], len(levels)
+    return flags, len(levels)
 
 
 def _calls_to_move(
@@ -164,26 +162,34 @@ def _nearest_point(draft: Draft, entries: Sequence[ScheduledStep], destination: 
     return point_at_edge(draft, run, at_end=run.order.index(run.entries[0]) < run.order.index(entries[0]))
 
 
-def _cut_calls(draft: Draft, entries: Sequence[ScheduledStep], pasted_in: str, pasted_at: int, growth: int) -> None:
-    offsets = defaultdict(list)
+def _cut_calls(applied: EditBatch, entries: Sequence[ScheduledStep]) -> None:
+    draft, offsets = applied.draft, defaultdict(list)
     for path, offset in (entry.site for entry in entries):
-        offsets[path].append(offset + growth if path == pasted_in and offset >= pasted_at else offset)
+        offsets[path].append(applied.shifted(path, offset))
     for path in offsets:
         file = call_file(draft, path)
         selections = selections_at(draft, file, offsets[path], {entry.step.factory for entry in entries})
         cut_out(draft, file, selections)
 
 
-def _drop_or_refuse(draft: Draft, path: str, before: bytes, carried: Mapping[Declaration, str]) -> None:
-    """A helper or an alias can exist twice. A variable cannot, least of all one that registers a flag."""
+def _drop_or_share(
+    draft: Draft, path: str, before: bytes, carried: Mapping[Declaration, str], point: InsertionPoint
+) -> list[str]:
+    """Deletes the originals of what the calls took along, and returns the flags among them. A helper or an alias can
+    exist twice. A variable cannot, so an option that calls in both files read is declared in a header."""
     dropped = drop_if_unused(draft, path, {declaration.name for declaration in carried})
     for declaration, flag in carried.items():
         if declaration.name in dropped:
             draft.step(f"Move {declaration.name} with the call", "nothing else uses it")
+        elif flag:
+            share_option(draft, declaration.name, path, point.file.path)
         elif holds_state(before, declaration):
-            name = f"--{flag}" if flag else declaration.name
-            reason = f"the call reads {name}, which calls that stay in {draft.base.profile.short(path)} read too"
+            reason = (
+                f"the call reads {declaration.name}, which calls that stay in {draft.base.profile.short(path)} read "
+                "too; decide which header is to declare it, and move it there first"
+            )
             raise Refusal(RefusalKind.CALL, reason, [str(Location(path, declaration.line))])
+    return [flag for declaration, flag in carried.items() if flag and declaration.name in dropped]
 
 
 def _crossed(
@@ -242,19 +248,3 @@ def _require_no_barrier(
                     [f"{entry.step.location}: the call", f"{other.step.location}: the barrier"],
                     place,
                 )
-
-
-def _reads_options(project: Project, reading: ReadsParameter) -> Refusal:
-    """With the chain from each flag through the field to the guard, as the call's outermost builder sees it."""
-    entry, index = reading.entry, pipelines(project)
-    builders = (p for p in index.all if p.kind == "builder" and p.location.path == entry.site.path)
-    reaching = [(p, each) for p in builders for each in run_of(project, p).order if each.site == entry.site]
-    evidence: list[str] = []
-    for pipeline, (step, *_) in sorted(reaching, key=lambda found: len(found[1].frames))[-1:]:
-        read = {ref for term in (step.guard, *(option.value for option in step.options)) for ref in refs(term)}
-        for setting in index.symbolic(pipeline).settings:
-            if setting.ref in read and setting.ref.kind != "flag":
-                evidence += [f"{location}: {text}" for location, text in option_chain(project, setting)]
-    evidence.append(f"{reading.location}: the call of {entry.step.name} reads {reading.spelled}")
-    reason = f"the call of {entry.step.name} reads {reading.spelled}, an option of its stage that the destination lacks"
-    return Refusal(RefusalKind.CALL, reason, dict.fromkeys(evidence))

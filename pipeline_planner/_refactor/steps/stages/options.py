@@ -1,26 +1,24 @@
 """Removes the fields of a stage's options struct that nothing reads once some calls are gone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from pipeline_planner._base.locations import Span, encode
+from pipeline_planner._base.locations import Span
 from pipeline_planner._base.naming import listed
-from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.cpp.sources import files_mentioning, outline
-from pipeline_planner._model.cpp.symbols import symbols
+from pipeline_planner._model.cpp.sources import files_mentioning
 from pipeline_planner._model.flags.lit_tests import lit_tests
+from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.flags import option_chain
 from pipeline_planner._pipelines.steps import Setting
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.steps.calls.builder_files import call_file, quoted
 from pipeline_planner._refactor.steps.calls.unused_code import cut_out
-from pipeline_planner._syntax.cpp.namespaces import scope_at
-from pipeline_planner._syntax.cpp.parsed import Node, parts
-from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, ancestors, descendants, string_of
-from pipeline_planner._syntax.cpp.pass_calls.cutting import deletion, tidied
+from pipeline_planner._refactor.steps.options.batch import EditBatch
+from pipeline_planner._refactor.steps.options.structs import Struct, accesses, delete_field, fields_of, option_name
+from pipeline_planner._syntax.cpp.parsed import parts
+from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, string_of
 from pipeline_planner._syntax.cpp.pass_calls.effects import effects_of
 from pipeline_planner._syntax.cpp.pass_calls.selection import statement_selections
-from pipeline_planner._syntax.cpp.pass_calls.variables import type_of, use_of, words_in
-from pipeline_planner._syntax.cpp.text import comment_above
+from pipeline_planner._syntax.cpp.pass_calls.variables import words_in
 
 _SEPARATORS = str.maketrans(dict.fromkeys("\"'=,(){}", " "))
 
@@ -30,18 +28,44 @@ def remove_unread_options(draft: Draft, settings: Iterable[Setting]) -> None:
     that is only pointed out."""
     for setting in dict.fromkeys(each for each in settings if each.ref.kind == "option"):
         struct, _, field = setting.variable.rpartition("::")
-        header, project = setting.location.path, draft.project
-        users = (path for path in files_mentioning(project, field) if header in include_graph(project).reached(path))
-        files = [call_file(draft, path) for path in users]
-        accesses = {file: list(_accesses(draft, file, struct, field)) for file in files}
-        writes = {file: list(filter(None, map(_assignment_to, found))) for file, found in accesses.items()}
-        is_read = any(len(writes[file]) < len(found) for file, found in accesses.items())
-        if is_read or not _delete_field(draft, setting, files, writes):
+        if not remove_if_unread(draft, Struct(struct, setting.location.path), field):
             continue
         draft.step(f"Delete the pipeline option {setting.ref.name}, and what sets it", "only the removed calls read it")
         for location, text in option_chain(draft.base, setting):
             if text.startswith("--"):
                 draft.warn(f"{location}: {text}, which no longer decides {setting.ref.name}; see if it is still needed")
+
+
+def remove_if_unread(draft: Draft, struct: Struct, field: str) -> bool:
+    """Deletes a field and the assignments to it, unless code reads it or a test passes it. Says whether it is gone."""
+    batch = EditBatch(draft)
+    declaration = fields_of(batch, struct).get(field) if struct.path in draft else None
+    found = accesses(batch, struct, field) if declaration else []
+    writes = [(access.file, access.assignment) for access in found if access.is_certain and access.assignment]
+    if declaration is None or len(writes) < len(found):
+        return False
+    option = string_of(option_name(declaration) or declaration)
+    unread = f"nothing reads the pipeline option {option or field} any more; it stays, since"
+    if tests := tests_passing(draft.project, option):
+        draft.warn(f"{unread} {listed(map(draft.base.profile.short, tests))} may pass it")
+        return False
+    for file, statement in writes:
+        if effects := effects_of(file, parts(parts(statement)[0])[-1]):
+            place, code = draft.location(file.path, statement.start_byte), quoted(file, effects[0].node)
+            draft.warn(f"{place}: {unread} {code}, which sets it, may have another effect")
+            return False
+    for file in dict.fromkeys(file for file, _ in writes):
+        own = [statement for other, statement in writes if other is file]
+        cut_out(draft, file, statement_selections(file, own), keep_options=True)
+    delete_field(batch := EditBatch(draft), struct, field)
+    batch.apply()
+    return True
+
+
+def tests_passing(project: Project, option: str) -> list[str]:
+    """The tests whose commands have the name of a pipeline option as a word."""
+    tests = lit_tests(project).items() if option else ()
+    return [path for path, test in tests if any(option in c.text.translate(_SEPARATORS).split() for c in test.commands)]
 
 
 def warn_of_unread_flags(draft: Draft, settings: Iterable[Setting]) -> None:
@@ -55,75 +79,8 @@ def warn_of_unread_flags(draft: Draft, settings: Iterable[Setting]) -> None:
             draft.warn(f"{setting.location}: nothing reads {field} any more, so --{flags[0]} has no effect")
 
 
-def _delete_field(draft: Draft, setting: Setting, files: list[CallFile], writes: dict[CallFile, list[Node]]) -> bool:
-    if tests := [
-        path
-        for path, test in lit_tests(draft.project).items()
-        if any(setting.ref.name in command.text.translate(_SEPARATORS).split() for command in test.commands)
-    ]:
-        shown = listed(map(draft.base.profile.short, tests))
-        draft.warn(
-            f"nothing reads the pipeline option {setting.ref.name} any more; it stays, since {shown} may pass it"
-        )
-        return False
-    for file, statement in [(each, statement) for each in files for statement in writes[each]]:
-        if effects := effects_of(file, parts(parts(statement)[0])[-1]):
-            place, code = draft.location(file.path, statement.start_byte), quoted(file, effects[0].node)
-            cause = f"{code}, which sets it, may have another effect"
-            draft.warn(
-                f"{place}: nothing reads the pipeline option {setting.ref.name} any more; it stays, since {cause}"
-            )
-            return False
-    for file in files:
-        cut_out(draft, file, statement_selections(file, writes[file]), keep_options=True)
-    file = call_file(draft, setting.location.path)
-    lines = (deletion(file, comment_above(file.data, n.start_byte), n.end_byte) for n in _declarations(file, setting))
-    draft.edit(file.path, tidied(file.data, list(lines)))
-    return True
-
-
 def _flag_bound_at(file: CallFile, mention: Span) -> str:
     """The flag, when the mention is the `field` of `binder.opt<T>("flag", field)`."""
     leaf = file.root.descendant_for_byte_range(*mention)
     before = leaf.prev_named_sibling if leaf and leaf.parent and leaf.parent.type == "argument_list" else None
     return string_of(before) if before else ""
-
-
-def _accesses(draft: Draft, file: CallFile, struct: str, field: str) -> Iterator[Node]:
-    """Each mention of the field's name, but for its declarations and for members of variables of another type.
-
-    Where the variable is known to be the struct, it is the whole `variable.field`.
-    """
-    for leaf in descendants(file.root):
-        if leaf.type not in ("field_identifier", "identifier") or file.text(leaf) != encode(field) or not leaf.parent:
-            continue
-        owner = leaf.parent.child_by_field_name("argument") if leaf.parent.type == "field_expression" else None
-        declaration = use_of(owner).declaration if owner and owner.type == "identifier" else None
-        if declaration:
-            scope = scope_at(outline(draft.project, file.path).namespaces, leaf.start_byte)
-            types = symbols(draft.project).resolve(file.path, scope, type_of(declaration))
-            if any(found.qualified == struct for found in types):
-                yield leaf.parent
-            elif not types or any(found.kind != "class" for found in types):
-                yield leaf
-        elif leaf.parent.type != "field_declaration":
-            yield leaf
-
-
-def _assignment_to(access: Node) -> Node | None:
-    """The statement `access = value;`."""
-    assignment = access.parent
-    if assignment and assignment.type == "assignment_expression" and assignment.child_by_field_name("left") == access:
-        statement = assignment.parent
-        if access.type == "field_expression" and statement and statement.type == "expression_statement":
-            return statement
-    return None
-
-
-def _declarations(file: CallFile, setting: Setting) -> Iterator[Node]:
-    struct, field = map(encode, setting.variable.split("::")[-2:])
-    for leaf in descendants(file.root):
-        if leaf.type == "field_identifier" and file.text(leaf) == field and leaf.parent:
-            owner = next(filter(None, (outer.child_by_field_name("name") for outer in ancestors(leaf))), None)
-            if leaf.parent.type == "field_declaration" and owner and file.text(owner) == struct:
-                yield leaf.parent
