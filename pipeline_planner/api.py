@@ -32,6 +32,7 @@ from pipeline_planner._refactor.engine.plan_file import save_plan
 from pipeline_planner._refactor.engine.planning import plan
 from pipeline_planner._refactor.engine.request import Request, request_names, request_type
 from pipeline_planner._refactor.engine.stored_form import as_git_stores
+from pipeline_planner._render.documents.command import command_answer, command_diff
 from pipeline_planner._render.documents.diff import diff_document
 from pipeline_planner._render.documents.encoding import to_data
 from pipeline_planner._render.documents.findings import check_document
@@ -44,7 +45,8 @@ from pipeline_planner._render.documents.suspects import suspects_document
 from pipeline_planner._render.documents.why import why_document
 from pipeline_planner._render.text.review import review_document
 from pipeline_planner._review.review import review
-from pipeline_planner._review.suspects.subjects import find_suspects
+from pipeline_planner._review.suspects.errors import reporting_pass
+from pipeline_planner._review.suspects.subjects import Subject, find_suspects
 from pipeline_planner._rules.catalog import find_rule
 from pipeline_planner._source.journal import apply_changes
 
@@ -117,6 +119,21 @@ class Tree:
         index = pipelines(self._project)
         return to_data(pipeline_answer(index, index.find(name), dict(flags or {}), dict(options or {}), False))
 
+    def command(self, text: str, *, flags: Mapping[str, str] | None = None) -> Document:
+        """What a command line of the compiler runs, as `pipeline --command` shows it. `flags` are added to its own."""
+        return to_data(command_answer(self._project, text, flags or {}))
+
+    def diff_commands(self, *commands: str, base: str | None = None, head: str | None = None) -> Document:
+        """How the passes of two commands differ, or those of one command at two commits."""
+        if (base is None) != (head is None):
+            raise InputError("give both base and head, or neither")
+        revisions = RevisionComparison(self._project, base, head) if base and head else None
+        return to_data(command_diff(self._project, commands, revisions))
+
+    def show_error(self, text: str) -> Document:
+        """Shows the pass that reports an error."""
+        return to_data(show_document(self._project, reporting_pass(self._project, text)))
+
     def check(self, *, rules: Iterable[str] | None = None, baseline: bool = True) -> Document:
         names = None if rules is None else [find_rule(name).name for name in rules]
         outcome = checked(self._project, names, baseline=baseline)
@@ -132,9 +149,19 @@ class Tree:
         """What the commits from `base` to `head` introduce, under the rules of `base`."""
         return to_data(review_document(review(self._at(base), base, head), pull_request))
 
-    def suspects(self, good: str, bad: str, *, pipeline: str | None = None, pass_: str | None = None) -> Document:
-        """The commits that changed a pipeline or a pass, the likeliest cause of a regression first."""
-        return to_data(suspects_document(*find_suspects(self._at(bad), good, bad, pipeline, pass_)))
+    def suspects(
+        self,
+        good: str,
+        bad: str,
+        *,
+        pipeline: str | None = None,
+        pass_: str | None = None,
+        command: str | None = None,
+        error: str | None = None,
+    ) -> Document:
+        """The commits that changed a pipeline, a pass or what a command runs, the likeliest cause of a fault first."""
+        subject = Subject(pipeline, pass_, command, error)
+        return to_data(suspects_document(*find_suspects(self._at(bad), good, bad, subject)))
 
     if TYPE_CHECKING:
 

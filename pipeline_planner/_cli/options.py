@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from cyclopts import Parameter
 from pipeline_planner._base.commands import TREE_OPTIONS
 from pipeline_planner._model.project import Project, find_root, open_project
 from pipeline_planner._render.documents.encoding import to_json
+from pipeline_planner._render.text.sections import sentence_text
 from pipeline_planner._render.text.terminal import emit, warning_text
 
 TextOrJson = Annotated[Literal["text", "json"], Parameter(help="The output format.")]
@@ -33,6 +34,12 @@ PipelineOptions = Annotated[
         help="KEY=VALUE: an option of the registered pipeline, or a parameter of the builder.",
         show_default=False,
     ),
+]
+CommandText = Annotated[
+    str | None, Parameter(help="A command line of the compiler, as it was pasted.", allow_leading_hyphen=True)
+]
+ErrorText = Annotated[
+    str | None, Parameter(help="An error that the compiler printed. Its numbers may differ.", allow_leading_hyphen=True)
 ]
 
 _MAX_WARNINGS = 20
@@ -106,6 +113,12 @@ CHECKED_TREE = CheckedTree()
 def answer(format: str, document: object, text: Callable[[], str]) -> None:
     """Prints the document as JSON, or else the text."""
     emit(to_json(document) if format == "json" else text())
+
+
+def print_problems(sentences: Iterable[str]) -> None:
+    """Prints warnings that are about the user's input, and so have no place in the tree."""
+    for sentence in sentences:
+        emit(warning_text(sentence_text(sentence)), sys.stderr)
 
 
 def print_warnings(project: Project) -> None:

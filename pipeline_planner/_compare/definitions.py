@@ -9,7 +9,10 @@ from pipeline_planner._syntax.tablegen.reader import read_tablegen
 from pipeline_planner._syntax.tablegen.tree import Record, Value
 
 # An op's `arguments` are its operands and attributes; `parameters` belong to an attribute or a type.
-_STORED_FIELDS = ("arguments", "results", "parameters")
+STORED_FIELDS = ("arguments", "results", "parameters")
+
+Entries = dict[str, tuple[str, ...]]
+"""The words of the type of each entry of such a field, by the entry's name."""
 
 
 class DefinitionChange(NamedTuple):
@@ -29,14 +32,22 @@ def compare_definitions(before: Project, after: Project, changed: Collection[str
     found = []
     for name in sorted(old.keys() & new.keys()):
         path, record = new[name]
-        for field in _STORED_FIELDS:
+        for field in STORED_FIELDS:
             was, now = _entries(old[name][1], field), _entries(record, field)
-            if list(was.items()) != list(now.items()):
-                added = tuple(entry for entry in now if entry not in was)
-                removed = tuple(entry for entry in was if entry not in now)
-                retyped = tuple(entry for entry in now if was.get(entry, now[entry]) != now[entry])
-                found.append(DefinitionChange(name, field, Location(path, record.line), added, removed, retyped))
+            if change := definition_change(name, field, Location(path, record.line), was, now):
+                found.append(change)
     return tuple(found)
+
+
+def definition_change(
+    record: str, field: str, location: Location, was: Entries, now: Entries
+) -> DefinitionChange | None:
+    if list(was.items()) == list(now.items()):
+        return None
+    added = tuple(entry for entry in now if entry not in was)
+    removed = tuple(entry for entry in was if entry not in now)
+    retyped = tuple(entry for entry in now if was.get(entry, now[entry]) != now[entry])
+    return DefinitionChange(record, field, location, added, removed, retyped)
 
 
 def _records(project: Project, changed: Collection[str]) -> dict[str, tuple[str, Record]]:
@@ -44,7 +55,7 @@ def _records(project: Project, changed: Collection[str]) -> dict[str, tuple[str,
     return {record.name: (path, record) for path, file in files.items() for record in file.records if record.name}
 
 
-def _entries(record: Record, name: str) -> dict[str, tuple[str, ...]]:
+def _entries(record: Record, name: str) -> Entries:
     """Each `Type:$name` of a field, by name. One that is not a plain list is a single entry."""
     field = record.field(name)
     if field is None:

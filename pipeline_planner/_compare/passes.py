@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pipeline_planner._compare.pairing import MatchKey, pair_up, same
 from pipeline_planner._model.passes.index import Pass, PassIndex, pass_index
+from pipeline_planner._model.passes.records import PassRecord
 from pipeline_planner._model.project import Project
 
 
@@ -23,10 +24,7 @@ class PassPair(NamedTuple):
         return old != new
 
     def redefinitions(self) -> Iterator["Redefinition"]:
-        old, new = (_traits(found) for found in self)
-        for trait in old | new:
-            if _unqualified(old.get(trait)) != _unqualified(new.get(trait)):
-                yield Redefinition(self.after.label, trait, old.get(trait), new.get(trait))
+        return redefinitions(self.after.label, *self)
 
 
 class Redefinition(NamedTuple):
@@ -94,7 +92,14 @@ def _is_alone(index: PassIndex, found: Pass) -> bool:
     return found.source is not None and len(index.in_source(found.source)) == 1
 
 
-def _traits(found: Pass) -> dict[str, str]:
+def redefinitions(flag: str, before: Pass | PassRecord, after: Pass | PassRecord) -> Iterator[Redefinition]:
+    old, new = _traits(before), _traits(after)
+    for trait in old | new:
+        if _unqualified(old.get(trait)) != _unqualified(new.get(trait)):
+            yield Redefinition(flag, trait, old.get(trait), new.get(trait))
+
+
+def _traits(found: Pass | PassRecord) -> dict[str, str]:
     return {"anchor": found.anchor, **{f"option {option.argument}": option.default for option in found.options}}
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import decode
 from pipeline_planner._compare.comparison import Comparison
+from pipeline_planner._compare.upstream import UpstreamChanges, compare_upstream
 from pipeline_planner._model.project import Project
 from pipeline_planner._source.git import GitError, git, resolve_commit
 from pipeline_planner._source.revision import Revision
@@ -44,6 +45,12 @@ class RevisionComparison(Comparison):
     @cached_property
     def submodules(self) -> tuple[SubmoduleMove, ...]:
         return tuple(SubmoduleMove(e.new_path, e.old_id, e.new_id) for e in self.edits if e.is_submodule)
+
+    @cached_property
+    def upstream(self) -> tuple[UpstreamChanges, ...]:
+        """The changes inside each moved submodule whose objects are at hand."""
+        found = (compare_upstream(self.before, self.after, path, (old, new)) for path, old, new in self.submodules)
+        return tuple(filter(None, found))
 
 
 def file_edits(root: Path, base: str, head: str) -> list[FileEdit]:

@@ -10,6 +10,7 @@ from pipeline_planner._compare.passes import PassPair, Redefinition
 from pipeline_planner._compare.pipelines import PipelineChange
 from pipeline_planner._compare.revisions import SubmoduleMove
 from pipeline_planner._compare.sequences import StepChange, StepChangeKind, common_start
+from pipeline_planner._compare.upstream import UpstreamChanges
 
 _MOST_NAMES = 10
 _LONGEST_CONDITION = 160
@@ -92,8 +93,27 @@ def definition_sentence(change: DefinitionChange) -> str:
     return f"The {change.field} of `{change.record}` {'; '.join(clauses) or 'are reordered'}."
 
 
-def submodule_sentence(move: SubmoduleMove) -> str:
-    return f"The submodule `{move.path}` moves from `{move.before[:10]}` to `{move.after[:10]}`."
+def submodule_sentence(move: SubmoduleMove, is_compared: bool) -> str:
+    moves = f"The submodule `{move.path}` moves from `{move.before[:10]}` to `{move.after[:10]}`."
+    return f"{moves} Only its TableGen definitions were compared." if is_compared else moves
+
+
+def upstream_pass_sentences(changes: UpstreamChanges) -> list[str]:
+    sentences = [
+        *(f"`{flag}` is removed." for flag in changes.removed_passes),
+        *(f"`{old}` becomes `{new}`." for old, new in changes.renamed_passes.items()),
+        *map(redefinition_sentence, changes.redefined_passes),
+    ]
+    return _in_submodule(changes, sentences)
+
+
+def upstream_definition_sentences(changes: UpstreamChanges) -> list[str]:
+    removed = (f"`{name}` is removed." for name in changes.removed_definitions)
+    return _in_submodule(changes, [*map(definition_sentence, changes.definitions), *removed])
+
+
+def _in_submodule(changes: UpstreamChanges, sentences: list[str]) -> list[str]:
+    return [f"In `{changes.path}`, {sentence[0].lower()}{sentence[1:]}" for sentence in sentences]
 
 
 def _only_through_helpers(change: PipelineChange, explained: set[tuple[str, Location]]) -> bool:

@@ -75,8 +75,8 @@ class Catalog:
             return self.upstream(stem) or self.upstream(f"{stem}Pass")
         if word in self.submodule:
             return self.submodule[word]
-        if flag := _table()["passes"].get(word):
-            options = _table()["options"].get(flag, {})
+        if flag := upstream_table()["passes"].get(word):
+            options = upstream_table()["options"].get(flag, {})
             return KnownPass(flag, word, "upstream", tuple(OptionSpec(*pair) for pair in options.items()))
         return None
 
@@ -132,12 +132,12 @@ class Catalog:
         return include_graph(self._project).reached(path)
 
     def _op_name(self, spelled: str, chosen: Callable[[Iterable[str]], str]) -> str:
-        upstream = {name: op for name, op in _table()["ops"].items() if last_name(name) == last_name(spelled)}
+        upstream = {name: op for name, op in upstream_table()["ops"].items() if last_name(name) == last_name(spelled)}
         known = upstream | self.tree_ops(last_name(spelled))
         if name := known.get(chosen(known)):
             return str(name)
         *namespaces, word = spelled.removeprefix("::").removeprefix("mlir::").split("::")
-        if name := _table()["ops"].get("::".join(["mlir", *namespaces, word])):
+        if name := upstream_table()["ops"].get("::".join(["mlir", *namespaces, word])):
             return str(name)
         mnemonic = hyphenated(word.removesuffix("Op")).replace("-", "_")
         return ".".join([*(namespace.lower() for namespace in namespaces[-1:]), mnemonic])
@@ -167,30 +167,29 @@ class Catalog:
         passes: dict[str, KnownPass] = {}
         for records in (read | self._project.facts_of(_read_upstream_passes, vendored)).values():
             for record in records:
-                called = re.search(r"(\w+)\s*\(", record.constructor)
-                factory = called[1] if called else f"create{record.name}"
+                factory = record.factory_name
                 passes.setdefault(factory, KnownPass(record.flag, factory, "upstream", _specs(record.options)))
         return passes
 
 
 def upstream_flags() -> frozenset[str]:
     """The flags in the table of upstream's common passes."""
-    return frozenset(_table()["passes"].values())
+    return frozenset(upstream_table()["passes"].values())
 
 
 def upstream_factories() -> dict[str, tuple[str, str]]:
     """The table's factories by their unqualified name, each with its name below `mlir::` and its header."""
-    return {last_name(name): (name, header) for header, names in _table()["headers"].items() for name in names}
+    return {last_name(name): (name, header) for header, names in upstream_table()["headers"].items() for name in names}
 
 
 def upstream_with_defaults() -> list[str]:
     """The table's factories whose only overload that needs no arguments has default ones."""
-    return list(_table()["factories"]["with_defaults"])
+    return list(upstream_table()["factories"]["with_defaults"])
 
 
 def upstream_anchor(flag: str) -> str:
     """The C++ op or interface that the table binds an upstream pass to; empty for any op."""
-    return str(_table()["anchors"].get(flag, ""))
+    return str(upstream_table()["anchors"].get(flag, ""))
 
 
 def _is_inside(pattern: str) -> bool:
@@ -227,5 +226,5 @@ def _specs(options: tuple[PassOption, ...]) -> tuple[OptionSpec, ...]:
 
 
 @cache
-def _table() -> dict[str, Any]:
+def upstream_table() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("upstream.toml").read_text(encoding="utf-8"))

@@ -10,6 +10,7 @@ from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._pipelines.entries import Registration, registrations
 from pipeline_planner._pipelines.evaluator import adding, calls, functions, objects, records, unseen
 from pipeline_planner._pipelines.evaluator.declarations import changed_statics
+from pipeline_planner._pipelines.evaluator.driver_arguments import driver_argument
 from pipeline_planner._pipelines.evaluator.interpreter import Interpreter
 from pipeline_planner._pipelines.evaluator.machine import MAX_STEPS, LimitExceeded, Machine
 from pipeline_planner._pipelines.evaluator.managers import ANY_OP, Manager
@@ -34,7 +35,7 @@ def evaluate(
         if registration:
             root = _run_registered(m, registration)
         elif pipeline.kind == "builder":
-            root = _run_builder(m, around)
+            root = _run_builder(m, around, pipeline.is_driven)
         else:
             root = _run_runtime(m, around)
         steps = root.steps()
@@ -83,7 +84,7 @@ def _run_registered(m: Machine, registration: Registration) -> Manager:
     return root
 
 
-def _run_builder(m: Machine, function: Found) -> Manager:
+def _run_builder(m: Machine, function: Found, is_driven: bool) -> Manager:
     """Evaluates a builder function. Its first pass manager is the result; any other parameter is a setting."""
     definition = function.definition
     declarations = m.definitions.lookup(f"::{definition.qualified}", function.place)
@@ -103,7 +104,8 @@ def _run_builder(m: Machine, function: Found) -> Manager:
                 value = copy_manager(m, roots[-1], parameter)
         else:
             initial = m.evaluate_at(default[1], default[0]) if default else Unknown(parameter.text)
-            value = records.symbolic(m, parameter.text, held, initial, m.location(parameter))
+            value = driver_argument(m, parameter, held, initial) if is_driven else None
+            value = value or records.symbolic(m, parameter.text, held, initial, m.location(parameter))
         bind(m, parameter, Cell(value, is_pointer="pointer" in parameter.traits))
     _run_function(m, function)
     return roots[0]
@@ -224,6 +226,7 @@ def _renumbered(steps: Iterable[PipelineStep]) -> tuple[PipelineStep, ...]:
 def _terms_in(steps: Iterable[PipelineStep]) -> Iterator[Term]:
     for placed in flatten(steps):
         yield placed.step.guard
+        yield from placed.step.arguments
         yield from (option.value for option in placed.step.options)
 
 

@@ -69,16 +69,22 @@ class Pipelines:
         evaluation = self.symbolic(pipeline)
         if evaluation.exceeded:
             raise InputError(f"{evaluation.exceeded.location}: {evaluation.exceeded.message}")
-        return self._filled_in(evaluation, self.given(evaluation, flags or {}, options or {}))
+        return self.fill_in(evaluation, self.given(evaluation, flags or {}, options or {}))
 
     def evaluate_behind(self, step: PipelineStep, pipeline: Pipeline, flags: Mapping[str, str]) -> Evaluation:
         """One of `behind(step)`, under these flags and the options that the step gives its pass."""
         evaluation = self.symbolic(pipeline)
         given = flag_values(evaluation.settings, flags)
         given |= {Ref("option", option.name): option.value for option in step.options}
-        return self._filled_in(evaluation, given)
+        return self.fill_in(evaluation, given)
 
-    def _filled_in(self, evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
+    def parameters(self, pipeline: Pipeline) -> list[str]:
+        """The names of a builder's parameters."""
+        functions = (found.definition for found in self.definitions.in_file(pipeline.location.path))
+        return [each.text for function in functions if function.start == pipeline.offset for each in function.members]
+
+    def fill_in(self, evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
+        """A symbolic evaluation under these values and the defaults."""
         pipeline = evaluation.pipeline
         if any(placed.step.repeats for placed in flatten(evaluation.steps)):
             unrolled = self._cached_evaluation(pipeline, given)
@@ -189,7 +195,7 @@ def is_compiler_flag(project: Project, name: str) -> bool:
 
 
 def _question(pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> object:
-    return pipeline.kind, pipeline.offset, given if given is None else sorted(given.items())
+    return pipeline.kind, pipeline.offset, pipeline.is_driven, given if given is None else sorted(given.items())
 
 
 @per_project

@@ -16,6 +16,7 @@ _KINDS: dict[str, TypeKind] = {
     "float": "float",
     "double": "float",
     "string": "string",
+    "string_view": "string",
     "StringRef": "string",
     "StringLiteral": "string",
     "Twine": "string",

@@ -23,6 +23,7 @@ class Pipeline(NamedTuple):
     offset: int  # of the same, in bytes
     description: str = ""
     is_callback: bool = False  # a builder that its file hands to other code
+    is_driven: bool = False  # it gets the arguments that the compiler's driver gives it
 
 
 class Setting(NamedTuple):
@@ -86,11 +87,21 @@ class PipelineStep(NamedTuple):
     offset: int = 0  # in bytes, of the dot of `.addPass(...)`
     condition: Term = True  # once settings are filled in: what `guard` was before
     arguments: tuple[Term, ...] = ()  # of a slot: those of the call, in order
+    inner: "tuple[InnerPipeline, ...]" = ()  # in what a command runs: the pipelines that are built here at run time
 
     @property
     def runs(self) -> bool | None:
         """Whether the step runs; None while the guard is undecided."""
         return truth(self.guard)
+
+
+class InnerPipeline(NamedTuple):
+    """A pipeline that a pass or a slot runs under one command."""
+
+    name: str  # of the pipeline, or of the back end
+    steps: tuple[PipelineStep, ...]
+    is_certain: bool  # it runs whenever its step does
+    is_backend: bool = False
 
 
 class PlacedStep(NamedTuple):

@@ -46,7 +46,18 @@ Term: TypeAlias = bool | int | float | str | Ref | Unknown | Apply | None
 MAX_TERM_SIZE = 400
 TOO_COMPLEX = Unknown("a condition too long to show")
 
-FUNCTIONS = ("list", "empty", "size", "contains", "starts_with", "ends_with", "find", "drop_front", "drop_back")
+FUNCTIONS = (
+    "list",
+    "empty",
+    "size",
+    "contains",
+    "starts_with",
+    "ends_with",
+    "find",
+    "drop_front",
+    "drop_back",
+    "take_front",
+)
 
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
@@ -68,6 +79,7 @@ _STRING_METHODS: dict[str, Callable[[Any, Any], Term]] = {
     "find": str.find,
     "drop_front": lambda text, count: text[count:],
     "drop_back": lambda text, count: text[: len(text) - count],
+    "take_front": lambda text, count: text[:count] if count >= 0 else text,
 }
 BINARY_OPERATORS = frozenset(_BINARY)
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -300,7 +312,11 @@ def _fold_sequence(name: str, sequence: Term, rest: tuple[Term, ...]) -> Term:
         return items[rest[0]] if 0 <= rest[0] < len(items) else ""
     if name == "contains" and isinstance(items, tuple):
         return any_of(apply("==", item, rest[0]) for item in items)
-    is_text = name in _STRING_METHODS and isinstance(items, str) and isinstance(rest[0], int if "drop" in name else str)
+    is_text = (
+        name in _STRING_METHODS
+        and isinstance(items, str)
+        and isinstance(rest[0], int if name.endswith(("_front", "_back")) else str)
+    )
     return _STRING_METHODS[name](items, rest[0]) if is_text else None
 
 

@@ -15,7 +15,7 @@ def textual(anchor: str, steps: Iterable[PipelineStep]) -> str:
 
 def textual_pass(step: PipelineStep) -> str:
     """Writes a pass as `flag{key=value ...}`, with the options that can be written and differ from their defaults."""
-    options = [f"{o.name}={text}" for o in step.options if o.is_changed and o.name and (text := option_text(o))]
+    options = [f"{o.name}={text}" for o in step.options if o.is_changed and o.name and (text := _written(o))]
     if step.ops:
         options.append(f"pipeline={textual(step.ops[0], step.children)}")
     return f"{step.name}{{{' '.join(options)}}}" if options else step.name
@@ -54,6 +54,12 @@ def value_text(value: Term, choices: tuple[tuple[str, Term], ...] = ()) -> str |
     if isinstance(value, str):
         return value if re.fullmatch(r"[^\s,(){}\"']+", value) else _quoted(value)
     return terms.describe(value)
+
+
+def _written(option: OptionSetting) -> str | None:
+    """Writes a list in braces, as MLIR prints it."""
+    text, is_list = option_text(option), isinstance(option.value, Apply) and option.value.operands
+    return f"{{{text}}}" if text and is_list else text
 
 
 def _quoted(text: str) -> str | None:

@@ -51,7 +51,7 @@ OPTIONS = {
     "pm.addPass(createTunedPass({true, 4}));": "tuned{go-fast=true}",
     "pm.addPass(createTunedPass(TunedPassOptions{.size = 0x10}));": "tuned{tile-size=16}",
     "TunedPassOptions o; o.mode = Mode::Fancy; pm.addPass(createTunedPass(o));": "tuned{mode=fancy}",
-    'TunedPassOptions o; o.names = {"x", "y z"}; pm.addPass(createTunedPass(o));': 'tuned{names=x,"y z"}',
+    'TunedPassOptions o; o.names = {"x", "y z"}; pm.addPass(createTunedPass(o));': 'tuned{names={x,"y z"}}',
     "TunedPassOptions o; auto copy = o; copy.fast = true; pm.addPass(createTunedPass(o));": "tuned",
     "TunedPassOptions o; auto &same = o; same.fast = true; pm.addPass(createTunedPass(o));": "tuned{go-fast=true}",
     "pm.addPass(createLinalgDetensorizePass({true}));": "linalg-detensorize{aggressive-mode=true}",
@@ -164,7 +164,7 @@ def test_what_unseen_code_may_change_is_not_known():
 def test_a_loop_over_a_list_flag_is_unrolled_for_its_values():
     found = tree("for (auto name : clNames) pm.addPass(createTunedPass({.names = {name}}));")
     assert printed(found) == ""
-    assert printed(found, names="x,y") == "tuned{names=x},tuned{names=y}"
+    assert printed(found, names="x,y") == "tuned{names={x}},tuned{names={y}}"
 
 
 def test_strings_decide_guards():

@@ -1,7 +1,15 @@
 from typing import Literal
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._cli.options import READ_ONLY_TREE, Flags, PipelineOptions, ReadOnlyTree, answer
+from pipeline_planner._cli.options import (
+    READ_ONLY_TREE,
+    CommandText,
+    Flags,
+    PipelineOptions,
+    ReadOnlyTree,
+    answer,
+    print_problems,
+)
 from pipeline_planner._model.passes.structs import uses_lists
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.conventions import require_convention
@@ -18,6 +26,7 @@ def command(
     pipeline: str | None = None,
     /,
     *,
+    command: CommandText = None,
     flags: Flags = (),
     options: PipelineOptions = (),
     format: Literal["text", "json", "mlir"] = "text",
@@ -29,7 +38,7 @@ def command(
 ) -> None:
     """Show what a pipeline runs, in which order, on which ops, and why. Without a name, list the pipelines.
 
-    Example: `planner pipeline iree-dispatch-creation-pipeline --option data-tiling=true`
+    Example: `planner pipeline --command "iree-compile model.mlir --iree-hal-target-device=hip --iree-opt-level=O3"`
 
     Parameters
     ----------
@@ -38,7 +47,8 @@ def command(
     format
         The output format; `mlir` is the syntax of `--dump-pass-pipeline`.
     expand
-        Also show the steps of the pipelines that passes build and run from inside themselves.
+        Also show the steps of the pipelines that passes build and run from inside themselves. With `--command`:
+        show each step.
     runnable
         With `--format mlir`: print a pipeline that the compiler's `opt` tool accepts, with fixed points unrolled.
     all
@@ -46,7 +56,9 @@ def command(
     coverage
         Count the places in the tree that add a pass, and list those that were not understood.
     """
-    if pipeline is None and (flags or options or expand or format == "mlir"):
+    if command is not None and (pipeline is not None or options or all or coverage):
+        raise InputError("--command takes no pipeline, --option, --all or --coverage")
+    if pipeline is None and command is None and (flags or options or expand or format == "mlir"):
         raise InputError("--set, --option, --expand and --format mlir need the name of a pipeline")
     if expand if format == "mlir" else runnable:
         raise InputError("--runnable needs --format mlir, and --expand needs text or json")
@@ -57,7 +69,9 @@ def command(
         if uses_lists(project) and (coverage or format == "mlir"):
             raise InputError("--coverage and --format mlir are about MLIR's pass managers, and this tree has lists")
         short = project.profile.short
-        if pipeline is not None:
+        if command is not None:
+            _show_command(project, command, assignments(flags), format, expand, runnable)
+        elif pipeline is not None:
             index = pipelines(project)
             asked = index.find(pipeline), assignments(flags), assignments(options)
             for gap in index.symbolic(asked[0]).warnings:
@@ -77,11 +91,27 @@ def command(
             answer(format, listed, lambda: listing_text(listed, short))
 
 
+def _show_command(
+    project: Project, text: str, flags: dict[str, str], format: str, expand: bool, must_run: bool
+) -> None:
+    from pipeline_planner._pipelines.driver.command_line import read_command
+    from pipeline_planner._pipelines.driver.run import command_run
+    from pipeline_planner._render.documents.command import command_answer
+    from pipeline_planner._render.text.command import command_text
+
+    shown = command_answer(project, text, flags)
+    if format == "mlir":
+        emit(_textual(project, command_run(project, read_command(project, text, flags).flags).evaluation, must_run))
+    else:
+        answer(format, shown, lambda: pipeline_text(shown, project.profile.short) if expand else command_text(shown))
+    print_problems(shown.problems)
+
+
 def _textual(project: Project, evaluation: Evaluation, must_run: bool) -> str:
     if must_run:
-        from pipeline_planner._experiments.runnable import runnable
+        from pipeline_planner._experiments.runnable import runnable_text
 
-        return runnable(project, evaluation).text
+        return runnable_text(project, evaluation)
     for gap in omissions(evaluation.steps):
         project.warn(*gap)
     return textual(evaluation.anchor, evaluation.steps)

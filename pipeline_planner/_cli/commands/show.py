@@ -2,7 +2,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._cli.options import READ_ONLY_TREE, ErrorText, ReadOnlyTree, TextOrJson, answer
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._pipelines.conventions import require_convention
 from pipeline_planner._render.documents.show import show_document
@@ -10,9 +11,10 @@ from pipeline_planner._render.text.show import show_text
 
 
 def command(
-    name: Annotated[str, Parameter(name="PASS")],
+    name: Annotated[str | None, Parameter(name="PASS")] = None,
     /,
     *,
+    error: ErrorText = None,
     everything: Annotated[bool, Parameter(name="--all")] = False,
     format: TextOrJson = "text",
     tree: ReadOnlyTree = READ_ONLY_TREE,
@@ -28,7 +30,14 @@ def command(
     everything
         Print long lists in full, as JSON always does.
     """
+    if (name is None) == (error is None):
+        raise InputError("give either a name or --error")
     with tree.open() as project:
         require_convention(project)
+        if name is None:
+            from pipeline_planner._review.suspects.errors import reporting_pass
+
+            found = reporting_pass(project, error or "")
+            name = found.flag or f"{found.component}:{found.name}"
         shown = show_document(project, pass_index(project).find(name))
         answer(format, shown, lambda: show_text(shown, project.profile.short, everything))

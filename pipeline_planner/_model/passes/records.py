@@ -27,6 +27,12 @@ class PassRecord(NamedTuple):
     dependent_dialects: tuple[str, ...]
     conditions: tuple[str, ...]
 
+    @property
+    def factory_name(self) -> str:
+        """The unqualified function that makes the pass."""
+        called = re.search(r"(\w+)\s*\(", self.constructor)
+        return called[1] if called else f"create{self.name}"
+
 
 @per_project_of(".td")
 def pass_records(project: Project) -> list[PassRecord]:

@@ -2,11 +2,25 @@
 
 import math
 import operator
+from collections.abc import Iterable
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 MAX_LENGTH = 100_000
 """The limit on the length of a string or list: a few lines that double a value could otherwise fill the memory."""
+
+
+class Dag(list[object]):
+    """The arguments of a dag, with their names."""
+
+    names: tuple[str, ...] = ()
+
+
+def named_dag(arguments: Iterable[object], names: Iterable[str]) -> Dag:
+    dag = Dag(arguments)
+    dag.names = tuple(names)
+    return dag
 
 
 def _range(*bounds: Any) -> list[int]:
@@ -15,6 +29,8 @@ def _range(*bounds: Any) -> list[int]:
 
 
 def _paste(*operands: Any) -> object:
+    if all(isinstance(operand, Dag) for operand in operands):
+        return named_dag(chain(*operands), chain(*(operand.names for operand in operands)))
     if isinstance(operands[0], list):
         return [element for operand in operands for element in operand]
     return "".join(_as_text(operand) for operand in operands)

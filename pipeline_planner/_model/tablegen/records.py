@@ -7,7 +7,7 @@ for whatever cannot be known, such as a record of a file that is not in the tree
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from pipeline_planner._model.tablegen.operators import apply_operator
+from pipeline_planner._model.tablegen.operators import apply_operator, named_dag
 from pipeline_planner._model.tablegen.upstream import upstream_classes
 from pipeline_planner._syntax.tablegen.tree import Field, Record, TableGenFile, Value
 
@@ -223,7 +223,8 @@ class Records:
             case "list":
                 return [self._value(item, scope) for item in value.items]
             case "dag":
-                return [self._value(item.items[0], scope) if item.items else None for item in value.items[1:]]
+                arguments = (self._value(item.items[0], scope) if item.items else None for item in value.items[1:])
+                return named_dag(arguments, (item.text.lstrip("$") for item in value.items[1:]))
             case "paste":
                 first = self._paste_operand(value.items[0], scope)
                 verbatim = not isinstance(first, list)

@@ -21,6 +21,8 @@ class PassBase<string passArg, string base> {
 class Pass<string passArg, string operation = ""> : PassBase<passArg, "::mlir::OperationPass<" # operation # ">">;
 class InterfacePass<string passArg, string interface> : PassBase<passArg, "::mlir::InterfacePass<" # interface # ">">;
 
+class Arguments<dag given> { dag arguments = given; }
+class Results<dag given> { dag results = given; }
 class Dialect { string name = ?; string cppNamespace = name; }
 class Op<Dialect dialect, string mnemonic, list<Trait> props = []> {
   Dialect opDialect = dialect; string opName = mnemonic; string cppNamespace = dialect.cppNamespace;

@@ -278,6 +278,15 @@ def _method_of_term(m: Machine, term: Term, name: str, arguments: list[Term]) ->
         return terms.apply(_QUERIES[name], term, *arguments)
     if name == "front":
         return terms.apply("at", term, 0)
+    if name == "back":
+        return terms.apply("at", term, terms.apply("-", terms.apply("size", term), 1))
+    if name in ("drop_front", "drop_back") and not arguments:
+        return terms.apply(name, term, 1)
+    if name == "find_first_of" and [len(each) if isinstance(each, str) else 0 for each in arguments] == [1]:
+        return terms.apply("find", term, *arguments)
+    if name == "substr" and arguments:
+        rest = term if arguments[0] == 0 else terms.apply("drop_front", term, arguments[0])
+        return terms.apply("take_front", rest, arguments[1]) if arguments[1:] else rest
     if name in ("hasValue", "getNumOccurrences") and isinstance(term, Ref):
         # Whether it was given; giving it its default cannot be told from that.
         return terms.apply("!=", term, m.settings[term].default)

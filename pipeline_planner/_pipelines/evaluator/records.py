@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines import terms
-from pipeline_planner._pipelines.definition_files import Found
+from pipeline_planner._pipelines.definition_files import Found, LookupContext
 from pipeline_planner._pipelines.evaluator import settings
 from pipeline_planner._pipelines.evaluator.machine import Machine
 from pipeline_planner._pipelines.evaluator.types import Type, resolve, struct_and_bases
@@ -18,8 +18,8 @@ from pipeline_planner._pipelines.evaluator.values import (
     is_term,
 )
 from pipeline_planner._pipelines.steps import Setting
-from pipeline_planner._pipelines.terms import Ref, Unknown
-from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode
+from pipeline_planner._pipelines.terms import Ref, Term, Unknown
+from pipeline_planner._syntax.cpp.bodies.nodes import BodyNode, last_name, name_node
 
 
 def field_names(m: Machine, record: ObjectValue) -> list[str]:
@@ -86,7 +86,7 @@ def _new_field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
         for member in owner.definition.members:
             if member.text == name:
                 variable = f"{owner.definition.qualified}::{name}"
-                with m.inside(Frame(owner.inside)):
+                with m.inside(Frame(owner.inside, types=_template_arguments(record, owner))):
                     m.guard = record.guard
                     value = _declared_field(m, record, member, variable)
                 cell = Cell(value, record.guard, record.repeats, variable=variable, type_name=member.children[0].text)
@@ -94,6 +94,8 @@ def _new_field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
                 return cell
     if not spec and record.struct:
         return None
+    if spec and record.origin == "this" and (bound := _flags_struct(m, record, spec.default)):
+        return Cell(bound, record.guard, record.repeats)
     if record.origin == "unknown":
         return Cell(m.unknown(name), record.guard, record.repeats)
     value = spec.default if spec else Unknown(f"{record.prefix or record.type_name + '::'}{name}")
@@ -106,8 +108,27 @@ def _new_field(m: Machine, record: ObjectValue, name: str) -> Cell | None:
     return Cell(value, record.guard, record.repeats)
 
 
+def _template_arguments(record: ObjectValue, base: Found) -> dict[str, tuple[BodyNode, LookupContext]]:
+    """What the record's own class gives the template parameters of a direct base."""
+    if not record.struct:
+        return {}
+    named = (node for node in record.struct.definition.bases if last_name(node.text) == base.definition.name)
+    pairs = (pair for node in named for pair in zip(base.definition.templates, node.children, strict=False))
+    return {name: (argument, record.struct.place) for name, argument in pairs}
+
+
+def _flags_struct(m: Machine, record: ObjectValue, default: Term) -> ObjectValue | None:
+    """The value of a pass's option whose default is the struct that is bound to flags."""
+    getter = f"::{m.conventions.flag_getter}()"
+    if not (record.struct and isinstance(default, Unknown) and default.text.endswith(getter)):
+        return None
+    held = resolve(m.definitions, m.catalog, name_node(default.text.removesuffix(getter)), record.struct.place)
+    return ObjectValue(held.name, held.found, origin="flags") if held.sort == "struct" else None
+
+
 def _declared_field(m: Machine, record: ObjectValue, member: BodyNode, variable: str) -> Value:
-    held = resolve(m.definitions, m.catalog, member.children[0], m.frame.place)
+    written = member.children[0]
+    held = resolve(m.definitions, m.catalog, *m.frame.types.get(written.text, (written, m.frame.place)))
     location = m.location(member)
     if record.origin == "unknown":
         return m.unknown(member.text)

@@ -61,8 +61,8 @@ class ListPipelines(Pipelines):
         own = (p for p in in_source if p.builder not in called and p.builder.rpartition("::")[0] not in others)
         return [pipeline for pipeline in own if self.symbolic(pipeline).steps]
 
-    def _filled_in(self, evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
-        filled = super()._filled_in(evaluation, given)
+    def fill_in(self, evaluation: Evaluation, given: Mapping[Ref, Term]) -> Evaluation:
+        filled = super().fill_in(evaluation, given)
         if not self.disabling or not isinstance(names := given.get(ref := self.disabling.ref), Apply):
             return filled
         for name in names.operands:

@@ -10,6 +10,7 @@ from pipeline_planner._compare.passes import Redefinition
 from pipeline_planner._compare.pipelines import PipelineChange
 from pipeline_planner._compare.revisions import RevisionComparison, SubmoduleMove
 from pipeline_planner._compare.sequences import StepChange
+from pipeline_planner._compare.upstream import UpstreamChanges
 from pipeline_planner._render.documents.encoding import document
 
 
@@ -85,7 +86,9 @@ class DiffDocument:
     definitions: tuple[DefinitionChange, ...]
     """Ops, attributes and types whose stored form changed, so that bytecode may need regenerating."""
     submodules: tuple[SubmoduleMove, ...]
-    """What changed inside them was not analysed."""
+    """What changed inside them was not analysed, but for what `upstream` has."""
+    upstream: tuple[UpstreamChanges, ...]
+    """For each submodule whose objects are at hand, the changes to what the tree uses."""
 
 
 def diff_document(comparison: RevisionComparison) -> DiffDocument:
@@ -109,8 +112,9 @@ def diff_document(comparison: RevisionComparison) -> DiffDocument:
         ChangedFlags(
             flags.added, flags.removed, tuple(RenamedFlag(*pair) for pair in flags.renamed.items()), flags.defaults
         ),
-        comparison.definitions,
+        (*comparison.definitions, *(change for each in comparison.upstream for change in each.definitions)),
         comparison.submodules,
+        comparison.upstream,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.index import Pipelines
+from pipeline_planner._pipelines.settings import flag_values
 from pipeline_planner._pipelines.steps import Evaluation, OptionSetting, Pipeline, PipelineStep, Setting, flatten
 from pipeline_planner._pipelines.terms import Ref, Term
 from pipeline_planner._pipelines.textual import option_text, value_text
@@ -15,7 +16,7 @@ from pipeline_planner._render.documents.encoding import document
 
 State = Literal["runs", "off", "undecided"]
 
-_STATES: dict[bool | None, State] = {True: "runs", False: "off", None: "undecided"}
+STATES: dict[bool | None, State] = {True: "runs", False: "off", None: "undecided"}
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,8 @@ class RunTimePipeline:
     name: str
     steps: list[ShownStep] | None
     """The pipeline's steps; null unless `--expand` asks for them."""
+    is_certain: bool = False
+    """Whether it is known to run whenever its step does."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,10 @@ class ListedCall:
     """The flag of the pass that runs it from within itself."""
     path: str
     line: int
+    phase: str = ""
+    backend: str = ""
+    strategy: str = ""
+    """With `--command`: the phase, the back end, and what the IR must select for it to run."""
 
 
 @document("pipeline")
@@ -161,10 +168,20 @@ def pipeline_answer(
     index: Pipelines, pipeline: Pipeline, flags: Mapping[str, str], options: Mapping[str, str], expand: bool
 ) -> PipelineAnswer:
     evaluation = index.evaluate(pipeline, flags, options)
-    given = index.given(evaluation, flags, options)
-    steps = _Tree(index, flags, expand, [pipeline], dict(evaluation.values)).steps(evaluation.steps, True)
+    tree = _Tree(index, flags, expand, [pipeline], dict(evaluation.values))
+    return _answer(evaluation, index.given(evaluation, flags, options), tree)
+
+
+def composed_answer(index: Pipelines, evaluation: Evaluation, flags: Mapping[str, str]) -> PipelineAnswer:
+    """The answer for an evaluation whose steps hold their inner pipelines already."""
+    tree = _Tree(index, flags, True, [], dict(evaluation.values), is_composed=True)
+    return _answer(evaluation, flag_values(evaluation.settings, flags), tree)
+
+
+def _answer(evaluation: Evaluation, given: Mapping[Ref, Term], tree: "_Tree") -> PipelineAnswer:
+    steps = tree.steps(evaluation.steps, True)
     return PipelineAnswer(
-        _listed(index.symbolic(pipeline)),
+        _listed(tree.index.symbolic(evaluation.pipeline)),
         evaluation.anchor,
         [_setting(setting, given) for setting in evaluation.settings],
         steps,
@@ -181,10 +198,9 @@ def listed_calls(
         runs = reached and step.runs if step.runs is not False else False
         holder = step.name if step.kind == "pass" else inside
         if step.kind == "pass":
-            yield ListedCall(step.name, _STATES[runs], inside, step.path, step.line)
+            yield ListedCall(step.name, STATES[runs], inside, step.path, step.line)
         for inner in step.at_run_time:
-            # It is not known which of these is chosen, nor whether any is.
-            yield from listed_calls(inner.steps or (), holder, None)
+            yield from listed_calls(inner.steps or (), holder, runs if inner.is_certain else None)
         yield from listed_calls(step.steps, holder, runs)
 
 
@@ -234,6 +250,7 @@ class _Tree:
     expanded: list[Pipeline]
     """The pipelines expanded so far. Each is expanded where it first occurs, which also ends any recursion."""
     values: Mapping[Ref, Term]
+    is_composed: bool = False
 
     def steps(self, steps: Iterable[PipelineStep], outer: Term) -> list[ShownStep]:
         return [self._step(step, terms.without(step.condition, outer)) for step in steps]
@@ -251,7 +268,7 @@ class _Tree:
             step.factory,
             step.origin,
             [ShownCall(call.function, *call.location) for call in step.chain],
-            [self._inner(step, pipeline) for pipeline in self.index.behind(step)],
+            self._at_run_time(step),
             self.steps(step.children, step.condition),
         )
 
@@ -261,6 +278,11 @@ class _Tree:
             for c in terms.conjuncts(guard)
         ]
         return ShownGuard(terms.describe(guard), terms.to_data(guard), parts)
+
+    def _at_run_time(self, step: PipelineStep) -> list[RunTimePipeline]:
+        if self.is_composed:
+            return [RunTimePipeline(each.name, self.steps(each.steps, True), each.is_certain) for each in step.inner]
+        return [self._inner(step, pipeline) for pipeline in self.index.behind(step)]
 
     def _inner(self, step: PipelineStep, pipeline: Pipeline) -> RunTimePipeline:
         if not self.expand or step.runs is False or pipeline in self.expanded:

@@ -23,6 +23,10 @@ class SuspectsDocument:
     """How many the range holds."""
     suspects: tuple[SuspectEntry, ...]
     """The likeliest first."""
+    reported_by: tuple[str, ...]
+    """The passes of the command that report the error."""
+    problems: tuple[str, ...]
+    """What is wrong with the command or the error."""
 
 
 def suspects_document(subject: str, search: Search) -> SuspectsDocument:
@@ -30,4 +34,4 @@ def suspects_document(subject: str, search: Search) -> SuspectsDocument:
         SuspectEntry(commit, title, reasons[0].text, tuple(reason.text for reason in reasons))
         for commit, title, reasons in search.suspects
     )
-    return SuspectsDocument(subject, search.commits, tuple(entries))
+    return SuspectsDocument(subject, search.commits, tuple(entries), search.reporters, search.problems)

@@ -25,6 +25,7 @@ def diff_text(comparison: RevisionComparison) -> str:
 def notable_sections(comparison: Comparison) -> list[Section]:
     """The changes that a reviewer may miss in a diff of the text."""
     passes, flags = comparison.passes, comparison.flags
+    upstream = comparison.upstream if isinstance(comparison, RevisionComparison) else ()
     return _sections(
         {
             "Passes": [
@@ -32,6 +33,7 @@ def notable_sections(comparison: Comparison) -> list[Section]:
                 *(f"`{found.label}` is removed from `{found.component}`." for found in passes.removed),
                 *map(sentences.move_sentence, passes.moved),
                 *map(sentences.redefinition_sentence, passes.redefined),
+                *(sentence for changes in upstream for sentence in sentences.upstream_pass_sentences(changes)),
             ],
             "Pipelines": sentences.pipeline_sentences(comparison.pipelines),
             "Compiler flags": [
@@ -40,7 +42,10 @@ def notable_sections(comparison: Comparison) -> list[Section]:
                 *(f"`--{flag}` is new." for flag in flags.added),
                 *(f"`--{d.name}` defaults to `{d.after}` instead of `{d.before}`." for d in flags.defaults),
             ],
-            "Stored bytecode may need regenerating": map(sentences.definition_sentence, comparison.definitions),
+            "Stored bytecode may need regenerating": [
+                *map(sentences.definition_sentence, comparison.definitions),
+                *(sentence for changes in upstream for sentence in sentences.upstream_definition_sentences(changes)),
+            ],
         }
     )
 
@@ -48,7 +53,9 @@ def notable_sections(comparison: Comparison) -> list[Section]:
 def unanalysed_sections(comparison: RevisionComparison) -> list[Section]:
     short = comparison.after.profile.short
     unread = (f"`{short(path)}:{line}`: {message}" for (path, line), message in comparison.new_warnings())
-    return _sections({"Not analysed": [*map(sentences.submodule_sentence, comparison.submodules), *unread]})
+    compared = {changes.path for changes in comparison.upstream}
+    moves = (sentences.submodule_sentence(move, move.path in compared) for move in comparison.submodules)
+    return _sections({"Not analysed": [*moves, *unread]})
 
 
 def _sections(items_by_title: dict[str, Iterable[str]]) -> list[Section]:

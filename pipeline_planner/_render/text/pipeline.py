@@ -147,7 +147,10 @@ def _step(step: ShownStep, lead: str, indent: str) -> Iterator[_Line]:
             value = option.value if option.is_known else f"<{option.value}>"
             yield below + style(f"{option.name or option.field} = {value}", "blue"), None
     for inner in step.at_run_time:
-        yield below + style(f"{'runs' if step.kind == 'pass' else 'may be'} {inner.name}", "cyan"), None
+        yield (
+            below + style(f"{'runs' if step.kind == 'pass' or inner.is_certain else 'may be'} {inner.name}", "cyan"),
+            None,
+        )
         yield from _tree(inner.steps or [], below, "")
     yield from _tree(step.steps, indent, step.repeats)
 

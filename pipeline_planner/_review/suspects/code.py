@@ -12,6 +12,7 @@ from pipeline_planner._model.components import components
 from pipeline_planner._model.cpp.sources import outline, words_of
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.passes.index import Pass
+from pipeline_planner._model.project import Project
 
 _MOST_NAMES = 4
 
@@ -41,17 +42,24 @@ def code_changes(commit: RevisionComparison, passes: Collection[Pass]) -> Iterat
         place = f"{edited}`{commit.after.profile.short(new)}`"
         if own := by_source.get(new):
             yield CodeChange(tuple(own), True, len(names), f"edits the code of {quoted(own)}: {place}")
-        elif users := [flag for source in _users(commit, new, names, by_source) for flag in by_source[source]]:
+        elif users := [
+            flag for source in users_among(commit.after, new, names, by_source) for flag in by_source[source]
+        ]:
             yield CodeChange(tuple(users), False, len(names), f"edits {place}, used by {quoted(users, _MOST_NAMES)}")
 
 
-def _users(commit: RevisionComparison, path: str, edited: list[Name], sources: Collection[str]) -> list[str]:
-    """The sources that name something edited in `path`, or something of that file that uses it."""
-    private = {found.name for found in outline(commit.after, path).declarations if found.internal}
-    public = [name for name in with_users(commit.after, path, edited) if private.isdisjoint(name)]
+def is_code_edited(commit: RevisionComparison, path: str) -> bool:
+    is_kept = path in commit.changed and path in commit.before and path in commit.after
+    return is_kept and tokens(commit.before.read(path)) != tokens(commit.after.read(path))
+
+
+def users_among(project: Project, path: str, names: list[Name], sources: Collection[str]) -> list[str]:
+    """The sources that name one of these declarations of `path`, or something of that file that uses one."""
+    private = {found.name for found in outline(project, path).declarations if found.internal}
+    public = [name for name in with_users(project, path, names) if private.isdisjoint(name)]
     needles = [[f" {word} ".encode() for word in name] for name in public]
-    words = words_of(commit.after, sources) if needles else {}
+    words = words_of(project, sources) if needles else {}
     mentioning = [path for path, text in words.items() if any(all(word in text for word in name) for name in needles)]
     # The index of words is quick, and includes those of comments.
-    code = {path: set(map(decode, tokens(commit.after.read(path)))) for path in mentioning}
+    code = {path: set(map(decode, tokens(project.read(path)))) for path in mentioning}
     return [path for path in mentioning if any(map(code[path].issuperset, public))]

@@ -10,17 +10,10 @@ from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline, flatten
+from pipeline_planner._review.suspects import weights
 from pipeline_planner._review.suspects.code import code_changes
 from pipeline_planner._review.suspects.search import Reason
 from pipeline_planner._review.suspects.upstream import upstream_reasons
-
-_OTHER_PASSES = 100
-_OTHER_CONDITIONS = 70
-_UPSTREAM = 50
-_OWN_SOURCE = 30
-_HELPER = 10
-_OFF_BY_DEFAULT = 5
-_MOST_FOR_SIZE = 15
 
 
 class PipelineTracker:
@@ -31,10 +24,12 @@ class PipelineTracker:
         if self._pipeline is None:
             return
         sources = {found.source for found in self._passes.values() if found.source}
-        yield from upstream_reasons(commit, {self._pipeline.location.path, *sources}, _UPSTREAM)
+        yield from upstream_reasons(commit, {self._pipeline.location.path, *sources}, weights.UPSTREAM)
         for change in code_changes(commit, self._passes.values()):
-            weight = (_OWN_SOURCE if change.is_own_source else _HELPER) + min(change.declarations, _MOST_FOR_SIZE)
-            yield Reason(weight if self._running.intersection(change.flags) else _OFF_BY_DEFAULT, change.text)
+            weight = (weights.OWN_SOURCE if change.is_own_source else weights.HELPER) + min(
+                change.declarations, weights.MOST_FOR_SIZE
+            )
+            yield Reason(weight if self._running.intersection(change.flags) else weights.OFF_BY_DEFAULT, change.text)
         if not self._files.isdisjoint(commit.changed):
             yield from self._structure(commit)
 
@@ -45,7 +40,7 @@ class PipelineTracker:
         self._look_at(commit.before, earlier.get(tracked[0]))
         running = running | self._running
         if self._pipeline is None:
-            yield Reason(_OTHER_PASSES, f"creates `{tracked[0].name}`")
+            yield Reason(weights.OTHER_PASSES, f"creates `{tracked[0].name}`")
             return
         for pipeline in tracked:
             change = comparer.change(earlier[pipeline], pipeline) if pipeline in earlier else None
@@ -53,10 +48,9 @@ class PipelineTracker:
                 yield Reason(_weight(change, running), f"`{pipeline.name}` {sentences.what_changed(change)}")
         for redefinition in commit.passes.redefined:
             if redefinition.flag in passes:
-                is_new_option = redefinition.before is None or redefinition.after is None
-                weight = _OWN_SOURCE if is_new_option else _OTHER_CONDITIONS
+                weight = weights.of_redefinition(redefinition)
                 text = sentences.redefinition_sentence(redefinition).removesuffix(".")
-                yield Reason(weight if redefinition.flag in running else _OFF_BY_DEFAULT, text)
+                yield Reason(weight if redefinition.flag in running else weights.OFF_BY_DEFAULT, text)
 
     def _look_at(self, project: Project, pipeline: Pipeline | None) -> None:
         self._pipeline = pipeline
@@ -83,6 +77,6 @@ def _weight(change: PipelineChange, running: set[str]) -> int:
     """A change that shows only with a flag set is the least likely cause."""
     steps = [step for step in change.steps if step.step in running]
     if not steps and not change.defaults:
-        return _OFF_BY_DEFAULT
+        return weights.OFF_BY_DEFAULT
     other_passes = any(step.kind in ORDER_KINDS for step in steps)
-    return (_OTHER_PASSES if other_passes else _OTHER_CONDITIONS) + min(len(steps), _MOST_FOR_SIZE)
+    return (weights.OTHER_PASSES if other_passes else weights.OTHER_CONDITIONS) + min(len(steps), weights.MOST_FOR_SIZE)

@@ -33,6 +33,8 @@ class Suspect(NamedTuple):
 class Search(NamedTuple):
     commits: int
     suspects: tuple[Suspect, ...]
+    reporters: tuple[str, ...] = ()  # the passes that report the error which the user gave
+    problems: tuple[str, ...] = ()  # with the command or the error
 
 
 class Tracker(Protocol):

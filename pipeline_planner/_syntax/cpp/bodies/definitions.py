@@ -110,6 +110,9 @@ class _Reader:
 
     def read_file(self) -> None:
         self._read_all(self._items.declarations())
+        for linkage in (node for node in parts(self._root) if node.type == "linkage_specification"):
+            if (body := linkage.child_by_field_name("body")) and body.type == "function_definition":
+                self._read_all(self._items.declared_by(body))
         broken = [node for node in (self._root, *parts(self._root)) if node.type == "ERROR"]
         for node in broken:
             if _ADDS_PASS.search(self._data, node.start_byte, node.end_byte):
@@ -195,16 +198,20 @@ class _Reader:
             for each in listed
             if len(parts(each)) > 1
         )
-        template = parsed.parent if item.is_template else None
-        templates = parts(template.child_by_field_name("parameters")) if template else []
         return {
             "type": convert.field(parsed, "type")._replace(traits=("indirect",) if declarator != outer else ()),
             "members": convert.parameters(declarator),
             "value": value,
             "bases": initialisers,
             "has_local_names": item.name_offset in self._with_local_names,
-            "templates": tuple(convert.text(parts(each)[-1]) for each in templates if parts(each)),
+            "templates": self._templates(item, parsed),
         }
+
+    def _templates(self, item: Declaration, parsed: Parsed) -> tuple[str, ...]:
+        template = parsed.parent if item.is_template else None
+        listed = parts(template.child_by_field_name("parameters")) if template else []
+        names = (each.child_by_field_name("name") or parts(each)[-1] for each in listed if parts(each))
+        return tuple(map(self._convert.text, names))
 
     def _struct(self, item: Declaration, parsed: Parsed) -> dict[str, Any]:
         inherited = (base for part in parts(parsed) if part.type == "base_class_clause" for base in parts(part))
@@ -212,6 +219,7 @@ class _Reader:
         return {
             "members": tuple(each for field, node in fields if node for each in self._variables(field, node)),
             "bases": tuple(self._convert.convert(base) for base in inherited if base.type != "access_specifier"),
+            "templates": self._templates(item, parsed),
         }
 
 

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
+
 _TYPE = re.compile(rb"\n[ \t]*(?:struct|class|enum class|enum|using) (\w+)(?= ?(?:[:{=\r\n]|final))")
 # Only what starts in the first column: a member or an indented declaration is found through its struct or its header.
 _TOP_LEVEL = re.compile(rb"\n(?!namespace |using |class |struct |enum )([A-Za-z:][^\n(={;]{0,200}+)[(={;]")
@@ -15,6 +17,7 @@ _INITIALISED_FROM = re.compile(
 )
 _ALIAS = re.compile(rb"using (\w++)\s*+=\s*+(?:\w*+::)*+(\w++)<")
 _MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w++)(?=[ \t]*[^\s/])")
+_REGISTRATION = re.compile(rb"(?<![\w:])(?:::)?((?:\w++::)*+register\w++)\s*+\(\s*+\)\s*+;")
 _LAST_WORD = re.compile(rb"(?<!\w)(?:\w++::)?\w++$")
 
 
@@ -42,6 +45,12 @@ def read_name_scan(data: bytes, interesting: str) -> NameScan:
 def read_flag_names(data: bytes) -> tuple[str, ...]:
     """The first strings of what looks like `cl::opt<T> name("flag"` or `binder.opt<T>("flag"`."""
     return tuple(name.decode() for name in _FLAG.findall(data)) if b"cl::" in data else ()
+
+
+def read_registration_calls(data: bytes) -> tuple[str, ...]:
+    """The functions in what looks like `a::registerFoo();`."""
+    code = blank_comments_and_strings(data) if b"register" in data else b""
+    return tuple(name.decode() for name in _REGISTRATION.findall(code))
 
 
 def read_possible_copies(data: bytes) -> tuple[int, ...]:

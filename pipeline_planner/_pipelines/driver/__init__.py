@@ -1,0 +1,1 @@
+"""What a command line of the compiler runs."""
