@@ -29,7 +29,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: "3.13"
         update-environment: false
@@ -52,26 +52,40 @@ runs:
         BASE: ${{ github.event.pull_request.base.sha }}
         HEAD: ${{ github.event.pull_request.head.sha }}
         NUMBER: ${{ github.event.pull_request.number }}
+        ANALYSIS: ${{ github.event.workflow_run.conclusion }}
         AUTHOR: ${{ inputs.author }}
         GITHUB_TOKEN: ${{ inputs.mode == 'post' && inputs.token || '' }}
       run: |
+        fail() {
+          local message=${1//%/%25}
+          echo "::error title=pipeline-planner::${message//$'\r'/}"
+          exit 2
+        }
         echo "file=$FILE" >> "$GITHUB_OUTPUT"
         case "$MODE" in
           analyse)
+            [ -n "$NUMBER" ] || fail "mode analyse needs a pull_request event"
             mkdir -p "$(dirname "$FILE")"
+            log=$(mktemp)
             status=0
-            "$PLANNER" review "$BASE" "$HEAD" --pull-request "$NUMBER" --format json > "$FILE" || status=$?
-            case "$status" in
-              0) echo "errors=false" >> "$GITHUB_OUTPUT" ;;
-              1) test -s "$FILE"; echo "errors=true" >> "$GITHUB_OUTPUT" ;;
-              *) exit "$status" ;;
-            esac
+            "$PLANNER" review "$BASE" "$HEAD" --pull-request "$NUMBER" --format json > "$FILE" 2> "$log" || status=$?
+            cat "$log" >&2
+            # A crash exits with 1, as a review that finds an error does, but prints no review.
+            if [ "$status" -gt 1 ] || [ ! -s "$FILE" ]; then
+              rm -f "$FILE"
+              cause=$(grep -m 1 '^planner: error: ' "$log" || tail -n 1 "$log")
+              fail "The analysis failed with status $status: ${cause#planner: error: }"
+            fi
+            echo "errors=$([ "$status" = 1 ] && echo true || echo false)" >> "$GITHUB_OUTPUT"
             ;;
           post)
+            if [ ! -e "$FILE" ] && [ "$ANALYSIS" = failure ]; then
+              echo "::notice title=pipeline-planner::The analysis failed, so there is no review to post."
+              exit 0
+            fi
             "$PLANNER" post-review "$FILE" ${AUTHOR:+--author "$AUTHOR"}
             ;;
           *)
-            echo "::error::mode must be analyse or post"
-            exit 2
+            fail "mode must be analyse or post"
             ;;
         esac

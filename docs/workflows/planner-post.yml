@@ -22,9 +22,10 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       # The artifact gets a directory of its own, so that nothing in it can replace the planner.
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: planner-review
+          pattern: planner-review # unlike `name`, this does not fail when the analysis saved nothing
+          merge-multiple: true
           path: ${{ runner.temp }}/planner-review
           run-id: ${{ github.event.workflow_run.id }}
           github-token: ${{ github.token }}

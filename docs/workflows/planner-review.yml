@@ -15,7 +15,7 @@ jobs:
   analyse:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0 # the merge base may be any distance back
@@ -24,7 +24,7 @@ jobs:
         uses: OWNER/pipeline-planner@COMMIT
         with:
           mode: analyse
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: planner-review
           path: ${{ steps.planner.outputs.file }}

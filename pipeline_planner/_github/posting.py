@@ -90,7 +90,8 @@ class _Poster:
             marker = _FINDING_MARKER.match(comment["body"])
             if not marker or comment.get("in_reply_to_id"):
                 continue
-            if marker[1] in remarks and marker[1] not in kept:
+            # An outdated comment has no line, and GitHub hides it. Its finding is posted anew, or goes in the summary.
+            if marker[1] in remarks and marker[1] not in kept and comment.get("line") is not None:
                 kept.add(marker[1])
                 self._update_comment(comment, remarks[marker[1]])
             elif comment["id"] not in answered:

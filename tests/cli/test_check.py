@@ -91,6 +91,7 @@ def test_sarif_is_valid_and_its_fingerprints_survive_edits(root):
     before = results()
     write_tree(root, {"~/Utils/B.cpp": "// A new first line.\n" + INCLUDE + BODY})
     after = results()
+    assert all(list(result["partialFingerprints"]) == ["identity/v1"] for result in after)
     fingerprints = [result["partialFingerprints"]["identity/v1"] for result in after]
     assert fingerprints == [result["partialFingerprints"]["identity/v1"] for result in before]
     assert len(set(fingerprints)) == len(fingerprints) == 5

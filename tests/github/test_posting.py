@@ -80,10 +80,24 @@ def test_a_second_run_writes_nothing(github, post):
 
 def test_a_force_push_updates_the_summary_and_repeats_no_comment(github, post):
     post(finding())
-    github.pull["head"]["sha"], github.comments[0]["line"] = PUSHED, None
+    github.pull["head"]["sha"], github.comments[0]["line"] = PUSHED, 21
     post(finding(line=21), finding("HAL.h"))
     assert ["Flow.h" in comment["body"] for comment in github.comments] == [True, False]
     assert PUSHED in summary(github)
+
+
+@pytest.mark.parametrize("is_answered", [False, True])
+@pytest.mark.parametrize(("line", "is_in_diff"), [(21, True), (10, False)])
+def test_the_finding_of_an_outdated_comment_is_posted_again_or_listed(github, post, is_answered, line, is_in_diff):
+    post(finding())
+    outdated = github.comments[0]
+    github.pull["head"]["sha"], outdated["line"] = PUSHED, None
+    if is_answered:
+        github.add(github.comments, "someone", "Why?", in_reply_to_id=outdated["id"])
+    for _ in range(2):
+        post(finding(line=line))
+        assert [comment["line"] for comment in github.comments if comment.get("line")] == [line] * is_in_diff
+        assert (outdated in github.comments, f"A.cpp:{line}" in summary(github)) == (is_answered, not is_in_diff)
 
 
 def test_comments_that_no_longer_apply_are_cleared_unless_someone_replied(github, post):

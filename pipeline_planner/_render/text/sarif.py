@@ -47,8 +47,8 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, Any]:
             {"id": number, **_location(path, line), "message": _message(text)}
             for number, (path, line, text) in enumerate(finding.evidence, start=1)
         ],
-        # GitHub reads only the second key.
-        "partialFingerprints": {"identity/v1": fingerprint, "primaryLocationLineHash": fingerprint},
+        # GitHub's upload action adds its own `primaryLocationLineHash`, and warns about any other.
+        "partialFingerprints": {"identity/v1": fingerprint},
         "properties": {"subject": finding.subject, "symbols": finding.symbols},
     }
 
