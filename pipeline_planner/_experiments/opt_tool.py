@@ -1,10 +1,8 @@
 """The user's `opt` tool: what it knows, and running a pipeline with it."""
 
-import contextlib
 import os
 import re
 import shutil
-import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.processes import kill_with_children
 from pipeline_planner._pipelines.schedule import Schedule
 
 _HELP_SECONDS = 60
@@ -97,8 +96,7 @@ def run_program(command: Sequence[str], timeout: float, environment: Mapping[str
             return ToolRun(None, "", "")
         finally:
             if process.returncode is None:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                kill_with_children(process)
     return ToolRun(process.returncode, stdout, stderr)
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import did_you_mean
+from pipeline_planner._base.processes import split_command
 from pipeline_planner._base.progress import progress
 from pipeline_planner._experiments.fitting import fitted, mismatches
 from pipeline_planner._experiments.opt_tool import OptTool, ToolRun, require_inputs, run_program
@@ -160,7 +161,7 @@ def _recogniser(symptom: Symptom, whole: ToolRun, source: Path, timeout: float) 
 
 def command_words(command: str) -> list[str]:
     try:
-        words = shlex.split(command)
+        words = split_command(command)
     except ValueError as error:
         raise InputError(f"--test {command!r}: {error}") from error
     if not words:

@@ -1,4 +1,4 @@
-"""Compiles sources with the build's flags, into scratch. A result holds while all that it read is the same."""
+"""Compiles sources with the build's flags, into scratch. A success holds while all that it read is the same."""
 
 import hashlib
 import os
@@ -14,12 +14,11 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._base.progress import progress
 from pipeline_planner._model.build.compile_commands import CompileCommand
-from pipeline_planner._source.facts import digest
+from pipeline_planner._source.facts import code_version, digest
 from pipeline_planner._verify.objects import ObjectSymbols, read_symbols
 from pipeline_planner._verify.toolchain import Toolchain, run_tool
 from pipeline_planner._verify.views import View
 
-_RESULT_VERSION = 1
 _MAX_INPUT_LISTS = 16
 # The quickest way to an object file. The C library warns about fortification without optimisation.
 _QUICK = ("-O0", "-g0", "-fno-lto", "-U_FORTIFY_SOURCE")
@@ -63,22 +62,26 @@ class Compiler:
         return results
 
     def _run(self, job: Job) -> tuple[Compiled, tuple[str, ...]]:
-        """The result, and the files that the compiler read, unless it stopped before it knew them all."""
-        view, command, nm = self._view, job.command, self._toolchain.nm
-        stand_ins = view.stand_in_directories(command.include_directories, self._toolchain.build_dir)
-        arguments = [*(f"-I{directory}" for directory in stand_ins), *command.arguments(view.locate), *_QUICK]
+        """The result, and the files that the compiler read if it succeeded. A failure is never kept: it can come from
+        a file that was not found, or from the machine."""
+        view, command, nm = self._view, job.command, self._toolchain.nm_programs
+        # A build's own -iquote directories, such as Bazel's, are searched before any -I.
+        stand_ins = [word for directory in self._stand_ins(job) for word in ("-iquote", directory, f"-I{directory}")]
+        arguments = [*stand_ins, *command.arguments(view.locate), *_QUICK]
         with tempfile.TemporaryDirectory(prefix="planner-") as scratch:
             object_file, rule = Path(scratch, "source.o"), Path(scratch, "source.d")
             arguments += self._forced_includes(command, Path(scratch))
             outputs = ["-MD", "-MF", str(rule), "-MT", "source.o", "-o", str(object_file)]
             cwd = command.directory if os.path.isdir(command.directory) else scratch
             ran = run_tool([command.compiler, *arguments, *outputs, "-c", view.sources / job.source], cwd)
-            symbols = read_symbols(nm, object_file) if nm and ran.succeeded else None
-            # A compiler that was killed, or ran out of disk, has said nothing about the source.
-            conclusive = rule.exists() and (ran.succeeded or re.search(r":\d+:\d+: error: ", ran.output))
-            read = _prerequisites(decode(rule.read_bytes())) if conclusive else []
-        inputs = tuple(sorted({self._name(os.path.join(cwd, file)) for file in read if not file.startswith(scratch)}))
+            symbols = read_symbols(nm, object_file) if ran.succeeded else None
+            read = _prerequisites(decode(rule.read_bytes())) if ran.succeeded and rule.exists() else []
+            files = (Path(cwd, file) for file in read)
+            inputs = tuple(sorted({self._name(file) for file in files if not file.is_relative_to(scratch)}))
         return Compiled(ran.succeeded, view.tidy(ran.output), symbols), inputs
+
+    def _stand_ins(self, job: Job) -> list[str]:
+        return self._view.stand_in_directories(job.command.include_directories, self._toolchain.build_dir)
 
     def _forced_includes(self, command: CompileCommand, scratch: Path) -> list[str]:
         """Passes a command's forced includes through a header of ours, since a compiler takes a precompiled copy of one
@@ -103,8 +106,9 @@ class Compiler:
 
     def _key(self, job: Job) -> str:
         """Leads to the lists of files that earlier compiles of this text read."""
-        tools = self._toolchain.version(job.command.compiler), self._toolchain.nm
-        return "compile:" + digest(_RESULT_VERSION, tools, job, self._fingerprint(job.source))
+        tools = self._toolchain.version(job.command.compiler), self._toolchain.nm_programs
+        stand_ins = [self._name(Path(directory)) for directory in self._stand_ins(job)]
+        return "compile:" + digest(code_version("_verify"), tools, job, stand_ins, self._fingerprint(job.source))
 
     def _result_key(self, key: str, inputs: Sequence[str]) -> str:
         # A file that was not read matters if it has the name of one that was, since it could be found first.
@@ -119,12 +123,12 @@ class Compiler:
             found.setdefault(posixpath.basename(path), []).append(path)
         return found
 
-    def _name(self, file: str) -> str:
+    def _name(self, file: Path) -> str:
         """A name that does not depend on where the scratch directory is."""
         for directory, prefix in ((self._view.generated, _GENERATED), (self._view.sources, "")):
-            if file.startswith(f"{directory}{os.sep}"):
-                return prefix + file.removeprefix(f"{directory}{os.sep}")
-        return file
+            if file.is_relative_to(directory):
+                return prefix + file.relative_to(directory).as_posix()
+        return file.as_posix()
 
     def _fingerprint(self, name: str) -> str:
         if name not in self._fingerprints:
@@ -139,5 +143,5 @@ class Compiler:
 
 def _prerequisites(rule: str) -> list[str]:
     """The file names of a rule in make's syntax."""
-    words = re.findall(r"(?:\\[ #]|\S)+", rule.replace("\\\n", " ").partition(":")[2])
+    words = re.findall(r"(?:\\[ #]|\S)+", re.sub(r"\\\r?\n", " ", rule).partition(":")[2])
     return [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]

@@ -109,8 +109,12 @@ class _Verifier:
         objects = {source: result.symbols for source, result in results.items() if result.symbols}
         subject = counted(len(objects), "object file")
         built = {source for source in edited_sources(after) if source in database or self._origin(source) != source}
-        if self._toolchain.nm is None:
+        if not self._toolchain.nm_programs:
             return Check("symbols", subject, Status.NOT_RUN, "neither nm nor llvm-nm is on PATH")
+        if unread := sorted(source for source, result in results.items() if result.succeeded and not result.symbols):
+            return Check(
+                "symbols", subject, Status.NOT_RUN, f"nm cannot read the object of {unread[0]}; install llvm-nm"
+            )
         if (missing := built - objects.keys()) or not objects:
             reason = f"there is no object file for {min(missing, default='any source')}"
             return Check("symbols", subject, Status.NOT_RUN, reason)

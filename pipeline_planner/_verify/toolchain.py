@@ -56,8 +56,9 @@ class Toolchain:
         return self._named_tblgen or next(filter(None, map(_program, self._tblgen_places(command))), None)
 
     @cached_property
-    def nm(self) -> str | None:
-        return _program("nm") or _program("llvm-nm")
+    def nm_programs(self) -> tuple[str, ...]:
+        """GNU's reads only some formats, so LLVM's is the second choice."""
+        return tuple(filter(None, map(_program, ("nm", "llvm-nm"))))
 
     def version(self, compiler: str) -> str | None:
         """What the compiler says it is; None if it does not run."""
@@ -71,11 +72,13 @@ class Toolchain:
         if settings.is_file():
             yield from re.findall(r"^MLIR_TABLEGEN(?:_EXE)?:\w+=(.*/.*?)\r?$", decode(settings.read_bytes()), re.M)
         yield self.build_dir / "bin" / _TBLGEN
-        yield from sorted(self.build_dir.glob(f"*/bin/{_TBLGEN}"))
+        yield from (directory / _TBLGEN for directory in sorted(self.build_dir.glob("*/bin")))
+        yield from sorted(self.build_dir.glob(f"bazel-bin/external/*llvm-project/mlir/{_TBLGEN}"))
         yield from (Path(directory).parent / "bin" / _TBLGEN for directory in command.include_directories)
         yield _TBLGEN
 
 
 def _program(name: str | Path) -> str | None:
-    found = shutil.which(name)
+    # Before Python 3.12, `which` adds no extension to a name that has a directory.
+    found = shutil.which(name) or shutil.which(f"{name}.exe")
     return os.path.abspath(found) if found else None

@@ -31,9 +31,21 @@ def test_a_command_keeps_its_flags_and_loses_its_outputs(tmp_path, written, kept
     assert [word.removeprefix(str(tmp_path)) for word in (*command.arguments(str), *command.forced_includes)] == kept
 
 
+def test_a_command_from_windows_keeps_its_backslashes(tmp_path):
+    text = r'C:\bin\ccache.exe "C:\Program Files\clang-cl.exe" -DDIR=\"C:\src\" -DCHAR=\'a -c'
+    entry = {"directory": "C:/build", "file": str(tmp_path / "a.cpp"), "command": text}
+    (tmp_path / "compile_commands.json").write_text(json.dumps([entry]))
+    command = Database(tmp_path, tmp_path).command("a.cpp")
+    assert (command.compiler, command.takes_gcc_options) == (r"C:\Program Files\clang-cl.exe", False)
+    assert command.flags == (r'-DDIR="C:\src"', r"-DCHAR=\'a")
+
+
 @pytest.mark.parametrize(
     ("symbol", "name"),
     [
+        ("?twice@b@a@@YAHH@Z", "a::b::twice"),
+        ("public: int const & __cdecl a::B::f(void)", "a::B::f"),
+        ("int *a::pointer", "a::pointer"),
         ("a::f(std::vector<int, b::C>)", "a::f"),
         ("std::pair<int, int> a::B<c::D<int> >::f<char>(char) const", "a::B::f"),
         ("a::name[abi:cxx11]()", "a::name"),

@@ -1,6 +1,7 @@
 """Verifies plans for a tree that needs no MLIR, with the machine's C++ compiler and small stand-ins for the rest."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -235,3 +236,87 @@ def test_bad_input_is_explained(bench):
     assert "CMAKE_EXPORT_COMPILE_COMMANDS" in bench.run(plan).err
     trees.write_tree(bench.root, {"~/A/Use.cpp": "// Edited since.\n"})
     assert bench.run(plan).code == 3
+
+
+SHARED = """
+template <class T> struct Box { static int count; virtual T get() { return T(); } };
+template <class T> int Box<T>::count = 1;
+inline int next() { static int n; return ++n + Box<int>().get() + Box<int>::count + *"text"; }
+__attribute__((visibility("hidden"))) inline int hidden() { return next(); }
+"""
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["arm64-apple-macos13", "x86_64-pc-windows-msvc -ffunction-sections", "x86_64-w64-mingw32"],
+)
+def test_symbols_are_checked_in_the_objects_of_other_systems(bench, target):
+    tools.require("llvm-nm")
+    bench.write_database(f"{tools.require('clang++', 'clang++-22')} --target={target}")
+    users = {"~/A/Use.cpp": USE + SHARED + "int one = hidden();\n", "~/A/New.cpp": SHARED + "int two = hidden();\n"}
+    assert bench.verify(users)["symbols"] == "passed"
+    faults = {
+        "is defined by both": {"~/A/New.cpp": DEFINE, "~/A/Define.cpp": DEFINE + "\n"},
+        "no longer defines": {"~/A/Define.cpp": INCLUDE},
+    }
+    for fault, change in faults.items():
+        assert bench.verify(users, change)["symbols"] == "failed"
+        [line] = bench.checks["symbols"]["detail"].splitlines()
+        assert "twice" in line and fault in line
+
+
+REGENERATED = {"~/A/Names.td": "def first;\ndef second;\n", "~/A/Use.cpp": USE.replace("first", "second")}
+
+
+def test_a_wrong_build_directory_leaves_nothing_in_the_cache(bench, tmp_path):
+    right, bench.build = bench.build, tmp_path / "wrong"
+    trees.write_tree(bench.build, {"compile_commands.json": (right / "compile_commands.json").read_bytes()})
+    bench.verify(REGENERATED, options=["--tblgen", right / "bin/mlir-tblgen"])
+    bench.build = right
+    assert bench.verify(REGENERATED)["Use.cpp"] == "passed"
+    for _ in range(2):
+        assert bench.verify({"~/A/Use.cpp": "oops\n"})["Use.cpp"] == "failed"
+        assert not bench.checks["Use.cpp"]["cached"]
+
+
+def test_a_build_laid_out_as_bazel_does(bench, tmp_path):
+    output = tmp_path / "output/k8-fastbuild/bin"
+    output.parent.mkdir(parents=True)
+    bench.build.rename(output)
+    tblgen = output / "external/+_repo_rules+llvm-project/mlir/mlir-tblgen"
+    tblgen.parent.mkdir(parents=True)
+    (output / "bin/mlir-tblgen").rename(tblgen)
+    (bench.root / "bazel-out").symlink_to(tmp_path / "output")
+    (bench.root / "bazel-bin").symlink_to(output)
+    flags = [
+        "-DFACTOR=2",
+        "-iquote",
+        ".",
+        "-iquote",
+        "bazel-out/k8-fastbuild/bin/compiler/src",
+        "-isystem",
+        "compiler/src",
+        "-c",
+    ]
+    entries = [
+        {"directory": str(bench.root), "file": file, "arguments": [tools.require("c++", "clang++"), *flags, file]}
+        for file in map(trees.path, ("~/A/A.h", "~/A/Use.cpp"))
+    ]
+    bench.build = trees.write_tree(bench.root, {"compile_commands.json": json.dumps(entries)})
+    assert bench.verify(REGENERATED) == {"Names.h.inc": "passed", "Use.cpp": "passed", "symbols": "passed"}
+
+
+def test_without_symbolic_links_the_tree_is_copied(bench, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError("A required privilege is not held by the client")
+
+    monkeypatch.setattr(os, "symlink", refuse)
+    assert set(bench.verify({"~/A/Other.cpp": TREE["~/A/Other.cpp"] + "\n"}).values()) == {"passed"}
+    assert bench.verify(deletes=["~/A/A.h"])["Use.cpp"] == "failed"
+
+
+def test_a_sparse_checkout_is_verified_with_the_files_that_it_lacks(bench):
+    trees.commit(bench.root, {".gitignore": "build/\n"})
+    trees.git(bench.root, "sparse-checkout", "set", "compiler")
+    assert bench.verify({"~/A/BUILD.bazel": BUILD + "iree_lit_test_suite()\n"}) == {"CMakeLists.txt": "failed"}
+    assert not (bench.root / "build_tools").exists()

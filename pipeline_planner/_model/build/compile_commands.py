@@ -3,15 +3,16 @@
 import os
 import posixpath
 import re
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import decode
+from pipeline_planner._base.processes import IS_WINDOWS, split_command
 from pipeline_planner._base.records import load_json, read_bytes
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 
 DATABASE_FILE = "compile_commands.json"
 
@@ -50,7 +51,7 @@ class CompileCommand(NamedTuple):
 
     @property
     def takes_gcc_options(self) -> bool:
-        return Path(self.compiler).stem.lower() not in ("cl", "clang-cl")
+        return _program_name(self.compiler) not in ("cl", "clang-cl")
 
     def arguments(self, locate: Callable[[str], str]) -> list[str]:
         return [*self.flags, *(word for option, directory in self.search for word in (option, locate(directory)))]
@@ -61,13 +62,15 @@ class Database:
         self._file = build_dir / DATABASE_FILE
         if not self._file.is_file():
             raise InputError(
-                f"{self._file} does not exist; CMake writes it when configured with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+                f"{self._file} does not exist; CMake writes it when configured with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON,"
+                " and for Bazel an extractor such as hedron_compile_commands does"
             )
         self._entries: dict[str, _Entry] = {}
         for entry in load_json(self._file, list[_Entry]):
             source = build_dir / entry.directory / entry.file
             source = Path(os.path.realpath(source.parent), source.name)
-            if source.is_relative_to(root):
+            # Extractors for Bazel also list headers, for editors.
+            if source.is_relative_to(root) and not entry.file.endswith(HEADER_SUFFIXES):
                 self._entries.setdefault(source.relative_to(root).as_posix(), entry)
         if not self._entries:
             raise InputError(f"{self._file} compiles no file of {root}; it belongs to another tree")
@@ -78,15 +81,16 @@ class Database:
     def command(self, path: str) -> CompileCommand:
         entry = self._entries[path]
         directory = str(self._file.parent / entry.directory)
+        windows = IS_WINDOWS or bool(re.match(r"[A-Za-z]:[/\\]", entry.directory))
         try:
-            words = list(_expanded(entry.arguments or shlex.split(entry.command), directory))
+            words = list(_expanded(entry.arguments or split_command(entry.command, windows), directory, windows))
         except ValueError as error:
             raise InputError(f"{self._file}: the command for {path} cannot be read: {error}") from error
-        if words and Path(words[0]).name in _LAUNCHERS:
+        if words and _program_name(words[0]) in _LAUNCHERS:
             del words[0]
         if not words:
             raise InputError(f"{self._file}: the entry for {path} has no command")
-        compiler = os.path.join(directory, words[0]) if os.sep in words[0] else words[0]
+        compiler = os.path.join(directory, words[0]) if os.path.dirname(words[0]) else words[0]
         source = os.path.normpath(os.path.join(directory, entry.file))
         others = [word for word in words[1:] if os.path.normpath(os.path.join(directory, word)) != source]
         return _parsed(directory, compiler, others)
@@ -106,11 +110,15 @@ class Database:
         return max(sorted(self._entries), key=closeness)
 
 
-def _expanded(words: Sequence[str], directory: str) -> Iterator[str]:
+def _program_name(path: str) -> str:
+    return PureWindowsPath(path).name.lower().removesuffix(".exe")
+
+
+def _expanded(words: Sequence[str], directory: str, windows: bool) -> Iterator[str]:
     """Replaces each response file among `words` with its contents."""
     for word in words:
         if word.startswith("@"):
-            yield from shlex.split(decode(read_bytes(Path(directory, word[1:]))))
+            yield from split_command(decode(read_bytes(Path(directory, word[1:]))), windows)
         else:
             yield word
 
