@@ -106,7 +106,7 @@ def test_the_overview_has_stages_in_order_and_keeps_forbidden_edges(sample):
         ("--view targets", "Dialect/LinalgExt/Utils"),
         ("--view targets --focus //compiler/src/iree/compiler/Dialect/Flow/IR", "Dialect/LinalgExt/Utils"),
         ("--view passes", "iree-global-opt-decompose-concat"),
-        ("--view passes --focus FoldExtendsIntoMatmul", "3 Flow"),
+        ("--view passes --focus FoldExtendsIntoMatmul", "Flow   1"),
         ("--view pipeline", "if --iree-dispatch-creation-enable-cloning"),
     ],
 )

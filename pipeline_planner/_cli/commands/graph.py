@@ -19,6 +19,7 @@ def command(
     *,
     view: View = "components",
     focus: str | None = None,
+    plan: Path | None = None,
     flags: Flags = (),
     options: PipelineOptions = (),
     render: bool = False,
@@ -26,7 +27,7 @@ def command(
     format: Literal["text", "json", "dot", "mermaid"] = "text",
     tree: ReadOnlyTree = READ_ONLY_TREE,
 ) -> None:
-    """Draw the components, targets or passes, or one pipeline.
+    """Draw the components, targets or passes, one pipeline, or what a plan changes.
 
     Example: `planner graph --focus DispatchCreation --render`
 
@@ -37,6 +38,8 @@ def command(
     focus
         Show only this layer, component, pass or target, and its neighbours. With `--view pipeline`, the pipeline;
         by default the longest, and `--set` and `--option` apply to it.
+    plan
+        Draw what this plan changes: what moves where, and the dependencies that come and go.
     render
         Write a picture, by default an SVG under reports/, and print its path.
     output
@@ -46,10 +49,14 @@ def command(
     """
     if view != "pipeline" and (flags or options):
         raise InputError("--set and --option need --view pipeline")
+    if plan and (focus or view != "components"):
+        raise InputError("--plan chooses what is drawn, and does not go with --view or --focus")
     with tree.open() as project:
         if view in ("passes", "pipeline"):
             warn_without_convention(project)
-        if view == "pipeline":
+        if plan:
+            graph = _plan_graph(project, plan)
+        elif view == "pipeline":
             graph = _pipeline_graph(project, focus, flags, options)
         else:
             graph = {"components": component_graph, "targets": target_graph, "passes": pass_graph}[view](project, focus)
@@ -72,6 +79,16 @@ def _pipeline_graph(project: Project, name: str | None, flags: tuple[str, ...], 
     index = pipelines(project)
     chosen = index.find(name) if name else longest_pipeline(index)
     return pipeline_graph(index.evaluate(chosen, assignments(flags), assignments(options)))
+
+
+def _plan_graph(project: Project, path: Path) -> Graph:
+    from pipeline_planner._compare.comparison import compare_planned
+    from pipeline_planner._refactor.engine.plan_file import load_plan, require_fresh
+    from pipeline_planner._render.graphs.change_view import change_graph
+
+    plan = load_plan(path)
+    require_fresh(project, plan)
+    return change_graph(compare_planned(project, plan.changes), plan.title)
 
 
 def _file_stem(graph: Graph) -> str:

@@ -1,30 +1,21 @@
 """Lays the overview out in bands, with the stages in order.
 
-dot can hold nodes in a row, but it flattens the edges within one into a single line. Units are points; y grows down.
+dot can hold nodes in a row, but it flattens the edges within one into a single line.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import mean
-from typing import NamedTuple
 
+from pipeline_planner._render.graphs.geometry import Box, Point
 from pipeline_planner._render.graphs.graph import ROWS, Edge, Node
 
-Point = tuple[float, float]
-
-_HEADINGS = ("DRIVERS AND PLUGINS", "STAGES, IN THE ORDER THEY RUN", "BACK END", "SHARED DIALECTS AND LIBRARIES")
+_HEADINGS = ("DRIVERS AND PLUGINS", "STAGES, WHICH RUN FROM LEFT TO RIGHT", "BACK END", "SHARED DIALECTS AND LIBRARIES")
 _STAGE_ROW = ROWS["stage"]
 _HEIGHT, _MARGIN, _HEADING_ROOM, _BETWEEN_BANDS = 46.0, 18.0, 34.0, 14.0
-_NARROW_GAP, _WIDE_GAP, _NARROWEST = 32.0, 104.0, 690.0
+_STAGE_GAP, _NARROW_GAP, _WIDE_GAP, _NARROWEST = 18.0, 32.0, 104.0, 690.0
 _LETTER = 9.0  # a generous average for the labels' bold type
-
-
-class Box(NamedTuple):
-    x: float  # of the centre
-    y: float
-    width: float
-    height: float = _HEIGHT
 
 
 class Bands:
@@ -35,17 +26,23 @@ class Bands:
         self._row = {node.id: ROWS[node.role] for node in nodes}
         self._rows = {row: [n for n in nodes if ROWS[n.role] == row] for row in sorted(set(self._row.values()))}
         self._column = {node.id: column for members in self._rows.values() for column, node in enumerate(members)}
-        widest = max(sum(map(_width, row)) + _NARROW_GAP * (len(row) - 1) for row in self._rows.values())
+        gaps = {row: _STAGE_GAP if row == _STAGE_ROW else _NARROW_GAP for row in self._rows}
+        widest = max(sum(map(_width, nodes)) + gaps[row] * (len(nodes) - 1) for row, nodes in self._rows.items())
         self.width = max(_NARROWEST, widest + 2 * _MARGIN)
         top = 0.0
         for row, members in self._rows.items():
             top = self._place(row, members, top) + _BETWEEN_BANDS
         self._ports = self._spread_ports()
 
+    def between_stages(self) -> list[Point]:
+        """The middle of each gap between two stages."""
+        boxes = [self.boxes[node.id] for node in self._rows[_STAGE_ROW]]
+        return [((a.x + a.width / 2 + b.x - b.width / 2) / 2, a.y) for a, b in pairwise(boxes)]
+
     def route(self, edge: Edge) -> list[Point]:
         """Computes the cubic Bézier control points, from the edge's source to its target."""
         a, b = self.boxes[edge.from_], self.boxes[edge.to]
-        if self._span(edge) == 1:
+        if self._is_straight(edge):
             way = 1 if a.x < b.x else -1
             # Where the edge back is forbidden and this one is not, there are two arrows.
             y = a.y + (7 * way if any((e.from_, e.to) == (edge.to, edge.from_) for e in self._edges) else 0)
@@ -61,6 +58,10 @@ class Bands:
             points += [(xa + lean, (ya + yb) / 2), (xb - lean, (ya + yb) / 2), (xb, yb)]
         return points
 
+    def _is_straight(self, edge: Edge) -> bool:
+        """Never between stages, where a straight arrow would be read as the order of running."""
+        return self._span(edge) == 1 and self._row[edge.from_] != _STAGE_ROW
+
     def _span(self, edge: Edge) -> int:
         """How many places apart its ends are in one row; 0 when they are in different rows."""
         same_row = self._row[edge.from_] == self._row[edge.to]
@@ -69,16 +70,16 @@ class Bands:
     def _place(self, row: int, members: list[Node], top: float) -> float:
         """Returns the band's bottom."""
         spans = [self._span(edge) for edge in self._edges if self._row[edge.from_] == row]
-        arcs = _arc_height(max(spans)) if max(spans, default=0) > 1 else 0
+        arcs = _arc_height(max(spans)) if max(spans, default=0) > (0 if row == _STAGE_ROW else 1) else 0
         crossing = sum(not self._span(e) and max(self._row[e.from_], self._row[e.to]) == row for e in self._edges)
-        above = _HEADING_ROOM + (max(0, arcs - 12) if row <= _STAGE_ROW else min(72, 5 * crossing))
+        above = _HEADING_ROOM + (max(0, arcs - 6) if row <= _STAGE_ROW else min(72, 5 * crossing))
         below = _MARGIN + (arcs if row > _STAGE_ROW else 0)
         filled, inside = sum(map(_width, members)), self.width - 2 * _MARGIN
         gap = min(_WIDE_GAP if row >= _STAGE_ROW else _NARROW_GAP, (inside - filled) / max(1, len(members) - 1))
         length = filled + gap * (len(members) - 1)
         x = min(max(self._pull(row) - length / 2, _MARGIN), self.width - _MARGIN - length)
         for node in members:
-            self.boxes[node.id] = Box(x + _width(node) / 2, top + above + _HEIGHT / 2, _width(node))
+            self.boxes[node.id] = Box(x + _width(node) / 2, top + above + _HEIGHT / 2, _width(node), _HEIGHT)
             x += _width(node) + gap
         height = above + _HEIGHT + below
         self.bands[_HEADINGS[row]] = Box(self.width / 2, top + height / 2, self.width, height)
@@ -95,7 +96,7 @@ class Bands:
         an order in which none cross there."""
         sides: dict[tuple[str, int], list[tuple[tuple[int, float], Edge]]] = defaultdict(list)
         for edge in self._edges:
-            for own, other in ((edge.from_, edge.to), (edge.to, edge.from_)) if self._span(edge) != 1 else ():
+            for own, other in ((edge.from_, edge.to), (edge.to, edge.from_)) if not self._is_straight(edge) else ():
                 here, there = self.boxes[own], self.boxes[other]
                 if self._span(edge):
                     side, order = -1 if self._row[own] <= _STAGE_ROW else 1, (2 * (there.x > here.x), -there.x)
@@ -119,7 +120,7 @@ class Bands:
             x = (start + end) / 2
             boxes = [self.boxes[node.id] for node in self._rows[row]]
             for box in boxes:
-                if abs(x - box.x) < (reach := box.width / 2 + _NARROW_GAP / 2):
+                if abs(x - box.x) < (reach := box.width / 2 + _STAGE_GAP / 2):
                     x = box.x + (reach if x > box.x else -reach)
             points += [(x, boxes[0].y - way * _HEIGHT / 2), (x, boxes[0].y + way * _HEIGHT / 2)]
         return points
@@ -130,4 +131,4 @@ def _width(node: Node) -> float:
 
 
 def _arc_height(span: int) -> float:
-    return 6.0 + 11 * span
+    return 12.0 + 11 * span

@@ -42,7 +42,7 @@ def legend_entry(symbol: str, meaning: str) -> str:
 
 
 def badge(content: str, colour: str) -> str:
-    return table([cell(text(content, 10, "white", bold=True), width=16)], bgcolor=colour, style="rounded")
+    return table([cell(text(content, 11, "white", bold=True), width=16)], bgcolor=colour, style="rounded")
 
 
 def swatch(fill: str, line: str) -> str:

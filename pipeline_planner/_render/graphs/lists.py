@@ -20,28 +20,35 @@ _UNDECIDED = "#b45309"
 
 
 def pass_catalogue(dot: graphviz.Digraph, graph: Graph) -> list[list[str]]:
-    """Draws the passes as a list for each component. Hundreds of passes with their edges would be a blot, so a
-    forbidden edge only colours its pass."""
+    """Draws the passes as a list for each component, in running order. Hundreds of passes with their edges would be
+    a blot, so a forbidden edge only colours its pass."""
     flagged = {edge.from_: edge for edge in sorted(graph.edges, key=lambda e: e.severity == "error") if edge.severity}
     passes = [node for node in graph.nodes if node.role == "pass"]
 
     def row(node: Node) -> str:
         edge = flagged.get(node.id)
         label = text(f"{node.label} → {edge.to}", 11, SEVERITIES[edge.severity or ""]) if edge else text(node.label, 11)
-        return cell(label, align="left")
+        return cell(text(f"{node.order or ''}  ", 10, FAINT_INK) + label, align="left")
 
     def box(group: str, members: list[Node]) -> str:
         heading = cell(text(group, 12, bold=True), align="left", bgcolor=ROLES["stage"].fill, cellpadding=4)
-        return cell(table([heading, *map(row, members)], border=1, color=FRAME))
+        rows = [heading]
+        for title, run in groupby(members, pipeline_heading):
+            rows += [cell(text(title, 10, ROLES["stage"].line), align="left"), *map(row, run)]
+        return cell(table(rows, border=1, color=FRAME))
 
     columns = [[box(g, list(ms)) for g, ms in groupby(column, lambda node: node.group)] for column in _columns(passes)]
-    _add_columns(dot, columns)
+    add_columns(dot, columns)
     return [[legend_entry(text("pass → area", 12, SEVERITIES["error"]), "its source has a forbidden include")]]
+
+
+def pipeline_heading(node: Node) -> str:
+    return f"in {node.pipeline}" if node.pipeline else "in no pipeline"
 
 
 def pipeline_columns(dot: graphviz.Digraph, graph: Graph) -> list[list[str]]:
     numbers = {node.id: number for number, node in enumerate(graph.nodes, 1)}
-    _add_columns(dot, [_step_rows(column, 0, numbers) for column in _columns(graph.nodes)])
+    add_columns(dot, [_step_rows(column, 0, numbers) for column in _columns(graph.nodes)])
     nest = legend_entry(swatch(_NEST_FILLS[0], ROLES["stage"].line), "runs on each op of this kind, or as a body")
     states = (
         ("runs", INK, "with these settings"),
@@ -59,10 +66,10 @@ def _columns(nodes: Sequence[Node]) -> list[Sequence[Node]]:
     return [nodes[start : start + height] for start in range(0, len(nodes), height)]
 
 
-def _add_columns(dot: graphviz.Digraph, columns: list[list[str]]) -> None:
+def add_columns(dot: graphviz.Digraph, columns: list[list[str]], row_height: int = _ROW_HEIGHT) -> None:
     """Nodes of one height, so that their tops align; cells of one table would be stretched instead."""
     labels = [table(rows, cellspacing=2) for rows in columns] or [text("no passes")]
-    points = max(_ROW_HEIGHT * (label.count("<tr>") + label.count(f"{_BREAK}<font")) for label in labels)
+    points = max(row_height * (label.count("<tr>") + label.count(f"{_BREAK}<font")) for label in labels)
     dot.attr(nodesep="0.1")
     for index, label in enumerate(labels):
         dot.node(f"column{index}", f"<{label}>", shape="plaintext", style="", labelloc="t", height=f"{points / 72:.2f}")

@@ -18,6 +18,13 @@ ROLES = {
     "other": Paint("#f8fafc", "#64748b", "component"),
     "pass": Paint("#ffffff", "#64748b", "pass"),
 }
+CHANGES = {
+    "left": Paint("#e9eef5", "#64748b", "was here"),
+    "arrived": Paint("#dbeafe", "#1d4ed8", "moves here"),
+    "added": Paint("#d1fae5", "#047857", "new"),
+    "removed": Paint("#fee2e2", "#b91c1c", "deleted"),
+    "changed": Paint("#fef3c7", "#b45309", "changed"),
+}
 SEVERITIES = {"error": "#dc2626", "warning": "#d97706"}
 INK, FAINT_INK, EDGE, FRAME, BAND = "#0f172a", "#556378", "#8b9ab0", "#cbd5e1", "#f6f8fb"
 

@@ -3,13 +3,13 @@
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from pipeline_planner._base.commands import command_line
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.components import Component, components
-from pipeline_planner._model.layering.areas import area_names, areas
+from pipeline_planner._model.layering.areas import area_names, areas, nearest_area
 from pipeline_planner._model.layering.dependencies import Use, grouped, uses
 from pipeline_planner._model.layering.tree_parts import TreePart, find_place
 from pipeline_planner._model.passes.index import pass_index
@@ -42,6 +42,9 @@ def component_graph(project: Project, focus: str | None) -> Graph:
     inside = place.components or {_component_of(project, place).name}
     shared = posixpath.commonpath(sorted(inside))
     area, area_nodes = area_names(project), _area_nodes(project, without=inside)
+    # Short labels, unless one of them would also be that of an area.
+    if {name.removeprefix(f"{shared}/") for name in inside} & {n.label for n in area_nodes.values() if n.components}:
+        shared = posixpath.dirname(shared)
     nodes = {
         component.name: Node(
             component.name,
@@ -50,6 +53,7 @@ def component_graph(project: Project, focus: str | None) -> Graph:
             group=place.name,
             passes=_pass_count(project, [component]),
             components=(component.name,),
+            area=area[component.name],
         )
         for component in components(project).all
         if component.name in inside
@@ -85,6 +89,7 @@ def target_graph(project: Project, focus: str | None) -> Graph:
                 _role(project, home),
                 group=place.name if place and is_focus else "",
                 components=(home,),
+                area=nearest_area(project, home),
                 location=Location(target.build_file, target.line),
             )
     deps = [use for use in uses(project) if use.source in nodes and use.target in nodes]
@@ -92,13 +97,17 @@ def target_graph(project: Project, focus: str | None) -> Graph:
         deps = [use for use in deps if nodes[use.source].group or nodes[use.target].group]
     edges = edges_of(grouped(deps, lambda use: (use.source, use.target)))
     touched = set(_touched(nodes.values(), edges))
-    shown = tuple(node for node in nodes.values() if not place or node.group or node in touched)
+    rank = {area.name: number for number, area in enumerate(areas(project))}
+    in_order = sorted(nodes.values(), key=lambda node: rank.get(node.area, len(rank)))
+    shown = tuple(node for node in in_order if not place or node.group or node in touched)
     title = f"Targets in and around {place.name}" if place else "Targets"
     return Graph("targets", title, place.name if place else None, shown, with_implied_marked(edges))
 
 
 def pass_graph(project: Project, focus: str | None) -> Graph:
-    """Builds the graph of passes and the other areas whose headers their sources include."""
+    """Builds the graph of passes, in running order, and the other areas whose headers their sources include."""
+    from pipeline_planner._render.graphs.running_order import in_running_order
+
     place = find_place(project, focus) if focus else None
     passes = [p for p in pass_index(project).all if not place or place.holds(p.source or "", p.component.name)]
     if place and not passes:
@@ -109,9 +118,12 @@ def pass_graph(project: Project, focus: str | None) -> Graph:
         if use.source in includes and area.get(use.target_component) not in (None, area.get(use.source_component)):
             includes[use.source].append(use)
     nodes, edges = [], []
-    for found in passes:
-        home = found.component.name
-        nodes.append(Node(found.label, found.label, "pass", group=home, location=found.definition))
+    rank = {component: number for number, component in enumerate(area)}
+    passes.sort(key=lambda found: rank.get(found.component.name, len(rank)))
+    groups = [passes] if place else [list(group) for _, group in groupby(passes, lambda found: found.component)]
+    for found, pipeline, order in (each for group in groups for each in in_running_order(project, group)):
+        node = Node(found.label, found.label, "pass", group=found.component.name, location=found.definition)
+        nodes.append(replace(node, pipeline=pipeline, order=order))
         by_area = grouped(includes[found.source], lambda use: ("", area[use.target_component]))
         edges += [replace(edge, from_=found.label) for edge in edges_of(by_area)]
     nodes += _touched(_area_nodes(project).values(), edges)
@@ -125,14 +137,15 @@ def _area_nodes(project: Project, without: Iterable[str] = ()) -> dict[str, Node
     names = [area.name for area in areas(project)]
     for number, area in enumerate(areas(project), 1):
         members = [component for component in area.components if component.name not in left_out]
-        name = area.name if len(members) == len(area.components) else f"rest of {area.name}"
+        name = area.name if len(members) == len(area.components) else f"rest of {area.name.removeprefix('rest of ')}"
         nodes[area.name] = Node(
             name,
-            _ending(name, names) if area.role == "other" else name,
+            _ending(name, names) if area.role == "other" and not name.startswith("rest of ") else name,
             area.role,
             passes=_pass_count(project, members),
             stage=number if area.role == "stage" else None,
             components=tuple(component.name for component in members),
+            area=area.name,
         )
     return nodes
 
@@ -150,7 +163,7 @@ def _pass_count(project: Project, members: Iterable[Component]) -> int:
 
 
 def _role(project: Project, component: str) -> str:
-    name = area_names(project).get(component)
+    name = nearest_area(project, component)
     return next((area.role for area in areas(project) if area.name == name), "other")
 
 
