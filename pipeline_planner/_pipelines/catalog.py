@@ -168,7 +168,7 @@ class Catalog:
         for records in (read | self._project.facts_of(_read_upstream_passes, vendored)).values():
             for record in records:
                 factory = record.factory_name
-                passes.setdefault(factory, KnownPass(record.flag, factory, "upstream", _specs(record.options)))
+                passes.setdefault(factory, KnownPass(record.flag, factory, "upstream", option_specs(record.options)))
         return passes
 
 
@@ -206,7 +206,7 @@ def _known(found: Pass) -> KnownPass:
         flag=found.step_name,
         factory=found.factory,
         origin="tree",
-        options=_specs(found.options),
+        options=option_specs(found.options),
         anchor=found.anchor,
         is_generated=not found.hand_written and not found.constructor,
         namespace=found.namespace,
@@ -215,7 +215,7 @@ def _known(found: Pass) -> KnownPass:
     )
 
 
-def _specs(options: tuple[PassOption, ...]) -> tuple[OptionSpec, ...]:
+def option_specs(options: tuple[PassOption, ...]) -> tuple[OptionSpec, ...]:
     specs = []
     for option in options:
         choices = tuple((text, Enumerator(name)) for name, text in _CHOICE.findall(option.extra))

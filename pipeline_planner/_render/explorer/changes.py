@@ -8,10 +8,11 @@ from pipeline_planner._compare.comparison import Comparison
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline, flatten
-from pipeline_planner._pipelines.terms import describe_guard
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._render.documents.findings import finding_record
-from pipeline_planner._render.explorer.structure import Data, Files, graph_data
+from pipeline_planner._render.explorer.spelling import Spelling
+from pipeline_planner._render.explorer.structure import Data, Files, graph_data, inline_svg
+from pipeline_planner._render.graphs.change_view import change_graph
 from pipeline_planner._render.text.diff import notable_sections
 
 _CONTEXT_STEPS = 2
@@ -22,16 +23,18 @@ _Line = tuple[str, str, str]  # a step's name, its nests and its guard
 def changes_data(comparison: Comparison, title: str, plan: Plan | None, files: Files) -> Data:
     findings = comparison.findings()
     renamed = comparison.passes.renamed_flags
+    picture = change_graph(comparison, title)
     evaluations = (
         (change.pipeline, _lines(comparison.before, change.before), _lines(comparison.after, change.after))
         for change in sorted(comparison.pipelines, key=lambda change: change.pipeline.kind != "registered")
-        if change.steps
     )
     return {
         "title": title,
         "steps": plan.steps if plan else (),
         "warnings": plan.warnings if plan else (),
-        "sections": notable_sections(comparison),
+        "sections": [section for section in notable_sections(comparison) if section.items != picture.notes],
+        "aboutPipelines": picture.notes,
+        "picture": inline_svg(comparison.after, picture) if picture.nodes else "",
         "graphBefore": graph_data(comparison.before, files),
         "pipelines": [
             {"name": pipeline.name, "hunks": _hunks(old, new, renamed)} for pipeline, old, new in evaluations
@@ -42,10 +45,13 @@ def changes_data(comparison: Comparison, title: str, plan: Plan | None, files: F
 
 
 def _lines(project: Project, pipeline: Pipeline | None) -> list[_Line]:
-    placed = flatten(pipelines(project).symbolic(pipeline).steps) if pipeline else ()
+    if pipeline is None:
+        return []
+    evaluation = pipelines(project).symbolic(pipeline)
+    spelling = Spelling(evaluation.settings)
     return [
-        (step.name, " / ".join(" | ".join(ops) for ops in nests), describe_guard(step.guard))
-        for step, nests, _ in placed
+        (step.name, " / ".join(" | ".join(ops) for ops in nests), spelling.guard(step.guard))
+        for step, nests, _ in flatten(evaluation.steps)
     ]
 
 

@@ -22,7 +22,20 @@ from pipeline_planner._render.explorer.structure import Files, graph_data, passe
 from pipeline_planner._render.text.suggestions import gain_text
 from pipeline_planner._rules.baseline import BaselinedCheck
 
-_SCRIPTS = ("model", "dom", "terms", "graph", "pipelines", "passes", "findings", "changes", "main")
+_SCRIPTS = (
+    "model",
+    "dom",
+    "terms",
+    "places",
+    "graph",
+    "lane",
+    "pipelines",
+    "passes",
+    "search",
+    "findings",
+    "changes",
+    "main",
+)
 
 
 class ChangeView(NamedTuple):

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Evaluation, PipelineStep, Setting, flatten
-from pipeline_planner._pipelines.terms import Apply, Enumerator, Term, describe, refs, to_data, without
+from pipeline_planner._pipelines.terms import Apply, Enumerator, Term, refs, to_data, without
+from pipeline_planner._render.explorer.spelling import Choices, Spelling
 from pipeline_planner._render.explorer.structure import Data, Files
 
 
@@ -25,6 +26,10 @@ def term_data(term: Term) -> object:
     )
 
 
+def _choices_data(choices: Choices) -> list[tuple[str, object]]:
+    return [(spelled, term_data(value)) for spelled, value in choices]
+
+
 class _Tables:
     def __init__(self, project: Project, files: Files) -> None:
         self.steps: list[Data] = []
@@ -40,32 +45,38 @@ class _Tables:
         return {
             "name": pipeline.name,
             "kind": pipeline.kind,
+            "builder": pipeline.builder,
             "description": pipeline.description,
             "at": self._files.at(*pipeline.location),
             "anchor": evaluation.anchor,
-            "steps": self._steps(evaluation.steps, True),
+            "steps": self._steps(evaluation.steps, True, Spelling(evaluation.settings)),
             "settings": [self._setting(setting, setting.ref in guarding) for setting in evaluation.settings],
         }
 
-    def _steps(self, steps: Iterable[PipelineStep], granted: Term) -> list[int]:
-        return [self._numbered(self.steps, self._step(step, granted)) for step in steps]
+    def _steps(self, steps: Iterable[PipelineStep], granted: Term, spelling: Spelling) -> list[int]:
+        return [self._numbered(self.steps, self._step(step, granted, spelling)) for step in steps]
 
-    def _step(self, step: PipelineStep, granted: Term) -> Data:
+    def _step(self, step: PipelineStep, granted: Term, spelling: Spelling) -> Data:
         guard = without(step.guard, granted)
         key = (step.kind, step.name, step.factory, step.location)
         if key not in self._behind:
             self._behind[key] = [pipeline.name for pipeline in self._index.behind(step)]
         optional = {
-            "guard": guard is not True and {"text": describe(guard), "term": term_data(guard)},
+            "guard": guard is not True and {"text": spelling.guard(guard), "term": term_data(guard)},
             "ops": step.ops,
             "repeats": step.repeats,
             "options": [
-                {"name": option.name or option.field, "text": describe(option.value), "term": term_data(option.value)}
+                {
+                    "name": option.name or option.field,
+                    "text": spelling.value(option.value, option.choices),
+                    "term": term_data(option.value),
+                    "choices": _choices_data(option.choices),
+                }
                 for option in step.options
                 if option.is_changed
             ],
             "behind": self._behind[key],
-            "steps": self._steps(step.children, step.guard),
+            "steps": self._steps(step.children, step.guard, spelling),
         }
         required = {"kind": step.kind, "name": step.name, "at": self._files.at(*step.location)}
         return required | {name: value for name, value in optional.items() if value}
@@ -74,9 +85,10 @@ class _Tables:
         entry = {
             "kind": setting.ref.kind,
             "name": setting.ref.name,
+            "variable": setting.variable,
             "type": setting.type,
             "default": term_data(setting.default),
-            "choices": [(spelled, term_data(value)) for spelled, value in setting.choices],
+            "choices": _choices_data(setting.choices),
             "description": setting.description,
             "guards": is_guarding,
         }

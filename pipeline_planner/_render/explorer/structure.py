@@ -13,10 +13,13 @@ from pipeline_planner._model.layering.dependencies import Use, grouped, uses
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.passes.named_ops import ops_named_by
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.catalog import option_specs
 from pipeline_planner._pipelines.sites import call_sites
-from pipeline_planner._pipelines.terms import describe_guard
+from pipeline_planner._pipelines.textual import value_text
+from pipeline_planner._render.explorer.spelling import Spelling
 from pipeline_planner._render.graphs.dot import to_dot
 from pipeline_planner._render.graphs.drawing import draw
+from pipeline_planner._render.graphs.graph import Graph
 from pipeline_planner._render.graphs.views import overview
 
 Data = dict[str, Any]
@@ -39,16 +42,21 @@ def graph_data(project: Project, files: Files) -> Data:
     behind = grouped(
         uses(project), lambda use: (area.get(use.source_component, ""), area.get(use.target_component, ""))
     )
-    try:
-        picture = draw(to_dot(graph, with_caption=False), "svg").decode()
-    except InputError as error:
-        picture = ""
-        project.warn(Location(".", 1), f"the report has lists in place of the picture: {error}")
     edges = [
         {"from": e.from_, "to": e.to, "severity": e.severity, "uses": [_use(u, files) for u in behind[e.from_, e.to]]}
         for e in graph.edges
     ]
-    return {"svg": picture[picture.find("<svg") :], "nodes": graph.nodes, "edges": edges}
+    return {"svg": inline_svg(project, graph), "nodes": graph.nodes, "edges": edges}
+
+
+def inline_svg(project: Project, graph: Graph) -> str:
+    """Empty, with a warning, where nothing can be drawn."""
+    try:
+        picture = draw(to_dot(graph, with_caption=False), "svg").decode()
+    except InputError as error:
+        project.warn(Location(".", 1), f"the report has lists in place of the picture: {error}")
+        return ""
+    return picture[picture.find("<svg") :]
 
 
 def targets_data(project: Project, files: Files) -> list[Data]:
@@ -74,18 +82,33 @@ def _use(use: Use, files: Files) -> Data:
     return {"kind": use.kind, "at": files.at(use.path, use.line), "text": use.written, **verdict}
 
 
+def _options(found: Pass) -> list[Data]:
+    return [
+        {
+            "argument": option.argument,
+            "type": option.type,
+            "isList": option.is_list,
+            "choices": [spelled for spelled, _ in spec.choices],
+            "default": (spec.choices and option.default and value_text(spec.default, spec.choices)) or option.default,
+            "description": option.description,
+        }
+        for option, spec in zip(found.options, option_specs(found.options), strict=True)
+    ]
+
+
 def _pass(project: Project, found: Pass, files: Files) -> Data:
     return {
         "id": found.label,
         "step": found.step_name,
         "name": found.name,
+        "cppNames": [name for name in (*found.factories, found.class_name) if name],
         "component": found.component.name,
         "summary": found.summary,
         "description": found.description,
         "definition": files.at(*found.definition),
         "source": found.source and files.at(found.source),
         "runsOn": found.anchor,
-        "options": found.options,
+        "options": _options(found),
         "loads": found.dependent_dialects,
         "ops": ops_named_by(project, found),
         "tests": [files.at(test) for test in tests_running(project, found.flag)],
@@ -93,7 +116,7 @@ def _pass(project: Project, found: Pass, files: Files) -> Data:
             {
                 "at": files.at(*site.location),
                 "function": site.function.rpartition("::")[2],
-                "guard": describe_guard(site.guard),
+                "guard": Spelling(site.reads).guard(site.guard),
             }
             for site in call_sites(project, found)
         ],

@@ -3,21 +3,25 @@
 function changesView([side = "after"]) {
   const changes = DATA.changes;
   if (!changes) return notice("Changes", "This report describes one tree. Write it with BASE HEAD or --plan to compare two.");
-  const choice = (name) => h("a.filter", { href: address(["changes", name]), "aria-current": name === side && "page" }, name);
+  const sides = { before: changes.graphBefore, after: DATA.graph };
+  const shown = Object.hasOwn(sides, side) ? side : "after";
+  const choice = (name) => h("a.filter", { href: address(["changes", name]), "aria-current": name === shown && "page" }, name);
   const asIs = (items) => items;
   const differences = [
     section("Warnings", changes.warnings.map(sentence)),
     changes.sections.map(({ title, items }) => section(title, items.map(sentence))),
     section("New findings", changes.newFindings.map(findingCard), asIs),
     section("Fixed findings", changes.fixedFindings.map(fixedRow)),
+    section("Pipelines", changes.pipelines.map(pipelineDiff), (diffs) => [changes.aboutPipelines.map((text) => h("p", sentence(text))), diffs]),
     section("Includes and deps between areas", edgeChanges(changes.graphBefore, DATA.graph)),
-    section("Pipelines, before and after", changes.pipelines.map(pipelineDiff), asIs),
     section("Steps", changes.steps.map(({ what, why }) => [h("div", sentence(what)), h("div.faint", sentence(why))])),
   ].flat().filter(Boolean);
   return h("div.page", h("h1", changes.title),
-    h("nav.chips", { "aria-label": "Which graph" }, choice("before"), choice("after")),
-    h("div.canvas", picture(side === "before" ? changes.graphBefore : DATA.graph)),
-    differences.length ? differences : h("p.faint", "No pass, pipeline, dependency or finding changed."));
+    shown !== side && complaint(`The overview is shown before or after, not “${side}”.`),
+    changes.picture && h("div.picture.change", { role: "img", "aria-label": "What moves where" }, parsePicture(changes.picture)),
+    differences.length ? differences : h("p.faint", "No pass, pipeline, dependency or finding changed."),
+    sides.before.svg !== sides.after.svg && h("section", h("h2", "The overview"),
+      h("nav.chips", { "aria-label": "Which graph" }, choice("before"), choice("after")), picture(sides[shown])));
 }
 
 /** Without a link, since the line is that of the earlier tree. */
@@ -46,6 +50,6 @@ function pipelineDiff({ name, hunks }, index) {
   const row = ({ changed, before, after }) => h("tr", cell(before, changed && "removed"), cell(after, changed && "added"));
   return h("details.card", { open: index < 3 }, h("summary", h("code", name)),
     hunks.length ? h("table.diff", h("thead", h("tr", h("th", "Before"), h("th", "After"))), hunks.map((rows) => h("tbody", rows.map(row))))
-      : h("p.faint", "The same passes in the same order; only their options differ."),
+      : h("p.faint", "The same passes in the same order; only options or defaults differ."),
     h("p", "All of ", pipelineLink(name)));
 }

@@ -21,7 +21,7 @@ function address(parts, query = {}) {
 
 /** Keeps the address shareable without drawing the view again, which would lose the focus. */
 function noteAddress(parts, query) {
-  history.replaceState(null, "", address(parts, query));
+  history.replaceState(history.state, "", address(parts, query));
 }
 
 function counted(count, singular, plural = `${singular}s`) {
@@ -76,6 +76,20 @@ function section(title, items, wrap = (rows) => h("ul.rows", rows.map((row) => h
   return items.length > 0 && h("section", h("h2", title, h("span.count", String(items.length))), wrap(items));
 }
 
+/** Says what is wrong with the address or with a typed value. */
+function complaint(text) {
+  return h("p.callout.warning", { role: "alert" }, text);
+}
+
+function unknownKeys(query, known) {
+  return [...query.keys()].filter((key) => !known.includes(key)).map((key) => complaint(`“${key}” in the address means nothing here, and is ignored.`));
+}
+
+function commandLine(words) {
+  const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
+  return ["planner", ...words].map(quoted).join(" ");
+}
+
 function command(text) {
   const code = h("code", text);
   async function copy({ target }) {
@@ -87,7 +101,8 @@ function command(text) {
       target.textContent = "Selected";
     }
   }
-  return h("div.command", code, h("button", { onclick: copy }, "Copy"));
+  const writes = /\s--(fix|apply)(\s|$)/.test(text) && h("span.badge.warning", { title: "It changes your files without showing a plan first" }, "writes at once");
+  return h("div.command", code, writes, h("button", { onclick: copy }, "Copy"));
 }
 
 function notice(title, text) {

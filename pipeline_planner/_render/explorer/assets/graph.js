@@ -1,44 +1,59 @@
 // The component graph, and the panel that tells what is selected in it.
 
 const ROLE_NAMES = { stage: "Stage", driver: "Driver", backend: "Back end", dialect: "Shared dialect", library: "Shared library", other: "Component" };
+const [SMALLEST_SCALE, LARGEST_SCALE] = [0.92, 1.25];
 
 function graphView([from, to]) {
-  const area = DATA.graph.nodes.find((node) => node.id === from);
   const edge = findEdge(DATA.graph, from, to);
+  const area = to === undefined ? DATA.graph.nodes.find((node) => node.id === from) : undefined;
+  const wrong = from && !edge && !area && complaint(to ? `There is no edge from “${from}” to “${to}”.` : `No box is named “${from}”.`);
   const panel = edge ? edgePanel(edge) : area ? areaPanel(area) : overviewPanel();
   const stage = h("div.canvas", picture(DATA.graph, edge ?? area), legend(), matrix(DATA.graph, edge));
-  return h("div.split", stage, h("aside.panel", { "aria-live": "polite" }, panel));
+  return h("div.split", stage, h("aside.panel", wrong, panel));
 }
 
 function findEdge(graph, from, to) {
   return graph.edges.find((edge) => edge.from === from && edge.to === to);
 }
 
-function picture(graph, selected) {
-  if (!graph.svg) return h("p.faint", "Graphviz was not available when this report was written.");
-  const svg = new DOMParser().parseFromString(graph.svg, "image/svg+xml").documentElement;
-  svg.style.maxWidth = `${1.25 * parseFloat(svg.getAttribute("width"))}px`;
+/** A picture that scrolls sideways rather than shrink until its text cannot be read. */
+function parsePicture(text) {
+  const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  const width = parseFloat(svg.getAttribute("width"));
+  Object.assign(svg.style, { minWidth: `${SMALLEST_SCALE * width}px`, maxWidth: `${LARGEST_SCALE * width}px` });
   ["width", "height"].forEach((name) => svg.removeAttribute(name));
   svg.querySelectorAll("title, .graph > polygon").forEach((element) => element.remove());
+  return svg;
+}
+
+function picture(graph, selected) {
+  if (!graph.svg) return h("p.faint", "Graphviz was not available when this report was written.");
+  const svg = parsePicture(graph.svg);
   const isArea = graph.nodes.includes(selected);
+  const [boxes, arrows] = [[], []];
   for (const group of svg.querySelectorAll("g[id]")) {
     const [, kind, number] = group.id.match(/^([ne])(\d+)$/) ?? [];
     group.removeAttribute("id");
     if (!kind) continue;
     const thing = (kind === "n" ? graph.nodes : graph.edges)[number];
     const ends = kind === "n" ? [thing.id] : [thing.from, thing.to];
-    if (kind === "e") widenForPointer(group);
     group.classList.toggle("selected", thing === selected);
     group.classList.toggle("faded", kind === "e" && Boolean(selected) && thing !== selected && !(isArea && ends.includes(selected.id)));
-    wrapInLink(group, address(["graph", ...ends]), ends.join(" depends on "));
+    (kind === "n" ? boxes : arrows).push(wrapInLink(group, address(["graph", ...ends]), ends.join(" depends on ")));
   }
-  return svg;
+  // A click goes to what is on top, so nothing invisible may lie over a line, and no line over a badge.
+  const gravity = (link) => 2 * Boolean(link.querySelector(".error")) + Boolean(link.querySelector(".warning"));
+  arrows.sort((a, b) => gravity(a) - gravity(b));
+  const margins = arrows.map((link) => pointerLink(link, [marginOf(link.querySelector("path"))]));
+  const badges = arrows.filter(gravity).map((link) => pointerLink(link, [...link.querySelectorAll("text")].flatMap((text) => [text.previousElementSibling, text])));
+  svg.querySelector(".graph").append(...margins, ...boxes, ...arrows, ...badges);
+  return h("div.picture.overview", svg);
 }
 
-function widenForPointer(group) {
-  const target = group.querySelector("path").cloneNode();
-  target.setAttribute("class", "target");
-  group.append(target);
+function marginOf(line) {
+  const margin = line.cloneNode();
+  margin.setAttribute("class", "target");
+  return margin;
 }
 
 function wrapInLink(group, href, label) {
@@ -46,13 +61,25 @@ function wrapInLink(group, href, label) {
   title.textContent = label;
   link.setAttribute("href", href);
   link.setAttribute("aria-label", label);
-  group.replaceWith(link);
   link.append(title, group);
+  return link;
+}
+
+/** Puts parts of an arrow into a second link, which the keyboard and screen readers skip. */
+function pointerLink(link, parts) {
+  const [second, group] = [link.cloneNode(), link.lastChild.cloneNode()];
+  group.append(...parts);
+  second.append(link.firstChild.cloneNode(true), group);
+  second.removeAttribute("aria-label");
+  second.setAttribute("aria-hidden", true);
+  second.setAttribute("tabindex", -1);
+  for (const type of ["pointerenter", "pointerleave"]) second.addEventListener(type, () => link.classList.toggle("pointed", type === "pointerenter"));
+  return second;
 }
 
 function legend() {
   const entry = (kind, text) => h("span", h(`i.line.${kind}`), text);
-  return h("p.legend", entry("", "depends on"), entry("error", "forbidden"), entry("warning", "discouraged"),
+  return h("p.legend", h("span", h("i.order", "▶"), "runs before"), entry("", "depends on"), entry("error", "forbidden"), entry("warning", "discouraged"),
     h("span", "Arrows of drivers, and those that a longer path implies, are only in the table."));
 }
 
@@ -117,18 +144,23 @@ function areaPanel(area) {
 
 function edgePanel(edge) {
   const areaLink = (id) => h("a", { href: address(["graph", id]) }, id);
-  const rows = (kind) => edge.uses.filter((use) => use.kind === kind)
-    .sort((a, b) => !a.severity - !b.severity)
-    .map((use) => [h("div.spread", breakablePlace(use.at), use.severity && badge(use.severity)), h("code.faint", breakable(use.text))]);
-  const reasons = new Map(edge.uses.filter((use) => use.severity).map((use) => [use.reason, use.severity]));
+  const findingOn = ({ at: [file, line], text }) => DATA.findings.find((finding) =>
+    finding.rule === "layering" && finding.path === DATA.files[file] && finding.line === line && finding.subject === text);
+  const row = (use) => [h("div.spread", breakablePlace(use.at), use.severity && badge(use.severity, "accepted")), h("code.faint", breakable(use.text))];
+  const rows = (kind) => edge.uses.filter((use) => use.kind === kind && !findingOn(use)).sort((a, b) => !a.severity - !b.severity).map(row);
+  const findings = edge.uses.map(findingOn).filter(Boolean);
+  const reasons = new Map(edge.uses.filter((use) => use.severity && !findingOn(use)).map((use) => [use.reason, use.severity]));
   const back = findEdge(DATA.graph, edge.to, edge.from);
   return [
     backToOverview(),
     h("h1", areaLink(edge.from), " → ", areaLink(edge.to)),
+    section("Findings", findings.map(findingCard), (cards) => cards),
     [...reasons].map(([reason, severity]) => h(`p.callout.${severity}`, reason)),
-    back && edgeRow(back, `And the other way: ${back.from} → ${back.to}`),
-    section("Includes", rows("include")),
-    section("Build deps", rows("dep")),
+    section(findings.length ? "Other includes" : "Includes", rows("include")),
+    section(findings.length ? "Other build deps" : "Build deps", rows("dep")),
+    back && [h("h2", "The other way"), edgeRow(back)],
+    h("h2", "In a terminal"),
+    command(commandLine(["why", edge.from, edge.to])),
   ];
 }
 

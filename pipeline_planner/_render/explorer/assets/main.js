@@ -15,34 +15,33 @@ function currentRoute() {
   const [path, ...query] = location.hash.slice(2).split("?");
   const decoded = (part) => new URLSearchParams(`=${part}`).get("");
   const [name, ...parts] = path.split("/").filter(Boolean).map(decoded);
-  return { name: VIEWS.has(name) ? name : TABS[0][0], parts, query: new URLSearchParams(query.join("?")) };
+  const isKnown = VIEWS.has(name);
+  return { name: isKnown ? name : TABS[0][0], parts: isKnown ? parts : [], query: new URLSearchParams(query.join("?")), unknown: !isKnown && name };
 }
+
+let shownView;
 
 function drawRoute() {
-  const { name, parts, query } = currentRoute();
-  const focused = document.activeElement;
-  const scrolled = [".list", ".split > .canvas"].map((pane) => [pane, view.querySelector(pane)?.scrollTop ?? 0]);
+  const { name, parts, query, unknown } = currentRoute();
+  const [left, isFirst, isSameView] = [currentPlace(), !shownView, name === shownView];
+  const [isTyping, isFiltering] = [document.activeElement === search, isSameView && document.activeElement.matches(".filter")];
+  const earlier = enterEntry(left);
+  shownView = name;
   view.replaceChildren(VIEWS.get(name).draw(parts, query));
-  view.scrollTop = 0;
-  for (const [pane, top] of scrolled) view.querySelector(pane)?.scrollTo(0, top);
-  revealCurrentPipeline();
+  const heading = view.querySelector("h1");
+  heading.tabIndex = -1;
+  if (unknown) heading.after(complaint(`No view is named “${unknown}”.`));
   for (const tab of document.querySelectorAll("#tabs a")) tab.setAttribute("aria-current", tab.hash === address([name]) ? "page" : "false");
   document.title = `${parts.join(" → ") || VIEWS.get(name).title} · ${DATA.origin.name}`;
-  if (focused !== search) search.value = name === "passes" ? (query.get("q") ?? "") : "";
-  if (!focused.isConnected) restoreFocus(focused);
-}
-
-/** Not with scrollIntoView, which would also move the place from which Tab starts. */
-function revealCurrentPipeline() {
-  const list = view.querySelector(".list");
-  const offset = list && list.querySelector("[aria-current]").getBoundingClientRect().top - list.getBoundingClientRect().top;
-  if (offset < 0 || offset > list?.clientHeight - 40) list.scrollTop += offset - list.clientHeight / 2;
-}
-
-/** A link that was followed has been drawn anew, or is gone with its view. */
-function restoreFocus(lost) {
-  const twin = [...view.querySelectorAll("a[href]")].find((link) => link.getAttribute("href") === lost.getAttribute("href"));
-  (twin ?? view).focus({ preventScroll: true });
+  if (!isTyping || earlier) search.value = name === "passes" ? (query.get("q") ?? "") : "";
+  if (earlier || isFiltering) return restorePlace(earlier ?? left);
+  view.scrollTop = 0;
+  if (isSameView) scrollPanes(left, [".split > .list", ".split > .canvas", ".picture"]);
+  const start = view.querySelector(".start");
+  reveal(view.querySelector(".list"), view.querySelector(".list [aria-current]"));
+  reveal(view.querySelector(".picture"), view.querySelector(".node.selected, .edge.selected:has(text)") ?? view.querySelector(".selected"));
+  reveal(view.querySelector("aside"), start);
+  if (start || !(isFirst || isTyping)) (start ?? heading).focus({ preventScroll: true });
 }
 
 function onSearch() {
@@ -64,7 +63,8 @@ function onKey(event) {
     search.select();
   } else if (TABS[event.key - 1]) {
     location.hash = address([TABS[event.key - 1][0]]);
-    view.focus();
+  } else if (event.key === "Escape") {
+    view.querySelector("svg a[aria-label]:has(.selected)")?.focus();
   } else {
     return;
   }
@@ -80,7 +80,7 @@ const { commit, edited } = DATA.origin;
 document.getElementById("commit").textContent = commit.slice(0, 10) + (edited.length ? ` + ${counted(edited.length, "changed file")}` : "");
 document.getElementById("tabs").append(...TABS.map(([name, { title, count }], index) =>
   h("a", { href: address([name]), "aria-keyshortcuts": index + 1 }, title, count > 0 && h("span.count", String(count)))));
-document.getElementById("skip").addEventListener("click", () => (view.querySelector(".page a, svg a") ?? view).focus());
+document.getElementById("skip").addEventListener("click", () => view.querySelector("h1").focus());
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 systemDark.addEventListener("change", () => setDark(systemDark.matches));

@@ -12,6 +12,10 @@ function stepsOf(parent) {
   return (parent.steps ?? []).map((number) => DATA.pipelines.steps[number]);
 }
 
+function settingsOf(pipeline) {
+  return pipeline.settings.map((number) => DATA.pipelines.settings[number]);
+}
+
 /** Every step but the nests, in order; a pass comes before its body. */
 function flatSteps(parent) {
   return stepsOf(parent).flatMap((step) => (step.kind === "nest" ? flatSteps(step) : [step, ...flatSteps(step)]));

@@ -1,21 +1,17 @@
 // The list of passes, and the page of each.
 
 function passesView([id], query) {
-  if (id === undefined) return passList(query.get("q") ?? "");
+  if (id === undefined) return query.get("q")?.trim() ? searchResults(query.get("q")) : passList();
   return PASSES.has(id) ? passPage(PASSES.get(id)) : notice("No such pass", id);
 }
 
-function searchPasses(query) {
-  const text = (pass) => [pass.id, pass.name, pass.component, pass.summary, ...pass.options.map((option) => option.argument)].join(" ");
-  return DATA.passes.filter((pass) => matchesAll(text(pass), query));
+function passList() {
+  return h("div.page.index", h("h1", "Passes"), h("p.faint", `${DATA.passes.length} in all.`),
+    [...groupBy(DATA.passes, (pass) => pass.component)].map(([component, members]) => section(component, members.map(passRow))));
 }
 
-function passList(query) {
-  const found = searchPasses(query);
-  const row = (pass) => h("div.entry", h("div", passChip(pass.step)), h("span", pass.summary));
-  const summary = query ? `${found.length} of ${DATA.passes.length} match “${query}”.` : `${found.length} in all.`;
-  return h("div.page.index", h("h1", "Passes"), h("p.faint", { role: "status" }, summary),
-    [...groupBy(found, (pass) => pass.component)].map(([component, members]) => section(component, members.map(row))));
+function passRow(pass) {
+  return h("div.entry", h("div", passChip(pass.step)), h("span", pass.summary));
 }
 
 function passPage(pass) {
@@ -48,7 +44,7 @@ function passPage(pass) {
 }
 
 function optionRow(option) {
-  const type = `${option.is_list ? "list of " : ""}${option.type}${option.default && ` = ${option.default}`}`;
+  const type = `${option.isList ? "list of " : ""}${option.choices.join(" | ") || option.type}${option.default && `, by default ${option.default}`}`;
   return h("div.entry", h("div", h("code", option.argument), h("div.faint", type)), option.description);
 }
 

@@ -1,42 +1,72 @@
-// A pipeline as a lane of passes, with a switch for each setting that guards one.
+// The view of one pipeline: its lane, and a switch for each setting that it reads.
 
 const PIPELINE_KINDS = { registered: "Registered", runtime: "Built at run time", builder: "Builder functions" };
 const SETTING_KINDS = { option: "Pipeline options", flag: "Compiler flags", parameter: "Arguments in C++" };
 
-function pipelinesView([name], query) {
+/** `wanted` is the key of the switch to start at. */
+function pipelinesView([name, wanted], query) {
   if (!PIPELINES.size) return notice("Pipelines", "This tree has none that could be read.");
   const pipeline = name ? PIPELINES.get(name) : longestPipeline();
   if (!pipeline) return notice("No such pipeline", name);
-  const settings = pipeline.settings.map((number) => DATA.pipelines.settings[number]);
-  const given = new Map(query);
-  const lane = h("div.lane");
-  const tally = h("p.faint", { "aria-live": "polite" });
-  const invocation = h("div");
+  const settings = settingsOf(pipeline);
+  const [given, complaints] = readSettings(settings, query);
+  const under = (texts) => outcomes(pipeline, new Map(settings.map((setting) => [keyOf(setting), valueOf(setting, texts)])));
+  const [lane, byDefault] = [new Lane(pipeline), under(new Map())];
+  const [tally, invocation] = [h("div.tally"), h("div")];
+  const results = new Map(settings.map((setting) => [setting, h("div.effect", { "aria-live": "polite" })]));
 
   function draw() {
-    const values = new Map(settings.map((setting) => [keyOf(setting), valueOf(setting, given)]));
-    lane.replaceChildren(...laneRows(pipeline, values, true));
-    const [on, off, undecided] = ["on", "off", "undecided"].map((state) => lane.querySelectorAll(`.step.pass.${state}`).length);
-    tally.textContent = `On ${pipeline.anchor}: ${on} run, ${off} off${undecided ? `, ${undecided} known only at run time` : ""}.`;
+    const now = under(given);
+    const changes = effects(byDefault, now);
+    lane.show(now, changes);
+    const [on, off, undecided] = ["on", "off", "undecided"].map((state) => now.filter((o) => o.step.kind === "pass" && o.state === state).length);
+    tally.replaceChildren(h("p.faint", `On ${pipeline.anchor}: ${on} run, ${off} off${undecided ? `, ${undecided} known only at run time` : ""}.`),
+      ...lane.summary(now, changes));
+    for (const [setting, result] of results) {
+      const others = new Map(given);
+      const isSet = others.delete(keyOf(setting));
+      const summary = isSet ? lane.summary(now, effects(under(others), now)) : [];
+      result.replaceChildren(...(isSet && !summary.length ? [h("p.faint", "Changes nothing while the other switches are as they are.")] : summary));
+    }
     invocation.replaceChildren(command(pipelineCommand(pipeline, settings, given)));
   }
 
   function set(setting, text) {
-    if (text === defaultText(setting)) given.delete(keyOf(setting));
+    const expected = text !== defaultText(setting) && expectation(setting, text);
+    if (expected || text === defaultText(setting)) given.delete(keyOf(setting));
     else given.set(keyOf(setting), text);
     noteAddress(["pipelines", pipeline.name], given);
-    draw();
+    holdingStill(panel, results.get(setting), () => holdingStill(page, lane.topmost(page), draw));
+    if (expected) results.get(setting).append(wrongValue(setting, text, expected));
   }
 
+  const switches = (title, members) => section(title, members.map((setting) => [switchFor(setting, given, set, keyOf(setting) === wanted), results.get(setting)]));
+  const page = h("div.page", h("h1.code", pipeline.name), h("p", pipeline.description, " ", place(pipeline.at)), complaints,
+    wanted && !settings.map(keyOf).includes(wanted) && complaint(`This pipeline has no switch named “${wanted}”.`), tally, lane.element);
+  const panel = h("aside.panel",
+    Object.entries(SETTING_KINDS).map(([kind, title]) => switches(title, settings.filter((setting) => setting.guards && setting.kind === kind))),
+    switches("Handed on to passes", settings.filter((setting) => !setting.guards)),
+    !settings.length && h("p.faint", "This pipeline reads no flag or option."),
+    h("h2", "In a terminal"), invocation);
   draw();
-  const guarding = settings.filter((setting) => setting.guards);
-  const switches = Object.entries(SETTING_KINDS).map(([kind, title]) =>
-    section(title, guarding.filter((setting) => setting.kind === kind).map((setting) => switchFor(setting, given, set))));
-  return h("div.split.three",
-    pipelineList(pipeline),
-    h("div.page", h("h1.code", pipeline.name), h("p", pipeline.description, " ", place(pipeline.at)), tally, lane),
-    h("aside.panel", switches, !guarding.length && h("p.faint", "No flag or option guards a pass of this pipeline."),
-      h("h2", "In a terminal"), invocation));
+  return h("div.split.three", pipelineList(pipeline), page, panel);
+}
+
+/** The texts that the address gives to settings, by key; and a complaint about each that cannot be used. */
+function readSettings(settings, query) {
+  const [given, complaints] = [new Map(), unknownKeys(query, settings.map(keyOf))];
+  for (const setting of settings.filter((each) => query.has(keyOf(each)))) {
+    const text = query.getAll(keyOf(setting)).join(",");
+    const expected = expectation(setting, text);
+    const spelled = !expected && (setting.type === "bool" && !setting.choices.length ? String(parseValue(setting, text)) : text);
+    if (expected) complaints.push(wrongValue(setting, text, expected));
+    else if (spelled !== defaultText(setting)) given.set(keyOf(setting), spelled);
+  }
+  return [given, complaints];
+}
+
+function wrongValue(setting, text, expected) {
+  return complaint(`${keyOf(setting)} is ${expected}, not “${text}”. The lane shows its default.`);
 }
 
 function longestPipeline() {
@@ -71,7 +101,7 @@ function defaultText(setting) {
   return spellValue(setting, setting.type === "bool" ? truth(value) : value);
 }
 
-function switchFor(setting, given, set) {
+function switchFor(setting, given, set, isWanted) {
   const text = given.get(keyOf(setting)) ?? defaultText(setting);
   const choices = setting.type === "bool" ? ["true", "false"] : setting.choices.map(([spelled]) => spelled);
   let control;
@@ -84,35 +114,12 @@ function switchFor(setting, given, set) {
   } else {
     control = h("input", { type: "text", value: text, size: 8, oninput: () => set(setting, control.value) });
   }
+  control.classList.toggle("start", isWanted);
   return h("label.spread", { title: setting.description }, h("code", keyOf(setting)), control);
 }
 
-function laneRows(parent, values, parentRuns) {
-  return stepsOf(parent).map((step) => {
-    const runs = junction([parentRuns, step.guard ? truth(evaluate(step.guard.term, values)) : true], false);
-    const state = runs ? "on" : runs === false ? "off" : "undecided";
-    const inner = laneRows(step, values, runs);
-    if (step.kind === "nest") return h(`div.nest.${state}`, h("div.heading", step.ops?.join(" | ") || "any op", guardOf(step)), inner);
-    const what = step.kind === "pass" ? passChip(step.name) : h("span.chip.open", `${step.kind === "slot" ? "open slot" : "not understood"}: ${step.name}`);
-    const behind = step.behind && h("span.note", "runs ", step.behind.map((name, index) => [index > 0 && ", ", pipelineLink(name)]));
-    const mark = state !== "on" && h("span.state", state);
-    const row = h(`div.step.${step.kind}.${state}`, h("div.what", what, mark, optionsOf(step, values), guardOf(step), behind), briefPlace(step.at));
-    return inner.length ? h("div", row, h(`div.nest.${state}`, h("div.heading", "its body"), inner)) : row;
-  });
-}
-
-function guardOf(step) {
-  return [step.guard && h("span.guard", `if ${step.guard.text}`), step.repeats && h("span.guard", step.repeats)];
-}
-
-function optionsOf(step, values) {
-  const spelled = (option) => `${option.name}=${JSON.stringify(evaluate(option.term, values)) ?? option.text}`;
-  return step.options && h("span.note", step.options.map(spelled).join(" "));
-}
-
 function pipelineCommand(pipeline, settings, given) {
-  const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
   const assignments = settings.filter((setting) => given.has(keyOf(setting)))
     .flatMap((setting) => [setting.kind === "flag" ? "--set" : "--option", `${setting.name}=${given.get(keyOf(setting))}`]);
-  return ["planner", "pipeline", pipeline.name, ...assignments].map(quoted).join(" ");
+  return commandLine(["pipeline", pipeline.name, ...assignments]);
 }

@@ -79,14 +79,27 @@ function settingKey(kind, name) {
   return kind === "flag" && !/^[A-Z\d]+_[A-Z\d_]*$/.test(name) ? `--${name}` : name;
 }
 
-/** What the text of a switch means for its setting. */
+const BOOLEANS = new Map([["", true], ["true", true], ["1", true], ["false", false], ["0", false]]);
+
+/** What a setting takes, if `text` is not such a value. */
+function expectation(setting, text) {
+  const choices = setting.choices.map(([spelled]) => spelled);
+  const items = setting.type === "list" ? text.split(",").filter(Boolean) : [text];
+  if (choices.length) return items.every((item) => choices.includes(item)) ? undefined : `one of ${choices.join(", ")}`;
+  if (setting.type === "bool" && !BOOLEANS.has(text.toLowerCase())) return "true or false";
+  if (setting.type === "int" && !/^(-?(0|[1-9]\d*)|0x[\da-f]+)$/i.test(text)) return "a whole number";
+  if (setting.type === "float" && !/^-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text)) return "a number";
+  return undefined;
+}
+
+/** What a text that meets the `expectation` means for its setting. */
 function parseValue(setting, text) {
   const scalar = (item) => {
     const choice = setting.choices.find(([spelled]) => spelled === item);
     if (choice) return evaluate(choice[1]);
-    if (setting.type === "bool") return item === "true";
-    if (setting.type !== "int" && setting.type !== "float") return item;
-    return item === "" || Number.isNaN(Number(item)) ? undefined : Number(item);
+    if (setting.type === "bool") return BOOLEANS.get(item.toLowerCase());
+    const isNumber = ["int", "float"].includes(setting.type) || (typeof setting.default === "number" && /^\d+$/.test(item));
+    return isNumber ? Number(item) : item;
   };
   return setting.type === "list" ? text.split(",").filter(Boolean).map(scalar) : scalar(text);
 }
