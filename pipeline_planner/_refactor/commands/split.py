@@ -39,10 +39,17 @@ from pipeline_planner._refactor.steps.calls.schedule import (
 from pipeline_planner._refactor.steps.flags.renaming import rename_flags, require_free_flag, with_prefix
 from pipeline_planner._refactor.steps.passes.code import Destination
 from pipeline_planner._refactor.steps.passes.components import component_named, create_component, registration_name
-from pipeline_planner._refactor.steps.stages.code import Head, head_of, move_head
+from pipeline_planner._refactor.steps.stages.code import head_of, move_head
 from pipeline_planner._refactor.steps.stages.cut import Cut, cut_after, outer_entries
+from pipeline_planner._refactor.steps.stages.own_options import NewStage, give_own_options
 from pipeline_planner._refactor.steps.stages.phases import add_phase
-from pipeline_planner._refactor.steps.stages.wiring import call_before, callers_of, register, run_in_tests
+from pipeline_planner._refactor.steps.stages.wiring import (
+    call_before,
+    callers_of,
+    lift_new_calls,
+    register,
+    run_in_tests,
+)
 from pipeline_planner._refactor.steps.tests.lit_tests import add_test, tests_directory
 from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names
 from pipeline_planner._syntax.cpp.pass_calls.pasting import PastePoint
@@ -82,13 +89,15 @@ def split(project: Project, request: Split, trial: bool = False) -> Plan:
     registered = [each.name for each in head.registrations]
     to = Destination(component, new.namespace, new.tablegen, new.header)
     move_passes(draft, PassMove(passes, to, pipelines=registered))
-    add_phase(draft, callers.builders, name)
+    give_own_options(draft, head, NewStage(new, name, builder, [pipeline, *registered]), callers.builders)
+    lift_new_calls(draft, callers.builders, builder)
+    add_phase(draft, callers.builders, name, builder)
     flags = (*_options_in(draft, component), *registered)
     rename_flags(draft, {flag: with_prefix(flag, index.prefix(old), index.prefix(component)) for flag in flags})
     has_tests = any(path.startswith(f"{tests_directory(project, component)}/") for path in draft.changes().written)
     if is_registered and not has_tests:
         add_test(draft, component, "pipeline_tests", pipeline)
-    for task in _left_for_a_person(project, head, old, component):
+    for task in _left_for_a_person(project, component):
         draft.warn(f"left for you: {task}")
     plan = finish(draft, f"Split {component} off {old}", request.allow, trial)
     return replace(plan, effects=(*_whole_compiler(draft), *plan.effects))
@@ -216,9 +225,7 @@ def _whole_compiler(draft: Draft) -> Iterator[str]:
         yield f"The whole compiler runs the same passes in the same order{', apart from ' + others if others else ''}."
 
 
-def _left_for_a_person(project: Project, head: Head, old: Component, new: Component) -> Iterator[str]:
+def _left_for_a_person(project: Project, new: Component) -> Iterator[str]:
     yield from project.profile.table(Lifecycle).after_split
     if not stage_of(project, new.directory):
         yield "name the new stage in planner.toml, with the layer rules that it should keep to"
-    if len(head.parameters) > 1:
-        yield f"give the new stage options of its own; for now it takes those of {old}"

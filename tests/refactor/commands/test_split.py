@@ -85,8 +85,9 @@ def test_also_adds_a_pass_and_keep_leaves_one_behind_the_cut():
 
 
 def test_a_pass_that_the_old_stage_still_calls_cannot_come_along_into_a_cycle():
+    base = sample_with(DISPATCH, ("= fuseTransposes;", "= fuseTransposes && clCloneProducers;"))
     with pytest.raises(Refusal, match="makes a cycle") as refused:
-        after_split(DISPATCH_PIPELINE, "FormDispatchRegions", also=("CloneProducersIntoDispatchRegions",))
+        after_split(DISPATCH_PIPELINE, "FormDispatchRegions", base, also=("CloneProducersIntoDispatchRegions",))
     assert refused.value.ways_forward == (Split(DISPATCH_PIPELINE, "FormDispatchRegions", "EarlyWork"),)
 
 

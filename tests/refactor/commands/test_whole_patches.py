@@ -990,14 +990,14 @@ def test_split():
  #include "mlir/Pass/Pass.h"
 
 @@
+                                                             globalOptions);
+   }
 
-   DispatchCreation::TransformOptions dispatchOptions;
-   dispatchOptions.aggressiveFusion = clOptLevel >= 2;
 +  Preparation::buildPreparationPassPipeline(passManager);
 +
+   DispatchCreation::TransformOptions dispatchOptions;
+   dispatchOptions.aggressiveFusion = clOptLevel >= 2;
    DispatchCreation::buildDispatchCreationPassPipeline(passManager,
-                                                       dispatchOptions);
-
 === Preparation/BUILD.bazel (new)
 +load("//build_tools/bazel:build_defs.oss.bzl", "iree_compiler_cc_library", "iree_gentbl_cc_library")
 +

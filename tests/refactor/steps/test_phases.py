@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from inline_snapshot import snapshot
 
 from tests.refactor.patches import check_patch, plan_of
+from tests.refactor.planned import Planned
 from tests.sample_tree import sample_project
 from tests.trees import path
 
@@ -73,9 +76,9 @@ def test_the_new_phase_is_written_like_the_old_and_takes_what_ran_before_the_cut
  #include "llvm/Support/CommandLine.h"
  #include "mlir/Pass/Pass.h"
 @@
+                                                             globalOptions);
+   }
 
-   DispatchCreation::TransformOptions dispatchOptions;
-   dispatchOptions.aggressiveFusion = clOptLevel >= 2;
 +  if (resumeAfter < Step::EarlyWork) {
 +    note("EarlyWork begin");
 +    passManager.addPass(std::make_unique<VerifyOutlinedPass>());
@@ -86,6 +89,8 @@ def test_the_new_phase_is_written_like_the_old_and_takes_what_ran_before_the_cut
 +    return;
 +  }
 +
+   DispatchCreation::TransformOptions dispatchOptions;
+   dispatchOptions.aggressiveFusion = clOptLevel >= 2;
    // Regions come next.
    if (resumeAfter < Step::Regions) {
      note("Regions begin");
@@ -119,6 +124,20 @@ warning: left for you: name the new stage in planner.toml, with the layer rules 
 """),
         only=r"Pipelines/Pipelines|steps.md",
     )
+
+
+def test_options_that_are_filled_inside_the_phase_go_with_their_stage():
+    feed = (
+        "  DispatchCreation::TransformOptions dispatchOptions;\n  dispatchOptions.aggressiveFusion = clOptLevel >= 2;\n"
+    )
+    opening = PHASE.partition("    passManager.addPass")[0]
+    base = phased(feed + opening + "    passManager.addPass(std::make_unique<VerifyOutlinedPass>());\n", opening + feed)
+    driver = Planned(base, plan_of(base, REQUEST.replace("DropIdentityConverts", "FormDispatchRegions")))[DRIVER]
+    words = re.findall(r'"\w+ begin"|\w+Options[.;)]|finished', driver[driver.index("if (resumeAfter") :])
+    assert words[:10] == [
+        *('"EarlyWork begin"', "earlyWorkOptions;", "earlyWorkOptions.", "earlyWorkOptions)", "finished"),
+        *('"Regions begin"', "dispatchOptions;", "dispatchOptions)", "finished", "flowOptions;"),
+    ]
 
 
 def test_other_code_that_singles_out_the_old_phase_is_pointed_out():

@@ -180,6 +180,12 @@ def meaning_of(batch: EditBatch, feed: Feed, field: str) -> bytes:
 
 def copy_feed(batch: EditBatch, old: Feed, field: str, new: Feed, new_field: str) -> None:
     """Makes `new` set its field as `old` does."""
+    if statements := feed_statements(batch, old, field, new, new_field):
+        new.insert(batch, statements)
+
+
+def feed_statements(batch: EditBatch, old: Feed, field: str, new: Feed, new_field: str) -> bytes:
+    """The statements that set a field of `old`, rewritten to set one of `new`."""
 
     def spell(use: VariableUse) -> Edit | None:
         assert use.declaration
@@ -193,8 +199,7 @@ def copy_feed(batch: EditBatch, old: Feed, field: str, new: Feed, new_field: str
             raise old.refusal(use.node, f"{old.name}.{field} depends on {code}, which is not known beside {new.name}")
         return renaming(use.node, variable_at(batch, new.file, new.variable, struct, use.name))
 
-    if statements := old.statements(field, spell):
-        new.insert(batch, statements)
+    return old.statements(field, spell)
 
 
 def assignment(feed: Feed, field: str, value: bytes) -> bytes:

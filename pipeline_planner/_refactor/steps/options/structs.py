@@ -57,6 +57,8 @@ class Access(NamedTuple):
 def struct_named(batch: EditBatch, path: str, offset: int, spelled: str) -> Struct | None:
     project = batch.draft.project
     found = symbols(project).resolve(path, scope_at(outline(project, path).namespaces, offset), spelled)
+    # A name that a step wrote in full may still lack its include.
+    found = found or tuple(symbols(project).named(spelled) if spelled.startswith("::") else ())
     return next((Struct(s.qualified, s.path) for s in found if s.kind == "class" and not is_forward(s)), None)
 
 

@@ -28,7 +28,7 @@ from pipeline_planner._refactor.steps.passes.components import NewComponent
 from pipeline_planner._refactor.steps.stages.cut import Cut
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.parsed import Node
-from pipeline_planner._syntax.cpp.pass_calls.chains import ancestors, concatenated, span_of
+from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, ancestors, concatenated, span_of
 from pipeline_planner._syntax.cpp.pass_calls.cutting import tidied
 from pipeline_planner._syntax.cpp.pass_calls.variables import manager_parameter, parameters_of, uses_in, words_in
 from pipeline_planner._syntax.cpp.storage import holds_state
@@ -93,7 +93,7 @@ def _registrations(project: Project, cut: Cut, builders: Collection[str]) -> Ite
     for pipeline in pipelines(project).all:
         is_here = pipeline.kind == "registered" and pipeline.location.path == cut.file.path
         is_leaving = is_here and pipeline.builder.rpartition("::")[2] in builders
-        if is_leaving and (statement := registration_statement(cut, pipeline)):
+        if is_leaving and (statement := registration_statement(cut.file, pipeline)):
             data = cut.file.data
             yield (
                 pipeline,
@@ -101,8 +101,8 @@ def _registrations(project: Project, cut: Cut, builders: Collection[str]) -> Ite
             )
 
 
-def registration_statement(cut: Cut, pipeline: Pipeline) -> Node | None:
-    node = cut.file.root.descendant_for_byte_range(pipeline.offset, pipeline.offset + 1)
+def registration_statement(file: CallFile, pipeline: Pipeline) -> Node | None:
+    node = file.root.descendant_for_byte_range(pipeline.offset, pipeline.offset + 1)
     around = [node, *ancestors(node)] if node else []
     return next((outer for outer in around if outer.type in ("declaration", "expression_statement")), None)
 
@@ -166,10 +166,12 @@ def _share(draft: Draft, path: str, name: str) -> None:
         raise Refusal(RefusalKind.BINDING, reason, [f"{path}:{variable.line}"])
     named = Span(variable.span.start, variable.name_offset + len(name))
     without_static = [Edit(*static)] if static else []
-    opening, closing = namespace_lines(variable.scope)
-    declaration = opening + b"extern " + file.quote_edited(named, without_static) + b";\n" + closing
-    data = draft.text(header)
-    draft.edit(header, [insertion(guard_end(data) or len(data), declaration + b"\n")])
+    declaration, data = b"extern " + file.quote_edited(named, without_static) + b";\n", draft.text(header)
+    if blocks := [block for block in outline(draft.project, header).namespaces if block.scope == variable.scope]:
+        draft.edit(header, [insertion(blocks[-1].closing, declaration + b"\n")])
+    else:
+        opening, closing = namespace_lines(variable.scope)
+        draft.edit(header, [insertion(guard_end(data) or len(data), opening + declaration + closing + b"\n")])
     draft.edit(path, without_static)
     draft.step(
         f"Declare {name} in {draft.base.profile.short(header)}", "both stages read it, and it can exist only once"

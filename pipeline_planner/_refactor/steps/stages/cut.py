@@ -11,6 +11,7 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.steps.calls.builder_files import call_file, location_in, required_function
 from pipeline_planner._refactor.steps.calls.schedule import BuilderCall, CallLink, ScheduledStep, run_of
+from pipeline_planner._refactor.steps.options.parameters import remove_unread_parameters
 from pipeline_planner._syntax.cpp.parsed import Node, parts
 from pipeline_planner._syntax.cpp.pass_calls import layout
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
@@ -120,6 +121,8 @@ def _hoist(draft: Draft, cut: Cut, caller: CallLink, name: str) -> None:
         [*paste(file, PastePoint(statement, after=False), CopiedCalls(text)), *tidied(file.data, [Edit(*cut.head)])],
     )
     draft.step(f"Move the first part of {name} to its caller", "the cut is in the middle of that helper")
+    read = {use.name for statement in cut.statements for use in uses_in(statement) if use.is_parameter}
+    remove_unread_parameters(draft, file.path, read)
 
 
 def _substitutions(cut: Cut, arguments: Sequence[Node]) -> Iterator[Edit]:

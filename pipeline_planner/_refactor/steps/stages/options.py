@@ -36,7 +36,7 @@ def remove_unread_options(draft: Draft, settings: Iterable[Setting]) -> None:
                 draft.warn(f"{location}: {text}, which no longer decides {setting.ref.name}; see if it is still needed")
 
 
-def remove_if_unread(draft: Draft, struct: Struct, field: str) -> bool:
+def remove_if_unread(draft: Draft, struct: Struct, field: str, keep_for_tests: bool = True) -> bool:
     """Deletes a field and the assignments to it, unless code reads it or a test passes it. Says whether it is gone."""
     batch = EditBatch(draft)
     declaration = fields_of(batch, struct).get(field) if struct.path in draft else None
@@ -46,7 +46,7 @@ def remove_if_unread(draft: Draft, struct: Struct, field: str) -> bool:
         return False
     option = string_of(option_name(declaration) or declaration)
     unread = f"nothing reads the pipeline option {option or field} any more; it stays, since"
-    if tests := tests_passing(draft.project, option):
+    if keep_for_tests and (tests := tests_passing(draft.project, option)):
         draft.warn(f"{unread} {listed(map(draft.base.profile.short, tests))} may pass it")
         return False
     for file, statement in writes:

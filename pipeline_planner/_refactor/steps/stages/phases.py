@@ -22,6 +22,8 @@ from pipeline_planner._profiles.lifecycle import Lifecycle, Phases
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Origin
 from pipeline_planner._refactor.steps.calls.builder_files import call_file
+from pipeline_planner._refactor.steps.options.batch import EditBatch
+from pipeline_planner._refactor.steps.stages.wiring import above_old_options, old_calls
 from pipeline_planner._syntax.cpp.parsed import Node, parts, text_of
 from pipeline_planner._syntax.cpp.pass_calls import layout
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
@@ -43,18 +45,19 @@ class _Block(NamedTuple):
     phase: str
     entry: Node  # the `if` that skips it
     exit: Node  # the `if` that stops after it
-    before: list[Node]  # the statements before the old stage's call, of which the new stage's is the last
+    before: list[Node]  # the statements up to the new stage's call
     after: list[Node]
+    call: Node  # of the old stage
 
 
-def add_phase(draft: Draft, callers: Sequence[Origin], name: str) -> None:
-    """Splits the phase around each of these calls of the old builder. Warns instead if the driver has phases, and they
-    are not written as the profile says."""
+def add_phase(draft: Draft, callers: Sequence[Origin], name: str, builder: str) -> None:
+    """Splits the phase around each of these calls of the old builder, after that of the new `builder`. Warns instead if
+    the driver has phases, and they are not written as the profile says."""
     phases = draft.base.profile.table(Lifecycle).phases
     if not phases.enum or not files_mentioning(draft.base, phases.enum):
         return
     try:
-        blocks = list(_blocks(draft, phases, callers))
+        blocks = list(_blocks(draft, phases, callers, builder))
         if len({block.phase for block in blocks}) != 1:
             raise Refusal(RefusalKind.UNSUPPORTED, "the old stage does not run in exactly one phase")
         edits = _edits(draft, phases, blocks, name)
@@ -67,29 +70,26 @@ def add_phase(draft: Draft, callers: Sequence[Origin], name: str) -> None:
     draft.step(f"Add the phase {hyphenated(name)} before {hyphenated(old)}", "a compilation can stop or resume there")
 
 
-def _blocks(draft: Draft, phases: Phases, callers: Sequence[Origin]) -> Iterator[_Block]:
-    for origin in callers:
-        file = call_file(draft, origin.path)
-        for call in filter(None, (statement_at(file, at) for at in draft.text(file.path).offsets_of(origin))):
-            guards = ((outer, _phase_tested(phases, outer)) for outer in ancestors(call))
-            entry, phase = next(((outer, phase) for outer, phase in guards if phase), (call, ""))
-            if not phase:
-                continue
-            place, stop = draft.location(file.path, entry.start_byte), entry.next_named_sibling
-            if call.parent != entry.child_by_field_name("consequence") or entry.child_by_field_name("alternative"):
-                raise Refusal(RefusalKind.UNSUPPORTED, f"the phase at {place} does not always run the old stage")
-            if stop is None or _phase_tested(phases, stop) != phase:
-                raise Refusal(RefusalKind.UNSUPPORTED, f"no early exit follows the phase at {place}")
-            statements = parts(call.parent)
-            before, after = statements[: statements.index(call)], statements[statements.index(call) + 1 :]
-            is_on_own_lines = all(starts_line(file.data, node.start_byte) for node in (entry, *statements, stop))
-            if layout.has_directive(file.data, entry.start_byte, stop.end_byte) or not is_on_own_lines:
-                raise Refusal(
-                    RefusalKind.UNSUPPORTED, f"the phase at {place} has an `#if`, or a line with two statements"
-                )
-            if shared := [use.name for node in (call, *after) for use in uses_in(node) if use.declaration in before]:
-                raise Refusal(RefusalKind.UNSUPPORTED, f"both halves of the phase at {place} would need {shared[0]}")
-            yield _Block(file, phase, entry, stop, before, after)
+def _blocks(draft: Draft, phases: Phases, callers: Sequence[Origin], builder: str) -> Iterator[_Block]:
+    for file, call in old_calls(EditBatch(draft), callers):
+        guards = ((outer, _phase_tested(phases, outer)) for outer in ancestors(call))
+        entry, phase = next(((outer, phase) for outer, phase in guards if phase), (call, ""))
+        if not phase:
+            continue
+        place, stop = draft.location(file.path, entry.start_byte), entry.next_named_sibling
+        if call.parent != entry.child_by_field_name("consequence") or entry.child_by_field_name("alternative"):
+            raise Refusal(RefusalKind.UNSUPPORTED, f"the phase at {place} does not always run the old stage")
+        if stop is None or _phase_tested(phases, stop) != phase:
+            raise Refusal(RefusalKind.UNSUPPORTED, f"no early exit follows the phase at {place}")
+        statements = parts(call.parent)
+        cut = max(at for at, node in enumerate(statements[: statements.index(call)], 1) if builder in text_of(node))
+        before, after = statements[:cut], statements[cut:]
+        is_on_own_lines = all(starts_line(file.data, node.start_byte) for node in (entry, *statements, stop))
+        if layout.has_directive(file.data, entry.start_byte, stop.end_byte) or not is_on_own_lines:
+            raise Refusal(RefusalKind.UNSUPPORTED, f"the phase at {place} has an `#if`, or a line with two statements")
+        if shared := [use.name for node in after for use in uses_in(node) if use.declaration in before]:
+            raise Refusal(RefusalKind.UNSUPPORTED, f"both halves of the phase at {place} would need {shared[0]}")
+        yield _Block(file, phase, entry, stop, before, after, call)
 
 
 def _edits(draft: Draft, phases: Phases, blocks: Sequence[_Block], name: str) -> dict[str, list[Edit]]:
@@ -119,7 +119,7 @@ def _edits(draft: Draft, phases: Phases, blocks: Sequence[_Block], name: str) ->
 
 
 def _split(phases: Phases, block: _Block, name: str) -> list[Edit]:
-    """The statements that mark the phase are copied, and the others before the old stage's call are moved."""
+    """The statements that mark the phase are copied, and the others up to the new stage's call are moved."""
     file, data = block.file, block.file.data
 
     def is_marker(statement: Node) -> bool:
@@ -142,7 +142,7 @@ def _split(phases: Phases, block: _Block, name: str) -> list[Edit]:
         indentation(data, block.entry.start_byte) + file.quote(Span(closing, line_end(data, closing))),
         renamed(block.exit, lines(block.exit)),
     ]
-    place = comment_above(data, block.entry.start_byte)
+    place = above_old_options(file, block.entry, block.call, [parts(block.entry)[0], *statements, block.exit])
     deletions = [
         Edit(span.start, line_start(data, len(data) - len(data[span.end :].lstrip()))) for span in moving.values()
     ]
