@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
-from cyclopts import Parameter, validators
+from cyclopts import Group, Parameter, validators
 
 from pipeline_planner._cli.options import Flags, PipelineOptions
 from pipeline_planner._experiments.opt_tool import OptTool
@@ -14,17 +14,23 @@ from pipeline_planner._render.text.terminal import emit, warning_text
 Seconds = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=10**6))]
 
 
+TRYING = Group("Running the opt tool", sort_key=3)
+
+
+def _running(help: str) -> Parameter:
+    return Parameter(help=help, group=TRYING)
+
+
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class OptOptions:
-    opt: Annotated[str, Parameter(help="The opt tool to run, by its name or path.")] = "iree-opt"
+    opt: Annotated[str, _running("The opt tool to run, by its name or path.")] = "iree-opt"
     opt_arg: Annotated[
-        tuple[str, ...],
-        Parameter(help="One more argument for the tool, such as `--opt-arg=--split-input-file`.", show_default=False),
+        tuple[str, ...], _running("One more argument for the tool, such as `--opt-arg=--split-input-file`.")
     ] = ()
-    flags: Flags = ()
-    options: PipelineOptions = ()
-    timeout: Annotated[Seconds, Parameter(help="Seconds that one run of the tool may take.")] = OptTool.timeout
+    flags: Annotated[Flags, Parameter(group=TRYING)] = ()
+    options: Annotated[PipelineOptions, Parameter(group=TRYING)] = ()
+    timeout: Annotated[Seconds, _running("Seconds that one run of the tool may take.")] = OptTool.timeout
 
     @property
     def tool(self) -> OptTool:

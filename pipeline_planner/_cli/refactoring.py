@@ -11,14 +11,19 @@ from pipeline_planner._base.commands import command_line
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.files import replace_file
 from pipeline_planner._base.naming import counted
+from pipeline_planner._cli.opt_options import OPT, TRYING, OptOptions, print_tool_warnings
 from pipeline_planner._cli.options import TextOrJson, WorkingTree
 from pipeline_planner._edits.patch import git_patch
+from pipeline_planner._experiments.trying import Experiment, try_plan
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.settings import assignments
+from pipeline_planner._refactor.engine.affected_tests import command_for_tests
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import save_plan
 from pipeline_planner._refactor.engine.stored_form import as_git_stores
 from pipeline_planner._render.documents.encoding import to_json
 from pipeline_planner._render.documents.plan import plan_document
+from pipeline_planner._render.text.experiments import trials_text
 from pipeline_planner._render.text.plan import plan_text
 from pipeline_planner._render.text.terminal import emit
 from pipeline_planner._render.text.verification import verification_text
@@ -68,14 +73,26 @@ class VerifyOptions:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class RefactoringOptions(VerifyOptions):
+class RefactoringOptions(VerifyOptions, OptOptions):
     apply: Annotated[bool, _output("Change the work tree. `planner undo` takes that back.")] = False
     patch: Annotated[Path | None, _output("Write a patch for `git apply`.")] = None
     plan: Annotated[Path | None, _output("Write the plan for `planner apply` and `planner verify`.")] = None
     series: Annotated[Path | None, _output("Write commits for `git am`, one for each refactoring.")] = None
     no_diff: Annotated[bool, _output("Print the plan without its diff.")] = False
     verify: Annotated[bool, _verifying("Check the plan with your toolchain. One that fails is not applied.")] = False
+    try_: Annotated[
+        bool,
+        Parameter(name="--try", group=TRYING, help="Run the old and the new order, as `planner try` does."),
+    ] = False
+    try_input: Annotated[
+        tuple[Path, ...],
+        Parameter(group=TRYING, help="An MLIR file for --try. By default, the lit tests of the changed pipelines."),
+    ] = ()
     format: TextOrJson = "text"
+
+    def experiment(self, project: Project, plan: Plan) -> Experiment:
+        flags, options = assignments(self.flags), assignments(self.options)
+        return try_plan(project, plan, self.tool, self.try_input, (), flags, options)
 
 
 VERIFYING = VerifyOptions()
@@ -100,28 +117,37 @@ def deliver(options: RefactoringOptions, project: Project, plan: Plan) -> int:
     if as_text:
         emit(plan_text(plan, diff=not options.no_diff))
     verification = options.run(project, plan) if options.verify else None
+    experiment = options.experiment(project, plan) if options.try_ else None
+    print_tool_warnings(experiment.warnings if experiment else ())
     failed = verification is not None and verification.failed
+    tests = ""
     if applied := options.apply and not failed and bool(plan.changes):
+        tests = command_for_tests(project, plan, options.build_dir)
         apply_changes(root, plan.changes, plan.title)
 
     if not as_text:
-        emit(to_json(plan_document(for_git, verification, applied)))
+        emit(to_json(plan_document(for_git, verification, applied, experiment, tests)))
     else:
         if verification:
             emit(f"\n{verification_text(verification)}")
-        emit("\n".join(["", *written, _outcome(plan, applied, failed)]))
+        if experiment:
+            emit(f"\n{trials_text(experiment)}")
+        emit("\n".join(["", *written, applied_text(plan, tests) if applied else _outcome(plan, failed)]))
     return EXIT_VERIFICATION_FAILED if failed else 0
 
 
-def applied_text(plan: Plan) -> str:
-    return f"Changed {counted(len(plan.changes), 'file')}; nothing is staged. `{command_line('undo')}` takes this back."
+def applied_text(plan: Plan, test_command: str) -> str:
+    changed = f"Changed {counted(len(plan.changes), 'file')}; nothing is staged."
+    return f"{changed} `{command_line('undo')}` takes this back.\nTo run the tests that it affects:\n  {test_command}"
 
 
 def _check_usage(options: RefactoringOptions) -> None:
     if options.verify:
         options.required_build_dir()
-    elif options.build_dir or options.tblgen or options.thorough or options.jobs:
+    elif options.tblgen or options.thorough or options.jobs or (options.build_dir and not options.apply):
         raise InputError("--build-dir, --tblgen, --thorough and --jobs go with --verify")
+    if not options.try_ and (options.try_input or options.tool != OPT.tool or options.flags or options.options):
+        raise InputError("--try-input, --opt, --opt-arg, --set, --option and --timeout go with --try")
 
 
 def _write_files(options: RefactoringOptions, project: Project, plan: Plan, for_git: Plan) -> list[str]:
@@ -140,9 +166,7 @@ def _write_files(options: RefactoringOptions, project: Project, plan: Plan, for_
     return notes
 
 
-def _outcome(plan: Plan, applied: bool, failed: bool) -> str:
-    if applied:
-        return applied_text(plan)
+def _outcome(plan: Plan, failed: bool) -> str:
     if failed:
         return "The plan failed to verify; the work tree is unchanged."
     return "The work tree is unchanged; --apply changes it." if plan.changes else "There is nothing to change."

@@ -1,7 +1,8 @@
 """Fits a pipeline to the binary that will run it, which may have been built from another revision."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
@@ -10,7 +11,7 @@ from pipeline_planner._experiments.opt_tool import OptTool
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import is_compiler_flag
-from pipeline_planner._pipelines.schedule import Schedule
+from pipeline_planner._pipelines.schedule import Schedule, ScheduledPass
 
 _NAMES_SHOWN = 5
 
@@ -20,11 +21,14 @@ class Fitted(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def fitted(schedule: Schedule, tool: OptTool) -> Fitted:
-    """The schedule without the passes and options that the tool does not know."""
+def fitted(schedule: Schedule, tool: OptTool, pipelines: Collection[str] = ()) -> Fitted:
+    """The schedule without the passes and options that the tool does not know. `pipelines` stay as they are."""
     known = tool.vocabulary.passes
     passes, unknown_passes, unknown_options = [], set(), set()
     for entry in schedule.passes:
+        if entry.flag in pipelines:
+            passes.append(entry)
+            continue
         if entry.flag not in known:
             unknown_passes.add(entry.flag)
             continue
@@ -37,6 +41,15 @@ def fitted(schedule: Schedule, tool: OptTool) -> Fitted:
         if names
     )
     return Fitted(schedule.with_passes(passes), tuple(warnings))
+
+
+def changed_and_unknown(old: Sequence[ScheduledPass], new: Sequence[ScheduledPass], tool: OptTool) -> list[str]:
+    """The passes that a plan adds, removes or moves and that the tool lacks. Leaving one out would hide the very change
+    that is on trial."""
+    before, after = ([entry._replace(added_at=None) for entry in side] for side in (old, new))
+    edits = (edit for edit in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if edit[0] != "equal")
+    changed = {entry.flag for _, i, j, k, m in edits for entry in (*before[i:j], *after[k:m])}
+    return sorted(changed - tool.vocabulary.passes.keys())
 
 
 def mismatches(project: Project, schedule: Schedule, tool: OptTool, renamed: Mapping[str, str]) -> list[str]:

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.progress import progress
 from pipeline_planner._experiments.comparing import Trial, compare_outputs
-from pipeline_planner._experiments.fitting import fitted, mismatches, with_flags
+from pipeline_planner._experiments.fitting import changed_and_unknown, fitted, mismatches, with_flags
+from pipeline_planner._experiments.lit_trials import LitTrial, try_lit_tests
 from pipeline_planner._experiments.opt_tool import OptTool, require_inputs
 from pipeline_planner._experiments.orders import Side, orders
 from pipeline_planner._model.project import Project
-from pipeline_planner._pipelines.schedule import Schedule
 from pipeline_planner._profiles.experiments import Experiments
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import require_fresh
@@ -26,6 +25,7 @@ class Experiment:
     new_pipeline: str
     trials: tuple[Trial, ...]
     warnings: tuple[str, ...]
+    tests: tuple[LitTrial, ...] = ()  # when no input is named
 
 
 def try_plan(
@@ -38,19 +38,25 @@ def try_plan(
     options: Mapping[str, str],
 ) -> Experiment:
     """Runs the old and the new pass order on each input and compares the results. `flags` are named as before the plan.
-    The tool may have been built before it or after."""
+    The tool may have been built before it or after. With no input, it runs the lit tests of the changed pipelines."""
     require_inputs(sources)
     require_fresh(project, plan)
     known = tool.vocabulary.flags | tool.vocabulary.passes.keys()
     renamed = plan.renamed_flags
     forward = {was: now for was, now in renamed.items() if was not in known and now in known}
     back = {now: was for was, now in renamed.items() if was not in forward}
-    old, new = orders(
+    sides = (
         Side(project, flags, options, forward),
         Side(project.with_changes(plan.changes), _renamed(flags, renamed), options, back),
-        names,
     )
-    _require_changed_passes(old.schedule, new.schedule, tool)
+    if not sources:
+        if names or options:
+            raise InputError("--pipeline and --option go with inputs; a lit test names its own")
+        changed, tests = try_lit_tests(plan, *sides, with_flags(project, tool, _renamed(flags, forward)))
+        return Experiment(plan.title, tuple(changed), "", "", (), (), tuple(tests))
+    old, new = orders(*sides, names)
+    if unknown := changed_and_unknown(old.schedule.passes, new.schedule.passes, tool):
+        raise InputError(f"the plan changes where {unknown[0]} runs, and {tool.program} does not have that pass")
     tool = with_flags(project, tool, _renamed(flags, forward))
     before, after = fitted(old.schedule, tool), fitted(new.schedule, tool)
     warnings = [*mismatches(project, old.schedule, tool, forward), *before.warnings]
@@ -81,13 +87,3 @@ def try_plan(
 
 def _renamed(flags: Mapping[str, str], names: Mapping[str, str]) -> dict[str, str]:
     return {names.get(name, name): value for name, value in flags.items()}
-
-
-def _require_changed_passes(old: Schedule, new: Schedule, tool: OptTool) -> None:
-    """Requires the tool to have every pass that the plan changes. Leaving out a pass that the plan adds, removes or
-    moves would hide the very change that is on trial."""
-    before, after = ([entry._replace(added_at=None) for entry in side.passes] for side in (old, new))
-    edits = (edit for edit in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if edit[0] != "equal")
-    changed = {entry.flag for _, i, j, k, m in edits for entry in (*before[i:j], *after[k:m])}
-    if unknown := sorted(changed - tool.vocabulary.passes.keys()):
-        raise InputError(f"the plan changes where {unknown[0]} runs, and {tool.program} does not have that pass")

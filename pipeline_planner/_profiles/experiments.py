@@ -18,3 +18,6 @@ class Experiments:
     # Words in the names of ops that have results and may yet touch memory, so that their place matters.
     effect_words: tuple[str, ...] = ("alloc", "atomic", "await", "call", "invoke", "store", "write")
     read_words: tuple[str, ...] = ("load", "read")
+    # What an applied plan ends with. `{tests}` is a regular expression for the ends of the tests' paths.
+    test_command: str = "cmake --build {build} && lit --verbose {build}/test --filter {tests}"
+    build_dir: str = "build"  # for `{build}`, unless --build-dir is given

@@ -179,3 +179,31 @@ def test_each_commit_of_a_series_compiles_and_moving_helpers_mends_the_layering(
     assert "DispatchCreation/test/fold_extends_into_matmul.mlir" in passed
     # Each helper stood behind one forbidden include and its dep.
     assert errors(sample).count("layering") == before.count("layering") - 4
+
+
+def test_calls_move_come_and_go_and_try_names_the_test_that_breaks(sample):
+    sample.make()
+    removal, broken = "remove-call FoldTransposes", "Pipelines/test/end_to_end.mlir"
+    tried = planner(*removal.split(), "--try", "--opt", sample.opt, "--format", "json", cwd=sample.root).out
+    assert [(trial["test"], trial["verdict"]) for trial in json.loads(tried)["experiment"]["tests"]] == [
+        (f"compiler/src/iree/compiler/{broken}", "needs-update")
+    ]
+    plan = refactor(
+        sample,
+        "move-call SwapMatmulOperands --before RemoveZeroExtentTensors",
+        "move-call DispatchCreation/Passes.cpp:50 --before FoldUnitExtentDimsPass",
+        "add-call sccp --after DecomposeConcat --if iree-global-opt-enable-constants",
+        "add-call symbol-dce --after RemoveZeroExtentTensors",
+        f"{removal} --build-dir {sample.build}",
+    )
+    sample.check(failing=[broken])
+    assert passes_run(sample, WHOLE)[:4] == [
+        "iree-global-opt-remove-zero-extent-tensors",
+        "symbol-dce",
+        "iree-global-opt-decompose-concat",
+        "iree-dispatch-creation-fold-unit-extent-dims-for-func",
+    ]
+    assert passes_run(sample, "iree-dispatch-creation-pipeline")[:2] == ["canonicalize", "cse"]
+    assert "sccp" in sample.dump(f"builtin.module({WHOLE})", "--iree-global-opt-enable-constants")
+    tests = subprocess.run(plan.splitlines()[-1], shell=True, capture_output=True, text=True, check=False)
+    assert f"{broken}.test (Failed)" in tests.stdout

@@ -93,7 +93,7 @@ def test_a_tool_that_misbehaves(compiler, script, behaviour, verdict, detail):
 @pytest.mark.parametrize(
     ("edits", "arguments", "message"),
     [
-        (CSE_LATER, [], "name at least one MLIR file"),
+        (CSE_LATER, ["--pipeline", "all"], "go with inputs"),
         (CSE_LATER, ["gone.mlir"], "gone.mlir: no such file"),
         (CSE_LATER, ["plain.mlir", "--opt", "./gone"], "cannot run ./gone"),
         (CSE_LATER, ["plain.mlir", "--opt", "true"], "true is not an MLIR opt tool"),

@@ -3,7 +3,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.opt_options import OPT, OptOptions, print_tool_warnings
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
 from pipeline_planner._experiments.trying import try_plan
@@ -30,12 +29,11 @@ def command(
     plan
         A file that `--plan` wrote, and that has not been applied.
     inputs
-        MLIR files, as the first pipeline that runs expects them.
+        MLIR files, as the first pipeline that runs expects them. With none, the lit tests that run a changed
+        pipeline are tried, and those whose expectations need updating are named.
     pipeline
         A pipeline to run; repeat it for several, in order. By default, the stages that the plan changes.
     """
-    if not inputs:
-        raise InputError("name at least one MLIR file to run the two orders on")
     loaded, flags, options = load_plan(plan), assignments(running.flags), assignments(running.options)
     with tree.open() as project:
         experiment = try_plan(project, loaded, running.tool, inputs, pipeline, flags, options)

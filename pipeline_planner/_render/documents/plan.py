@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pipeline_planner._base.locations import decode
 from pipeline_planner._edits.patch import git_patch, line_counts
+from pipeline_planner._experiments.trying import Experiment
 from pipeline_planner._refactor.engine.plan import Plan, Step
 from pipeline_planner._render.documents.encoding import document
 from pipeline_planner._render.documents.verification import VerificationDocument, verification_document
@@ -36,6 +37,8 @@ class PlanDocument(PlanSummary):
     diff: str
     verification: VerificationDocument | None
     applied: bool
+    experiment: Experiment | None = None  # with --try
+    test_command: str = ""  # once it is applied: the shell command that runs the tests that it affects
 
 
 @document("undo")
@@ -46,13 +49,21 @@ class UndoDocument:
     already_restored: list[str]
 
 
-def plan_document(plan: Plan, verification: Verification | None = None, applied: bool = False) -> PlanDocument:
+def plan_document(
+    plan: Plan,
+    verification: Verification | None = None,
+    applied: bool = False,
+    experiment: Experiment | None = None,
+    test_command: str = "",
+) -> PlanDocument:
     return PlanDocument(
         **vars(_summary(plan)),
         parts=[_summary(part) for part in plan.parts],
         diff=decode(git_patch(plan.changes)),
         verification=verification_document(verification) if verification else None,
         applied=applied,
+        experiment=experiment,
+        test_command=test_command,
     )
 
 

@@ -1,25 +1,49 @@
 """The results of `try` and `reduce`, as text."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from pipeline_planner._base.naming import counted
 from pipeline_planner._experiments.comparing import Trial, Verdict
+from pipeline_planner._experiments.lit_trials import LitTrial, LitVerdict
 from pipeline_planner._experiments.reducing import NeededPass, Reduction
 from pipeline_planner._experiments.trying import Experiment
 from pipeline_planner._render.text.terminal import Style, diff_line_text, style, table
 
 _VERDICT_STYLES: dict[Verdict, Style] = {"same": "green", "different": "yellow", "fails": "red", "unstable": "blue"}
+_LIT_STYLES: dict[LitVerdict, Style] = {
+    "passes": "green",
+    "needs-update": "red",
+    "may-need-update": "yellow",
+    "not-tried": "blue",
+}
 _MAX_DIFF_LINES = 60
 
 
 def experiment_text(experiment: Experiment) -> str:
-    lines = [style(experiment.title, "bold")]
+    return f"{style(experiment.title, 'bold')}\n{trials_text(experiment)}"
+
+
+def trials_text(experiment: Experiment) -> str:
+    if not experiment.trials:
+        return _lit_trials_text(experiment.tests)
+    lines = []
     if experiment.old_pipeline != experiment.new_pipeline:
         lines.append(f"Ran the old and the new order of {', then '.join(experiment.pipelines)}.")
     counts = Counter(trial.verdict for trial in experiment.trials)
     totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICT_STYLES if counts[verdict])
     trials = (line for trial in experiment.trials for line in _trial_lines(trial))
     return "\n".join([*lines, "", *trials, "", f"{counted(len(experiment.trials), 'input')}: {totals}."])
+
+
+def _lit_trials_text(trials: Sequence[LitTrial]) -> str:
+    if not trials:
+        return "No lit test runs a pipeline that changes. Name an input to compare the two orders on."
+    rows = ([style(t.verdict.ljust(15), _LIT_STYLES[t.verdict]), t.test, style(f"({t.detail})", "dim")] for t in trials)
+    counts = Counter(trial.verdict for trial in trials)
+    totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _LIT_STYLES if counts[verdict])
+    opening = "Ran the lit tests of the changed pipelines, in the old and the new order."
+    return "\n".join([opening, "", *("  ".join(row) for row in rows), "", f"{counted(len(trials), 'test')}: {totals}."])
 
 
 def _trial_lines(trial: Trial) -> list[str]:

@@ -61,7 +61,8 @@ def _check_order(intents: Intents, old: Part, new: Part) -> None:
         for part in known.parts(entity):
             is_earlier = part.path == old.path and part.declaration.span < old.declaration.span
             copies = [copy for copy in intents.tracer.copies(part) if copy.declaration.defines]
-            if is_earlier and runs_at_start(part.declaration) and not any(_precedes(copy, new) for copy in copies):
+            is_late = bool(copies) and not any(_precedes(copy, new) for copy in copies)  # one that is gone is not read
+            if is_earlier and runs_at_start(part.declaration) and is_late:
                 reason = f"{old.declaration.name} could be initialised before {entity.name}, which it reads"
                 raise Refusal(RefusalKind.BINDING, reason, [f"{part}: defined here", f"{old}: defined here"])
 
