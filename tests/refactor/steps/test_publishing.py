@@ -284,3 +284,30 @@ binding: each source has its own ticks, and the moved code would use that of New
 Old/Old.cpp:5: used here
 """),
     )
+
+
+def test_the_specialisation_of_a_template_that_becomes_private_is_not_static():
+    tree = small_tree(
+        old_h="template <typename T> int code() { return 0; }\ntemplate <> inline int code<char>() { return 1; }",
+        user_cpp='#include "Old/Old.h"\nint n = Old::code<char>();',
+    )
+    check_patch(
+        tree,
+        "move-symbol code --to User/User.cpp",
+        snapshot("""\
+=== User/User.cpp
+-#include "iree/compiler/Old/Old.h"
+
+ namespace mlir::iree_compiler::User {
+
+-int n = Old::code<char>();
++template <typename T> static int code() { return 0; }
++
++template <> inline int code<char>() { return 1; }
++
++int n = code<char>();
+
+ } // namespace mlir::iree_compiler::User
+"""),
+        "User.cpp",
+    )

@@ -234,7 +234,9 @@ def _as_private(
         if not found.defines and defined and found.arity[0] == found.arity[1] and not is_used_early:
             comments[entity, found.signature] = mover.comment_of(part)
             continue
-        edits = [] if found.is_static else [insertion(declaration_edits.specifier_place(data, found), b"static ")]
+        # A specialisation has the linkage of its template.
+        is_private = found.is_static or found.specialised_for is not None
+        edits = [] if is_private else [insertion(declaration_edits.specifier_place(data, found), b"static ")]
         if found.qualifier:
             edits.append(Edit(data.rindex(found.qualifier[0].encode(), 0, found.name_offset), found.name_offset))
         comment = comments.get((entity, found.signature), b"")
