@@ -36,10 +36,11 @@ from pipeline_planner._render.documents.command import command_answer, command_d
 from pipeline_planner._render.documents.diff import diff_document
 from pipeline_planner._render.documents.encoding import to_data
 from pipeline_planner._render.documents.findings import check_document
+from pipeline_planner._render.documents.flags import flags_document
 from pipeline_planner._render.documents.passes import passes_document
 from pipeline_planner._render.documents.pipeline import pipeline_answer
 from pipeline_planner._render.documents.plan import plan_document
-from pipeline_planner._render.documents.show import show_document
+from pipeline_planner._render.documents.show import pass_or_flag_document, show_document
 from pipeline_planner._render.documents.suggestions import suggest_document
 from pipeline_planner._render.documents.suspects import suspects_document
 from pipeline_planner._render.documents.why import why_document
@@ -107,7 +108,11 @@ class Tree:
         return to_data(passes_document(chosen))
 
     def show(self, name: str) -> Document:
-        return to_data(show_document(self._project, pass_index(self._project).find(name)))
+        """A pass, or else a compiler flag."""
+        return to_data(pass_or_flag_document(self._project, name))
+
+    def flags(self, word: str = "") -> Document:
+        return to_data(flags_document(self._project, word))
 
     def why(self, dependent: str, dependency: str) -> Document:
         return to_data(why_document(self._project, dependent, dependency))

@@ -25,7 +25,8 @@ _JOBS = {
 _OTHERS = {
     "questions": {
         "passes": "List the passes.",
-        "show": "Show one pass: its code, options, tests and calls.",
+        "flags": "List the compiler's flags, and the passes that they decide.",
+        "show": "Show one pass or flag: its code, options, tests and calls.",
         "pipeline": "Show what a pipeline runs, in which order, and why.",
         "why": "Show why one part of the tree depends on another.",
         "graph": "Draw the components, targets or passes, or a pipeline.",

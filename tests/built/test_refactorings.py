@@ -155,6 +155,35 @@ def test_a_move_with_its_prerequisites_and_one_to_a_new_component(sample):
     assert sample.check() >= {"DispatchCreation/test/sink_transposes.mlir", "Concats/test/decompose_concat.mlir"}
 
 
+def test_options_follow_their_call_and_flags_are_renamed_removed_and_promoted(sample):
+    refactor(
+        sample,
+        "promote-flag iree-dispatch-creation-enable-cloning",
+        "promote-flag iree-global-opt-precision",
+        "move-pass SwapMatmulOperandsPass --to DispatchCreation --relocate --with-prerequisites --deprecate",
+        "rename-flag iree-global-opt-enable-transpose-folding iree-global-opt-cancel-transposes --deprecate",
+        "remove-flag iree-flow-zero-fill",
+    )
+    assert "DispatchCreation/test/swap_matmul_operands.mlir" in sample.check()
+    assert "iree-flow-zero-fill" not in registered(sample)
+
+    def runs(*words):
+        command = [sample.opt, "--dump-pass-pipeline", *words]
+        return subprocess.run(command, input="", capture_output=True, text=True, check=True).stderr
+
+    swap, clone = "iree-dispatch-creation-swap-matmul-operands", "iree-dispatch-creation-clone-producers"
+    stage = "--iree-dispatch-creation-pipeline"
+    default = runs(f"--{WHOLE}")
+    assert swap not in default and clone in default and "fold-transposes" in default and "demote" not in default
+    assert swap in runs(f"--{WHOLE}", "--iree-opt-level=2")
+    assert swap in runs(f"{stage}=swap-matmuls=true")
+    assert swap in runs("--iree-global-opt-swap-matmul-operands")
+    assert clone not in runs(f"--{WHOLE}", "--iree-dispatch-creation-enable-cloning=false")
+    assert clone not in runs(f"{stage}=enable-cloning=false")
+    assert "demote" in runs(f"--{WHOLE}", "--iree-global-opt-precision=low")
+    assert "fold-transposes" not in runs(f"--{WHOLE}", "--iree-global-opt-enable-transpose-folding=false")
+
+
 STEPS = """
 version = 1
 steps = [

@@ -5,6 +5,7 @@ from tests.trees import path
 
 GLOBAL, GLOBAL_HEADER = "~/GlobalOptimization/Passes.cpp", "~/GlobalOptimization/Passes.h"
 DISPATCH, DISPATCH_HEADER = "~/DispatchCreation/Passes.cpp", "~/DispatchCreation/Passes.h"
+FLOW = "~/Dialect/Flow/Transforms/Passes.cpp"
 DRIVER, SESSION = "~/Pipelines/Pipelines.cpp", "~/Pipelines/Pipelines.h"
 
 _STRUCTS = """\
@@ -77,19 +78,19 @@ BY_LEVEL = (
 )
 
 
-def edited_sample(*replacements):
+def edited_sample(*replacements, more=None):
     """The sample after each replacement `(file, old text, new text)`."""
     texts = {}
     for name, old, new in replacements:
         text = texts.get(name) or sample_project().read(path(name)).decode()
         assert old in text, old
         texts[name] = text.replace(old, new)
-    return sample_project(texts)
+    return sample_project(texts, more or {})
 
 
-def session_sample(*replacements):
+def session_sample(*replacements, more=None):
     driver = sample_project().read(path(DRIVER)).decode()
     option = driver[driver.index("static llvm::cl::opt<int>") : driver.index("namespace mlir")]
     builder = driver[driver.index("void buildCompilerPassPipeline") : driver.index("  IREE::Flow::TransformOptions")]
     structs = (SESSION, "/// Runs every stage", f"{_STRUCTS}/// Runs every stage")
-    return edited_sample(structs, (DRIVER, option, ""), (DRIVER, builder, _BUILDERS), *replacements)
+    return edited_sample(structs, (DRIVER, option, ""), (DRIVER, builder, _BUILDERS), *replacements, more=more)

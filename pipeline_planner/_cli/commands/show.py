@@ -4,14 +4,14 @@ from cyclopts import Parameter
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import READ_ONLY_TREE, ErrorText, ReadOnlyTree, TextOrJson, answer
-from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._pipelines.conventions import require_convention
-from pipeline_planner._render.documents.show import show_document
+from pipeline_planner._render.documents.show import ShowDocument, pass_or_flag_document
+from pipeline_planner._render.text.flags import show_flag_text
 from pipeline_planner._render.text.show import show_text
 
 
 def command(
-    name: Annotated[str | None, Parameter(name="PASS")] = None,
+    name: Annotated[str | None, Parameter(name="NAME")] = None,
     /,
     *,
     error: ErrorText = None,
@@ -21,12 +21,14 @@ def command(
 ) -> None:
     """Show a pass: its definition, source, options, tests, call sites, and the pipelines that reach it.
 
+    For a compiler flag: its definition, its defaults, and the calls that it guards or configures.
+
     Example: `planner show iree-dispatch-creation-sink-reshapes`
 
     Parameters
     ----------
     name
-        Its flag, its TableGen name, or `Component:Name`.
+        A pass's flag, its TableGen name or `Component:Name`; or a compiler flag without its dashes.
     everything
         Print long lists in full, as JSON always does.
     """
@@ -39,5 +41,8 @@ def command(
 
             found = reporting_pass(project, error or "")
             name = found.flag or f"{found.component}:{found.name}"
-        shown = show_document(project, pass_index(project).find(name))
-        answer(format, shown, lambda: show_text(shown, project.profile.short, everything))
+        shown, short = pass_or_flag_document(project, name), project.profile.short
+        if isinstance(shown, ShowDocument):
+            answer(format, shown, lambda: show_text(shown, short, everything))
+        else:
+            answer(format, shown, lambda: show_flag_text(shown, short, everything))

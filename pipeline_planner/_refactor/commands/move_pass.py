@@ -22,6 +22,7 @@ from pipeline_planner._refactor.recovery.obstacles import Obstructed
 from pipeline_planner._refactor.requests.move_pass import MovePass
 from pipeline_planner._refactor.steps.calls.insertion_point import Placement
 from pipeline_planner._refactor.steps.calls.relocation import relocate_calls
+from pipeline_planner._refactor.steps.flags.aliases import keep_old_flags
 from pipeline_planner._refactor.steps.flags.renaming import rename_debug_type, rename_flags, with_prefix
 from pipeline_planner._refactor.steps.options.sharing import depends_on
 from pipeline_planner._refactor.steps.passes.code import Destination, move_pass_code
@@ -126,6 +127,8 @@ def _plan(
     anchor = request.before or request.after
     near = next((p.name for p in neighbours if anchor in (p.name, p.name.removesuffix("Pass"), p.flag)), "")
     move_passes(draft, PassMove(passes, destination, names, flags, carry_exports=carry_exports, near=near))
+    if request.deprecate:
+        keep_old_flags(draft)
     return finish(draft, f"Move {listed(pass_.name for pass_ in passes)} to {component}", request.allow, trial)
 
 
@@ -147,6 +150,8 @@ def _check_usage(request: MovePass, passes: Sequence[Pass], component: Component
         raise InputError("give only one of --relocate, --before and --after")
     if request.pipeline and not (request.before or request.after):
         raise InputError("--in goes with --before or --after")
+    if request.deprecate and request.keep_flag and not request.flag:
+        raise InputError("--keep-flag renames no flag, so there is none for --deprecate")
     if request.namespace and not request.create:
         raise InputError("--namespace goes with --create")
     for pass_ in passes:

@@ -36,6 +36,7 @@ from pipeline_planner._refactor.steps.calls.schedule import (
     entries_named,
     run_of,
 )
+from pipeline_planner._refactor.steps.flags.aliases import keep_old_flags
 from pipeline_planner._refactor.steps.flags.renaming import rename_flags, require_free_flag, with_prefix
 from pipeline_planner._refactor.steps.passes.code import Destination
 from pipeline_planner._refactor.steps.passes.components import component_named, create_component, registration_name
@@ -94,6 +95,8 @@ def split(project: Project, request: Split, trial: bool = False) -> Plan:
     add_phase(draft, callers.builders, name, builder)
     flags = (*_options_in(draft, component), *registered)
     rename_flags(draft, {flag: with_prefix(flag, index.prefix(old), index.prefix(component)) for flag in flags})
+    if request.deprecate:
+        keep_old_flags(draft)
     has_tests = any(path.startswith(f"{tests_directory(project, component)}/") for path in draft.changes().written)
     if is_registered and not has_tests:
         add_test(draft, component, "pipeline_tests", pipeline)

@@ -35,6 +35,7 @@ class MovePass(Request):
     with_prerequisites: Annotated[
         bool, Option("First move the helpers that would otherwise make a cycle or break a layer rule.")
     ] = False
+    deprecate: Annotated[bool, Option("Keep the old name of each renamed flag as an alias.")] = False
 
     @property
     def moves_calls(self) -> bool:

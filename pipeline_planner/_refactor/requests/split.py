@@ -25,3 +25,4 @@ class Split(Request):
         tuple[str, ...], Option("A pass to leave in the old stage. Its call then runs after the new stage.")
     ] = ()
     namespace: Annotated[str, Option("The C++ namespace of the new component.")] = ""
+    deprecate: Annotated[bool, Option("Keep the old name of each renamed flag as an alias.")] = False

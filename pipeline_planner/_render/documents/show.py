@@ -3,16 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pipeline_planner._base.errors import InputError
+from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._model.flags.lit_tests import tests_running
-from pipeline_planner._model.passes.index import Pass
+from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.passes.named_ops import ops_named_by
 from pipeline_planner._model.passes.structs import tests_naming, uses_lists
 from pipeline_planner._model.project import Project
+from pipeline_planner._pipelines.flags import compiler_flags, flag_named
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.sites import call_sites
 from pipeline_planner._pipelines.terms import describe_guard
 from pipeline_planner._pipelines.usage import Reach
 from pipeline_planner._render.documents.encoding import document
+from pipeline_planner._render.documents.flags import ShowFlagDocument, show_flag_document
 from pipeline_planner._render.documents.passes import PassEntry, pass_entry
 from pipeline_planner._syntax.cpp.passes.reader import PassOption
 
@@ -56,6 +60,22 @@ class ShowDocument(PassEntry):
     tests: tuple[str, ...]
     call_sites: tuple[CallEntry, ...]
     pipelines: tuple[ReachEntry, ...]
+
+
+def pass_or_flag_document(project: Project, name: str) -> ShowDocument | ShowFlagDocument:
+    """Everything about the pass of this name, or else about the compiler flag."""
+    index = pass_index(project)
+    try:
+        found = index.find(name)
+    except InputError as error:
+        if flag := flag_named(project, name.lstrip("-")):
+            return show_flag_document(project, flag)
+        flags = [flag.ref.name for flag in compiler_flags(project)] if "-" in name else []
+        hint = did_you_mean(name, [*flags, *index.by_flag])
+        if hint == did_you_mean(name, index.by_flag):
+            raise
+        raise InputError(f"no pass or flag is named {name!r}{hint}") from error
+    return show_document(project, found)
 
 
 def show_document(project: Project, found: Pass) -> ShowDocument:

@@ -7,7 +7,7 @@ from pipeline_planner._render.documents.show import CallEntry, ShowDocument
 from pipeline_planner._render.text.terminal import style, table
 from pipeline_planner._syntax.cpp.passes.reader import PassOption
 
-_WIDTH = 100
+WIDTH = 100
 _MAX_LISTED = 12
 
 
@@ -32,15 +32,16 @@ def show_text(shown: ShowDocument, short: Callable[[str], str], everything: bool
         "Pipelines": _reaches(shown),
     }
     blocks = [
-        "\n".join([style(shown.flag or shown.name, "bold"), *textwrap.wrap(shown.summary, _WIDTH)]),
+        "\n".join([style(shown.flag or shown.name, "bold"), *textwrap.wrap(shown.summary, WIDTH)]),
         textwrap.indent(shown.description, "  "),
         table(((style(name, "dim"), value) for name, value in facts.items() if value), "  "),
-        *(_section(title, items, everything) for title, items in sections.items() if items),
+        *(section(title, items, everything) for title, items in sections.items() if items),
     ]
     return "\n\n".join(filter(None, blocks))
 
 
-def _section(title: str, items: list[str], everything: bool) -> str:
+def section(title: str, items: list[str], everything: bool) -> str:
+    """A titled list, which is cut unless `everything` is asked for."""
     if not everything and title != "Options" and len(items) > _MAX_LISTED + 1:
         items = [*items[:_MAX_LISTED], f"and {len(items) - _MAX_LISTED} more; --all prints them"]
     return "\n".join([style(title, "bold"), *(textwrap.indent(item, "  ") for item in items)])
@@ -49,7 +50,7 @@ def _section(title: str, items: list[str], everything: bool) -> str:
 def _option(option: PassOption) -> str:
     kind = f"list of {option.type}" if option.is_list else option.type
     heading = f"{option.argument}: {kind}" + (f" = {option.default}" if option.default else "")
-    return "\n".join([heading, *(f"  {style(line, 'dim')}" for line in textwrap.wrap(option.description, _WIDTH))])
+    return "\n".join([heading, *(f"  {style(line, 'dim')}" for line in textwrap.wrap(option.description, WIDTH))])
 
 
 def _call(site: CallEntry, short: Callable[[str], str]) -> str:
@@ -69,5 +70,5 @@ def _reaches(shown: ShowDocument) -> list[str]:
 
 
 def _wrapped(names: Iterable[str]) -> str:
-    lines = textwrap.wrap(f"in {', '.join(names)}", _WIDTH, break_on_hyphens=False, break_long_words=False)
+    lines = textwrap.wrap(f"in {', '.join(names)}", WIDTH, break_on_hyphens=False, break_long_words=False)
     return "\n".join(f"  {style(line, 'dim')}" for line in lines)

@@ -26,6 +26,11 @@ def value_end(data: bytes, word: Span, in_pipeline: bool) -> int:
     return found.end() if found else word.end
 
 
+def value_given(data: bytes, word: Span) -> bytes:
+    """What follows the `=` after a flag, without its quotes, or the punctuation of a list that it stands in."""
+    return data[word.end + 1 : value_end(data, word, in_pipeline=False)].rstrip(b",;)]\\").strip(b"\"'")
+
+
 def naming_option(data: bytes, word: Span) -> Span | None:
     """The name of the option that takes passes by their flags and is given this one, as in `--print-ir-after=flag`."""
     found = _NAMING_OPTION.search(data, max(word.start - _LOOK_BACK, line_start(data, word.start)), word.start)

@@ -8,6 +8,7 @@ from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import counted
 from pipeline_planner._edits.edit import Edit
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.flags.lit_tests import tests_running
 from pipeline_planner._model.flags.mentions import Mention, mentions_of
 from pipeline_planner._model.passes.index import pass_index
@@ -20,6 +21,8 @@ from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.steps.flags.computed import record_flags, set_record_flags
 
 DEBUG_TYPE = re.compile(rb'#\s*define\s+DEBUG_TYPE[\s\\]+"([\w-]+)"')
+REGISTER_ALIAS = "registerDeprecatedFlag"  # the function that keeps the old name of a pass or a pipeline
+_ALIAS_BEFORE = re.compile(rb'(?:cl::alias\s+\w+\s*[({]|%s\()\s*"\Z' % encode(REGISTER_ALIAS))
 _FLAG = re.compile(r"[A-Za-z0-9]\w*(?:-\w+)*", re.ASCII)
 
 
@@ -35,7 +38,17 @@ def require_free_flag(project: Project, flag: str) -> None:
         raise Refusal(RefusalKind.CONFLICT, f"{flag} is already the flag of {owner.name}", [str(owner.definition)])
     if is_compiler_flag(project, flag) or any(pipeline.name == flag for pipeline in pipelines(project).all):
         raise Refusal(RefusalKind.CONFLICT, f"{flag} is already the flag of an option or a pipeline")
+    if _is_alias(project, flag):
+        raise Refusal(
+            RefusalKind.CONFLICT, f"{flag} is still a deprecated name of another flag; delete that alias first"
+        )
     _require_not_upstream(project, flag)
+
+
+def _is_alias(project: Project, flag: str) -> bool:
+    """Whether a flag is the old name of a `cl::opt`, a pass or a pipeline."""
+    mentions = (mention for mention in mentions_of(project, [flag]) if mention.path.endswith(CPP_SUFFIXES))
+    return any(_ALIAS_BEFORE.search(project.read(m.path)[max(m.span.start - 200, 0) : m.span.start]) for m in mentions)
 
 
 def _require_not_upstream(project: Project, flag: str) -> None:
