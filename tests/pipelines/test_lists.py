@@ -79,6 +79,7 @@ def test_a_list_keeps_its_conditions_and_options():
             "split if !MIGRAPHX_SPLIT && ctx.is_new()",
             "tidy if false",
             "gpu::lowering",
+            "cpu::lowering if false",
             "fuse if HAS_FUSION",
             "split if ctx.is_big()",
             "tidy if !ctx.is_big()",

@@ -137,12 +137,7 @@ class ListInterpreter(Interpreter):
 
     def _list(self, braces: BodyNode) -> InitializerList:
         """Each item becomes a list of its own, which keeps its line and the condition of any `#if` around it."""
-        items: list[tuple[str, Value]] = []
-        for item in braces.children:
-            with self.under(self.is_compiled(item)):
-                if self.guard is not False:
-                    items.append(("", self.as_list(item)))
-        return InitializerList(items)
+        return InitializerList([("", self._only_if(self.is_compiled(item), item)) for item in braces.children])
 
     def as_list(self, node: BodyNode) -> Manager:
         return Manager(entries=list(self.steps_of(self.evaluate(node), node)))
@@ -179,7 +174,7 @@ class ListInterpreter(Interpreter):
         if word in self.names.running_calls:
             return self._run_passes(node)
         if word in self.names.conditional_calls and len(arguments) == 2:
-            return self._conditional(*arguments)
+            return self._only_if(as_condition(self.evaluate(arguments[0])), arguments[1])
         if cell and first.kind == "method" and not self.lists.is_applying(first) and editing.change(self, cell, first):
             return UNKNOWN
         if word == "copy" and len(arguments) == 3 and editing.copy(self, *arguments):
@@ -221,9 +216,9 @@ class ListInterpreter(Interpreter):
         methods = (each for same in named for each in same if each.name == last_name(each.scope))
         return any(self.lists.pass_of(Found(known.definition, each)) == known for each in methods)
 
-    def _conditional(self, test: BodyNode, made: BodyNode) -> Manager:
+    def _only_if(self, condition: Term, made: BodyNode) -> Manager:
         """The pass stays in the list even if a constant switches it off."""
-        with self.under(as_condition(self.evaluate(test))):
+        with self.under(condition):
             is_off = self.guard is False
             if not is_off:
                 return self.as_list(made)
