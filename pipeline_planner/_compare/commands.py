@@ -17,6 +17,8 @@ class PlaceChange(NamedTuple):
     backend: str
     strategy: str
     steps: tuple[StepChange, ...]
+    is_whole: bool
+    """Whether only one side has this place."""
 
     @property
     def place(self) -> Place:
@@ -30,8 +32,8 @@ def compare_runs(before: CommandRun, after: CommandRun, renamed: Mapping[str, st
     old, new = _by_place(before, backends), _by_place(after, {})
     phases = list(dict.fromkeys(call.place.phase for call in (*after.calls, *before.calls)))
     places = sorted(new | old, key=lambda place: phases.index(place.phase))
-    changes = (PlaceChange(*p, tuple(compare_steps(old.get(p, ()), new.get(p, ()), renamed, {}))) for p in places)
-    return [change for change in changes if change.steps]
+    changes = ((p, compare_steps(old.get(p, ()), new.get(p, ()), renamed, {})) for p in places)
+    return [PlaceChange(*p, tuple(steps), p not in old or p not in new) for p, steps in changes if steps]
 
 
 def place_name(place: Place) -> str:

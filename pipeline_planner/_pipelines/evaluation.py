@@ -117,7 +117,7 @@ def _run_runtime(m: Machine, function: Found) -> Manager:
     for parameter in function.definition.members:
         held = type_of(m, parameter.children[0])
         value = objects.construct(m, held, [], parameter) if held.sort == "foreign" else Unknown(parameter.text)
-        m.frame.scopes[-1][parameter.text] = m.new_cell(value)
+        m.frame.scopes[-1][parameter.text] = m.new_cell(records.filled_from_flags(m, held) or value)
     _run_function(m, function)
     copies = [copy.manager for copy in m.copies]
     runs = dict(m.runs) or {manager: True for manager in m.managers if manager not in copies}

@@ -117,6 +117,11 @@ class Pipelines:
     def _files(self, pipeline: Pipeline) -> frozenset[str]:
         return self._cache.files(pipeline.location.path, _question(pipeline, None)) or self.symbolic(pipeline).files
 
+    def is_run_by_a_tool(self, pipeline: Pipeline) -> bool:
+        """Whether it is a function beside a `main` that runs passes of its own choosing."""
+        is_tool = pipeline.kind == "runtime" and "main" in self.definitions.scans[pipeline.location.path].names.split()
+        return is_tool and any(placed.step.kind != "slot" for placed in flatten(self.symbolic(pipeline).steps))
+
     def run_by(self, flag: str) -> list[Pipeline]:
         """The pipelines that a pass builds and runs from inside itself."""
         found = pass_index(self._project).by_flag.get(flag)

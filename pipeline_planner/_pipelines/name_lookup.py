@@ -1,6 +1,6 @@
 """Gathers the definitions that a name may mean, and has the model's resolver choose among them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from pipeline_planner._model.cpp.candidates import Candidates, bare_symbols
 from pipeline_planner._model.cpp.declared import Symbol
@@ -41,9 +41,17 @@ class NameLookup:
         if any(found.definition.is_private for found in nearest):
             return nearest
         others = self._elsewhere(name, place.path, self._owners(spelled, place))
-        nearest = self._nearest(spelled, place, [*own, *others])
+        meanings = (self._nearest(spelled, each, [*own, *others]) for each in self._homes(place))
+        nearest = next(filter(None, meanings), [])
         self._definitions.queries |= {("file", found.path) for found in nearest}
         return nearest
+
+    def _homes(self, place: LookupContext) -> Iterator[LookupContext]:
+        """The scopes that a place may be in. After `using namespace a;`, the body of `void b::f()` may be in a::b."""
+        yield place
+        for written_in, target in self._definitions.unrecorded(place.path).using_namespaces if place.scope else ():
+            if not written_in and target != _scope(place)[: len(target)]:
+                yield place._replace(scope="::".join((*target, place.scope)))
 
     def _own(self, name: str, path: str) -> list[Found]:
         return [Found(path, definition) for definition in self._definitions.of_file(path).by_name.get(name, ())]

@@ -56,7 +56,7 @@ Flags
   iree-hal-target-device  card
   iree-opt-level          O2
   iree-old-ways           4     deprecated for --iree-ways
-  mlir-timing                   decides no step
+  mlir-timing                   no known effect on the steps
   iree-strip-all          true  from --iree-opt-level
 
 Differences from the defaults

@@ -24,6 +24,7 @@ from pipeline_planner._pipelines.steps import (
 )
 from pipeline_planner._pipelines.terms import Ref, Term, Unknown
 from pipeline_planner._profiles.driver import Driver
+from pipeline_planner._syntax.cpp.bodies.nodes import last_name
 
 Steps = tuple[PipelineStep, ...]
 
@@ -129,6 +130,9 @@ class Composer:
             own = pass_index(self._project).by_flag
             if entry.flag not in own and entry.flag not in upstream_flags():
                 self.problems.append(f"no pass `{entry.flag}` is known{did_you_mean(entry.flag, own)}")
+            op = entry.nests[-1][0] if entry.nests else ""
+            if entry.flag in own and op.endswith(".func") and last_name(own[entry.flag].anchor) == "ModuleOp":
+                self.problems.append(f"`{entry.flag}` runs on a module, so the compiler rejects it in `{op}`")
             texts = {name: text or "true" for name, text in options.items()}
             written = tuple(OptionSetting(name, name, text, None, ((text, text),)) for name, text in texts.items())
             step = PipelineStep("pass", entry.flag, slot.location, options=written, chain=slot.chain)

@@ -71,7 +71,7 @@ def command_run(project: Project, flags: Mapping[str, str]) -> CommandRun:
         for step, phase in zip(steps, phases, strict=True)
         for call in _calls([step], Place(phase), "", True, driver)
     )
-    backends = {name: found.path for name, found in composer.backends.classes.items() if composer.backends.is_certain}
+    backends = {name: found.path for name, found in composer.backends.classes.items() if composer.backends.are_named}
     return CommandRun(evaluation, tuple(calls), backends, tuple(dict.fromkeys(composer.problems)))
 
 

@@ -17,6 +17,7 @@ _MAKERS = ("make_shared", "make_unique")
 
 class Backends(NamedTuple):
     classes: dict[str, Found]  # by the back end's name
+    are_named: bool  # otherwise these are all that the tree has
     is_certain: bool  # otherwise the input chooses among them
     problems: tuple[str, ...] = ()
 
@@ -31,7 +32,8 @@ def chosen_backends(project: Project, flags: Mapping[str, str]) -> Backends:
     """The back ends that the flags name, directly or through a device. If they name none, any may be used."""
     driver, registry = project.profile.table(Driver), _registry(project)
     names, problems = _items(flags.get(driver.backend_flag, "")), []
-    for device in _device_names(flags.get(driver.device_flag, ""), registry):
+    devices = _device_names(flags.get(driver.device_flag, ""), registry)
+    for device in devices:
         if found := _backends_of(project, device, flags):
             names += found
         elif device in driver.device_backend_flags:
@@ -41,8 +43,9 @@ def chosen_backends(project: Project, flags: Mapping[str, str]) -> Backends:
     unknown = [name for name in names if name not in registry.backends]
     problems += (f"this revision has no back end `{n}`{did_you_mean(n, registry.backends)}" for n in unknown)
     if problems or not names:
-        return Backends(registry.backends, False, tuple(problems))
-    return Backends({name: registry.backends[name] for name in names}, True)
+        return Backends(registry.backends, False, False, tuple(problems))
+    # Of several devices, only those that the input places work on are compiled for.
+    return Backends({name: registry.backends[name] for name in names}, True, len(devices) < 2)
 
 
 def active_plugins(project: Project, flags: Mapping[str, str]) -> list[Found]:

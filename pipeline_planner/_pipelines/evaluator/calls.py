@@ -31,6 +31,7 @@ from pipeline_planner._syntax.cpp.passes import call_names
 SETTERS = ("setValue", "assign", "push_back", "emplace_back", "clear", "append", "insert")
 
 _TRANSPARENT = ("move", "forward", "ref", "cref", "make_optional", "to_vector", "to_underlying")
+_RESULTS = ("success", "failure")
 _MAKERS = ("make_unique", "make_shared")
 
 
@@ -87,6 +88,8 @@ def call_member(m: Machine, record: ObjectValue, link: BodyNode, values: list[Va
         return functions.invoke(m, callee, values, link, record, link.children[0].children)
     if link.text in ("get", "value", "getValue") and not values:
         return record
+    if link.text == "isConstructed" and not found:
+        return True  # A tool constructs the ManagedStatic that holds its flags before it parses them.
     if not call_names.is_reading_method(link.text) and record.origin == "default":
         effects.forget_inside(m, [record])
     return opaque(m, name, [*values, *([record] if holds_manager([record]) else [])], link, found)
@@ -128,12 +131,23 @@ def _well_known(m: Machine, name: BodyNode, values: list[Value], site: BodyNode)
         return adding.op_name(m, name._replace(text=qualifier))
     if word == "runPipeline" and values:
         return m.each(values[0], lambda one: adding.mark_run(m, one) if isinstance(one, Manager) else None) or UNKNOWN
+    if word in _RESULTS and qualifier in ("", "mlir", "llvm") and not values:
+        return terms.Enumerator(word)
+    if word in ("failed", "succeeded") and len(values) == 1 and _is_result(values[0]):
+        return terms.apply("==" if word == "failed" else "!=", as_term(values[0]), terms.Enumerator("failure"))
     if word == "is_contained" and len(values) == 2:
         return terms.apply("contains", *map(as_term, values))
     if getter and name.text.endswith(f"::{getter}"):
         held = type_of(m, name._replace(text=name.text.removesuffix(f"::{getter}")))
         return ObjectValue(held.name, held.found, origin="flags") if held.sort == "struct" else UNKNOWN
     return NotImplemented  # type: ignore[no-any-return]
+
+
+def _is_result(value: Value) -> bool:
+    """Whether a value is `success()` or `failure()`, or a choice among those."""
+    if isinstance(value, terms.Apply) and value.operator == "?:":
+        return all(map(_is_result, value.operands[1:]))
+    return isinstance(value, terms.Enumerator) and value in _RESULTS
 
 
 def _call_function(m: Machine, name: BodyNode, values: list[Value], site: BodyNode, is_factory: bool) -> Value:

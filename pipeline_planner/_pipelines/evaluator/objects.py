@@ -38,7 +38,10 @@ def construct(m: Machine, held: Type, arguments: Arguments, site: BodyNode, brac
         case "nest" if values:
             return adding.new_nest(m, held, values[0], site)
         case "flag":
-            return settings.register(m, settings.declared(m, "flag", held, values, m.location(site)))
+            flag = settings.declared(m, "flag", held, values, m.location(site))
+            # Each value of an enum without a name is a flag of its own; here the variable names them all.
+            is_nameless = flag.choices and not flag.ref.name
+            return settings.register(m, flag._replace(ref=terms.Ref("flag", site.text)) if is_nameless else flag)
         case "struct" | "pass-options":
             return _record(m, held, arguments, site, brackets)
         case "builtin" if literals.kind_of_type(held.node.text) == "list":

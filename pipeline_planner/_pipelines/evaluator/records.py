@@ -156,8 +156,23 @@ def _declared_field(m: Machine, record: ObjectValue, member: BodyNode, variable:
     return value
 
 
+def filled_from_flags(m: Machine, held: Type) -> ObjectValue | None:
+    """An options struct as its default constructor leaves it, if that copies flags into it."""
+    if not (held.found and held.sort == "struct" and held.name.endswith("Options")):
+        return None
+    constructors = (found.definition for found in m.definitions.members(held.found, held.name))
+    if not any(each.value is not None and not each.members for each in constructors):
+        return None
+    made = m.construct(held.node, held.place, [], held.node)
+    fields = made.fields.values() if isinstance(made, ObjectValue) else ()
+    reads_flags = any(ref.kind == "flag" for cell in fields for ref in terms.refs(as_term(cell.value)))
+    return made if reads_flags and isinstance(made, ObjectValue) else None
+
+
 def symbolic(m: Machine, name: str, held: Type, default: Value, location: Location) -> Value:
     """A parameter of the evaluated function, which may be given any value."""
+    if filled := filled_from_flags(m, held):
+        return filled
     if held.sort in ("struct", "pass-options"):
         is_bound = held.found is not None and settings.has_flags(m, held.found)
         return ObjectValue(held.name, held.found, held.known, "flags" if is_bound else "parameter", f"{name}.")

@@ -23,6 +23,8 @@ from pipeline_planner._syntax.cpp.bodies.nodes import NOTHING, BodyNode, walk
 
 # A longer loop is shown once, like one of unknown length.
 MAX_TURNS = 256
+# So is one that may end, for a reason that is not known, in more turns than these: each adds to the guard.
+_MAX_OPEN_TURNS = 8
 
 _JUMPS = frozenset({"return", "goto", "break", "continue", "throw"})
 _HEADS = frozenset({"if", "else", "for", "while", "switch"})
@@ -260,13 +262,16 @@ def _loop(m: Machine, node: BodyNode) -> None:
         run(m, before)
         is_counted = any(part.kind in ("assign", "unary") for step in (condition, update, body) for part in walk(step))
         test: Term = True
+        open_turns = 0
         for turn in range(MAX_TURNS):
             test = True if condition.kind == "group" or (node.text == "do" and turn == 0) else _test(m, condition)
             if test is False or m.guard is False:
                 return
-            if test is not True or not (is_counted or node.text == "do"):
+            if test is not True or not (is_counted or node.text == "do") or open_turns == _MAX_OPEN_TURNS:
                 break
+            entry = m.guard
             _turn(m, body)
+            open_turns += any(isinstance(leaf, Unknown) for leaf in terms.leaves(terms.without(m.guard, entry)))
             run(m, update)
         m.repeats = f"while {text_of(condition) or 'true'}"
         m.guard = terms.all_of([m.guard, test if terms.refs(test) else True])

@@ -136,7 +136,7 @@ def value_of_name(m: Machine, node: BodyNode) -> Value:
     found = m.definitions.lookup(node.text, m.frame.place)
     if variables := [each for each in found if each.definition.kind == "variable"]:
         return global_cell(m, variables).value
-    if (enumerator := _enumerator(m, qualifier, name)) is not None:
+    if (qualifier or not found) and (enumerator := _enumerator(m, qualifier, name)) is not None:
         return enumerator
     if found or name.startswith("create") or name.endswith("Pass"):
         return FunctionName(node, m.frame, bool(found) or name.startswith("create"))
@@ -179,6 +179,8 @@ def expose(m: Machine, cell: Cell, name: str) -> None:
 def _global_value(m: Machine, found: Found) -> Value:
     declaration = found.definition.value or NOTHING
     held = type_of(m, declaration.children[0])
+    if held.name == "ManagedStatic" and held.node.children:
+        return m.construct(held.node.children[0], held.place, [], declaration)
     value = stored(m, records.initial_value(m, declaration, held), declaration, held, NOTHING)
     if held.sort == "flag" or not is_term(value):
         return value
@@ -194,5 +196,14 @@ def _global_value(m: Machine, found: Found) -> Value:
 
 
 def _enumerator(m: Machine, qualifier: str, name: str) -> Enumerator | None:
-    enum = type_of(m, name_node(qualifier)).found if qualifier else None
+    path = m.frame.place.path
+
+    def enums_by_member() -> dict[str, Found]:
+        enums = (found for found in m.definitions.in_file(path) if found.definition.kind == "enum")
+        return {member.text: found for found in enums for member in found.definition.members}
+
+    if qualifier:
+        enum = type_of(m, name_node(qualifier)).found
+    else:
+        enum = m.definitions.remembered(("enums", path), enums_by_member).get(name)
     return settings.enumerators(m, enum).get(name) if enum and enum.definition.kind == "enum" else None

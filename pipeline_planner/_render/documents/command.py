@@ -30,7 +30,7 @@ class CommandFlag:
     stands_for: str | None
     """The flag that a deprecated one is an alias of."""
     decides_steps: bool
-    """Whether a step or an option of one depends on it. Any other flag may still be read by a pass."""
+    """Whether a step or its options are known to depend on it. A pass may still read any other flag."""
     is_missing: bool
     """Whether this revision lacks it."""
 

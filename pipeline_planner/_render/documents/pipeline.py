@@ -29,6 +29,8 @@ class ListedPipeline:
     description: str
     passes: int
     """How many it may run, under any settings."""
+    is_complete: bool
+    """False when evaluation stopped at a limit, so that `passes` says nothing."""
 
 
 @document("pipelines")
@@ -159,7 +161,7 @@ class Coverage:
 def listing(index: Pipelines, with_functions: bool) -> PipelineList:
     """Where nothing is registered, the functions are all that there is to list."""
     with_functions = with_functions or not any(pipeline.kind == "registered" for pipeline in index.all)
-    wanted = [pipeline for pipeline in index.all if with_functions or pipeline.kind == "registered"]
+    wanted = [p for p in index.all if with_functions or p.kind == "registered" or index.is_run_by_a_tool(p)]
     evaluations = [index.symbolic(pipeline) for pipeline in wanted]
     return PipelineList([_listed(each) for each in evaluations if each.steps or each.pipeline.kind == "registered"])
 
@@ -215,7 +217,13 @@ def _listed(evaluation: Evaluation) -> ListedPipeline:
     pipeline = evaluation.pipeline
     count = sum(placed.step.kind == "pass" for placed in flatten(evaluation.steps))
     return ListedPipeline(
-        pipeline.name, pipeline.kind, pipeline.builder, *pipeline.location, pipeline.description, count
+        pipeline.name,
+        pipeline.kind,
+        pipeline.builder,
+        *pipeline.location,
+        pipeline.description,
+        count,
+        not evaluation.exceeded,
     )
 
 

@@ -44,6 +44,10 @@ def _titled(sections: dict[str, str]) -> list[str]:
 def _changes_text(changes: Sequence[PlaceChange]) -> str:
     lines = []
     for change in changes:
+        if change.strategy and change.is_whole:
+            verb = "is ruled out" if change.steps[0].kind == "removed" else "becomes possible"
+            lines.append(f"  {place_name(change.place)} {verb}, with {counted(len(change.steps), 'step')}")
+            continue
         lines.append(f"  {place_name(change.place)}")
         lines += (f"    {sentence_text(clause)}" for clause in step_clauses(change.steps))
     return "\n".join(lines)
@@ -74,7 +78,11 @@ def _flag_row(flag: CommandFlag) -> tuple[str, str, str]:
     remarks = [
         f"from --{flag.set_by}" if flag.set_by else "",
         f"deprecated for --{flag.stands_for}" if flag.stands_for else "",
-        style("not in this revision", "red") if flag.is_missing else "" if flag.decides_steps else "decides no step",
+        style("not in this revision", "red")
+        if flag.is_missing
+        else ""
+        if flag.decides_steps
+        else "no known effect on the steps",
     ]
     value = flag.value if len(flag.value) <= _LONGEST_VALUE else f"{flag.value[: _LONGEST_VALUE - 1]}…"
     return flag.name, value, "; ".join(filter(None, remarks))

@@ -39,13 +39,18 @@ def listing_text(found: PipelineList, short: Shorten) -> str:
     sections = []
     for kind, heading in _HEADINGS.items():
         rows = [
-            (p.name, counted(p.passes, "pass", "passes"), style(f"{short(p.path)}:{p.line}", "dim"))
+            (
+                p.name,
+                counted(p.passes, "pass", "passes") if p.is_complete else "not evaluated",
+                style(f"{short(p.path)}:{p.line}", "dim"),
+            )
             for p in found.pipelines
             if p.kind == kind
         ]
         if rows:
             sections.append(f"{style(heading, 'bold')}\n{table(rows, '  ')}")
-    if {pipeline.kind for pipeline in found.pipelines} == {"registered"}:
+    kinds = {pipeline.kind for pipeline in found.pipelines}
+    if "registered" in kinds and "builder" not in kinds:
         sections.append("A builder function can be named too; --all lists those.")
     return "\n\n".join(sections) or "No pipeline was found."
 

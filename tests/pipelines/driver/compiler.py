@@ -3,6 +3,7 @@
 PASSES = ("Import", "Detect", "Legacy", "Fuse", "Strip", "Jit", "Dump", "Translate", "Lower", "Tile", "Vectorize")
 PASSES += ("Check", "Unroll", "Emit", "Pack")
 RECORDS = "".join(f'def {name}Pass : Pass<"iree-{name.lower()}">;\n' for name in PASSES)
+RECORDS += 'def WholePass : Pass<"iree-whole", "ModuleOp">;\n'
 RECORDS += """def SplitPass : Pass<"iree-split"> { let options = [Option<"ways", "ways", "int", "2", "">]; }\n"""
 
 CODE = """
@@ -184,6 +185,7 @@ class CpuBackend : public TargetBackend {
 class CardDevice : public TargetDevice {
   void describe(Registry &registry) { registry.getTargetBackend("gpu")->describe(); }
 };
+class HostDevice : public TargetDevice {};
 struct LegacyOptions {
   bool fuse = true;
   void bindOptions(OptionsBinder &binder) { binder.opt<bool>("iree-legacy-fuse", fuse, llvm::cl::desc("")); }
@@ -191,6 +193,7 @@ struct LegacyOptions {
 struct LegacySession : PluginSession<LegacySession, LegacyOptions, Policy::DefaultActivated> {
   void populateHALTargetDevices(List &targets) {
     targets.add("card", [] { return std::make_shared<CardDevice>(); });
+    targets.add("cpu", [] { return std::make_shared<HostDevice>(); });
   }
   void populateHALTargetBackends(List &targets) {
     targets.add("gpu", [] { return std::make_shared<GpuBackend>(); });

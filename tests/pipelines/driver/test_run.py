@@ -36,6 +36,10 @@ def passes(tree, flags):
         ("--compile-from=input --compile-to=flow --iree-strip-all=0 --iree-opt-level=O3", "jit split"),
         ("--compile-from=flow --iree-hal-target-backends=cpu", "translate unroll emit pack"),
         ("--compile-from=flow --iree-hal-target-device=a=card[0]", "translate lower tile? vectorize? check emit pack"),
+        (
+            "--compile-from=flow --iree-hal-target-device=card,cpu",
+            "translate lower? tile? vectorize? check? unroll? emit pack",
+        ),
         ("--compile-from=flow --compile-to=hal", "translate lower? tile? vectorize? check? unroll? emit"),
         (
             "--compile-from=flow --compile-to=hal --iree-hal-target-backends=cpu --iree-hal-target-backends=gpu",
@@ -75,11 +79,12 @@ def test_a_textual_pipeline_and_a_deprecated_flag(tree):
 
 
 def test_what_the_flags_name_must_exist(tree):
-    found = run(tree, "--iree-hal-target-device=cart --iree-text=builtin.module(iree-fuze)")
+    found = run(tree, "--iree-hal-target-device=cart --iree-text=builtin.module(iree-fuze,a.func(iree-whole))")
     assert found.backends == {}
     assert [problem.partition(" or ")[0].rstrip("?") for problem in found.problems] == [
         "this revision has no device `cart`; did you mean card",
         "no pass `iree-fuze` is known; did you mean iree-fuse",
+        "`iree-whole` runs on a module, so the compiler rejects it in `a.func`",
     ]
 
 
