@@ -152,7 +152,7 @@ class Site:
         qualifier = self.draw.choices([shortest, usual, f"::{self.component.namespace}::"], [6, 3, 1])[0]
         ways = ["qualified"] * 4 + (["declaration", "directive", "alias"] if shortest and not file.is_header else [])
         way, lines = self.draw.choice(ways), []
-        if not self._headers:
+        if not self._headers or "@" not in code:
             qualifier = ""
         elif way == "declaration":
             lines = [f"using {qualifier}{name};" for name in dict.fromkeys(re.findall(r"@(\w+)", code))]
