@@ -40,6 +40,7 @@ def test_a_pass_gets_a_record_a_source_a_test_and_their_listings():
         ("GlobalOpt", Placement(before="DemoteMatmulInputs"), ("into-matmul", "demote-matmul-inputs")),
         ("Flow", Placement(before="OptimizeExecutables"), ("outline-dispatch-regions", "optimize-executables")),
         ("Flow", Placement("buildDispatchCreationPassPipeline", after="cse"), ("cse", "form-dispatch-regions")),
+        ("Util", Placement(before="GlobalOptimization/Passes.cpp:64"), ("fold-transposes", "canonicalize")),
         ("Util", Placement(after="SinkTransposes"), ("sink-transposes", "fold-transposes")),
     ],
 )

@@ -4,6 +4,7 @@ from inline_snapshot import snapshot
 from pipeline_planner._base.errors import InputError
 from tests.refactor.builders import builders
 from tests.refactor.patches import check_patch, check_refusal, plan_of
+from tests.refactor.planned import Planned, sample_with
 from tests.sample_tree import sample_project
 
 SHARED = """
@@ -156,6 +157,17 @@ warning: iree-flow-initialize-empty-tensors now runs before iree-dispatch-creati
 warning: these tests run a pipeline that changes, so what they expect may change too: Dialect/Flow/Transforms/test/pipeline_tests.mlir, DispatchCreation/test/pipeline_tests.mlir and Pipelines/test/end_to_end.mlir
 """),
     )
+
+
+@pytest.mark.parametrize("call", ["FormDispatchRegions", "addDispatchRegionCreationPasses"])
+def test_a_call_takes_the_option_of_its_stage_along(call):
+    same_nest = ("<func::FuncOp>;", "<func::FuncOp, IREE::Util::InitializerOp>;")
+    header = '#include "iree/compiler/Utils/PassUtils.h"'
+    its_op = (header, f'#include "iree/compiler/Dialect/Util/IR/UtilOps.h"\n{header}')
+    base = sample_with("~/GlobalOptimization/Passes.cpp", ("addCleanupPatterns", "tidy"), same_nest, its_op)
+    after = Planned(base, plan_of(base, f"move-call {call} --before SinkTransposes"))
+    assert "transformOptions.aggressiveFusion" in after["~/GlobalOptimization/Passes.cpp"]
+    assert "globalOptions.aggressiveFusion = clOptLevel >= 2;" in after["~/Pipelines/Pipelines.cpp"]
 
 
 def test_the_call_of_a_helper_moves_as_a_whole():

@@ -23,6 +23,7 @@ from pipeline_planner._refactor.steps.calls.pass_calls import selections_at
 from pipeline_planner._refactor.steps.calls.schedule import BuilderCall, Level, ScheduledStep
 from pipeline_planner._refactor.steps.cpp.new_files import as_private_as_before
 from pipeline_planner._refactor.steps.options.following import OptionFollower, Parameter
+from pipeline_planner._syntax.cpp.edits.declarations import code_of
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.parsed import Node
 from pipeline_planner._syntax.cpp.pass_calls.chains import (
@@ -213,9 +214,13 @@ class CallRewriter(NamedTuple):
 def declarations_edit(draft: Draft, point: InsertionPoint, needs: dict[str, list[Declaration]]) -> list[Edit]:
     """Puts the declarations after the destination's last option, or else before the function that takes the calls."""
     carried = [(path, declaration) for path, declarations in needs.items() for declaration in declarations]
+    file, declared = point.file, outline(draft.project, point.file.path)
+    # An alias that the destination has already, word for word, is not carried.
+    earlier = (each for each in declared.declarations if each.span.end <= point.function.start_byte)
+    aliases = [code_of(file.data, each) for each in earlier if each.kind == "alias"]
+    carried = [(path, each) for path, each in carried if code_of(draft.text(path), each) not in aliases]
     if not carried:
         return []
-    file, declared = point.file, outline(draft.project, point.file.path)
     for path, declaration in carried:
         if taken := next((other for other in declared.declarations if other.name == declaration.name), None):
             places = [Location(path, declaration.line), Location(file.path, taken.line)]
