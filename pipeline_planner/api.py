@@ -188,6 +188,7 @@ def _method(kind: type[Request]) -> Callable[..., Change]:
 
     fields = kind.described_fields()
     own = [field.parameter(field.parameter_type) for field in fields]
+    own = [each.replace(default=None) if each.default == () else each for each in own]
     itself = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
     vars(method)["__signature__"] = inspect.Signature([itself, *own], return_annotation=Change)
     method.__name__, method.__qualname__ = kind.module_name(), f"Tree.{kind.module_name()}"

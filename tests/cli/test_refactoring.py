@@ -85,7 +85,7 @@ def test_half_a_request_to_verify_is_bad_usage(root, options, message):
 def test_steps_give_one_change_or_one_commit_each(root):
     (root.parent / "steps.toml").write_text(STEPS)
     out = succeed("plan", "../steps.toml", "--apply", "--series", "../steps.mbox", "--no-diff", cwd=root)
-    assert out.startswith("Move and rename\n\nStep 1 of 2: Move ")
+    assert out.startswith("Move and rename\n\nSummary\n") and "\n\nStep 1 of 2: Move " in out
     applied = files_in(root)
     assert trees.path("~/DispatchCreation/DropEmptyTensors.cpp") in applied
     succeed("undo", cwd=root)
