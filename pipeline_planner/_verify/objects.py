@@ -29,18 +29,23 @@ class ObjectSymbols(NamedTuple):
 
 
 def read_symbols(programs: Sequence[str], object_file: Path) -> ObjectSymbols | None:
-    """Asks the first `nm` that knows the object's format."""
-    return next(filter(None, (_read_with(nm, object_file) for nm in programs)), None)
+    """Asks the first `nm` that knows the object's format.
+
+    For COFF the order is reversed: GNU's takes minutes over many sections, and demangles none of Microsoft's names.
+    """
+    data = object_file.read_bytes() if object_file.is_file() else b""
+    ordered = reversed(programs) if is_coff(data) else programs
+    return next(filter(None, (_read_with(nm, object_file, data) for nm in ordered)), None)
 
 
-def _read_with(nm: str, object_file: Path) -> ObjectSymbols | None:
+def _read_with(nm: str, object_file: Path, data: bytes) -> ObjectSymbols | None:
     def listing(*options: str) -> str | None:
         ran = run_tool([nm, "-g", "-p", *options, object_file])
         return ran.output.replace("\r\n", "\n") if ran.succeeded else None
 
     if (demangled := listing("-C")) is None:
         return None
-    listed, data = _LISTED.findall(demangled), object_file.read_bytes()
+    listed = _LISTED.findall(demangled)
     # Only for ELF does nm's letter say that a definition is weak.
     if (is_mach_o := data.startswith(_MACH_O_MAGIC)) or is_coff(data):
         mangled = [name for _, name in _LISTED.findall(listing() or "")]
