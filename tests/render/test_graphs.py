@@ -6,8 +6,10 @@ from xml.etree import ElementTree
 import pytest
 from inline_snapshot import snapshot
 
+from pipeline_planner._compare.comparison import compare
 from pipeline_planner._model.layering.areas import areas
 from pipeline_planner._render.graphs.bands import Bands
+from pipeline_planner._render.graphs.change_view import change_graph
 from pipeline_planner._render.graphs.formats import as_file, as_text
 from pipeline_planner._render.graphs.views import component_graph, overview, pass_graph, target_graph
 from tests import trees
@@ -220,6 +222,11 @@ def test_a_call_that_moves_within_its_stage(sample, tmp_path):
 )
 def test_other_refactorings(sample, tmp_path, command, expected):
     assert expected in drawn(sample, tmp_path, command)
+
+
+def test_a_change_outside_the_modelled_directories_draws_nothing():
+    before, after = (sample_project({"runtime/a.h": text}) for text in ("int a;\n", "int b;\n"))
+    assert change_graph(compare(before, after, {}), "Rename").nodes == ()
 
 
 @pytest.mark.parametrize("arguments", ["--plan none.json", "--plan none.json --view passes"])

@@ -14,8 +14,8 @@ from pipeline_planner._render.graphs.graph import ROWS, Edge, Node
 _HEADINGS = ("DRIVERS AND PLUGINS", "STAGES, WHICH RUN FROM LEFT TO RIGHT", "BACK END", "SHARED DIALECTS AND LIBRARIES")
 _STAGE_ROW = ROWS["stage"]
 _HEIGHT, _MARGIN, _HEADING_ROOM, _BETWEEN_BANDS = 46.0, 18.0, 34.0, 14.0
-_STAGE_GAP, _NARROW_GAP, _WIDE_GAP, _NARROWEST = 18.0, 32.0, 104.0, 690.0
-_LETTER = 9.0  # a generous average for the labels' bold type
+_STAGE_GAP, _NARROW_GAP, _WIDE_GAP, _NARROWEST = 18.0, 32.0, 104.0, 800.0
+_LETTER = 8.5  # a generous average for the labels' bold type
 
 
 class Bands:
@@ -127,7 +127,7 @@ class Bands:
 
 
 def _width(node: Node) -> float:
-    return max(88, _LETTER * (len(node.label) + 2 * bool(node.stage)) + 14)
+    return max(82, _LETTER * len(node.label) + 14)
 
 
 def _arc_height(span: int) -> float:

@@ -239,7 +239,7 @@ def _with_pipelines_noted(rows: list[Node]) -> list[Node]:
 
 def _shortened(rows: list[Node]) -> list[Node]:
     """Of a long column, only the rows around a change."""
-    if len(rows) <= _LONGEST_COLUMN:
+    if sum(node.role == "pass" for node in rows) <= _LONGEST_COLUMN:
         return rows
     near = {number + step for number, node in enumerate(rows) if node.change for step in range(-_CONTEXT, _CONTEXT + 1)}
     kept = []

@@ -156,7 +156,7 @@ def _moved_symbols(comparison: Comparison) -> Iterator[_Move]:
 
 def _declaring(project: Project, comparison: Comparison) -> dict[str, list[str]]:
     """The changed files that declare each name, headers first."""
-    paths = [path for path in comparison.changed if path.endswith(CPP_SUFFIXES) and path in project]
+    paths = [path for path in project.files(*CPP_SUFFIXES) if path in comparison.changed]
     found = defaultdict(list)
     for path, declared in declared_in(project, sorted(paths, key=lambda p: (not p.endswith(".h"), p))).items():
         written = (s for s in declared.symbols if s.declaration and not s.declaration.qualifier and not is_forward(s))

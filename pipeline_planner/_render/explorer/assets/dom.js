@@ -91,7 +91,7 @@ function commandLine(words) {
 }
 
 function command(text) {
-  const code = h("code", text);
+  const code = h("code", text.split(" ").map((word, index) => [index > 0 && " ", h("span", word)]));
   async function copy({ target }) {
     getSelection().selectAllChildren(code);
     try {

@@ -1,7 +1,7 @@
 // The component graph, and the panel that tells what is selected in it.
 
 const ROLE_NAMES = { stage: "Stage", driver: "Driver", backend: "Back end", dialect: "Shared dialect", library: "Shared library", other: "Component" };
-const [SMALLEST_SCALE, LARGEST_SCALE] = [0.92, 1.25];
+const [SMALLEST_SCALE, LARGEST_SCALE] = [0.91, 1.25];
 
 function graphView([from, to]) {
   const edge = findEdge(DATA.graph, from, to);

@@ -21,10 +21,10 @@ function currentRoute() {
 
 let shownView;
 
-function drawRoute() {
+function drawRoute({ isTyping = false } = {}) {
   const { name, parts, query, unknown } = currentRoute();
   const [left, isFirst, isSameView] = [currentPlace(), !shownView, name === shownView];
-  const [isTyping, isFiltering] = [document.activeElement === search, isSameView && document.activeElement.matches(".filter")];
+  const isFiltering = isSameView && document.activeElement.matches(".filter");
   const earlier = enterEntry(left);
   shownView = name;
   view.replaceChildren(VIEWS.get(name).draw(parts, query));
@@ -33,7 +33,7 @@ function drawRoute() {
   if (unknown) heading.after(complaint(`No view is named “${unknown}”.`));
   for (const tab of document.querySelectorAll("#tabs a")) tab.setAttribute("aria-current", tab.hash === address([name]) ? "page" : "false");
   document.title = `${parts.join(" → ") || VIEWS.get(name).title} · ${DATA.origin.name}`;
-  if (!isTyping || earlier) search.value = name === "passes" ? (query.get("q") ?? "") : "";
+  if (!isTyping) search.value = name === "passes" ? (query.get("q") ?? "") : "";
   if (earlier || isFiltering) return restorePlace(earlier ?? left);
   view.scrollTop = 0;
   if (isSameView) scrollPanes(left, [".split > .list", ".split > .canvas", ".picture"]);
@@ -48,7 +48,7 @@ function onSearch() {
   const { name, parts } = currentRoute();
   const target = address(["passes"], search.value ? { q: search.value } : {});
   history[name === "passes" && !parts.length ? "replaceState" : "pushState"](null, "", target);
-  drawRoute();
+  drawRoute({ isTyping: true });
 }
 
 function onKey(event) {
@@ -87,6 +87,6 @@ systemDark.addEventListener("change", () => setDark(systemDark.matches));
 theme.addEventListener("click", () => setDark(theme.getAttribute("aria-pressed") !== "true"));
 search.addEventListener("input", onSearch);
 addEventListener("keydown", onKey);
-addEventListener("hashchange", drawRoute);
+addEventListener("hashchange", () => drawRoute());
 setDark(systemDark.matches);
 drawRoute();

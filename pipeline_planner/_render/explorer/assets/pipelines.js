@@ -2,6 +2,7 @@
 
 const PIPELINE_KINDS = { registered: "Registered", runtime: "Built at run time", builder: "Builder functions" };
 const SETTING_KINDS = { option: "Pipeline options", flag: "Compiler flags", parameter: "Arguments in C++" };
+const START_OF_RESULT = 60; // how many pixels of a switch's result are brought into view
 
 /** `wanted` is the key of the switch to start at. */
 function pipelinesView([name, wanted], query) {
@@ -38,6 +39,8 @@ function pipelinesView([name, wanted], query) {
     noteAddress(["pipelines", pipeline.name], given);
     holdingStill(panel, results.get(setting), () => holdingStill(page, lane.topmost(page), draw));
     if (expected) results.get(setting).append(wrongValue(setting, text, expected));
+    const result = results.get(setting).getBoundingClientRect();
+    panel.scrollTop += Math.max(0, result.top + Math.min(result.height, START_OF_RESULT) - panel.getBoundingClientRect().bottom);
   }
 
   const switches = (title, members) => section(title, members.map((setting) => [switchFor(setting, given, set, keyOf(setting) === wanted), results.get(setting)]));
