@@ -129,7 +129,7 @@ def test_guards_are_decided_as_python_decides_them(visit):
     start.number, end.number = 0, 3
     atoms += [start, Apply("<", (Apply("?:", (b, start, end)), end)), Apply("==", (a, end)), Apply("<", (a, "text"))]
     atoms += [Apply(name, ("a-b", "a")) for name in ("starts_with", "ends_with", "contains")]
-    atoms += [Apply("==", (Apply(name, ("aab", b)), "ab")) for name in ("drop_front", "drop_back")]
+    atoms += [Apply("==", (Apply(name, ("aab", b)), "ab")) for name in ("take_front", "drop_front", "drop_back")]
     terms = [Apply(operator, pair) for operator in ("&&", "||") for pair in product(atoms, atoms) if pair[0] != pair[1]]
     page = visit("")
     assert set(page.evaluate("[...OPERATORS.keys()]")) >= {*BINARY_OPERATORS, *FUNCTIONS}

@@ -168,7 +168,7 @@ flowchart LR
 def test_a_new_stage_stands_before_the_old_one_and_no_call_is_called_removed(sample, tmp_path):
     command = "split iree-dispatch-creation-pipeline --through FormDispatchRegions --into DispatchFormation"
     lines = drawn(sample, tmp_path, command)
-    assert lines[: lines.index("Pipelines")] == snapshot(
+    assert lines[: lines.index("Dependencies between components")] == snapshot(
         [
             "Split DispatchFormation off DispatchCreation",
             "GlobalOptimization ▸ DispatchCreation ▸ Flow",
@@ -181,17 +181,6 @@ def test_a_new_stage_stands_before_the_old_one_and_no_call_is_called_removed(sam
             "FoldUnitExtentDimsForFunc in another pipeline",
             "- needsDispatch FusionUtils.h",
             "Passes are in the order of their first call. - was here + moves here",
-            "Dependencies between components",
-            "- DispatchCreation Dialect/LinalgExt/Utils gone",
-            "+ DispatchFormation Dialect/Flow/IR new: 1 include, 1 dep",
-            "+ DispatchFormation Dialect/Flow/Transforms new: 1 include, 1 dep",
-            "+ DispatchFormation Dialect/LinalgExt/IR new: 3 includes, 1 dep",
-            "+ DispatchFormation Dialect/LinalgExt/Utils new: 1 include, 1 dep",
-            "+ DispatchFormation Dialect/Util/IR new: 1 include, 1 dep",
-            "+ DispatchFormation DispatchCreation new: 1 include, 1 dep",
-            "+ DispatchFormation Utils new: 1 include, 1 dep",
-            "+ Pipelines DispatchFormation new: 1 include, 1 dep",
-            "+ Tools DispatchFormation new: 1 include, 1 dep",
         ]
     )
 

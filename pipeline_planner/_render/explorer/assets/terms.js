@@ -28,6 +28,7 @@ const OPERATORS = new Map(Object.entries({
   starts_with: (text, start) => text?.startsWith?.(start),
   ends_with: (text, end) => text?.endsWith?.(end),
   find: (text, part) => text?.indexOf?.(part),
+  take_front: (text, count) => text?.slice?.(0, count),
   drop_front: (text, count) => text?.slice?.(count),
   drop_back: (text, count) => text?.slice?.(0, text.length - count),
 }));
