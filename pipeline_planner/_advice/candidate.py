@@ -10,3 +10,4 @@ class Candidate:
     action: Request
     why: str
     is_remedy: bool = True  # it is pointless unless it removes a finding
+    objection: str = ""  # why it is not to be offered, though it may work

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pipeline_planner._advice.candidate import Candidate
 from pipeline_planner._advice.helper_moves import moves_down, moves_up
 from pipeline_planner._advice.pass_moves import moves_within_reach
-from pipeline_planner._advice.reach import needed_symbols
 from pipeline_planner._model.build.dep_uses import DepUses
 from pipeline_planner._model.build.labels import short_name
 from pipeline_planner._model.build.targets import build_graph
@@ -14,6 +13,7 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.symbols import NameUse, names_from
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX
 from pipeline_planner._model.layering.layers import forbidden
+from pipeline_planner._model.layering.reach import needed_symbols
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.requests.drop_dep import DropDep
@@ -27,7 +27,7 @@ def is_about_dep(finding: Finding) -> bool:
 
 def symbols_behind(project: Project, path: str, header: str) -> list[Symbol]:
     """The names, from layers that are forbidden to a file, that it has through one include, in order of first use."""
-    needed = (symbol for use in _uses_behind(project, path, header) for symbol in needed_symbols(project, use))
+    needed = (symbol for use in uses_behind(project, path, header) for symbol in needed_symbols(project, use))
     return list({symbol.qualified: symbol for symbol in needed}.values())
 
 
@@ -53,8 +53,8 @@ def _for_include(project: Project, path: str, header: str) -> Iterator[Candidate
         if all(found or symbol.qualified in options for found, symbol in zip(passes, behind, strict=True)):
             yield from moves_within_reach(project, path, [found for _, found in moved])
     else:
-        yield from moves_down(project, path, sorted(behind, key=lambda symbol: (symbol.path, symbol.offset)))
-        yield from moves_up(project, _uses_behind(project, path, header))
+        yield from moves_down(project, path, behind)
+        yield from moves_up(project, uses_behind(project, path, header))
 
 
 def _can_be_dropped(project: Project, path: str, header: str) -> bool:
@@ -71,12 +71,12 @@ def _can_be_dropped(project: Project, path: str, header: str) -> bool:
     return not any(symbol.name in words for symbol in declared_in(project, [header])[header].symbols)
 
 
-def _uses_behind(project: Project, path: str, header: str) -> list[NameUse]:
+def uses_behind(project: Project, path: str, header: str) -> list[NameUse]:
     def find() -> list[NameUse]:
         uses = names_from(project, path, header) if path.endswith(CPP_SUFFIXES) else []
         return [use for use in uses if any(forbidden(project, path, s.path) for s in needed_symbols(project, use))]
 
-    return project.memo((_uses_behind, path, header), find)
+    return project.memo((uses_behind, path, header), find)
 
 
 def _for_dep(project: Project, label: str, dep: str) -> list[Candidate]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pipeline_planner._advice.candidate import Candidate
+from pipeline_planner._advice.choices import choices_for
 from pipeline_planner._advice.crossings import candidates_for
 from pipeline_planner._advice.pass_moves import moves_to_the_scheduling_stage
 from pipeline_planner._advice.trials import Gain, WeighedPlan, gain_of, try_out
@@ -17,6 +18,7 @@ from pipeline_planner._refactor.engine.request import Request
 from pipeline_planner._refactor.engine.series import Series
 from pipeline_planner._refactor.requests.drop_dep import DropDep
 from pipeline_planner._refactor.requests.drop_include import DropInclude
+from pipeline_planner._rules.finding import Finding
 from pipeline_planner._rules.run import check
 from pipeline_planner._rules.settings import require_valid_settings
 
@@ -38,6 +40,7 @@ class Advice:
     suggestions: tuple[RankedCandidate, ...]
     rejected: tuple[Rejection, ...]
     layering_errors: int  # in the tree as it is
+    unresolved: tuple[Finding, ...] = ()  # the layering findings that no suggestion removes, with their choices
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,23 @@ class _Search:
         found = {each.candidate.action: each for group in groups for each in self._best(group)}
         singly = {choice.action for alternatives in choices for choice in alternatives}
         refusals = ((action, trial.refusal) for action, trial in self._trials.items() if action in singly)
+        removed = {finding.key for each in found.values() for finding in each.gain.removed}
         return Advice(
             tuple(sorted(found.values(), key=_rank)),
             tuple(Rejection(action, refusal) for action, refusal in refusals if refusal),
             sum(finding.severity == "error" for finding in findings),
+            tuple(self._unresolved(finding) for finding in findings if finding.key not in removed),
         )
+
+    def _unresolved(self, finding: Finding) -> Finding:
+        obstacle, choices = choices_for(self._project, finding)
+        tried = (candidate.action for candidate in candidates_for(self._project, finding))
+        if action := next((action for action in tried if action in self._trials), None):
+            why = (
+                self._trials[action].refusal or "It works, but leaves this one, which the planner cannot prove unused."
+            )
+            obstacle = f"`{action}` was tried. {why}"
+        return replace(finding, obstacle=obstacle, choices=choices)
 
     def _best(self, group: Sequence[tuple[Candidate, ...]]) -> list[RankedCandidate]:
         """One suggestion for the whole group if that works, or else for as much of it as does."""

@@ -52,6 +52,8 @@ class WeighedPlan:
 
 def try_out(project: Project, candidate: Candidate, in_full: bool = False) -> WeighedPlan:
     """Unless `in_full`, the plan is not formatted and does not describe its effects. It is checked all the same."""
+    if candidate.objection:
+        return WeighedPlan(refusal=candidate.objection)
     try:
         planned = plan(project, candidate.action, trial=not in_full, recover=False)
     except (Refusal, InputError) as error:
@@ -61,8 +63,9 @@ def try_out(project: Project, candidate: Candidate, in_full: bool = False) -> We
         return WeighedPlan(refusal=f"It adds an error in {added.path}: {added.message}")
     if candidate.is_remedy and not gain.removed:
         return WeighedPlan(refusal="It removes no finding.")
-    if gain.score <= 0:
-        return WeighedPlan(refusal="It adds as many findings and deps as it removes.")
+    # Deps follow a pass wherever it is, so they do not count against the evidence for moving one.
+    if gain.score <= 0 and (candidate.is_remedy or gain.added):
+        return WeighedPlan(refusal=f"It adds more than it removes: {gain.added[0].message if gain.added else 'deps.'}")
     return WeighedPlan(planned, gain)
 
 

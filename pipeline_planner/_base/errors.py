@@ -35,6 +35,7 @@ class Refusal(Exception):
         self.reason = reason
         self.evidence = tuple(evidence)
         self.ways_forward = tuple(next_steps)
+        self.reasons_for_steps: tuple[str, ...] = ()  # for the choices that the planner made in them
 
     @property
     def next_steps(self) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ class HelperHome:
     """A directory that `suggest` may move a helper to."""
 
     directory: str
-    about: tuple[str, ...] = ()  # it takes only helpers whose code has one of these identifiers; without any, all
+    about: tuple[str, ...] = ()  # it takes only helpers on the ops of these upstream namespaces; without any, all
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,10 @@ class Finding:
     """The qualified names that cause the finding."""
     remedy: str | None = None
     """A command that removes the finding."""
+    obstacle: str | None = None
+    """Why no command removes it."""
+    choices: tuple[str, ...] = ()
+    """What a person can do then, a sentence each."""
 
     @property
     def key(self) -> Key:

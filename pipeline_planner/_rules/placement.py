@@ -89,7 +89,7 @@ def _better_home(project: Project, found: Pass) -> tuple[Component, str, tuple[s
     for earlier, stage in pairwise(present):
         home = with_passes(earlier.directory) if stage.name == own_stage else None
         if home and not layer_of(project, home.directory, layers.dialects):
-            return home, f"the stage that runs just before {stage.name}", ("--relocate",) if users else ()
+            return home, f"the stage that runs just before {stage.name}", ("--relocate",) * (found.component in users)
     shared = next(filter(None, map(with_passes, layers.shared_passes)), None)
     if shared and found.component not in users:
         return shared, "which holds the passes that belong to no stage", ()

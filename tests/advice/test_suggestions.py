@@ -7,6 +7,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from pipeline_planner._advice.pass_moves import moves_to_the_scheduling_stage
 from pipeline_planner._advice.remedies import with_remedies
 from pipeline_planner._advice.suggestions import suggest
 from pipeline_planner._rules.run import check
@@ -60,7 +61,7 @@ def test_a_tree_without_faults(tmp_path):
 
 
 def test_a_move_that_is_refused_is_not_offered():
-    taken = {"~/Utils/Shared.h": "namespace mlir::iree_compiler {\nint shared() { return 2; }\n}\n"}
+    taken = {"~/Utils/SharedUtils.h": "namespace mlir::iree_compiler {\nint shared() { return 2; }\n}\n"}
     advice = suggest(project(helpers("int shared() { return 1; }"), taken))
     assert advice.suggestions == ()
     assert [rejection.action.names for rejection in advice.rejected] == [("shared",)]
@@ -87,7 +88,7 @@ def remedy(tree, file="DispatchCreation/User.cpp"):
 @pytest.mark.parametrize(
     ("definitions", "declarations", "names", "home"),
     [
-        ("int shared() { return 1; }", "int shared();", "shared", "Utils/Shared.h --create"),
+        ("int shared() { return 1; }", "int shared();", "shared", "Utils/SharedUtils.h --create"),
         (
             "int shared() { linalg::GenericOp op; }",
             "int shared();",
@@ -98,24 +99,61 @@ def remedy(tree, file="DispatchCreation/User.cpp"):
             "int shared() { return base(); }\nint base() { return 1; }\nint other() { return base(); }",
             "int shared();\nint base();\nint other();",
             "shared base",
-            "Utils/Shared.h --create",
+            "Utils/SharedUtils.h --create",
         ),
         (
             "static int own() { return 1; }\nint shared() { return own(); }\nint sibling() { return own(); }",
             "int shared();\nint sibling();\nint stranger();",
             "shared sibling",
-            "Utils/Shared.h --create",
+            "Utils/SharedUtils.h --create",
         ),
     ],
 )
 def test_a_helper_takes_along_what_it_cannot_be_parted_from(definitions, declarations, names, home):
     tree = sample_project(helpers(definitions, declarations))
-    assert remedy(tree) == f"planner move-symbol {names} --from Codegen/Common/Helpers.h --to {home}"
+    assert remedy(tree) == f"planner move-symbol {names} --to {home}"
 
 
 def test_no_command_moves_a_dialects_op():
     code = '#include "iree/compiler/Dialect/Flow/IR/FlowOps.h"\nmlir::iree_compiler::IREE::Flow::DispatchRegionOp op;\n'
-    assert remedy(sample_project({"~/Codegen/Tile.cpp": code}), "Codegen/Tile.cpp") is None
+    tree = sample_project({"~/Codegen/Tile.cpp": code})
+    (finding,) = with_remedies(tree, [f for f in check(tree, ["layering"]) if f.path.endswith("Codegen/Tile.cpp")])
+    assert (finding.remedy, finding.obstacle) == (
+        None,
+        "DispatchRegionOp is part of Dialect/Flow/IR and cannot leave it.",
+    )
+    assert finding.choices[1] == "Move op to a library that may depend on Dialect/Flow/IR."
+
+
+def test_a_helper_that_a_second_header_declares_is_not_moved():
+    again = {"~/Codegen/Dialect/Low.h": "namespace mlir::iree_compiler {\nint shared();\n}\n"}
+    (finding,) = suggest(project(helpers("int shared() { return 1; }"), again)).unresolved
+    assert finding.obstacle == "Codegen/Dialect/Low.h declares shared again, for code that cannot include its header."
+
+
+def stage_pass(directory, name):
+    macro = f'#define GEN_PASS_DEF_{name.upper()}\n#include "iree/compiler/{directory}/Passes.h.inc"\n'
+    return {f"~/{directory}/{name}.cpp": f"{macro}struct {name} : impl::{name}Base<{name}> {{}};\n"}
+
+
+def test_a_pass_goes_to_the_stage_that_runs_it_unless_it_has_a_counterpart():
+    names = ("FoldDimsPass", "InsertBarriersPass", "RemoveBarriersPass")
+    tree = project(
+        {
+            "~/DispatchCreation/Passes.td": "".join(f'def {name} : Pass<"{name.lower()}"> {{}}\n' for name in names),
+            "~/Preprocessing/Common/Passes.td": 'def PadPass : Pass<"pad"> {}',
+            "~/Preprocessing/Passes.cpp": "void buildOptional(OpPassManager &pm) {\n"
+            "  pm.addPass(createFoldDimsPass());\n  pm.addPass(createInsertBarriersPass());\n}\n",
+        },
+        *(stage_pass("DispatchCreation", name) for name in names),
+    )
+    assert [(str(found.action), found.objection) for found in moves_to_the_scheduling_stage(tree)] == [
+        ("planner move-pass folddimspass --to Preprocessing/Common", ""),
+        (
+            "planner move-pass insertbarrierspass --to Preprocessing/Common",
+            "It belongs with its counterpart, RemoveBarriersPass, which stays.",
+        ),
+    ]
 
 
 def test_a_general_pass_leaves_the_layer_that_its_user_must_not_reach():

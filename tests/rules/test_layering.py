@@ -106,3 +106,10 @@ def test_a_rule_of_the_trees_own():
     #include "iree/compiler/DispatchCreation/Passes.h"
     """
     assert found(fixture) == [("warning", "compiler/plugins/gpu/Target.cpp", 1)]
+
+
+def test_one_back_end_should_not_include_another():
+    own, other = "iree/compiler/Codegen/SPIRV/Utils.h", "iree/compiler/Codegen/LLVMGPU/Utils.h"
+    user = {"~/Codegen/SPIRV/Tile.cpp": f'#include "{own}"\n#include "{other}"\n'}
+    tree = project(user, {"~/Codegen/SPIRV/Utils.h": "", "~/Codegen/LLVMGPU/Utils.h": ""})
+    assert [(finding.severity, finding.subject) for finding in check(tree, ["layering"])] == [("warning", other)]

@@ -1,30 +1,37 @@
 """Finds the way past a move that dependencies obstruct, by trying it: each command offered has been planned."""
 
-import posixpath
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from pipeline_planner._base.commands import Applied, Command
-from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._model.cpp.entities import Entity, entities
-from pipeline_planner._model.cpp.sources import cpp_files
-from pipeline_planner._model.cpp.symbols import needed_files
-from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._base.commands import Applied
+from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
+from pipeline_planner._base.naming import listed
+from pipeline_planner._edits.changes import ChangeSet
+from pipeline_planner._model.cpp.entities import Entity
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.commands.move_pass import NoPassesThere, find_destination, find_passes
-from pipeline_planner._refactor.engine.plan import Plan
+from pipeline_planner._refactor.engine.plan import Plan, Step
 from pipeline_planner._refactor.engine.planning import plan
 from pipeline_planner._refactor.engine.series import Series
-from pipeline_planner._refactor.recovery.homes import shared_homes
+from pipeline_planner._refactor.recovery.helper_groups import with_what_they_need
+from pipeline_planner._refactor.recovery.homes import explained, ranked_homes
+from pipeline_planner._refactor.recovery.idle_options import without_idle_options
 from pipeline_planner._refactor.recovery.move_symbol import helpers_left_behind, widened
 from pipeline_planner._refactor.recovery.obstacles import Obstructed
-from pipeline_planner._refactor.recovery.symbol_requests import request_for
+from pipeline_planner._refactor.requests.move_file import MoveFile
 from pipeline_planner._refactor.requests.move_pass import MovePass
 from pipeline_planner._refactor.requests.move_symbol import MoveSymbol
 from pipeline_planner._refactor.steps.calls.relocation import nearest_placement
 
 _MAX_ROUNDS = 6
+
+
+class _HelperMove(NamedTuple):
+    request: MoveSymbol | MoveFile
+    trial: Plan
+    why: str
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,8 @@ class _Route:
 
     request: MovePass
     series: Series
-    helper_moves: tuple[MoveSymbol, ...] = ()
+    helper_moves: tuple[_HelperMove, ...] = ()
+    changes: ChangeSet = field(default_factory=ChangeSet)  # of the trial of `request`, once that has passed
 
 
 def recover(project: Project, request: MovePass, refusal: Refusal) -> Plan:
@@ -42,12 +50,13 @@ def recover(project: Project, request: MovePass, refusal: Refusal) -> Plan:
         route = _find_route(project, request, refusal)
         if route and request.with_prerequisites and route.request == request:
             return _plan_route(project, route)
-        refusal.ways_forward = tuple(_commands(request, route, refusal))
+        if route:
+            _offer(route, refusal)
+        elif refusal.kind == RefusalKind.LAYERING:
+            refusal.ways_forward = (replace(request, allow=(*request.allow, "layering"), with_prerequisites=False),)
     # What is offered instead may itself need helpers to move first, or not work at all.
-    elif other := _amended(project, request, refusal):
-        refusal.ways_forward = (
-            tuple(_commands(request, _find_route(project, other, None), refusal)) or refusal.ways_forward
-        )
+    elif (other := _amended(project, request, refusal)) and (route := _find_route(project, other, None)):
+        _offer(route, refusal)
     raise refusal
 
 
@@ -73,8 +82,7 @@ def _find_route(project: Project, request: MovePass, refusal: Obstructed | None)
         if route is None:
             return None
         try:
-            plan(route.series.project, route.request, trial=True)
-            return route
+            return replace(route, changes=plan(route.series.project, route.request, trial=True).changes)
         except Obstructed as again:
             refusal = again
         except Refusal:
@@ -88,7 +96,7 @@ def _past(route: _Route, refusal: Obstructed) -> _Route | None:
     helpers = helpers_left_behind(project, refusal)
     is_called = any(crossing.names_moved_code for crossing in refusal.crossings)
     if helpers and (found := _helper_move(project, request, helpers)):
-        return _Route(request, route.series.then(found[1]), (*route.helper_moves, found[0]))
+        return _Route(request, route.series.then(found.trial), (*route.helper_moves, found))
     if is_called and not request.moves_calls and (placed := _placed(project, request)):
         return replace(route, request=placed)
     if companions := _companions(project, request, refusal):
@@ -96,31 +104,29 @@ def _past(route: _Route, refusal: Obstructed) -> _Route | None:
     return None
 
 
-def _helper_move(project: Project, request: MovePass, helpers: Sequence[Entity]) -> tuple[MoveSymbol, Plan] | None:
-    """The first move of the helpers of one header that plans, if possible one that adds no warning."""
-    group = [entity for entity in helpers if entity.home == helpers[0].home]
-    second_best = None
-    for header in _homes(project, request, group):
-        if found := widened(project, request_for(project, group, header)):
-            if not found[1].new_findings:
-                return found
-            second_best = second_best or found
+def _helper_move(project: Project, request: MovePass, helpers: Sequence[Entity]) -> _HelperMove | None:
+    """The best move of the helpers of one header that plans, if possible one that adds no warning."""
+    group = with_what_they_need(project, [entity for entity in helpers if entity.home == helpers[0].home])
+    destination = find_destination(project, request)
+    neighbours = (found.source for found in pass_index(project).in_component(destination))
+    user = next(filter(None, neighbours), f"{destination.directory}/Passes.cpp")
+    homes, second_best = ranked_homes(project, group, user, is_moving=True), None
+    for home in homes:
+        if found := _tried(project, home.request):
+            why = f"For {listed(entity.name for entity in group.public)}, {home.header}: {explained(home, homes)}"
+            if not any(finding.rule == "layering" for finding in found[1].new_findings):
+                return _HelperMove(*found, why)
+            second_best = second_best or _HelperMove(*found, why)
     return second_best
 
 
-def _homes(project: Project, request: MovePass, helpers: Sequence[Entity]) -> list[str]:
-    """The tree's places for shared helpers, and then the destination itself; headers that exist come first."""
-    known = entities(project)
-    uses = [use for entity in helpers for part in known.parts(entity) for use in known.uses_in(part)]
-    words = {word for use in uses for word in use.reference.parts}
-    needs = {path for use in uses for path in needed_files(use)}
-    homes = [home.header for home in shared_homes(project, helpers[0].name, words, needs)]
-    directory = find_destination(project, request).directory
-    beside = [path for path in cpp_files(project) if posixpath.dirname(path) == directory]
-    utilities = [path for path in beside if path.endswith(HEADER_SUFFIXES) and "Utils" in posixpath.basename(path)]
-    homes.append(utilities[0] if utilities else f"{directory}/Utils.h")
-    elsewhere = (home for home in homes if posixpath.dirname(home) != posixpath.dirname(helpers[0].home))
-    return sorted(dict.fromkeys(elsewhere), key=lambda home: home not in project)
+def _tried(project: Project, request: MoveSymbol | MoveFile) -> tuple[MoveSymbol | MoveFile, Plan] | None:
+    if isinstance(request, MoveSymbol):
+        return widened(project, request)
+    try:
+        return request, plan(project, request, trial=True)
+    except (Refusal, InputError):
+        return None
 
 
 def _placed(project: Project, request: MovePass) -> MovePass | None:
@@ -141,16 +147,16 @@ def _companions(project: Project, request: MovePass, refusal: Obstructed) -> lis
 def _plan_route(project: Project, route: _Route) -> Plan:
     series = Series(project)
     for helper_move in route.helper_moves:
-        series = series.then(plan(series.project, helper_move, recover=False))
+        part = plan(series.project, helper_move.request, recover=False)
+        series = series.then(replace(part, steps=(Step("Choose a home", helper_move.why), *part.steps)))
     last = plan(series.project, route.request, recover=False)
     return series.then(last).plan(f"{last.title}, after the helpers that it needs")
 
 
-def _commands(request: MovePass, route: _Route | None, refusal: Refusal) -> Iterator[Command]:
-    """The commands to offer, in the order to run them."""
-    if route is None:
-        if refusal.kind == RefusalKind.LAYERING:
-            yield replace(request, allow=(*request.allow, "layering"))
-    else:
-        yield from () if request.with_prerequisites else map(Applied, route.helper_moves)
-        yield route.request
+def _offer(route: _Route, refusal: Refusal) -> None:
+    """Gives the refusal the commands, in the order to run them, and the reasons for the helpers' homes."""
+    in_one = route.request.with_prerequisites and bool(route.helper_moves)
+    request = replace(route.request, with_prerequisites=False)
+    request = replace(without_idle_options(route.series.project, request, route.changes), with_prerequisites=in_one)
+    refusal.ways_forward = (*(Applied(move.request) for move in route.helper_moves if not in_one), request)
+    refusal.reasons_for_steps = tuple(move.why for move in route.helper_moves)

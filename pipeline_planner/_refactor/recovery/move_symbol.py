@@ -9,6 +9,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.commands.move_symbol import find_entities, new_names
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.planning import plan
+from pipeline_planner._refactor.recovery.idle_options import without_idle_options
 from pipeline_planner._refactor.recovery.obstacles import Obstructed
 from pipeline_planner._refactor.recovery.symbol_requests import request_for
 from pipeline_planner._refactor.requests.move_symbol import MoveSymbol
@@ -63,6 +64,6 @@ def _ways_forward(
     project: Project, request: MoveSymbol, refusal: Obstructed | SharedHelperRefusal
 ) -> Iterator[MoveSymbol]:
     if _must_go_too(project, refusal) and (found := widened(project, request)):
-        yield found[0]
+        yield without_idle_options(project, found[0], found[1].changes)
     elif refusal.kind == RefusalKind.LAYERING:
         yield replace(request, allow=(*request.allow, "layering"))

@@ -1,19 +1,21 @@
 """Explains a new error by the uses that cause it."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import listed
-from pipeline_planner._model.build.labels import short_name
+from pipeline_planner._model.build.labels import short_name, split_label
+from pipeline_planner._model.build.needs import needs_of
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.declared import Symbol
 from pipeline_planner._model.cpp.includes import Include, include_graph
 from pipeline_planner._model.cpp.symbols import NameUse, names_from, needed_files
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.layering.layers import forbidden
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.intents import Intents, intents_of
@@ -43,17 +45,38 @@ def refusal_for(draft: Draft, errors: Sequence[Finding]) -> Refusal:
     cycles = [error for error in errors if error.rule == "cycle"]
     layering = [error for error in errors if error.rule == "layering"]
     if not cycles and not layering:
-        evidence = [f"{error.path}:{error.line}: {error.rule}: {error.message}" for error in errors]
+        evidence = [f"after the change, {e.path}:{e.line}: {e.rule}: {e.message}" for e in errors]
         return Refusal(RefusalKind.NEW_ERROR, f"the change would add an error. {errors[0].message}", evidence)
     crossings = list(_crossings(draft, cycles, layering))
     evidence = [line for crossing in crossings for line in _described(draft, crossing)]
-    evidence += [f"{Location(hop.path, hop.line)}: {hop.text}" for cycle in cycles for hop in cycle.evidence]
-    evidence += [f"{error.path}: {error.message}" for error in layering if not error.serves][:_MOST_EXAMPLES]
-    cause = _cause(draft, crossings)
+    cause, names = _cause(draft, crossings), [use.symbols[0].name for crossing in crossings for use in crossing.uses]
+    needs = f": it needs {listed(names)}" if names else ""
     if cycles:
-        path = " -> ".join(short_name(draft.project, label) for label in _labels_around(draft, cycles[0]))
-        return Obstructed(RefusalKind.CYCLE, f"{cause}, which makes a cycle: {path}", evidence, crossings)
-    return Obstructed(RefusalKind.LAYERING, f"{cause}, which a layer rule forbids", evidence, crossings)
+        evidence += [line for cycle in cycles for line in _hops(draft, _labels_around(draft, cycle))]
+        return Obstructed(RefusalKind.CYCLE, f"{cause}, which makes a cycle{needs}", evidence, crossings)
+    evidence += list(dict.fromkeys(filter(None, (_broken_rule(draft, error) for error in layering))))[:_MOST_EXAMPLES]
+    return Obstructed(RefusalKind.LAYERING, f"{cause}, which a layer rule forbids{needs}", evidence, crossings)
+
+
+def _hops(draft: Draft, labels: Sequence[str]) -> Iterator[str]:
+    """The deps along a cycle. Those that exist today are given with today's lines."""
+    base = draft.base
+    for user, used in pairwise(labels):
+        names, target = (short_name(base, user), short_name(base, used)), build_graph(base).targets.get(user)
+        dep = next((dep for dep in target.deps if dep.label == used), None) if target else None
+        if target is None or dep is None:
+            yield "after the move, {} would depend on {}".format(*names)
+            continue
+        yield "{}: {} depends on {}".format(Location(target.build_file, dep.line), *names)
+        needs = (need for need in needs_of(base, target.files) if any(one.label == used for one in need.providers))
+        if need := next((need for need in needs if need.path in draft), None):
+            yield f"{Location(need.path, need.include.line)}: includes {need.include.spelled}"
+
+
+def _broken_rule(draft: Draft, error: Finding) -> str:
+    user, used = (split_label(part)[0] if part.startswith("//") else part for part in error.identity)
+    violation = forbidden(draft.project, user, used)
+    return f"{violation}. {violation.rule.reason}" if violation else ""
 
 
 def _labels_around(draft: Draft, cycle: Finding) -> list[str]:
@@ -85,12 +108,13 @@ def refuse_circular_headers(draft: Draft) -> None:
 
 
 def _cause(draft: Draft, crossings: Sequence[Crossing]) -> str:
-    needs: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for crossing in crossings:
-        edge = tuple(draft.base.profile.short(posixpath.dirname(path)) for path in (crossing.path, crossing.header))
-        needs[edge] += [use.symbols[0].name for use in crossing.uses] or [posixpath.basename(crossing.header)]
-    clauses = (f"{user} would need {listed(names)} from {used}" for (user, used), names in needs.items())
-    return listed(clauses, most=2) or "it would add a dep"
+    """The first new dependency. The evidence has the others."""
+    if not crossings:
+        return "it would add a dep"
+    user, used = (
+        draft.base.profile.short(posixpath.dirname(path)) for path in (crossings[0].path, crossings[0].header)
+    )
+    return f"{user} would depend on {used}"
 
 
 def _crossings(draft: Draft, cycles: Sequence[Finding], layering: Sequence[Finding]) -> Iterator[Crossing]:
@@ -139,5 +163,7 @@ def _described(draft: Draft, crossing: Crossing) -> Iterator[str]:
     first_uses = {use.symbols[0].name: use for use in reversed(crossing.uses)}
     for name, use in sorted(first_uses.items())[:_MOST_EXAMPLES]:
         yield f"{draft.location(crossing.path, use.reference.offsets[-1])}: uses {name}, so {would}"
+    if others := sorted(first_uses)[_MOST_EXAMPLES:]:
+        yield f"  and for {listed(others)}"
     if not first_uses:
         yield would

@@ -20,6 +20,8 @@ class FindingRecord:
     replacement: str | None
     remedy: str | None
     fingerprint: str
+    obstacle: str | None
+    choices: tuple[str, ...]
 
 
 @document("check")
@@ -43,6 +45,8 @@ def finding_record(finding: Finding) -> FindingRecord:
         finding.replacement,
         finding.remedy,
         finding.key.fingerprint,
+        finding.obstacle,
+        finding.choices,
     )
 
 

@@ -12,6 +12,7 @@ class RefusalEntry:
     reason: str
     evidence: tuple[str, ...]
     next_steps: tuple[str, ...]
+    reasons_for_steps: tuple[str, ...]
 
 
 @document("refusal")
@@ -21,4 +22,6 @@ class RefusalDocument:
 
 
 def refusal_document(refusal: Refusal) -> RefusalDocument:
-    return RefusalDocument(RefusalEntry(refusal.kind, refusal.reason, refusal.evidence, refusal.next_steps))
+    return RefusalDocument(
+        RefusalEntry(refusal.kind, refusal.reason, refusal.evidence, refusal.next_steps, refusal.reasons_for_steps)
+    )

@@ -47,6 +47,7 @@ class SuggestDocument:
     rejected: tuple[RejectionRecord, ...]
     layering_errors: int
     series: SeriesRecord | None
+    unresolved: tuple[FindingRecord, ...]
 
 
 def suggest_document(advice: Advice, stack: Stack | None = None) -> SuggestDocument:
@@ -55,7 +56,8 @@ def suggest_document(advice: Advice, stack: Stack | None = None) -> SuggestDocum
         SuggestionRecord(str(found.candidate.action), found.candidate.why, _gain_record(found.gain))
         for found in advice.suggestions
     )
-    return SuggestDocument(tuple(suggestions), _rejections(advice.rejected), advice.layering_errors, series)
+    unresolved = tuple(map(finding_record, advice.unresolved))
+    return SuggestDocument(tuple(suggestions), _rejections(advice.rejected), advice.layering_errors, series, unresolved)
 
 
 def _series_record(stack: Stack) -> SeriesRecord:

@@ -50,7 +50,15 @@ def details(finding: Finding) -> list[str]:
     lines = [f"{path}:{line}: {text}" for path, line, text in finding.evidence[:_MAX_LISTED]]
     if len(finding.evidence) > _MAX_LISTED:
         lines.append(f"and {len(finding.evidence) - _MAX_LISTED} more")
-    return [*lines, f"fix: {finding.remedy}"] if finding.remedy else lines
+    return [*lines, *way_forward(finding)]
+
+
+def way_forward(finding: Finding) -> list[str]:
+    """The command, or why there is none and the choices."""
+    if finding.remedy:
+        return [f"fix: {finding.remedy}"]
+    obstacle = [f"no command: {finding.obstacle}"] if finding.obstacle else []
+    return [*obstacle, *(f"  - {choice}" for choice in finding.choices)]
 
 
 def annotations(outcome: BaselinedCheck, with_notes: bool) -> str:

@@ -6,6 +6,7 @@ from pipeline_planner._advice.suggestions import Advice, RankedCandidate, Reject
 from pipeline_planner._advice.trials import Gain
 from pipeline_planner._base.naming import counted, listed
 from pipeline_planner._render.text.terminal import style
+from pipeline_planner._rules.finding import Finding
 
 _WIDTH = 100
 _INDENT = "    "
@@ -14,6 +15,7 @@ _INDENT = "    "
 def suggest_text(advice: Advice, stack: Stack | None, with_rejected: bool) -> str:
     blocks = [_suggestion_text(number, found) for number, found in enumerate(advice.suggestions, start=1)]
     blocks = blocks or ["Nothing to suggest."]
+    blocks += map(_unresolved_text, advice.unresolved)
     if with_rejected:
         blocks += [_rejection_text("Tried, and not offered", rejection) for rejection in advice.rejected]
     elif advice.rejected:
@@ -38,9 +40,26 @@ def gain_text(gain: Gain) -> str:
 
 def _suggestion_text(number: int, suggestion: RankedCandidate) -> str:
     candidate, first = suggestion.candidate, f"{number}.".ljust(len(_INDENT))
-    why = fill(candidate.why, _WIDTH, initial_indent=first, subsequent_indent=_INDENT, break_on_hyphens=False)
+    why = _filled(candidate.why, first)
     lines = [style(gain_text(suggestion.gain), "dim"), style(str(candidate.action), "bold")]
     return "\n".join([why, *(_INDENT + line for line in lines)])
+
+
+def _unresolved_text(finding: Finding) -> str:
+    heading = f"No command for the {finding.severity} at {finding.path}:{finding.line}, on {finding.subject}"
+    lines = [_filled(finding.obstacle or "", _INDENT), *(_filled(c, f"{_INDENT}- ") for c in finding.choices)]
+    return "\n".join([heading, *lines])
+
+
+def _filled(text: str, first: str) -> str:
+    return fill(
+        text,
+        _WIDTH,
+        initial_indent=first,
+        subsequent_indent=" " * len(first),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
 
 
 def _rejection_text(heading: str, rejection: Rejection) -> str:

@@ -231,7 +231,7 @@ def test_shared_state_is_not_copied_and_its_other_users_are_offered_a_move_too(s
     code = {"h": "int one();\nint two();", "cpp": source + "int two() { return peek(); }"}
     refused = refusal("one", **code)
     assert "calls holds state" in refused.reason
-    assert [step.partition(" --from")[0] for step in refused.next_steps] == ["planner move-symbol one two"]
+    assert [step.partition(" --to")[0] for step in refused.next_steps] == ["planner move-symbol one two"]
     assert "calls" not in moved("one", "two", **code)[f"{ORIGIN}.cpp"]
 
 
