@@ -53,7 +53,8 @@ def refusal_for(draft: Draft, errors: Sequence[Finding]) -> Refusal:
     needs = f": it needs {listed(names)}" if names else ""
     if cycles:
         evidence += [line for cycle in cycles for line in _hops(draft, _labels_around(draft, cycle))]
-        return Obstructed(RefusalKind.CYCLE, f"{cause}, which makes a cycle{needs}", evidence, crossings)
+        path = " -> ".join(short_name(draft.project, label) for label in _labels_around(draft, cycles[0]))
+        return Obstructed(RefusalKind.CYCLE, f"{cause}, which makes a cycle{needs or f': {path}'}", evidence, crossings)
     evidence += list(dict.fromkeys(filter(None, (_broken_rule(draft, error) for error in layering))))[:_MOST_EXAMPLES]
     return Obstructed(RefusalKind.LAYERING, f"{cause}, which a layer rule forbids{needs}", evidence, crossings)
 

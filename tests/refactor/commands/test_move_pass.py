@@ -263,7 +263,7 @@ def test_a_cycle_is_refused_with_the_name_and_the_path():
     refused = refusal("SinkTransposes")
     assert refused.kind == "cycle"
     assert "createTranspose" in refused.reason
-    assert "DispatchCreation -> GlobalOptimization -> DispatchCreation" in refused.reason
+    assert "after the move, DispatchCreation would depend on GlobalOptimization" in refused.evidence
     assert any(line.startswith(path("~/GlobalOptimization/SinkTransposes.cpp:")) for line in refused.evidence)
 
 

@@ -334,14 +334,13 @@ def test_move_pass_that_would_make_a_cycle():
         sample_project(),
         "move-pass SinkTransposes --to DispatchCreation",
         snapshot("""\
-cycle: DispatchCreation would need getTransposedType and createTranspose from GlobalOptimization, which makes a cycle: DispatchCreation -> GlobalOptimization -> DispatchCreation
+cycle: DispatchCreation would depend on GlobalOptimization, which makes a cycle: it needs getTransposedType and createTranspose
 GlobalOptimization/SinkTransposes.cpp:24: uses createTranspose, so DispatchCreation/SinkTransposes.cpp would include GlobalOptimization/Utils.h
 GlobalOptimization/SinkTransposes.cpp:22: uses getTransposedType, so DispatchCreation/SinkTransposes.cpp would include GlobalOptimization/Utils.h
-DispatchCreation/BUILD.bazel:60: DispatchCreation depends on GlobalOptimization
-DispatchCreation/SinkTransposes.cpp:3: includes iree/compiler/GlobalOptimization/Utils.h
-GlobalOptimization/BUILD.bazel:58: GlobalOptimization depends on DispatchCreation
+after the move, DispatchCreation would depend on GlobalOptimization
+GlobalOptimization/BUILD.bazel:59: GlobalOptimization depends on DispatchCreation
 GlobalOptimization/Passes.cpp:4: includes iree/compiler/DispatchCreation/Passes.h
-$ planner move-symbol getTransposedType createTranspose --from GlobalOptimization/Utils.h --to DispatchCreation/FusionUtils.h --apply
+$ planner move-symbol getTransposedType createTranspose --to DispatchCreation/TransposeUtils.h --create --apply
 $ planner move-pass SinkTransposes --to DispatchCreation
 """),
     )
