@@ -19,6 +19,7 @@ _NAMES_SHOWN = 5
 class Fitted(NamedTuple):
     schedule: Schedule
     warnings: tuple[str, ...]
+    left_out: tuple[str, ...]  # the passes, and the options as `pass{option}`
 
 
 def fitted(schedule: Schedule, tool: OptTool, pipelines: Collection[str] = ()) -> Fitted:
@@ -40,7 +41,12 @@ def fitted(schedule: Schedule, tool: OptTool, pipelines: Collection[str] = ()) -
         for names, kind in ((sorted(unknown_passes), ("pass", "passes")), (sorted(unknown_options), ("option",)))
         if names
     )
-    return Fitted(schedule.with_passes(passes), tuple(warnings))
+    return Fitted(schedule.with_passes(passes), tuple(warnings), (*sorted(unknown_passes), *sorted(unknown_options)))
+
+
+def partial_remark(left_out: Sequence[str]) -> str:
+    """Ends a sentence about a pipeline that ran. Empty if all of it did."""
+    return f", without {listed(left_out, _NAMES_SHOWN)}, which the tool lacks" if left_out else ""
 
 
 def changed_and_unknown(old: Sequence[ScheduledPass], new: Sequence[ScheduledPass], tool: OptTool) -> list[str]:

@@ -1,19 +1,19 @@
 """Says which lit tests a plan's new order of passes breaks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.progress import progress
 from pipeline_planner._compare.comparison import compare
-from pipeline_planner._experiments.fitting import changed_and_unknown
-from pipeline_planner._experiments.lit_runs import CannotRun, Invocation, LitRunner, find_file_check
+from pipeline_planner._experiments.fitting import changed_and_unknown, fitted, partial_remark
+from pipeline_planner._experiments.lit_runs import CannotRun, Invocation, LitRun, LitRunner, find_file_check
 from pipeline_planner._experiments.opt_tool import OptTool
 from pipeline_planner._experiments.orders import Side
 from pipeline_planner._model.flags.lit_tests import lit_tests, tests_running
 from pipeline_planner._pipelines.lit_tests import tests_of_pipelines
-from pipeline_planner._pipelines.schedule import ScheduledPass
+from pipeline_planner._pipelines.schedule import Schedule, ScheduledPass
 from pipeline_planner._refactor.engine.plan import Plan
 
 LitVerdict = Literal["passes", "needs-update", "may-need-update", "not-tried"]
@@ -57,7 +57,12 @@ def _trial(old: LitRunner, new: LitRunner, test: str, successor: str) -> LitTria
         return LitTrial(successor, "passes", "under its flags the order is unchanged")
     if unknown := changed_and_unknown(_passes(old_lines), _passes(new_lines), old.tool):
         return LitTrial(successor, "not-tried", f"{old.tool.program} does not have {unknown[0]}")
-    before = old.run(test, old_lines)
+    trial = _compared(old.run(test, old_lines), new, new_lines, successor)
+    left_out = fitted(Schedule("", tuple(_passes(new_lines))), new.tool, new.side.registered()).left_out
+    return replace(trial, detail=trial.detail + partial_remark(left_out))
+
+
+def _compared(before: LitRun, new: LitRunner, new_lines: Sequence[Sequence[Invocation]], successor: str) -> LitTrial:
     if before.failure:
         return LitTrial(successor, "not-tried", f"it fails with the old order too: {before.failure}")
     after = new.run(successor, new_lines)

@@ -15,7 +15,7 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._base.processes import split_command
 from pipeline_planner._base.progress import progress
-from pipeline_planner._experiments.fitting import fitted, mismatches
+from pipeline_planner._experiments.fitting import fitted, mismatches, partial_remark
 from pipeline_planner._experiments.opt_tool import OptTool, ToolRun, require_inputs, run_program
 from pipeline_planner._experiments.runnable import runnable
 from pipeline_planner._experiments.shrinking import Indexes, shrink
@@ -54,6 +54,7 @@ class Reduction:
     pipeline: str
     command: str
     warnings: tuple[str, ...]
+    left_out: tuple[str, ...] = ()  # what the tool lacks; with any, it did not start from the real pipeline
 
 
 class _OutOfTime(Exception):
@@ -88,12 +89,13 @@ def reduce_pipeline(
 ) -> Reduction:
     require_inputs([source])
     signs = mismatches(project, schedule, tool, {})
-    schedule, left_out = fitted(schedule, tool)
+    schedule, unknown, left_out = fitted(schedule, tool)
     deadline = time.monotonic() + time_limit
     whole = replace(tool, timeout=min(tool.timeout, time_limit)).run(schedule, source)
     shows_failure = _recogniser(symptom, whole, source, tool.timeout)
     if not shows_failure(schedule, whole):
-        raise InputError(f"there is nothing to reduce: {_why_not(symptom, whole, source)}")
+        name = f"the pipeline{partial_remark(left_out)}," if left_out else "the whole pipeline"
+        raise InputError(f"there is nothing to reduce: {_why_not(symptom, whole, source, name)}")
 
     def chosen(indexes: Indexes) -> Schedule:
         return schedule.with_passes(schedule.passes[index] for index in indexes)
@@ -114,7 +116,8 @@ def reduce_pipeline(
         minimal=minimal,
         pipeline=best.text,
         command=shlex.join(tool.command(best, source)),
-        warnings=(*signs, *left_out),
+        warnings=(*signs, *unknown),
+        left_out=left_out,
     )
 
 
@@ -185,13 +188,13 @@ def _test_succeeds(command: list[str], schedule: Schedule, source: Path, run: To
         return run_program([*command, str(output)], timeout, environment).succeeded
 
 
-def _why_not(symptom: Symptom, whole: ToolRun, source: Path) -> str:
+def _why_not(symptom: Symptom, whole: ToolRun, source: Path, name: str) -> str:
     outcome = f"succeeds on {source}" if whole.succeeded else f"fails on {source} with: {whole.failure}"
     if symptom.test:
-        return f"`{symptom.test}` does not exit with 0 for the whole pipeline, which {outcome}"
+        return f"`{symptom.test}` does not exit with 0 for {name.removesuffix(',')}, which {outcome}"
     if whole.succeeded:
-        return f"the whole pipeline {outcome}"
-    return f"the whole pipeline does not print {symptom.error!r}; it {outcome}"
+        return f"{name} {outcome}"
+    return f"{name} does not print {symptom.error!r}; it {outcome}"
 
 
 def located(project: Project, entry: ScheduledPass) -> NeededPass:

@@ -26,6 +26,7 @@ class Experiment:
     trials: tuple[Trial, ...]
     warnings: tuple[str, ...]
     tests: tuple[LitTrial, ...] = ()  # when no input is named
+    left_out: tuple[str, ...] = ()  # what the tool lacks; with any, the two pipelines are not the real ones
 
 
 def try_plan(
@@ -82,6 +83,7 @@ def try_plan(
         after.schedule.text,
         tuple(trials),
         tuple(warnings),
+        left_out=tuple(dict.fromkeys((*before.left_out, *after.left_out))),
     )
 
 

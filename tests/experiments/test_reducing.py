@@ -51,6 +51,7 @@ def test_says_where_a_pass_is_defined_and_that_the_tool_is_another_compiler(comp
     assert "added at  compiler/src/iree/compiler/Dialect/Flow/Transforms/Passes.cpp:" in out
     assert "iree-opt does not match this tree" in err
     assert "left out 1 pass that iree-opt does not know: iree-flow-optimize-executables" in err
+    assert "not the real pipeline: it ran without iree-flow-optimize-executables, which the tool lacks" in out
 
 
 def test_an_input_that_fails_by_itself_needs_no_pass(compiler):

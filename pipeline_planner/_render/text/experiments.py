@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pipeline_planner._base.naming import counted
 from pipeline_planner._experiments.comparing import Trial, Verdict
+from pipeline_planner._experiments.fitting import partial_remark
 from pipeline_planner._experiments.lit_trials import LitTrial, LitVerdict
 from pipeline_planner._experiments.reducing import NeededPass, Reduction
 from pipeline_planner._experiments.trying import Experiment
@@ -30,6 +31,7 @@ def trials_text(experiment: Experiment) -> str:
     lines = []
     if experiment.old_pipeline != experiment.new_pipeline:
         lines.append(f"Ran the old and the new order of {', then '.join(experiment.pipelines)}.")
+        lines += _partial_lines(experiment.left_out)
     counts = Counter(trial.verdict for trial in experiment.trials)
     totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICT_STYLES if counts[verdict])
     trials = (line for trial in experiment.trials for line in _trial_lines(trial))
@@ -46,6 +48,12 @@ def _lit_trials_text(trials: Sequence[LitTrial]) -> str:
     return "\n".join([opening, "", *("  ".join(row) for row in rows), "", f"{counted(len(trials), 'test')}: {totals}."])
 
 
+def _partial_lines(left_out: Sequence[str]) -> list[str]:
+    return (
+        [style(f"That is not the real pipeline: it ran{partial_remark(left_out)[1:]}.", "yellow")] if left_out else []
+    )
+
+
 def _trial_lines(trial: Trial) -> list[str]:
     detail = style(f"  ({trial.detail})", "dim") if trial.detail else ""
     lines = [f"{style(trial.verdict.ljust(9), _VERDICT_STYLES[trial.verdict])}  {trial.input}{detail}"]
@@ -60,6 +68,7 @@ def reduction_text(reduction: Reduction) -> str:
     start, runs = counted(reduction.started_with, "pass", "passes"), counted(reduction.runs, "run")
     lines = [
         f"Reduced {start} to {style(str(len(reduction.passes)), 'bold')} in {runs}.",
+        *_partial_lines(reduction.left_out),
         f"Failure: {reduction.failure}",
     ]
     if not reduction.minimal:
