@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline_planner._compare.sentences import step_clauses
 from pipeline_planner._compare.sequences import StepChange, compare_steps
-from pipeline_planner._pipelines.driver.run import Call, CommandRun, Place
+from pipeline_planner._pipelines.driver.run import CommandRun, DriverCall, Place
 from pipeline_planner._pipelines.steps import PipelineStep
 
 
@@ -57,7 +57,7 @@ def _by_place(run: CommandRun, backends: Mapping[str, str]) -> dict[Place, list[
     return dict(found)
 
 
-def _nested(call: Call) -> PipelineStep:
+def _nested(call: DriverCall) -> PipelineStep:
     """The call alone, in its nests. Under a strategy, the test for that strategy goes without saying."""
     step = call.step._replace(children=(), guard=call.guard)
     for ops in reversed(call.nests):

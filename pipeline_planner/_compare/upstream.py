@@ -48,7 +48,7 @@ class _Stored(NamedTuple):
     fields: dict[str, Entries]
 
 
-class _Contents(NamedTuple):
+class _Definitions(NamedTuple):
     stored: dict[str, _Stored]
     passes: dict[str, PassRecord]  # by factory
 
@@ -120,11 +120,11 @@ def _profile_of(project: Project, path: str) -> Profile:
     return Profile(GENERIC, config.encode(), project.store.cache)
 
 
-def _contents(upstream: Project, changed: set[str], tree: Project) -> _Contents:
+def _contents(upstream: Project, changed: set[str], tree: Project) -> _Definitions:
     """What the changed files define, and the files that include one and lie beside a header that the tree includes."""
     includes, graph = tablegen_includes(upstream), include_graph(tree)
     used = tuple({f"/{posixpath.dirname(spelled)}" for path in cpp_files(tree) for spelled in graph.upstream(path)})
-    contents = _Contents({}, {})
+    contents = _Definitions({}, {})
     for path in includes.scans:
         is_reached = f"/{posixpath.dirname(path)}".endswith(used) and not changed.isdisjoint(includes.closure(path))
         if (path in changed or is_reached) and "/test/" not in f"/{path}":
@@ -134,11 +134,11 @@ def _contents(upstream: Project, changed: set[str], tree: Project) -> _Contents:
     return contents
 
 
-def _defined_in(records: Records, path: str) -> _Contents:
+def _defined_in(records: Records, path: str) -> _Definitions:
     own = ((kind, found) for kind in _SIGILS for found in records.deriving(kind) if found.path == path)
     passes = (pass_record(found) for found in records.deriving("PassBase") if found.path == path and found.record)
     stored = (_stored(kind, found) for kind, found in own)
-    return _Contents({each.ir_name: each for each in stored}, {each.factory_name: each for each in passes})
+    return _Definitions({each.ir_name: each for each in stored}, {each.factory_name: each for each in passes})
 
 
 def _stored(kind: str, found: ResolvedDef) -> _Stored:

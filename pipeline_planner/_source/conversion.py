@@ -17,7 +17,7 @@ from pipeline_planner._source.git import configured, git, is_in_repository
 _PATHS_PER_CALL = 100
 
 
-class Converter:
+class BlobConverter:
     """Converts the files of one work tree as `git add` would, and writes nothing into the repository."""
 
     def __init__(self, root: Path) -> None:

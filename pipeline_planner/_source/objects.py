@@ -21,14 +21,14 @@ LINK_MODE = "120000"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none")
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     """A file in a commit or in the index."""
 
     mode: str
     id: str
 
     @classmethod
-    def parse(cls, line: str) -> "Entry":
+    def parse(cls, line: str) -> "TreeEntry":
         """Reads the start of a line of `git ls-files --stage`."""
         return cls(*line.split()[:2])
 
@@ -40,13 +40,13 @@ class Entry(NamedTuple):
 class Blobs:
     """The contents of some entries of a commit. In a partial clone, the first read fetches them all but the binary."""
 
-    def __init__(self, root: Path, commit: str, entries: Mapping[str, Entry]) -> None:
+    def __init__(self, root: Path, commit: str, entries: Mapping[str, TreeEntry]) -> None:
         self._root = root
         self._commit = commit
         self._entries = entries
         self._is_fetched = False
 
-    def read(self, entry: Entry, path: str) -> bytes:
+    def read(self, entry: TreeEntry, path: str) -> bytes:
         if not self._is_fetched:
             fetch_missing(self._root, ("--no-walk", self._commit), self._text_ids)
             self._is_fetched = True
@@ -99,7 +99,7 @@ def _promisor_remotes(root: Path) -> list[str]:
     return list(dict.fromkeys(filter(None, (first, *names))))
 
 
-class _Reader:
+class _ObjectReader:
     """One `git cat-file` for all the revisions of a repository."""
 
     def __init__(self, root: Path) -> None:
@@ -131,8 +131,8 @@ class _Reader:
 
 
 @cache
-def _reader(root: Path) -> _Reader:
-    return _Reader(root)
+def _reader(root: Path) -> _ObjectReader:
+    return _ObjectReader(root)
 
 
 # A forked process would otherwise share its parent's pipes to git.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline_planner._base.locations import decode
 from pipeline_planner._source.git import git, resolve_commit
-from pipeline_planner._source.objects import LINK_MODE, Blobs, Entry
+from pipeline_planner._source.objects import LINK_MODE, Blobs, TreeEntry
 from pipeline_planner._source.source import Source, UnreadableFile
 
 
@@ -31,17 +31,17 @@ class Revision(Source):
         return int(self._files[path].mode, 8)
 
     @cached_property
-    def _entries(self) -> dict[str, Entry]:
+    def _entries(self) -> dict[str, TreeEntry]:
         listing = decode(git(self.root, "ls-tree", "-r", "-z", "--full-tree", self.commit)).split("\0")[:-1]
         lines = (line.partition("\t") for line in listing)
-        return {path: Entry(head[:6], head.rpartition(" ")[2]) for head, _, path in lines}
+        return {path: TreeEntry(head[:6], head.rpartition(" ")[2]) for head, _, path in lines}
 
     @cached_property
     def _blobs(self) -> Blobs:
         return Blobs(self.root, self.commit, self._entries)
 
     @cached_property
-    def _files(self) -> dict[str, Entry]:
+    def _files(self) -> dict[str, TreeEntry]:
         """A link stands for the file that it leads to."""
         files = {path: entry for path, entry in self._entries.items() if entry.is_file}
         for path, entry in self._entries.items():

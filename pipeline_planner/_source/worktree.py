@@ -11,9 +11,9 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import decode
 from pipeline_planner._edits.changes import EXECUTABLE_FILE, REGULAR_FILE
 from pipeline_planner._source.cache import Cache
-from pipeline_planner._source.conversion import Converter
+from pipeline_planner._source.conversion import BlobConverter
 from pipeline_planner._source.git import git, is_in_repository
-from pipeline_planner._source.objects import LINK_MODE, Blobs, Entry
+from pipeline_planner._source.objects import LINK_MODE, Blobs, TreeEntry
 from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge, Source, UnreadableFile, blob_id
 
 # A directory that holds one of these is another repository, a build or a virtual environment.
@@ -26,7 +26,7 @@ _Stamp = tuple[int, int, int, int]
 
 class _Listing(NamedTuple):
     on_disk: set[str]
-    off_disk: dict[str, Entry]
+    off_disk: dict[str, TreeEntry]
     deleted: Collection[str] = ()
     blobs: Blobs | None = None
 
@@ -68,7 +68,7 @@ class WorkTree(Source):
     def stored_ids(self, paths: Collection[str]) -> dict[str, str]:
         ids = self.blob_ids(paths)
         on_disk = [path for path in paths if path not in self.off_disk and os.access(self._prefix + path, os.R_OK)]
-        return ids | Converter(self.root).ids(on_disk) if on_disk and self._listing.blobs else ids
+        return ids | BlobConverter(self.root).ids(on_disk) if on_disk and self._listing.blobs else ids
 
     def mode(self, path: str) -> int:
         if entry := self._off_disk_entry(path):
@@ -103,7 +103,7 @@ class WorkTree(Source):
         self._ids[path] = identity
         return identity
 
-    def _off_disk_entry(self, path: str) -> Entry | None:
+    def _off_disk_entry(self, path: str) -> TreeEntry | None:
         # Upstream's directories are read without ever being listed, and a file that is there needs no listing.
         return None if os.path.isfile(self._prefix + path) else self._listing.off_disk.get(path)
 
@@ -116,7 +116,7 @@ class WorkTree(Source):
         on_disk: set[str] = set()
         deleted: set[str] = set()
         tracked: dict[str, str] = {}
-        absent: dict[str, Entry] = {}
+        absent: dict[str, TreeEntry] = {}
         for line in decode(git(self.root, "ls-files", "-z", "-t", "-s", "-c", "-d", *others)).split("\0")[:-1]:
             tag, rest = line[0], line[2:]
             if tag == "?":
@@ -129,14 +129,14 @@ class WorkTree(Source):
             elif (tag == "H" and head.startswith("100")) or os.path.isfile(self._prefix + path):
                 on_disk.add(path)
             elif tag == "S" or head.startswith(LINK_MODE):
-                absent[path] = Entry.parse(head)
+                absent[path] = TreeEntry.parse(head)
         blobs = Blobs(self.root, "HEAD", absent)
         off_disk = {path: entry for path, entry in absent.items() if entry.is_file}
         # A link stands for the file that it leads to, also when one of the two is off the disk.
         for link in [path for path, entry in absent.items() if entry.mode == LINK_MODE and path not in deleted]:
             target = blobs.link_target(link)
             if tracked.get(target, "").startswith("100") and target not in deleted:
-                off_disk[link] = Entry.parse(tracked[target])
+                off_disk[link] = TreeEntry.parse(tracked[target])
         return _Listing(on_disk - deleted, off_disk, deleted, blobs)
 
     def _untracked(self, path: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._edits.changes import ChangeSet, FileChange
 from pipeline_planner._edits.patch import git_patch
 from pipeline_planner._model.project import open_project
-from pipeline_planner._source.conversion import Converter
+from pipeline_planner._source.conversion import BlobConverter
 from pipeline_planner._source.journal import apply_changes
 from pipeline_planner._source.source import changed_paths
 from tests.sample_tree import sample_repository
@@ -131,7 +131,7 @@ def test_a_patch_has_the_line_ends_of_each_blob_and_runs_no_filter(origin):
     )
     git(root, "config", "filter.spy.clean", "touch ran; cat")
     objects = git(root, "count-objects")
-    converted = Converter(root).changes(changes)
+    converted = BlobConverter(root).changes(changes)
     assert [change.after for change in converted] == [b"a\nc\n", b"stored\r\nthus\r\n", b"new\n"]
     assert (git(root, "count-objects"), (root / "ran").exists()) == (objects, False)
     write_tree(root.parent, {"patch": git_patch(converted)})

@@ -30,7 +30,7 @@ class Place(NamedTuple):
     strategy: str = ""  # what the IR must select, such as a lowering pipeline or an input type
 
 
-class Call(NamedTuple):
+class DriverCall(NamedTuple):
     """A pass, or a slot that nothing is known to fill."""
 
     step: PipelineStep
@@ -43,7 +43,7 @@ class Call(NamedTuple):
 
 class CommandRun(NamedTuple):
     evaluation: Evaluation  # the driver's pipeline, with the settings, warnings and files of all that it runs
-    calls: tuple[Call, ...]
+    calls: tuple[DriverCall, ...]
     backends: dict[str, str]  # the file of each, by name; empty when the input chooses them
     problems: tuple[str, ...]  # with what the flags name
 
@@ -133,14 +133,14 @@ def _phases(steps: tuple[PipelineStep, ...], start: Setting) -> list[str]:
 
 def _calls(
     steps: Iterable[PipelineStep], place: Place, inside: str, reached: bool | None, driver: Driver
-) -> Iterator[Call]:
+) -> Iterator[DriverCall]:
     for step, nests, holders in flatten(steps):
         runs = reached and step.runs if step.runs is not False else False
         strategy, guard = (place.strategy, step.guard) if place.strategy else _strategy(step.guard)
         own = place._replace(strategy=strategy)
         holder = holders[-1] if holders else inside
         if step.kind == "pass" or not (step.inner or step.factory in driver.backend_methods):
-            yield Call(step, runs, own, nests, holder, guard)
+            yield DriverCall(step, runs, own, nests, holder, guard)
         for inner in step.inner:
             inner_place = own._replace(backend=inner.name) if inner.is_backend else own
             runner = step.name if step.kind == "pass" else holder

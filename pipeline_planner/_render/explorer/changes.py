@@ -10,7 +10,7 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline, flatten
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._render.documents.findings import finding_record
-from pipeline_planner._render.explorer.spelling import Spelling
+from pipeline_planner._render.explorer.spelling import ValueSpelling
 from pipeline_planner._render.explorer.structure import Data, Files, graph_data, inline_svg
 from pipeline_planner._render.graphs.change_view import change_graph
 from pipeline_planner._render.text.diff import notable_sections
@@ -48,7 +48,7 @@ def _lines(project: Project, pipeline: Pipeline | None) -> list[_Line]:
     if pipeline is None:
         return []
     evaluation = pipelines(project).symbolic(pipeline)
-    spelling = Spelling(evaluation.settings)
+    spelling = ValueSpelling(evaluation.settings)
     return [
         (step.name, " / ".join(" | ".join(ops) for ops in nests), spelling.guard(step.guard))
         for step, nests, _ in flatten(evaluation.steps)

@@ -6,7 +6,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Evaluation, PipelineStep, Setting, flatten
 from pipeline_planner._pipelines.terms import Apply, Enumerator, Term, refs, to_data, without
-from pipeline_planner._render.explorer.spelling import Choices, Spelling
+from pipeline_planner._render.explorer.spelling import Choices, ValueSpelling
 from pipeline_planner._render.explorer.structure import Data, Files
 
 
@@ -49,14 +49,14 @@ class _Tables:
             "description": pipeline.description,
             "at": self._files.at(*pipeline.location),
             "anchor": evaluation.anchor,
-            "steps": self._steps(evaluation.steps, True, Spelling(evaluation.settings)),
+            "steps": self._steps(evaluation.steps, True, ValueSpelling(evaluation.settings)),
             "settings": [self._setting(setting, setting.ref in guarding) for setting in evaluation.settings],
         }
 
-    def _steps(self, steps: Iterable[PipelineStep], granted: Term, spelling: Spelling) -> list[int]:
+    def _steps(self, steps: Iterable[PipelineStep], granted: Term, spelling: ValueSpelling) -> list[int]:
         return [self._numbered(self.steps, self._step(step, granted, spelling)) for step in steps]
 
-    def _step(self, step: PipelineStep, granted: Term, spelling: Spelling) -> Data:
+    def _step(self, step: PipelineStep, granted: Term, spelling: ValueSpelling) -> Data:
         guard = without(step.guard, granted)
         key = (step.kind, step.name, step.factory, step.location)
         if key not in self._behind:

@@ -8,7 +8,7 @@ from pipeline_planner._pipelines.terms import Apply, Enumerator, Ref, Term, desc
 Choices = tuple[tuple[str, Term], ...]
 
 
-class Spelling:
+class ValueSpelling:
     def __init__(self, settings: Iterable[Setting]) -> None:
         self._choices = {setting.ref: setting.choices for setting in settings}
 

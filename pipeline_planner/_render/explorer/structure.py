@@ -16,7 +16,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.catalog import option_specs
 from pipeline_planner._pipelines.sites import call_sites
 from pipeline_planner._pipelines.textual import value_text
-from pipeline_planner._render.explorer.spelling import Spelling
+from pipeline_planner._render.explorer.spelling import ValueSpelling
 from pipeline_planner._render.graphs.dot import to_dot
 from pipeline_planner._render.graphs.drawing import draw
 from pipeline_planner._render.graphs.graph import Graph
@@ -116,7 +116,7 @@ def _pass(project: Project, found: Pass, files: Files) -> Data:
             {
                 "at": files.at(*site.location),
                 "function": site.function.rpartition("::")[2],
-                "guard": Spelling(site.reads).guard(site.guard),
+                "guard": ValueSpelling(site.reads).guard(site.guard),
             }
             for site in call_sites(project, found)
         ],

@@ -17,7 +17,7 @@ from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._render.graphs.graph import Change, Edge, Graph, Node, edges_of
-from pipeline_planner._render.graphs.running_order import ScheduledPass, in_running_order
+from pipeline_planner._render.graphs.running_order import OrderedPass, in_running_order
 
 _CALL_NOTES = {
     "added": "call added",
@@ -63,7 +63,7 @@ class _PassRows:
         left = {node.id for node in self.nodes if node.change == "left"}
         self.moves = [(f"was:{old}", f"pass:{new.label}") for old, new in self._later.items() if f"was:{old}" in left]
 
-    def _add(self, old: list[ScheduledPass], new: list[ScheduledPass]) -> None:
+    def _add(self, old: list[OrderedPass], new: list[OrderedPass]) -> None:
         """The later order holds. A pass that has left stands before the passes that used to follow it."""
         rank = {each.found.label: number for number, each in enumerate(new)}
         steady = [(place, each) for place, each in enumerate(old) if self._is_steady(each.found)]
@@ -93,11 +93,11 @@ class _PassRows:
     def _is_steady(self, found: Pass) -> bool:
         return self._is_kept(found) and _CALL_NOTES["reordered"] not in self._notes.get(found.step_name, "")
 
-    def _old_row(self, scheduled: ScheduledPass) -> Node:
+    def _old_row(self, scheduled: OrderedPass) -> Node:
         label = scheduled.found.label
         return _pass_node(f"was:{label}", scheduled, "left" if label in self._later else "removed")
 
-    def _new_row(self, scheduled: ScheduledPass, has_stayed: bool) -> Node:
+    def _new_row(self, scheduled: OrderedPass, has_stayed: bool) -> Node:
         found = scheduled.found
         earlier, note = self._earlier.get(found.label), self._notes.get(found.step_name, "")
         change: Change = ("changed" if note else "") if has_stayed else "arrived" if earlier else "added"
@@ -106,7 +106,7 @@ class _PassRows:
         return replace(_pass_node(f"pass:{found.label}", scheduled, change), note=note)
 
 
-def _pass_node(name: str, scheduled: ScheduledPass, change: Change) -> Node:
+def _pass_node(name: str, scheduled: OrderedPass, change: Change) -> Node:
     found, pipeline, order = scheduled
     label, home = found.name.removesuffix("Pass") or found.name, found.component.name
     return Node(name, label, "pass", home, location=found.definition, pipeline=pipeline, order=order, change=change)

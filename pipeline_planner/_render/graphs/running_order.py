@@ -10,7 +10,7 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import flatten
 
 
-class ScheduledPass(NamedTuple):
+class OrderedPass(NamedTuple):
     found: Pass
     pipeline: str  # empty if none runs it
     order: int | None  # among the passes listed under that pipeline, from 1
@@ -22,7 +22,7 @@ class _Calls(NamedTuple):
     ranks: dict[str, int]  # of each pass's first call
 
 
-def in_running_order(project: Project, passes: Iterable[Pass]) -> Iterator[ScheduledPass]:
+def in_running_order(project: Project, passes: Iterable[Pass]) -> Iterator[OrderedPass]:
     """Lists the passes by their first call in the pipeline that runs most of them, then the rest in the same way.
 
     Two pipelines may be alternatives, so there is no order between them. One of a pass's own component counts double,
@@ -39,8 +39,8 @@ def in_running_order(project: Project, passes: Iterable[Pass]) -> Iterator[Sched
         if not run:
             break
         for order, found in enumerate(run, 1):
-            yield ScheduledPass(waiting.pop(found.label), name, order)
-    yield from (ScheduledPass(found, "", None) for found in waiting.values())
+            yield OrderedPass(waiting.pop(found.label), name, order)
+    yield from (OrderedPass(found, "", None) for found in waiting.values())
 
 
 @per_project

@@ -15,7 +15,7 @@ _COMMENT = re.compile(rb"(?:%s)+" % _COMMENT_LINE.pattern, re.MULTILINE)
 _OF_SEVERAL = re.compile(rb"\s*/++\s*+(?:(?![\w-]+s\s)[\w/-]+\s+(?:[\w/-]+\s+){0,2})?passes\b", re.IGNORECASE)
 
 
-class Section(NamedTuple):
+class RecordSection(NamedTuple):
     """The records between one heading and the next."""
 
     heading: Span  # whole lines; empty for the records above the first heading
@@ -23,13 +23,13 @@ class Section(NamedTuple):
     records: list[Record]
 
 
-def sections(data: bytes, file: TableGenFile) -> list[Section]:
+def sections(data: bytes, file: TableGenFile) -> list[RecordSection]:
     """Lists the sections that have records."""
     found = []
     for heading, following in pairwise([Span(0, 0), *headings(data, file), Span(len(data), len(data))]):
         if records := [record for record in file.records if heading.end <= record.span.start < following.start]:
             lines = (decode(line).strip("/=-: \t") for line in heading.of(data).splitlines())
-            found.append(Section(heading, next(filter(None, lines), ""), records))
+            found.append(RecordSection(heading, next(filter(None, lines), ""), records))
     return found
 
 

@@ -42,7 +42,7 @@ from pipeline_planner._syntax.cpp.pass_calls.variables import (
 )
 
 
-class Argument(NamedTuple):
+class CallArgument(NamedTuple):
     """What a caller gives a parameter."""
 
     depth: int  # of the caller, among the frames
@@ -51,7 +51,7 @@ class Argument(NamedTuple):
     value: Node | None  # None when it leaves the default
 
 
-def argument_for(batch: EditBatch, frames: Sequence[CallLink], path: str, parameter: Node) -> Argument | None:
+def argument_for(batch: EditBatch, frames: Sequence[CallLink], path: str, parameter: Node) -> CallArgument | None:
     """Finds the argument of a parameter in `path`. `frames` are the calls that lead to its function, and may go on."""
     function = function_around(parameter)
     if function is None:
@@ -66,7 +66,7 @@ def argument_for(batch: EditBatch, frames: Sequence[CallLink], path: str, parame
     if file is None or call is None or (function.type == "function_definition" and _callee(call) != _name(function)):
         return None
     given, index = parts(call.child_by_field_name("arguments")), parameters_of(function).index(parameter)
-    return Argument(depth, file, call, given[index] if index < len(given) else None)
+    return CallArgument(depth, file, call, given[index] if index < len(given) else None)
 
 
 def parameters_at(file: CallFile, offset: int) -> list[Node]:

@@ -9,18 +9,20 @@ from pipeline_planner._model.flags.prefixes import hyphenated
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.steps.calls.schedule import compiler_order
-from pipeline_planner._syntax.tablegen.sections import Section
+from pipeline_planner._syntax.tablegen.sections import RecordSection
 
 _VOTING_NEIGHBOURS = 3
 _FILLERS = frozenset({"pass", "passe", "op", "to", "into", "for", "and", "of", "the", "with"})
 _CATCH_ALL = re.compile(r"general|common|misc|other", re.IGNORECASE)
 
 
-def best_section(found: Sequence[Section], name: str, title: str, near: str, neighbours: Sequence[str]) -> Section:
+def best_section(
+    found: Sequence[RecordSection], name: str, title: str, near: str, neighbours: Sequence[str]
+) -> RecordSection:
     """The section of the record `near`, or the one with this title. Otherwise the records that run nearest and the
     words of the name vote, and a tie goes to the catch-all or the first section."""
 
-    def has(section: Section, record: str) -> bool:
+    def has(section: RecordSection, record: str) -> bool:
         return any(each.name == record for each in section.records)
 
     votes: Counter[int] = Counter()

@@ -19,7 +19,7 @@ from pipeline_planner._refactor.steps.cpp.understood import require_no_problems
 from pipeline_planner._refactor.steps.passes.record_groups import best_section, is_about, neighbours_of
 from pipeline_planner._syntax.tablegen.edits import add_include, extent, names_used, own_statement, removal
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
-from pipeline_planner._syntax.tablegen.sections import Section, sections
+from pipeline_planner._syntax.tablegen.sections import RecordSection, sections
 from pipeline_planner._syntax.tablegen.tree import Record, TableGenFile, Value
 
 # The share of neighbouring records that must be in order for a group to count as alphabetical.
@@ -196,7 +196,7 @@ def _stands_alone(file: TableGenFile, record: Record) -> bool:
     return all(own_statement(file, record).covers(block.span.start) for block in file.blocks_around(record))
 
 
-def _sections(draft: Draft, path: str) -> list[Section]:
+def _sections(draft: Draft, path: str) -> list[RecordSection]:
     """The sections that can take a record, each with the records beside which it can be put."""
     file = read_for_edit(draft, path)
     usable = [r for r in file.records if r.keyword == "def" and not r.conditions and _stands_alone(file, r)]

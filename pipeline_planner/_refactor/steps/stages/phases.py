@@ -38,7 +38,7 @@ from pipeline_planner._syntax.cpp.pass_calls.variables import uses_in, words_in
 from pipeline_planner._syntax.cpp.text import comment_above
 
 
-class _Block(NamedTuple):
+class _PhaseBlock(NamedTuple):
     """The code that runs one phase."""
 
     file: CallFile
@@ -70,7 +70,7 @@ def add_phase(draft: Draft, callers: Sequence[Origin], name: str, builder: str) 
     draft.step(f"Add the phase {hyphenated(name)} before {hyphenated(old)}", "a compilation can stop or resume there")
 
 
-def _blocks(draft: Draft, phases: Phases, callers: Sequence[Origin], builder: str) -> Iterator[_Block]:
+def _blocks(draft: Draft, phases: Phases, callers: Sequence[Origin], builder: str) -> Iterator[_PhaseBlock]:
     for file, call in old_calls(EditBatch(draft), callers):
         guards = ((outer, _phase_tested(phases, outer)) for outer in ancestors(call))
         entry, phase = next(((outer, phase) for outer, phase in guards if phase), (call, ""))
@@ -89,10 +89,10 @@ def _blocks(draft: Draft, phases: Phases, callers: Sequence[Origin], builder: st
             raise Refusal(RefusalKind.UNSUPPORTED, f"the phase at {place} has an `#if`, or a line with two statements")
         if shared := [use.name for node in after for use in uses_in(node) if use.declaration in before]:
             raise Refusal(RefusalKind.UNSUPPORTED, f"both halves of the phase at {place} would need {shared[0]}")
-        yield _Block(file, phase, entry, stop, before, after, call)
+        yield _PhaseBlock(file, phase, entry, stop, before, after, call)
 
 
-def _edits(draft: Draft, phases: Phases, blocks: Sequence[_Block], name: str) -> dict[str, list[Edit]]:
+def _edits(draft: Draft, phases: Phases, blocks: Sequence[_PhaseBlock], name: str) -> dict[str, list[Edit]]:
     old, edits = blocks[0].phase, defaultdict[str, list[Edit]](list)
     for block in blocks:
         edits[block.file.path] += _split(phases, block, name)
@@ -118,7 +118,7 @@ def _edits(draft: Draft, phases: Phases, blocks: Sequence[_Block], name: str) ->
     return edits
 
 
-def _split(phases: Phases, block: _Block, name: str) -> list[Edit]:
+def _split(phases: Phases, block: _PhaseBlock, name: str) -> list[Edit]:
     """The statements that mark the phase are copied, and the others up to the new stage's call are moved."""
     file, data = block.file, block.file.data
 
