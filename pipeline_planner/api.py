@@ -23,7 +23,6 @@ from pipeline_planner._advice.suggestions import suggest
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._compare.revisions import RevisionComparison, require_commits
 from pipeline_planner._edits.patch import git_patch
-from pipeline_planner._model.components import components
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project, open_project
 from pipeline_planner._pipelines.index import pipelines
@@ -104,7 +103,7 @@ class Tree:
 
     def passes(self, component: str | None = None) -> Document:
         index = pass_index(self._project)
-        chosen = index.in_component(components(self._project).find(component)) if component else index.all
+        chosen = index.filed_under(component) if component else index.all
         return to_data(passes_document(chosen))
 
     def show(self, name: str) -> Document:

@@ -15,6 +15,7 @@ from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX
 from pipeline_planner._model.layering.layers import forbidden
 from pipeline_planner._model.layering.reach import needed_symbols
 from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._model.passes.names import MACRO_PREFIX
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.requests.drop_dep import DropDep
 from pipeline_planner._refactor.requests.drop_include import DropInclude
@@ -63,7 +64,7 @@ def _can_be_dropped(project: Project, path: str, header: str) -> bool:
     if any(include.conditional for include in includes if include.header == header):
         return False
     generated = [include for include in includes if include.spelled.endswith(GENERATED_SUFFIX)]
-    if all(any(macro.startswith("GEN_PASS") for macro in include.macros) for include in generated):
+    if all(any(macro.startswith(MACRO_PREFIX) for macro in include.macros) for include in generated):
         return True
     from pipeline_planner._refactor.reconcile.cpp.generated_uses import generated_words
 

@@ -1,5 +1,6 @@
 """Finds the thing that a user named."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -43,3 +44,9 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     if len(names) > most + 1:
         first, last = names[:most], f"{len(names) - most} more"
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def most_common(values: Iterable[T | None]) -> T | None:
+    """The most frequent of the values that are not empty; the first of them in a tie."""
+    counts = Counter(filter(None, values)).most_common(1)
+    return counts[0][0] if counts else None

@@ -1,17 +1,14 @@
 """Components: the directories that hold passes or a library."""
 
 import posixpath
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from pipeline_planner._base.naming import choose
-from pipeline_planner._model.file_kinds import CODE_SUFFIXES
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES, library_paths
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._profiles.profile import Profile
-
-_PUBLIC_HEADERS = re.compile(r"(.*/|)include/(.*)")
 
 
 class Component(NamedTuple):
@@ -49,6 +46,10 @@ class Components:
     def of(self, path: str) -> Component:
         """The component that a file belongs to: the nearest at or above its directory."""
         directory = ancestor = posixpath.dirname(path)
+        if "include/" in path:  # include/name/Conversion/Foo.h declares what lib/Conversion/Foo defines
+            own = (self._by_directory.get(mirror) for mirror in library_paths(path.rpartition(".")[0]))
+            if found := next(filter(None, own), None):
+                return found
         while ancestor and ancestor not in self._by_directory:
             ancestor = posixpath.dirname(ancestor)
         return self._by_directory.get(ancestor) or self.at(self._above_tests(directory) or directory)
@@ -74,10 +75,5 @@ def components(project: Project) -> Components:
 
 
 def _implementation_of(directory: str, directories: Collection[str]) -> str:
-    """Finds the directory that implements a directory of headers. `include/name/Foo` and `lib/Foo` are one component,
-    as in LLVM."""
-    if match := _PUBLIC_HEADERS.fullmatch(directory):
-        for below in (match[2], match[2].partition("/")[2]):
-            if (mirror := f"{match[1]}lib/{below}".rstrip("/")) in directories:
-                return mirror
-    return directory
+    """Finds the directory that implements a directory of headers, which is one component with it."""
+    return next((mirror for mirror in library_paths(directory) if mirror in directories), directory)

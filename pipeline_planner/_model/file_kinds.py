@@ -1,4 +1,4 @@
-"""How the files of each kind end."""
+"""How the files of each kind are named."""
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh")
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c")
@@ -17,6 +17,8 @@ BUILD_INPUTS = (*BUILD_FILES, *SHARED_BUILD_INPUTS)
 """The files that targets are read from."""
 
 
-def generated_header(td_file: str) -> str:
-    """Where the declarations that a TableGen file gives are by convention."""
-    return f"{td_file.removesuffix('.td')}.h{GENERATED_SUFFIX}"
+def library_paths(path: str) -> list[str]:
+    """What a public header's path would be among the sources: in LLVM's layout `include/name/Foo` goes with `lib/Foo`.
+    Empty for a path outside `include`."""
+    above, found, below = f"/{path}".rpartition("/include/")
+    return [f"{above}/lib/{rest}".strip("/") for rest in (below, below.partition("/")[2])] if found else []

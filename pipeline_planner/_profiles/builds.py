@@ -36,6 +36,8 @@ class BuildSettings:
     """More patterns of CMake commands, by kind of target."""
     repository_names: tuple[str, ...] = ()
     """What labels may call this repository, besides the name in its MODULE.bazel or WORKSPACE."""
+    overlays: tuple[str, ...] = ()
+    """Patterns of the directories whose BUILD file is laid over the repository's root."""
     skip_tags: tuple[str, ...] = ()
     """Bazel tags of targets that have no CMake counterpart."""
     cmake_mapping_files: tuple[str, ...] = ()

@@ -30,7 +30,7 @@ class Lifecycle:
     # The TableGen names of the passes after which the IR is a different thing, with what each does.
     barriers: Mapping[str, str] = field(default_factory=dict)
     history: tuple[str, ...] = ()  # directories of dated writing, which keeps the names of its day
-    opt_tool: str = "mlir-opt"  # what a new lit test runs
+    opt_tool: str = ""  # what a new lit test runs; by default, what the tests beside it do
     registration_file: str = ""  # below the source root: where the tools register each component's passes
     phases: Phases = field(default_factory=Phases)
     after_split: tuple[str, ...] = ()  # what a new stage needs that is left to a person

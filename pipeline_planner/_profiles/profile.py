@@ -1,7 +1,7 @@
 """A built-in profile, extended by the tree's planner.toml.
 
 A profile is a set of tables. The table `topic` is the dataclass in the module `topic` beside this one, and a built-in
-profile's values for it are in `PROFILE/topic.toml`.
+profile's values for it are in `PROFILE/topic.toml`, over those that all share in `common/topic.toml`.
 """
 
 import importlib
@@ -26,6 +26,7 @@ CONFIG_VERSION = 1
 GENERIC = "generic"
 
 _HERE = Path(__file__).parent
+_COMMON = "common"
 
 
 class Table(Protocol):
@@ -68,7 +69,8 @@ class Profile:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(self._text, [file.read_bytes() for file in sorted((_HERE / self.name).glob("*.toml"))])
+        files = sorted(file for name in (_COMMON, self.name) for file in (_HERE / name).glob("*.toml"))
+        return digest(self._text, [file.read_bytes() for file in files])
 
     def from_source_root(self, path: str) -> str:
         """The repository path of something named from the source root."""
@@ -138,5 +140,5 @@ def _detect(paths: Collection[str]) -> str:
 
 
 def _built_in(name: str, topic: str) -> dict[str, Any]:
-    file = _HERE / name / f"{topic}.toml"
-    return tomllib.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
+    files = (file for each in (_COMMON, name) if (file := _HERE / each / f"{topic}.toml").exists())
+    return {key: value for file in files for key, value in tomllib.loads(file.read_text(encoding="utf-8")).items()}

@@ -20,7 +20,7 @@ class TreeTable:
     roots: tuple[str, ...] = ()  # the directories that are read into the model
     exclude: tuple[str, ...] = ()
     include_dirs: tuple[str, ...] = ()  # a new include is spelled from the first that holds the header
-    root_namespace: str = ""
-    refactorable: bool = False
+    root_namespace: str = ""  # by default, what the namespaces of the passes have in common
+    refactorable: bool = True  # whether the refactorings of passes and flags may run
     stages: tuple[Stage, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)  # short names of components

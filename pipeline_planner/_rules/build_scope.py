@@ -24,7 +24,7 @@ def touched_code_targets(graph: BuildGraph, scope: Scope, *, with_dependents: bo
         for target in graph.targets.values()
         if target.kind in CODE_KINDS
         and target.complete
-        and graph.packages[target.directory].understood
+        and graph.package_with(target).understood
         and (
             target.directory in directories
             or (with_dependents and any(split_label(dep.label)[0] in directories for dep in target.deps))

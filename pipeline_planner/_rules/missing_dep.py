@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pipeline_planner._model.build.labels import short_name
-from pipeline_planner._model.build.needs import DepNeed, available_to, best_provider, compilers_of, needs_of
+from pipeline_planner._model.build.needs import DepNeed, available_to, best_provider, compilers_of, needs_of_target
 from pipeline_planner._model.build.packages import Target
 from pipeline_planner._model.build.targets import BuildGraph, build_graph
 from pipeline_planner._model.project import Project
@@ -16,10 +16,10 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
     graph = build_graph(project)
     for target in touched_code_targets(graph, scope, with_dependents=True):
         available = available_to(graph, [target])
-        for need in needs_of(project, target.files):
+        for need in needs_of_target(project, target, target.files):
             if any(provider.label in available for provider in need.providers):
                 continue
-            owners = compilers_of(graph, need.path)
+            owners = compilers_of(graph, need.path, target)
             if owners[0] is target and (severity := _severity(graph, need, owners)):
                 yield _finding(project, need, target, severity)
 
@@ -36,10 +36,8 @@ def _severity(graph: BuildGraph, need: DepNeed, owners: Sequence[Target]) -> Sev
         linked = [provider.label for provider in need.providers if provider.sources]
         avoidable = linked and owners[0].label not in graph.reached(linked)
         return "note" if avoidable and need.path in owners[0].sources and not indirect else None
-    if any(provider.is_cmake for provider in need.providers):
-        return None
     # Bazel checks a header's includes only while it compiles a source of the same target.
-    rejected = compiled and (graph.packages[owners[0].directory].checks_layering or not indirect)
+    rejected = compiled and (graph.package_with(owners[0]).checks_layering or not indirect)
     return "error" if rejected and not need.include.conditional else "warning"
 
 

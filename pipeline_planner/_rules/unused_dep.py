@@ -41,7 +41,7 @@ def _how_unused(graph: BuildGraph, uses: DepUses, target: Target, dep: Dep) -> s
     library = graph.targets.get(dep.label)
     if library is None:
         # Only Bazel's layering check makes a target name every outside library that it needs.
-        is_checked = dep.label.startswith("@") and graph.packages[target.directory].checks_layering
+        is_checked = dep.label.startswith("@") and graph.package_with(target).checks_layering
         return "." if is_checked and not uses.may_need_outside(dep.label) else ""
     actual = behind_alias(graph, library)
     is_in_tree = not actual or available_to(graph, [library]) <= graph.targets.keys()

@@ -1,5 +1,6 @@
 """Runs cases: plans a request on a generated tree, builds and runs the result, and compares what it prints."""
 
+import re
 import shlex
 import traceback
 from collections import Counter
@@ -19,6 +20,7 @@ from tests.generated.program import Builder
 from tests.generated.requests import Request, draw_requests
 from tests.trees import ROOT, git, planner, write_tree
 
+_OPTION = rb'cl::opt<\w+> (\w+)\("(.*?)"'
 CASES_IN_A_TREE = 10
 
 
@@ -110,8 +112,10 @@ class Trial:
         lines = _lines(output)
         if not request.removed_flag:
             return lines
-        # The options that only the pass read may go with it.
-        gone = {f"registered option {flag}" for flag in request.own_options} - set(printed)
+        # The options that only the pass read may go with it. Had other code read one, that would not have built.
+        options = ((data, each) for data in self._files.values() for each in re.finditer(_OPTION, data))
+        read = [option[2].decode() for data, option in options if data.count(option[1]) > 1]
+        gone = {f"registered option {flag}" for flag in (*request.own_options, *read)} - set(printed)
         return [line for line in lines if line not in {*gone, f"registered pass {request.removed_flag}"}]
 
 

@@ -3,7 +3,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree, TextOrJson, answer
-from pipeline_planner._model.components import components
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._pipelines.conventions import require_convention
 from pipeline_planner._render.documents.passes import passes_document
@@ -28,5 +27,5 @@ def command(
     with tree.open() as project:
         require_convention(project)
         index = pass_index(project)
-        listing = passes_document(index.in_component(components(project).find(component)) if component else index.all)
+        listing = passes_document(index.filed_under(component) if component else index.all)
         answer(format, listing, lambda: passes_text(listing))

@@ -23,8 +23,7 @@ class BazelPackages:
         self._kinds: dict[str, TargetKind | None] = {}
         self._full_labels: dict[str, str] = {}
 
-    def package(self, path: str, facts: BuildFile) -> Package:
-        directory = posixpath.dirname(path)
+    def package(self, path: str, facts: BuildFile, directory: str) -> Package:
         targets = []
         generated: dict[str, TablegenOutput] = {}
         written = set(map(id, facts.rules))
@@ -32,7 +31,9 @@ class BazelPackages:
         for rule in self._expanded(facts, directory, _MAX_MACRO_DEPTH):
             if rule.name:
                 outputs = dict(_tablegen_outputs(rule, directory, self._labels))
-                targets.append(self._target(rule, path, tuple(outputs), default, from_macro=id(rule) not in written))
+                targets.append(
+                    self._target(rule, path, directory, tuple(outputs), default, from_macro=id(rule) not in written)
+                )
                 generated |= outputs
         features = [text for r in facts.rules if r.function == "package" for text in r.strings("features").texts]
         return Package(path, tuple(targets), generated, not facts.problems, "layering_check" in features)
@@ -60,12 +61,12 @@ class BazelPackages:
         self,
         rule: BazelRule,
         build_file: str,
+        directory: str,
         tablegen_outputs: tuple[str, ...],
         default_visibility: Strings,
         *,
         from_macro: bool,
     ) -> Target:
-        directory = posixpath.dirname(build_file)
         listings = [
             Listing(path, text, line, attribute, condition)
             for attribute in (*FILE_ATTRIBUTES, *_OTHER_FILE_ATTRIBUTES)

@@ -50,7 +50,7 @@ class CMakeResolver:
         return f"/{target.directory}".endswith(tuple(f"/{scope.replace('::', '/')}" for scope in scopes))
 
     def _is_global(self, target: Target) -> bool:
-        return target.is_cmake and (target.rule.startswith(("add_", "llvm_")) or not self._scope(target.directory))
+        return target.lists_no_headers or (target.is_cmake and not self._scope(target.directory))
 
     def _scope(self, directory: str) -> str | None:
         for above in directories_above(f"{directory}/"):

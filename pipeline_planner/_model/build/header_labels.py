@@ -28,6 +28,9 @@ class HeaderLabels:
         self._users: dict[str, list[frozenset[str]]] = defaultdict(list)
         self._popularity: Counter[str] = Counter()
         self._with_outside_deps = 0
+        self._checks_layering = bool(project.profile.tree.marker) or any(
+            p.checks_layering for p in graph.packages.values()
+        )
         self._answers: dict[str, str | None] = {}
         for target in graph.targets.values():
             # Bazel checks the includes of a target only if it has something to compile.
@@ -44,6 +47,12 @@ class HeaderLabels:
         if spelled not in self._answers:
             self._answers[spelled] = self._learn(spelled) if "/" in spelled else None
         return self._answers[spelled]
+
+    def cmake_name(self, spelled: str) -> str | None:
+        """MLIR's CMake library for a header, if the tree links one by the usual name anywhere."""
+        names = (f"MLIR{label.partition('//mlir:')[2]}" for label in self._by_convention(spelled) if "//mlir:" in label)
+        choices = (choice for name in names for choice in (name, name.removesuffix("Dialect")))
+        return next((name for name in choices if build_graph(self._project).dependents(name)), None)
 
     def candidates(self, spelled: str) -> list[str]:
         """The labels that every target with this include has."""
@@ -80,7 +89,11 @@ class HeaderLabels:
         candidates = self.candidates(spelled)
         free = [label for label in candidates if label not in self._taken]
         best = max(free, key=lambda label: (_likeness(spelled, label), -self._popularity[label]), default=None)
-        return best if best and (len(candidates) == 1 or _likeness(spelled, best) >= 0.5) else None
+        if best and (len(candidates) == 1 or _likeness(spelled, best) >= 0.5):
+            return best
+        # Without Bazel's layering check, targets need not name what they include, so their deps say little.
+        in_use = (label for label in self._by_convention(spelled) if label in self._popularity)
+        return None if self._checks_layering else next(in_use, None)
 
     def _usual(self, spelled: str) -> list[str]:
         """The labels that the naming conventions suggest and the tree bears out."""
@@ -128,5 +141,5 @@ def _words(text: str) -> set[str]:
 
 def _likeness(spelled: str, label: str) -> float:
     """The share of the label's words, other than its repository's, that the header's path has."""
-    header_words, label_words = _words(posixpath.splitext(spelled)[0]), _words(label.partition("//")[2])
+    header_words, label_words = _words(posixpath.splitext(spelled)[0]), _words(label.partition("//")[2] or label)
     return len(label_words & header_words) / len(label_words) if label_words else 0

@@ -20,13 +20,26 @@ class DepNeed(NamedTuple):
     header: str
     providers: tuple[Target, ...]
 
+    def seen_by(self, user: Target) -> "DepNeed":
+        """With only the providers of the user's build system, where both systems have some."""
+        own = tuple(provider for provider in self.providers if provider.is_cmake == user.is_cmake)
+        return self._replace(providers=own) if own and len(own) < len(self.providers) else self
 
-def compilers_of(graph: BuildGraph, path: str) -> list[Target]:
-    return [target for target in graph.owners(path) if target.kind in CODE_KINDS]
+
+def compilers_of(graph: BuildGraph, path: str, like: Target | None = None) -> list[Target]:
+    """The targets that compile a file; with `like`, only those of the same build system as that one."""
+    found = (target for target in graph.owners(path) if target.kind in CODE_KINDS)
+    return [target for target in found if like is None or target.is_cmake == like.is_cmake]
 
 
 def needs_of(project: Project, paths: Iterable[str]) -> Iterator[DepNeed]:
     return chain.from_iterable(map(_index(project).needs, paths))
+
+
+def needs_of_target(project: Project, target: Target, paths: Iterable[str]) -> Iterator[DepNeed]:
+    """The needs of some of a target's files that a dep of that target could meet."""
+    needs = (need.seen_by(target) for need in needs_of(project, paths))
+    return (need for need in needs if target.is_cmake or not need.providers[0].is_cmake)
 
 
 def suppliers_of(project: Project, paths: Iterable[str]) -> set[str]:

@@ -60,6 +60,10 @@ class TablegenOutput(NamedTuple):
     options: tuple[str, ...]
     label: str
 
+    @property
+    def declares_passes(self) -> bool:
+        return any("-gen-pass-decls" in option for option in self.options)
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -99,7 +103,13 @@ class Target:
 
     @cached_property
     def directory(self) -> str:
-        return self.build_file.rpartition("/")[0]
+        """That of its build file, or for an overlay the one that it is laid over."""
+        return self.label[2:].partition(":")[0]
+
+    @property
+    def lists_no_headers(self) -> bool:
+        """Whether it is declared in LLVM's manner, by a CMake command with positional arguments."""
+        return self.is_cmake and self.rule.startswith(("add_", "llvm_"))
 
     @property
     def is_cmake(self) -> bool:

@@ -1,14 +1,14 @@
 """The build graph: Bazel's targets, and CMake's in the directories that have no BUILD file."""
 
 import posixpath
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from pipeline_planner._base.graphs import reachable
-from pipeline_planner._base.paths import directories_above
+from pipeline_planner._base.paths import directories_above, is_within
 from pipeline_planner._model.build.bazel_packages import BazelPackages
 from pipeline_planner._model.build.cmake_packages import cmake_package
 from pipeline_planner._model.build.cmake_resolver import CMakeResolver
@@ -27,8 +27,10 @@ from pipeline_planner._model.file_kinds import (
     BUILD_FILES,
     BUILD_INPUTS,
     CMAKE_FILE,
+    CPP_SUFFIXES,
     HEADER_SUFFIXES,
     SHARED_BUILD_INPUTS,
+    library_paths,
 )
 from pipeline_planner._model.project import Project, per_project, per_project_of
 from pipeline_planner._profiles.builds import BuildSettings
@@ -49,7 +51,13 @@ class BuildGraph:
     def providers(self, header: str) -> tuple[Target, ...]:
         """Every target through which a header can be had: those that list it, and the one that generates it."""
         owners = self.owners(header)
-        return owners + tuple(maker for maker in self._generators.get(header, ()) if maker not in owners)
+        others = self._generators.get(header, [])
+        # Bazel may list from far above a header that the CMake file beside it leaves unlisted.
+        if owners and not any(o.is_cmake for o in owners) and (near := self.package_of(header)):
+            others = (
+                [*others, *self._unlisted_header_owners(header)] if near.build_file.endswith(CMAKE_FILE) else others
+            )
+        return owners + tuple(other for other in others if other not in owners)
 
     def listings_of(self, path: str) -> list[tuple[Target, Listing]]:
         """Where build files write out a file's name, as data too: once for each list."""
@@ -73,6 +81,9 @@ class BuildGraph:
     def package_of(self, path: str) -> Package | None:
         """The nearest directory at or above a file that has a build file."""
         return next((self.packages[d] for d in directories_above(path) if d in self.packages), None)
+
+    def package_with(self, target: Target) -> Package:
+        return self.packages[posixpath.dirname(target.build_file)]
 
     def targets_in(self, directory: str) -> list[Target]:
         package = self.packages.get(directory)
@@ -155,12 +166,20 @@ class BuildGraph:
         stem = name.rpartition(".")[0]
         if not name.endswith(HEADER_SUFFIXES):
             return ()
-        # LLVM's layout keeps the header of lib/A/B.cpp in include/project/A/B.h.
-        beside = re.sub(r"(^|/)include/[^/]+", r"\1lib", directory)
-        header_owners = self._header_owners.get(directory) or self._header_owners.get(beside, [])
-        return [
-            target for target in header_owners if any(f.endswith(f"/{stem}.cpp") for f in target.files)
-        ] or header_owners
+        homes = [directory, *library_paths(directory)]
+        own = (target for home in library_paths(f"{directory}/{stem}") for target in self._header_owners.get(home, ()))
+        near = list(own) or next(filter(None, map(self._header_owners.get, homes)), [])
+        if stem.endswith("Passes") and (libraries := self._pass_libraries(directory, homes)):
+            return libraries
+        return [target for target in near if any(f.endswith(f"/{stem}.cpp") for f in target.files)] or near
+
+    def _pass_libraries(self, directory: str, homes: Sequence[str]) -> list[Target]:
+        """The CMake libraries in or below `homes` that implement the passes of `directory`, the largest first."""
+        package = self.packages.get(directory)
+        makers = {made.label for made in package.tablegen_outputs.values() if made.declares_passes} if package else ()
+        users = dict.fromkeys(user for label in sorted(makers) for user in self.dependents(label))
+        found = [u for u in users if u.lists_no_headers and u.sources and any(is_within(u.directory, h) for h in homes)]
+        return sorted(found, key=lambda target: -len(target.sources))
 
 
 @per_project_of(*BUILD_INPUTS)
@@ -172,16 +191,26 @@ def packages(project: Project) -> dict[str, Package]:
             directory, _, base_name = path.rpartition("/")
             if base_name == name:
                 chosen[directory] = path
+    overlays = _overlay_files(project)
+    chosen |= {posixpath.dirname(path): path for path in overlays}
     known = {}
     if project.base and not any(path.endswith(SHARED_BUILD_INPUTS) for path in project.changed):
         known = {p.build_file: p for p in packages(project.base).values() if p.build_file not in project.changed}
     fresh = [path for path in chosen.values() if path not in known]
     bazel, settings = BazelPackages(project), project.profile.table(BuildSettings)
     for path, build in project.facts_of(read_build_file, [p for p in fresh if p.endswith(BAZEL_FILES)]).items():
-        known[path] = bazel.package(path, build)
+        known[path] = bazel.package(path, build, "" if path in overlays else posixpath.dirname(path))
     for path, cmake in project.facts_of(read_cmake_file, [p for p in fresh if p.endswith(CMAKE_FILE)]).items():
         known[path] = cmake_package(path, cmake, settings)
     return {directory: known[chosen[directory]] for directory in sorted(chosen)}
+
+
+def _overlay_files(project: Project) -> list[str]:
+    patterns = [
+        f"{directory}/{name}" for directory in project.profile.table(BuildSettings).overlays for name in BAZEL_FILES
+    ]
+    paths = [path for path in project.source.paths if path.endswith(BAZEL_FILES)] if patterns else []
+    return [path for path in paths if any(p.count("/") == path.count("/") and fnmatchcase(path, p) for p in patterns)]
 
 
 @per_project_of(*BUILD_INPUTS)
@@ -203,6 +232,20 @@ def build_graph(project: Project) -> BuildGraph:
         resolver = CMakeResolver(by_directory, targets, cmake_names(project))
         targets = [resolver.resolved(target) if target.is_cmake else target for target in targets]
     return BuildGraph(by_directory, targets)
+
+
+def needs_listing(project: Project, path: str) -> bool:
+    """Whether the build around a file has to name it. CMake in LLVM's manner names no header, and a tree without lit
+    suites lets lit find its tests."""
+    graph = build_graph(project)
+    if not path.endswith(CPP_SUFFIXES):
+        return any(target.kind == "lit" for target in graph.targets.values())
+    package = graph.package_of(path)
+    if not path.endswith(HEADER_SUFFIXES) or not package or not package.build_file.endswith(CMAKE_FILE):
+        return True
+    libraries = [target for target in package.targets if target.kind in CODE_KINDS]
+    libraries = libraries or [t for t in graph.targets.values() if t.kind == "library" and t.is_cmake]
+    return not libraries or 2 * sum(target.lists_no_headers for target in libraries) <= len(libraries)
 
 
 def with_globbed(project: Project, target: Target) -> Target:

@@ -1,24 +1,27 @@
 """Which file includes which."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from pipeline_planner._base.graphs import reachable
-from pipeline_planner._base.locations import Span
+from pipeline_planner._base.locations import Span, decode
 from pipeline_planner._model.cpp.sources import scans
-from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, library_paths
 from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._profiles.tree import TreeTable
 from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.scan import IncludeLine, Scan
 
 _UPSTREAM = ("llvm/", "mlir/")
+_FROM_LLVM_ROOT = re.compile(r"(llvm|mlir)/include/(?=\1)")
 
 
 class Include(NamedTuple):
-    spelled: str
+    spelled: str  # upstream's are given from its include directory, even if they are written from its root
     line: int
     span: Span  # the whole line
     angled: bool
@@ -88,10 +91,51 @@ class IncludeGraph:
         """The files that include one of `headers`, directly or not."""
         return set(reachable((path for header in headers for path in self.includers(header)), self.includers))
 
-    def spelling(self, header: str) -> str:
-        """How a new include of `header` is written."""
+    def spelling(self, header: str, includer: str = "") -> str:
+        """How a new include of `header` is written: from the include directory that the tree uses for such files."""
         prefixes = (posixpath.join(directory, "") for directory in self._project.profile.tree.include_dirs)
-        return next((header.removeprefix(prefix) for prefix in prefixes if header.startswith(prefix)), header)
+        choices = [header.removeprefix(prefix) for prefix in prefixes if header.startswith(prefix)] or [header]
+        if self._project.profile.tree.marker or self._project.profile.configured(TreeTable).include_dirs:
+            return choices[0]
+        used = (choice for choice in choices if "/" in choice and choice.partition("/")[0] in self._first_directories)
+        if spelled := next(used, None):
+            return spelled
+        # No include directory is known to hold it, as with the private headers of LLVM's libraries.
+        is_private = includer and not library_paths(header)
+        return posixpath.relpath(header, posixpath.dirname(includer) or ".") if is_private else choices[0]
+
+    def upstream_line(self, spelled: str) -> tuple[str, str]:
+        """How the tree writes an include of upstream's, and the comment that it puts after it."""
+        project = spelled.partition("/")[0]
+        prefix, comment = self._upstream_styles.get(project, ("", ""))
+        return prefix + spelled, comment
+
+    @cached_property
+    def _first_directories(self) -> set[str]:
+        """The first names of the includes that find a file of the tree through an include directory."""
+        if self._project.base:
+            return include_graph(self._project.base)._first_directories
+        includes = ((path, include) for path in self._scans for include in self.of(path))
+        return {
+            include.spelled.partition("/")[0]
+            for path, include in includes
+            if include.header and include.header != posixpath.normpath(f"{posixpath.dirname(path)}/{include.spelled}")
+        }
+
+    @cached_property
+    def _upstream_styles(self) -> dict[str, tuple[str, str]]:
+        if self._project.base:
+            return include_graph(self._project.base)._upstream_styles
+        lines = [
+            (path, line)
+            for path, scan in self._scans.items()
+            for line in scan.includes
+            if line.spelled.startswith(_UPSTREAM)
+        ]
+        rooted = [(path, line, found[0]) for path, line in lines if (found := _FROM_LLVM_ROOT.match(line.spelled))]
+        examples = {prefix: (path, line) for path, line, prefix in rooted} if 2 * len(rooted) > len(lines) else {}
+        texts = {prefix: decode(line.span.of(self._project.read(path))) for prefix, (path, line) in examples.items()}
+        return {prefix.partition("/")[0]: (prefix, text.rpartition('"')[2].rstrip()) for prefix, text in texts.items()}
 
     @cached_property
     def _scans(self) -> dict[str, Scan]:
@@ -127,7 +171,11 @@ class IncludeGraph:
     def _resolved(self, path: str) -> tuple[Include, ...]:
         lines = self._scans[path].includes if path in self._scans else ()
         directory = path.rpartition("/")[0]
-        return tuple(Include(*line, self._beside(directory, line) or self._search(line.spelled)) for line in lines)
+        found = (Include(*line, self._beside(directory, line) or self._search(line.spelled)) for line in lines)
+        return tuple(
+            i._replace(spelled=_FROM_LLVM_ROOT.sub("", i.spelled)) if not i.header and "/include/" in i.spelled else i
+            for i in found
+        )
 
     def _beside(self, directory: str, line: IncludeLine) -> str | None:
         if line.angled:

@@ -11,6 +11,7 @@ from pipeline_planner._model.cpp.lookup import END_OF_FILE, Binding, FileScope
 from pipeline_planner._model.cpp.occurrences import occurrences
 from pipeline_planner._model.cpp.sources import file_names, files_mentioning, outline
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
+from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._syntax.cpp.namespaces import Scope, scope_at, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
@@ -63,7 +64,7 @@ class Symbols:
             for file in sorted(files.keys() - self._loaded):
                 self._load(files[file].symbols)
             self._loaded.update(files)
-            self._scopes[path] = FileScope(path, files, self._table, self._project.profile.tree.root_namespace)
+            self._scopes[path] = FileScope(path, files, self._table, root_namespace(self._project))
         return self._scopes[path]
 
     def resolve(self, path: str, scope: Scope | str, spelled: str, offset: int = END_OF_FILE) -> tuple[Symbol, ...]:
@@ -230,7 +231,7 @@ class Symbols:
     def _is_in_tree(self, binding: Binding, reference: Reference) -> bool:
         if all(map(is_forward, binding.symbols)):
             # The tree reopens upstream's namespaces and announces its classes, which stay upstream's.
-            root = self._project.profile.tree.root_namespace
+            root = root_namespace(self._project)
             return bool(root) and f"{binding.qualified}::".startswith(f"{root}::")
         # A call that no overload here can take reaches upstream through its arguments.
         return len(reference.parts) > 1 or any(accepts(symbol, reference) for symbol in binding.symbols)

@@ -8,11 +8,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import decode
-from pipeline_planner._model.cpp.declared import FileSymbols, Part, Symbol, declared_in
+from pipeline_planner._model.cpp.declared import FileSymbols, Part, Symbol, declared_in, is_forward
+from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.occurrences import occurrences
 from pipeline_planner._model.cpp.sources import files_mentioning, outlines
 from pipeline_planner._model.cpp.symbols import symbols
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.upstream.known import implied_by, known_name
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
@@ -154,8 +156,15 @@ def names_from_sibling_include(project: Project, includer: str, header: str, sib
     offered = {symbol.name for symbol in declared_in(project, [sibling])[sibling].symbols}
     found = []
     for use in symbols(project).bindings_where(header, lambda reference: not offered.isdisjoint(reference.parts)):
-        binding = None if use.symbols else symbols(project).scope_of(includer).lookup(use.scope, use.reference.parts)
+        is_own = use.symbols or (
+            (own := symbols(project).scope_of(header).lookup(use.scope, use.reference.parts)) and own.symbols
+        )
+        binding = None if is_own else symbols(project).scope_of(includer).lookup(use.scope, use.reference.parts)
         is_generic = use.owner is not None and use.owner.is_template and use.reference.called
+        # The sibling may only announce a class of upstream's that the header includes itself.
+        known = known_name(use.reference.parts) if binding and all(map(is_forward, binding.symbols)) else None
+        if known and known.header in implied_by(include_graph(project).upstream(header)):
+            continue
         if binding and use.role == "use" and not is_generic and any(s.path == sibling for s in binding.symbols):
             found.append(binding.symbols[0].name)
     return found

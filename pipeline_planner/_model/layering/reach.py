@@ -8,6 +8,7 @@ from pipeline_planner._model.cpp.declared import Symbol, is_forward
 from pipeline_planner._model.cpp.symbols import NameUse, needed_files
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.layering.layers import forbidden
+from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.project import Project
 
 
@@ -36,5 +37,5 @@ def _labels(project: Project, path: str) -> set[str]:
 
 
 def _is_upstream(project: Project, symbol: Symbol) -> bool:
-    root = project.profile.tree.root_namespace
+    root = root_namespace(project)
     return is_forward(symbol) and not (root and symbol.qualified.startswith(f"{root}::"))

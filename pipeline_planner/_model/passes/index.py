@@ -2,17 +2,20 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location, Span
-from pipeline_planner._base.naming import choose
+from pipeline_planner._base.naming import choose, most_common
 from pipeline_planner._model.components import Component, Components, components
-from pipeline_planner._model.file_kinds import CODE_SUFFIXES
+from pipeline_planner._model.cpp.sources import files_mentioning, outlines, words_of
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.flags.prefixes import common_prefix, hyphenated
+from pipeline_planner._model.passes.names import DECLARE_ALL, REGISTER_ALL, definition_macro
 from pipeline_planner._model.passes.records import PassRecord, pass_records
 from pipeline_planner._model.passes.structs import LocatedStruct, pass_structs, uses_lists
 from pipeline_planner._model.project import Project, per_project_of
@@ -21,6 +24,7 @@ from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._profiles.profile import Profile
 from pipeline_planner._syntax.cpp.passes.reader import GeneratedSection, PassCode, PassOption, read_pass_code
 
+_NAME = attrgetter("name")
 _SENTENCE_END = re.compile(r"(?<=\.)\s+|\n\n")
 _CALLED = re.compile(r"(?:::)?((?:\w+::)*\w+)\s*(?:<[^()]*>)?\s*\(")
 
@@ -72,7 +76,7 @@ class PassIndex:
         """The pass that a user named by its flag, its TableGen name or `Component:Name`."""
         # Outside MLIR a flag may hold `::`.
         place, own = ("", name) if "::" in name else name.rpartition(":")[::2]
-        candidates = self.in_component(self._components.find(place)) if place else self.all
+        candidates = self.filed_under(place) if place else self.all
         own = own.lstrip("-")
         # `Foo` means the def Foo before it means FooPass.
         exact = [found for found in candidates if own in (found.flag, found.name)]
@@ -87,6 +91,11 @@ class PassIndex:
     def in_component(self, component: Component) -> list[Pass]:
         return self._by_component.get(component, [])
 
+    def filed_under(self, name: str) -> list[Pass]:
+        """The passes of the component that a user named, and those whose records it holds."""
+        component = self._components.find(name)
+        return [p for p in self.all if component in (p.component, self._components.of(p.definition.path))]
+
     def in_source(self, path: str) -> list[Pass]:
         return [found for found in self.all if found.source == path]
 
@@ -97,17 +106,16 @@ class PassIndex:
         return f"{self._profile.table(Passes).flag_stem}-{hyphenated(_own_name(component))}-".lstrip("-")
 
     def namespace(self, component: Component) -> str:
-        """The namespace of its passes, or the one that a new component should get."""
-        usual = _most_common(found.namespace for found in self._generated_first(component))
-        return usual or f"{self._profile.tree.root_namespace}::{_own_name(component)}".lstrip(":")
+        """The namespace of most of its passes; empty if it has none."""
+        return most_common(found.namespace for found in self._generated_first(component)) or ""
 
     def header(self, component: Component) -> str | None:
         """The file that declares its factories."""
-        return _most_common(found.header for found in self._generated_first(component))
+        return most_common(found.header for found in self._generated_first(component))
 
     def tablegen_file(self, component: Component) -> str | None:
         """The file that holds most of its records."""
-        return _most_common(found.definition.path for found in self.in_component(component) if not found.hand_written)
+        return most_common(found.definition.path for found in self.in_component(component) if not found.hand_written)
 
     def _generated_first(self, component: Component) -> list[Pass]:
         passes = self.in_component(component)
@@ -179,6 +187,7 @@ class _Matcher:
         self._sources: dict[tuple[str, str], tuple[str, str]] = {}
         self._classes: dict[tuple[str, str], tuple[str, str, str]] = {}
         self._headers: dict[str, tuple[str, str]] = {}
+        self._own_headers: dict[tuple[str, str], tuple[str, str]] = {}
         for path, facts in code.items():
             self._note(path, facts)
 
@@ -187,13 +196,15 @@ class _Matcher:
         key = (file, record.name.upper())
         class_file, class_namespace, class_name = self._classes.get(key, (None, "", ""))
         source, source_namespace = self._sources.get(key, (None, ""))
-        header, header_namespace = self._headers.get(file) or (self._header_beside(file), "")
+        header, header_namespace = self._own_headers.get(key) or self._headers.get(file) or (None, "")
+        header = self._factory_header(record, header or self._header_beside(file))
         source = class_file or source
         namespace = source_namespace or header_namespace or class_namespace
+        namespace = namespace if key in self._sources else namespace or _factory(record, "").rpartition("::")[0]
         factory = _factory(record, namespace)
         return Pass(
             **record._asdict(),
-            component=self._component_of(file),
+            component=self._component_of(source or file),
             source=source,
             header=header,
             namespace=namespace,
@@ -230,11 +241,11 @@ class _Matcher:
         defined_here: dict[str, str] = {}
         for section in facts.sections:
             for macro in section.macros:
-                name = macro.removeprefix("GEN_PASS_DEF_")
+                name = macro.removeprefix(definition_macro(""))
                 if name in self._defining:
                     defined_here[name] = file = self._nearest(self._defining[name], path, section)
                     self._sources.setdefault((file, name), (path, section.namespace))
-                elif macro.startswith("GEN_PASS_DECL") and path.endswith((".h", ".hpp")):
+                elif macro.startswith(DECLARE_ALL) and path.endswith((".h", ".hpp")):
                     self._note_header(path, macro, section)
         for found in facts.classes:
             for name in map(str.upper, found.generated_bases):
@@ -246,11 +257,30 @@ class _Matcher:
 
     def _note_header(self, path: str, macro: str, section: GeneratedSection) -> None:
         candidates = self._generating(section)
-        if defining := self._defining.get(macro.removeprefix("GEN_PASS_DECL_")):
+        if defining := self._defining.get(name := macro.removeprefix(f"{DECLARE_ALL}_")):
             candidates = [file for file in defining if file in candidates]
         file = self._nearest(candidates, path, section) if candidates else ""
-        if file and (file not in self._headers or _stem(path) == _stem(file)):
+        if file and defining:
+            if (file, name) not in self._own_headers or REGISTER_ALL not in self._macros_of(path):
+                self._own_headers[file, name] = (path, section.namespace)
+        elif file and macro == DECLARE_ALL and (file not in self._headers or _stem(path) == _stem(file)):
             self._headers[file] = (path, section.namespace)
+
+    def _macros_of(self, path: str) -> set[str]:
+        return {macro for section in self._code[path].sections for macro in section.macros}
+
+    def _factory_header(self, record: PassRecord, usual: str | None) -> str | None:
+        """The header that declares a factory which is written by hand."""
+        name = record.factory_name
+        if not record.constructor or (usual and f" {name} ".encode() in words_of(self._project, [usual])[usual]):
+            return usual
+        headers = [path for path in files_mentioning(self._project, name) if path.endswith(HEADER_SUFFIXES)]
+        declaring = [
+            p for p, found in outlines(self._project, headers).items() if name in map(_NAME, found.declarations)
+        ]
+        return max(
+            declaring, key=lambda path: len(posixpath.commonprefix([path, record.definition.path])), default=usual
+        )
 
     def _nearest(self, files: list[str], user: str, section: GeneratedSection | None) -> str:
         if section and len(files) > 1 and (included := [file for file in files if file in self._generating(section)]):
@@ -309,8 +339,3 @@ def _names(found: Pass) -> list[str]:
 
 def _own_name(component: Component) -> str:
     return posixpath.basename(component.topic)
-
-
-def _most_common(values: Iterable[str | None]) -> str | None:
-    counts = Counter(filter(None, values)).most_common(1)
-    return counts[0][0] if counts else None

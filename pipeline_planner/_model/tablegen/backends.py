@@ -5,6 +5,13 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._model.passes.names import (
+    DECLARE_ALL,
+    REGISTER_ALL,
+    declaration_macro,
+    definition_macro,
+    registration_macro,
+)
 from pipeline_planner._model.tablegen.records import Records, ResolvedDef
 
 NameKind = Literal["op", "adaptor", "type", "attr", "enum", "interface", "dialect", "class", "function"]
@@ -80,9 +87,9 @@ def _op(op: ResolvedDef) -> _Names:
 
 
 def _pass(found: ResolvedDef) -> _Names:
-    name, upper = found.name, found.name.upper()
-    declaring, defining = ("GEN_PASS_DECL", f"GEN_PASS_DECL_{upper}"), (f"GEN_PASS_DEF_{upper}",)
-    registering = ("GEN_PASS_REGISTRATION", f"GEN_PASS_REGISTRATION_{upper}")
+    name = found.name
+    declaring, defining = (DECLARE_ALL, declaration_macro(name)), (definition_macro(name),)
+    registering = (REGISTER_ALL, registration_macro(name))
     if found.elements("options"):
         yield BackendName(_name(found, f"{name}Options", "class", ""), declaring)
     if not found.text("constructor"):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.build.targets import tablegen_outputs
 from pipeline_planner._model.cpp.sources import words_of
+from pipeline_planner._model.file_kinds import BUILD_INPUTS, GENERATED_SUFFIX
+from pipeline_planner._model.passes.names import REGISTER_ALL
 from pipeline_planner._model.project import Project, per_project_of
 from pipeline_planner._model.tablegen.backends import GeneratedName, declared_by_backend, op_class
 from pipeline_planner._model.tablegen.records import Records
@@ -42,9 +44,28 @@ def generated_names(
     for name, needed, owner in derived_from(project, td_file, declared_by_backend).get(backend, ()):
         if (not needed or not defined.isdisjoint(needed)) and (not dialect or owner in ("", dialect)):
             names.setdefault((name.namespace, name.name), name)
-    if backend == "pass-decls" and "GEN_PASS_REGISTRATION" in defined:
+    if backend == "pass-decls" and REGISTER_ALL in defined:
         return [*names.values(), GeneratedName(f"register{group}Passes", "function", None, Location(td_file, 1))]
     return list(names.values())
+
+
+def generated_header(project: Project, td_file: str) -> str:
+    """The file into which the build generates the declarations of a file's passes. Before there is a rule for it, the
+    usual name."""
+    return _pass_headers(project).get(td_file) or f"{td_file.removesuffix('.td')}.h{GENERATED_SUFFIX}"
+
+
+def register_function(project: Project, td_file: str) -> str:
+    """The generated function that registers all passes of a file."""
+    output = tablegen_outputs(project).get(generated_header(project, td_file))
+    group = _GROUP.search(" ".join(output.options)) if output else None
+    return f"register{group[1] if group else ''}Passes"
+
+
+@per_project_of(*BUILD_INPUTS)
+def _pass_headers(project: Project) -> dict[str, str]:
+    outputs = reversed(tablegen_outputs(project).items())
+    return {output.td_file: path for path, output in outputs if output.declares_passes}
 
 
 @per_project_of(".td")

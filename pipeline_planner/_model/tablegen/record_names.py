@@ -9,6 +9,7 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.symbols import NameUse, symbols
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.passes.index import Pass
+from pipeline_planner._model.passes.names import definition_macro
 from pipeline_planner._model.project import Project
 from pipeline_planner._syntax.cpp.namespaces import split_name
 from pipeline_planner._syntax.cpp.references import Reference, names_in
@@ -56,5 +57,5 @@ def _names(data: bytes, pass_: Pass) -> Iterator[Reference]:
 def _generated_at(project: Project, path: str, pass_: Pass) -> int | None:
     """The end of the include that brings the pass's generated code into `path`."""
     generated = [include for include in include_graph(project).of(path) if include.spelled.endswith(GENERATED_SUFFIX)]
-    own = [include for include in generated if f"GEN_PASS_DEF_{pass_.name.upper()}" in include.macros]
+    own = [include for include in generated if definition_macro(pass_.name) in include.macros]
     return (own or generated)[-1].span.end if generated else None

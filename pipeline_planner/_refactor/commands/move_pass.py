@@ -7,13 +7,15 @@ A/Passes.cpp: addPass(createFooPass())       ->   A/Passes.cpp: addPass(B::creat
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.naming import listed
-from pipeline_planner._model.components import Component, components
+from pipeline_planner._model.components import Component
 from pipeline_planner._model.cpp.sources import scans
+from pipeline_planner._model.passes.convention import PassConvention, flag_prefix, peers_in
 from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.names import definition_macro
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
@@ -25,21 +27,20 @@ from pipeline_planner._refactor.steps.calls.relocation import relocate_calls
 from pipeline_planner._refactor.steps.flags.aliases import keep_old_flags
 from pipeline_planner._refactor.steps.flags.renaming import rename_debug_type, rename_flags, with_prefix
 from pipeline_planner._refactor.steps.options.sharing import depends_on
-from pipeline_planner._refactor.steps.passes.code import Destination, move_pass_code
-from pipeline_planner._refactor.steps.passes.components import component_named, create_component
+from pipeline_planner._refactor.steps.passes.code import move_pass_code
+from pipeline_planner._refactor.steps.passes.components import find_component, prepare_component
+from pipeline_planner._refactor.steps.passes.documentation import warn_of_pass_pages
 from pipeline_planner._refactor.steps.passes.owned_code import code_owned_by
 from pipeline_planner._refactor.steps.passes.records import move_record
+from pipeline_planner._refactor.steps.passes.registration import remove_emptied_group
 from pipeline_planner._refactor.steps.passes.renaming import (
     pass_name,
     rename_generated,
     rename_in_cpp,
     warn_of_old_name,
 )
+from pipeline_planner._refactor.steps.passes.sections import undeclare_pass
 from pipeline_planner._refactor.steps.tests.lit_tests import move_tests
-
-
-class NoPassesThere(Refusal):
-    """The destination exists, and needs --create to take passes."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class PassMove:
     """What `move_passes` does."""
 
     passes: Sequence[Pass]
-    to: Destination
+    to: PassConvention
     names: Mapping[Pass, str] = field(default_factory=dict)
     flags: Mapping[Pass, str] = field(default_factory=dict)  # where not by the destination's prefix
     pipelines: Collection[str] = ()  # registered pipelines that leave too, and whose tests follow
@@ -73,11 +74,10 @@ def move_pass(project: Project, request: MovePass, trial: bool = False) -> Plan:
 
 def move_passes(draft: Draft, move: PassMove) -> None:
     """The code, records, tests and flags. Calls stay where they are."""
-    index, to = pass_index(draft.base), move.to
-    groups = defaultdict(list)
+    to, groups = move.to, defaultdict(list)
     for pass_ in move.passes:
         _require_movable(draft.base, pass_)
-        groups[pass_.component, pass_.namespace].append(pass_)
+        groups[pass_.component, pass_.namespace, to.header_for(pass_.source or "")].append(pass_)
     sources: dict[Pass, str] = {}
     for group in groups.values():
         sources |= move_pass_code(draft, group, to, move.names, move.carry_exports)
@@ -86,10 +86,16 @@ def move_passes(draft: Draft, move: PassMove) -> None:
         if not pass_.hand_written:
             move_record(draft, pass_, to.tablegen, name, move.near)
             rename_generated(draft, pass_, to.namespace, name)
+            undeclare_pass(draft, pass_)
+            remove_emptied_group(draft, pass_)
         warn_of_old_name(draft, pass_, name, to.component)
-        rename_in_cpp(draft, pass_, to.namespace, name, [sources[pass_], to.header])
+        rename_in_cpp(draft, pass_, to.namespace, name, [sources[pass_], to.header_for(sources[pass_])])
     move_tests(draft, move.passes, to.component, move.names, move.pipelines)
-    prefixes = {pass_: (index.prefix(pass_.component), index.prefix(to.component)) for pass_ in move.passes}
+    warn_of_pass_pages(draft, [*(pass_.definition.path for pass_ in move.passes), to.tablegen])
+    new_prefix = flag_prefix(draft.base, to.component)
+    # Without a prefix to put in its place, none is taken off.
+    old_prefixes = {p: flag_prefix(draft.base, p.component) if new_prefix is not None else "" for p in move.passes}
+    prefixes = {pass_: (old or "", new_prefix or "") for pass_, old in old_prefixes.items()}
     rename_flags(draft, {p.flag: move.flags.get(p) or with_prefix(p.flag, *prefixes[p]) for p in move.passes})
     for pass_ in move.passes:
         rename_debug_type(draft, sources[pass_], *prefixes[pass_])
@@ -102,12 +108,7 @@ def find_passes(project: Project, request: MovePass) -> list[Pass]:
 
 
 def find_destination(project: Project, request: MovePass) -> Component:
-    try:
-        return components(project).find(request.to)
-    except InputError as error:
-        if request.create:
-            return component_named(project, request.to)
-        raise InputError(f"{error}\n--create makes a new component.") from error
+    return find_component(project, request.to, request.create)
 
 
 def _plan(
@@ -116,14 +117,15 @@ def _plan(
     _check_usage(request, passes, component)
     neighbours = pass_index(project).in_component(component)
     renames = _by_pass(project, passes, "--rename", request.rename)
-    names = {pass_: pass_name(name, neighbours) for pass_, name in renames.items()}
+    names = {pass_: pass_name(name, peers_in(project, component)) for pass_, name in renames.items()}
     flags = {pass_: pass_.flag for pass_ in passes if request.keep_flag}
     flags |= _by_pass(project, passes, "--flag", request.flag)
+    _require_prefix(project, request, [pass_ for pass_ in passes if pass_ not in flags], component)
     draft = Draft(project)
     if request.moves_calls:
         placement = Placement(request.pipeline, request.before, request.after)
         relocate_calls(draft, passes, component, placement, keep_flags=request.keep_flag)
-    destination = _destination(draft, request, component, like=passes[0].component)
+    destination = prepare_component(draft, component, request.create, request.namespace, like=passes[0].component)
     anchor = request.before or request.after
     near = next((p.name for p in neighbours if anchor in (p.name, p.name.removesuffix("Pass"), p.flag)), "")
     move_passes(draft, PassMove(passes, destination, names, flags, carry_exports=carry_exports, near=near))
@@ -132,17 +134,13 @@ def _plan(
     return finish(draft, f"Move {listed(pass_.name for pass_ in passes)} to {component}", request.allow, trial)
 
 
-def _destination(draft: Draft, request: MovePass, component: Component, like: Component) -> Destination:
-    index = pass_index(draft.base)
-    tablegen, header = index.tablegen_file(component), index.header(component)
-    if tablegen and header:
-        if request.namespace not in ("", namespace := index.namespace(component)):
-            raise InputError(f"--namespace is for a new component, and the passes of {component} are in {namespace}")
-        return Destination(component, index.namespace(component), tablegen, header)
-    if not request.create:
-        raise NoPassesThere(RefusalKind.UNSUPPORTED, f"{component} has no passes yet, and so no Passes.td")
-    new = create_component(draft, component, like, request.namespace)
-    return Destination(component, new.namespace, new.tablegen, new.header)
+def _require_prefix(project: Project, request: MovePass, passes: Sequence[Pass], component: Component) -> None:
+    """Refuses to guess what takes the place of a flag's prefix."""
+    for pass_ in passes if flag_prefix(project, component) is None else ():
+        if (old := flag_prefix(project, pass_.component)) and pass_.flag.startswith(old):
+            reason = f"the flags around {component} have no common prefix to put in place of {old}; give --flag"
+            evidence = [f"{other.definition}: {other.flag}" for other in pass_index(project).in_component(component)]
+            raise Refusal(RefusalKind.UNSUPPORTED, reason, evidence[:5], [replace(request, keep_flag=True)])
 
 
 def _check_usage(request: MovePass, passes: Sequence[Pass], component: Component) -> None:
@@ -175,6 +173,6 @@ def _by_pass(project: Project, passes: Sequence[Pass], option: str, values: Sequ
 
 def _require_movable(project: Project, pass_: Pass) -> None:
     defines = scans(project)[pass_.source].defines if pass_.source else ()
-    if pass_.source and not pass_.hand_written and not any(d.name.startswith("GEN_PASS_DEF_") for d in defines):
+    if pass_.source and not pass_.hand_written and not any(d.name.startswith(definition_macro("")) for d in defines):
         reason = f"{pass_.name} gets its base class through GEN_PASS_CLASSES; convert it to GEN_PASS_DEF first"
         raise Refusal(RefusalKind.UNSUPPORTED, reason, [pass_.source])

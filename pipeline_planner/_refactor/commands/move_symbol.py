@@ -18,6 +18,7 @@ from pipeline_planner._model.cpp.entities import Entity, entities
 from pipeline_planner._model.cpp.sources import cpp_files
 from pipeline_planner._model.cpp.symbols import symbols
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES, SOURCE_SUFFIXES
+from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.finish import finish, require_refactorable
@@ -113,7 +114,7 @@ def _namespace(project: Project, spelled: str) -> Scope:
     """A namespace may be given in full, or from the tree's own on."""
     if spelled and not re.fullmatch(r"(?:::)?[A-Za-z_]\w*(?:::[A-Za-z_]\w*)*", spelled):
         raise InputError(f"{spelled!r} is not a C++ namespace")
-    scope, root = split_name(spelled), split_name(project.profile.tree.root_namespace)
+    scope, root = split_name(spelled), split_name(root_namespace(project))
     return scope if not scope or spelled.startswith("::") or scope[:1] == root[:1] else (*root, *scope)
 
 

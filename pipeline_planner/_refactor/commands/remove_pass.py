@@ -16,6 +16,7 @@ from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.cpp.entities import entities
 from pipeline_planner._model.cpp.sources import files_mentioning
 from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.names import definition_macro
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.sites import call_sites
 from pipeline_planner._refactor.engine.draft import Draft
@@ -27,9 +28,11 @@ from pipeline_planner._refactor.steps.calls.pass_calls import remove_calls
 from pipeline_planner._refactor.steps.calls.unused_code import cut_out
 from pipeline_planner._refactor.steps.cpp.declaration_moves import DeclarationMover, names_of
 from pipeline_planner._refactor.steps.flags.removal import remove_flags, remove_tests
-from pipeline_planner._refactor.steps.passes.code import without_pass_macros
+from pipeline_planner._refactor.steps.passes.documentation import warn_of_pass_pages
 from pipeline_planner._refactor.steps.passes.owned_code import code_owned_by
 from pipeline_planner._refactor.steps.passes.records import remove_record
+from pipeline_planner._refactor.steps.passes.registration import remove_emptied_group
+from pipeline_planner._refactor.steps.passes.sections import undeclare_pass, without_pass_macros
 from pipeline_planner._refactor.steps.stages.options import remove_unread_options, warn_of_unread_flags
 from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts
 from pipeline_planner._syntax.cpp.pass_calls.chains import descendants, plain_call
@@ -52,6 +55,9 @@ def remove_pass(project: Project, request: RemovePass, trial: bool = False) -> P
         if not pass_.hand_written:
             remove_record(draft, pass_)
             draft.step(f"Delete the record {pass_.name}", "TableGen would register a pass that has no code")
+            undeclare_pass(draft, pass_)
+            remove_emptied_group(draft, pass_)
+    warn_of_pass_pages(draft, (pass_.definition.path for pass_ in passes))
     flags = {pass_.flag for pass_ in passes if pass_.flag}
     remove_tests(draft, flags)
     remove_flags(draft, flags | options)
@@ -69,7 +75,8 @@ def _remove_registrations(draft: Draft, passes: Sequence[Pass]) -> None:
     for pass_ in passes:
         if sum(other.name == pass_.name for other in pass_index(draft.base).all) > 1:
             continue
-        words = [word for word in (pass_.class_name, f"register{pass_.name}", f"create{pass_.name}") if word]
+        factory = pass_.factory.rpartition("::")[2] or f"create{pass_.name}"
+        words = list(filter(None, (pass_.class_name, f"register{pass_.name}", f"register{pass_.name}Pass", factory)))
         for path in files_mentioning(draft.project, *words):
             file = call_file(draft, path)
             statements = [node for node in descendants(file.root) if _registered_by(node) in words]
@@ -93,8 +100,8 @@ def _registered_by(statement: Node) -> str:
 def _remove_code(draft: Draft, passes: Sequence[Pass]) -> set[str]:
     """Returns the flags of the options that were declared in it."""
     project, short = draft.project, draft.base.profile.short
-    index = pass_index(project)
-    current = [p for p in index.all if any((p.name, p.component) == (q.name, q.component) for q in passes) and p.source]
+    wanted = {(pass_.name, pass_.definition.path) for pass_ in passes}
+    current = [p for p in pass_index(project).all if (p.name, p.definition.path) in wanted and p.source]
     owned = code_owned_by(project, current, removing=True)
     owned_parts = owned.parts(project)
     declared = [*owned_parts, *(part for path in owned.whole_sources for part in entities(project).in_file(path))]
@@ -110,7 +117,7 @@ def _remove_code(draft: Draft, passes: Sequence[Pass]) -> set[str]:
         )
         draft.step(f"Delete {listed(own, most=8)} from {short(path)}", "nothing else uses this")
     mover.commit()
-    macros = {f"GEN_PASS_{kind}_{pass_.name.upper()}" for pass_ in passes for kind in ("DEF", "DECL")}
+    macros = {definition_macro(pass_.name) for pass_ in passes}
     for path in owned.split_sources:
         draft.edit(path, without_pass_macros(draft, path, macros) if path in draft else [])
     return options

@@ -17,6 +17,7 @@ from pipeline_planner._compare.pipelines import PipelineComparer
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.cpp.sources import cpp_files
 from pipeline_planner._model.layering.layers import stage_of
+from pipeline_planner._model.layout import layout
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
@@ -38,7 +39,6 @@ from pipeline_planner._refactor.steps.calls.schedule import (
 )
 from pipeline_planner._refactor.steps.flags.aliases import keep_old_flags
 from pipeline_planner._refactor.steps.flags.renaming import rename_flags, require_free_flag, with_prefix
-from pipeline_planner._refactor.steps.passes.code import Destination
 from pipeline_planner._refactor.steps.passes.components import component_named, create_component, registration_name
 from pipeline_planner._refactor.steps.stages.code import head_of, move_head
 from pipeline_planner._refactor.steps.stages.cut import Cut, cut_after, outer_entries
@@ -51,7 +51,7 @@ from pipeline_planner._refactor.steps.stages.wiring import (
     register,
     run_in_tests,
 )
-from pipeline_planner._refactor.steps.tests.lit_tests import add_test, tests_directory
+from pipeline_planner._refactor.steps.tests.lit_tests import add_test
 from pipeline_planner._syntax.cpp.bodies.name_scan import read_flag_names
 from pipeline_planner._syntax.cpp.pass_calls.pasting import PastePoint
 
@@ -69,7 +69,7 @@ def split(project: Project, request: Split, trial: bool = False) -> Plan:
     at_cut, head = draft.project, head_of(draft.project, cut)
     callers = callers_of(draft, head)
 
-    new = create_component(draft, component, old, request.namespace)
+    new = create_component(draft, component, old, request.namespace, with_source=True)
     name = registration_name(project, component)
     builder, pipeline = f"build{name}PassPipeline", f"{index.prefix(component)}pipeline"
     require_free_flag(project, pipeline)
@@ -88,8 +88,7 @@ def split(project: Project, request: Split, trial: bool = False) -> Plan:
     if shared := [pass_.name for pass_ in index.in_component(old) if pass_.flag in taken and pass_ not in passes]:
         draft.step(f"Leave {listed(shared, most=12)} in {old}", "other calls use them too; --also moves such a pass")
     registered = [each.name for each in head.registrations]
-    to = Destination(component, new.namespace, new.tablegen, new.header)
-    move_passes(draft, PassMove(passes, to, pipelines=registered))
+    move_passes(draft, PassMove(passes, new.convention, pipelines=registered))
     give_own_options(draft, head, NewStage(new, name, builder, [pipeline, *registered]), callers.builders)
     lift_new_calls(draft, callers.builders, builder)
     add_phase(draft, callers.builders, name, builder)
@@ -97,7 +96,9 @@ def split(project: Project, request: Split, trial: bool = False) -> Plan:
     rename_flags(draft, {flag: with_prefix(flag, index.prefix(old), index.prefix(component)) for flag in flags})
     if request.deprecate:
         keep_old_flags(draft)
-    has_tests = any(path.startswith(f"{tests_directory(project, component)}/") for path in draft.changes().written)
+    has_tests = any(
+        path.startswith(f"{layout(project).tests_directory(component)}/") for path in draft.changes().written
+    )
     if is_registered and not has_tests:
         add_test(draft, component, "pipeline_tests", pipeline)
     for task in _left_for_a_person(project, component):

@@ -9,7 +9,9 @@ from pipeline_planner._compare.comparison import Comparison, compare
 from pipeline_planner._compare.moved_calls import flag_sentences
 from pipeline_planner._compare.sentences import pipeline_sentences
 from pipeline_planner._model.cpp.sources import scans
+from pipeline_planner._model.passes.structs import uses_lists
 from pipeline_planner._model.project import Project
+from pipeline_planner._profiles.profile import CONFIG_FILE
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.gate.builds import check_builds
 from pipeline_planner._refactor.engine.gate.code import check_code
@@ -24,9 +26,8 @@ from pipeline_planner._refactor.reconcile.cpp.intents import intents_of
 from pipeline_planner._refactor.reconcile.cpp.macros import delete_unused_macros, reconcile_macros
 from pipeline_planner._refactor.reconcile.cpp.names import reconcile_names
 from pipeline_planner._refactor.reconcile.cpp.operators import reconcile_operators
-from pipeline_planner._refactor.reconcile.cpp.pass_declarations import reconcile_pass_declarations
 from pipeline_planner._refactor.reconcile.cpp.placement import reconcile_placement
-from pipeline_planner._refactor.reconcile.cpp.tidying import delete_emptied_frames
+from pipeline_planner._refactor.reconcile.cpp.tidying import delete_emptied_frames, retitle_renamed_files
 from pipeline_planner._refactor.reconcile.cpp.usings import delete_orphaned_directives, delete_stale_declarations
 from pipeline_planner._refactor.recovery.obstacles import refusal_for, refuse_circular_headers
 from pipeline_planner._refactor.steps.cpp.understood import require_understood
@@ -68,12 +69,12 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
 
 
 def reconcile_code(draft: Draft) -> None:
-    reconcile_pass_declarations(draft)
     follow_moved_headers(draft)
     reconcile_generated_uses(draft)
     reconcile_placement(draft)
     delete_stale_declarations(draft)
     delete_emptied_frames(draft)
+    retitle_renamed_files(draft)
     reconcile_friends(draft)
     reconcile_macros(draft, intents_of(draft).affected_files, includes_are_final=False)
     paths = reconcile_includes(draft)
@@ -86,12 +87,12 @@ def reconcile_code(draft: Draft) -> None:
 
 
 def require_refactorable(project: Project) -> None:
-    if not project.profile.tree.refactorable:
-        reason = (
-            f"the {project.profile.name} profile does not know where this tree registers passes or how it lays out "
-            "components, so it cannot write this refactoring"
+    if uses_lists(project):
+        raise Refusal(
+            RefusalKind.UNSUPPORTED, "this refactoring is for MLIR's passes, and this tree's are plain structs"
         )
-        raise Refusal(RefusalKind.UNSUPPORTED, reason)
+    if not project.profile.tree.refactorable:
+        raise Refusal(RefusalKind.UNSUPPORTED, f"{CONFIG_FILE} turns this refactoring off, with `refactorable = false`")
 
 
 def _require_sound_originals(draft: Draft) -> None:
@@ -105,7 +106,9 @@ def _require_sound_originals(draft: Draft) -> None:
 
 
 def _without_errors(draft: Draft, matching: Matching, allow: Collection[str]) -> Matching:
-    if errors := [found for found in matching.new if found.severity == "error" and found.rule not in allow]:
+    # `check` only warns of a cycle among CMake's libraries, but a new one breaks the build with shared libraries.
+    new = (found for found in matching.new if found.severity == "error" or found.rule == "cycle")
+    if errors := [found for found in new if found.rule not in allow]:
         raise refusal_for(draft, errors)
     return matching
 

@@ -11,7 +11,7 @@ from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._model.cpp.entities import Entity
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.commands.move_pass import NoPassesThere, find_destination, find_passes
+from pipeline_planner._refactor.commands.move_pass import find_destination, find_passes
 from pipeline_planner._refactor.engine.plan import Plan, Step
 from pipeline_planner._refactor.engine.planning import plan
 from pipeline_planner._refactor.engine.series import Series
@@ -24,6 +24,7 @@ from pipeline_planner._refactor.requests.move_file import MoveFile
 from pipeline_planner._refactor.requests.move_pass import MovePass
 from pipeline_planner._refactor.requests.move_symbol import MoveSymbol
 from pipeline_planner._refactor.steps.calls.relocation import nearest_placement
+from pipeline_planner._refactor.steps.passes.components import NoPassesThere
 
 _MAX_ROUNDS = 6
 

@@ -26,3 +26,5 @@ class AddPass(Request):
     ] = None
     before: Annotated[str | None, Option("Call it just before this pass, or the call at FILE:LINE.")] = None
     after: Annotated[str | None, Option("Call it just after this pass, or the call at FILE:LINE.")] = None
+    create: Annotated[bool, Option("Make the component, in the manner of its neighbours, if it has no passes.")] = False
+    namespace: Annotated[str, Option("The C++ namespace of a component that --create makes.")] = ""

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from pipeline_planner._base.locations import Span, indentation, line_start
+from pipeline_planner._base.locations import Span, indentation, line_at, line_start
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._syntax.bazel import cst
 from pipeline_planner._syntax.bazel.brackets import closing_comments
@@ -52,8 +52,11 @@ class EditedFile:
         """The calls at the top level, each with its statement."""
         return {s.value: s for s in self._lines if isinstance(s, cst.Expr) and isinstance(s.value, cst.Call)}
 
-    def rule(self, name: str) -> cst.Call:
+    def rule(self, name: str | int) -> cst.Call:
+        """The call that has this `name`, or that starts on this line."""
         for call in self.calls():
+            if isinstance(name, int) and line_at(self.data, self.span(call).start) == name:
+                return call
             if (keyword := keyword_of(call, "name")) and text_of(keyword.value) == name:
                 return call
         raise NotEditableError(f"the rule {name} is made by a macro or a loop")

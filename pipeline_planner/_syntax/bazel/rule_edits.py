@@ -15,7 +15,7 @@ from pipeline_planner._syntax.bazel.nodes import argument, callee, keyword_of, n
 from pipeline_planner._syntax.bazel.parsing import Parsed, function_name
 
 
-def call_text(data: bytes, rule: str) -> bytes:
+def call_text(data: bytes, rule: str | int) -> bytes:
     file = EditedFile(data)
     return file.code(file.rule(rule)).replace(b"\r\n", b"\n")
 
@@ -49,7 +49,7 @@ def preamble(data: bytes) -> bytes:
     return b"\n".join(parts).replace(b"\r\n", b"\n")
 
 
-def remove_rule(data: bytes, rule: str) -> list[Edit]:
+def remove_rule(data: bytes, rule: str | int) -> list[Edit]:
     file = EditedFile(data)
     return [file.removal(file.calls()[file.rule(rule)])]
 

@@ -1,7 +1,7 @@
 """Edits of the lists in a CMakeLists.txt, in the layout that each list has."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion, paragraph_at_end
@@ -74,7 +74,7 @@ class TargetDeclaration:
         quoted = not is_variable and (entries[0].quoted if entries else quoted)
         word = encode(f'"{text}"' if quoted or _NEEDS_QUOTES.search(text) else text)
         if not self.has(keyword):
-            return [self._add_section(keyword, word, order)]
+            return [self._add_section(keyword, word, order) if self.has("NAME") else self._add_paragraph(keyword, word)]
         earlier = [entry for entry in entries if entry.text <= text or is_variable]
         if earlier:
             anchor = max(earlier, key=lambda entry: entry.text)
@@ -88,6 +88,17 @@ class TargetDeclaration:
         if not following and not self._data[edit.end : line_end(self._data, edit.end)].strip():
             return [edit._replace(end=line_end(self._data, edit.end))]
         return [edit]
+
+    def add_beside(self, others: Collection[str], text: str) -> list[Edit]:
+        """Adds a word to the command of the file that lists most of `others`, such as a `set` of libraries. Nothing if
+        no command lists any."""
+        listed = max(([a for a in command.arguments if a.text in others] for command in self._commands), key=len)
+        if not listed:
+            return []
+        anchor = max(
+            (entry for entry in listed if entry.text <= text), key=lambda entry: entry.text, default=listed[-1]
+        )
+        return [self._after(anchor, encode(text), indentation(self._data, anchor.start), NO_COMMENTS)]
 
     def remove(self, keyword: str, text: str, *, keep_keyword: bool = False) -> list[Edit]:
         """Removes an entry from the call and from the commands that add to it. A list that is left empty loses its
@@ -118,6 +129,10 @@ class TargetDeclaration:
         rest = b"  DEPS\n\n" * with_deps_keyword + b"  PUBLIC\n" * self.has("PUBLIC")
         return b"%s(\n  NAME\n    %s\n%s)" % (command, encode(name), rest)
 
+    def generators(self) -> list[str]:
+        """The TableGen targets that a call in LLVM's manner depends on."""
+        return [text for text in self.values("DEPENDS") if text.endswith("IncGen")]
+
     def removal(self) -> list[Edit]:
         start, end = whole_lines(self._data, Span(self.command.start, self.command.end))
         following = line_end(self._data, end)
@@ -142,6 +157,15 @@ class TargetDeclaration:
         if not self._ends_line(anchor):
             return insertion(anchor.end, b" %s %s" % (encode(keyword), word))
         return insertion(line_end(self._data, anchor.end), b"%s%s\n%s  %s\n" % (indent, encode(keyword), indent, word))
+
+    def _add_paragraph(self, keyword: str, word: bytes) -> Edit:
+        """Adds a list to a call in LLVM's manner, where what it depends on comes before what it links."""
+        text = b"  %s\n  %s\n" % (b"LINK_LIBS PUBLIC" if keyword == "LINK_LIBS" else encode(keyword), word)
+        if (later := self._keywords.get("LINK_LIBS")) and starts_line(self._data, later.start):
+            return insertion(line_start(self._data, later.start), text + b"\n")
+        if self._ends_line(last := self.command.arguments[-1]):
+            return insertion(line_end(self._data, last.end), b"\n" + text)
+        return insertion(last.end, b" " + b" ".join(text.split()))
 
     def _remove_elsewhere(self, entries: Sequence[CMakeArgument], text: str) -> Iterator[Edit]:
         """Removes an entry from the commands that extend the target, and from the variables that they and these entries
@@ -179,6 +203,23 @@ def _declarations(data: bytes, declares: Callable[[str], object]) -> list[Target
     return [
         TargetDeclaration(data, commands, command) for command in commands if declares(command.name) and not problems
     ]
+
+
+def commands_for_records(data: bytes, td_file: str) -> list[Span]:
+    """The commands that run TableGen on a file in LLVM's manner: from setting LLVM_TARGET_DEFINITIONS to naming the
+    target, and the macros for passes and documentation that are given the file's name."""
+    found: list[Span] = []
+    start = None
+    for command in lex(data)[0]:
+        words = [argument.text for argument in command.arguments]
+        if command.name == "set" and words[:1] == ["LLVM_TARGET_DEFINITIONS"]:
+            start = command.start if words[1:] == [td_file] else None
+        elif start is not None and command.name.endswith("_tablegen_target"):
+            found.append(Span(start, command.end))
+            start = None
+        elif start is None and words[:1] == [td_file.removesuffix(".td")] and command.name.endswith(("_doc", "_pass")):
+            found.append(Span(command.start, command.end))
+    return found
 
 
 def append_call(data: bytes, text: bytes, end_marker: bytes) -> list[Edit]:

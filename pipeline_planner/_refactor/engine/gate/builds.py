@@ -21,10 +21,17 @@ from pipeline_planner._model.build.cmake_mirror import (
 from pipeline_planner._model.build.header_labels import header_labels, outside_includes
 from pipeline_planner._model.build.kept_deps import is_marked
 from pipeline_planner._model.build.labels import cmake_names, short_label, short_name
-from pipeline_planner._model.build.needs import DepNeed, available_to, compilers_of, implementers, needs_of
+from pipeline_planner._model.build.needs import (
+    DepNeed,
+    available_to,
+    compilers_of,
+    implementers,
+    needs_of,
+    needs_of_target,
+)
 from pipeline_planner._model.build.packages import CODE_KINDS, Dep, Target
 from pipeline_planner._model.build.suite_tools import command_words, program_of
-from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.build.targets import build_graph, needs_listing
 from pipeline_planner._model.build.visibility import is_hidden_from
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.file_kinds import CMAKE_FILE, CPP_SUFFIXES, SOURCE_SUFFIXES, TEST_SUFFIX
@@ -34,6 +41,7 @@ from pipeline_planner._refactor.reconcile.build.cmake_editor import spellings
 from pipeline_planner._refactor.reconcile.build.deps import functions_from
 from pipeline_planner._refactor.reconcile.build.moved_code import moved_code
 from pipeline_planner._refactor.reconcile.build.packages import moved_label
+from pipeline_planner._refactor.reconcile.build.pass_links import links_for_moved_passes
 from pipeline_planner._rules.waivers import is_waived
 from pipeline_planner._syntax.cmake.edits import add_subdirectory, remove_subdirectory
 from pipeline_planner._syntax.lit.run_lines import read_lit
@@ -84,6 +92,11 @@ class _BuildCheck:
                 yield from self._tablegen_includes_without_dep(target)
             elif target.complete and target.kind == "lit":
                 yield from self._missing_tools(old, target)
+        for target, library, why in links_for_moved_passes(self._draft):
+            if target.complete and library.label not in self._graph.reached([target.label]):
+                yield _Fault(
+                    _place(target), f"{self._name(target.label)} would not link {self._name(library.label)}: {why}"
+                )
         yield from self._changed_macros()
         yield from self._new_drift()
         yield from self._wrong_subdirectories()
@@ -99,7 +112,9 @@ class _BuildCheck:
     def _unlisted(self, path: str) -> Iterator[_Fault]:
         old_path, name = self._draft.old_path(path), self._base.profile.short(path)
         package = self._graph.package_of(path)
-        if not self._belongs_in_a_target(old_path, path):
+        if not self._belongs_in_a_target(old_path, path) or not (
+            path.endswith(".td") or needs_listing(self._project, path)
+        ):
             return
         owners = self._graph.owners(path)
         if not owners and not self._graph.listings_of(path):
@@ -179,8 +194,9 @@ class _BuildCheck:
 
     def _includes_without_dep(self, old: Target | None, target: Target) -> Iterator[_Fault]:
         """Reports the includes that lack a dep. An include is served if any target that lists the file has the dep."""
-        for need in needs_of(self._project, target.files):
-            available = available_to(self._graph, compilers_of(self._graph, need.path))
+        for need in needs_of_target(self._project, target, target.files):
+            available = available_to(self._graph, compilers_of(self._graph, need.path, target))
+            available |= self._graph.reached([target.label]) if target.lists_no_headers else set()
             place = self._include_place(need.path, need.include.span.start, need.include.line)
             if not any(provider.label in available for provider in need.providers):
                 if not self._lacked_dep(old, need):
@@ -203,7 +219,7 @@ class _BuildCheck:
         """Whether the same target had this include without its dep before."""
         if not old or need.path not in old.files:
             return False
-        available = available_to(self._before, compilers_of(self._before, need.path))
+        available = available_to(self._before, compilers_of(self._before, need.path, old))
         earlier = (one for one in needs_of(self._base, [need.path]) if one.header == need.header)
         return any(available.isdisjoint(provider.label for provider in one.providers) for one in earlier)
 
@@ -222,7 +238,7 @@ class _BuildCheck:
 
     def _outside_includes_without_dep(self, old: Target | None, target: Target) -> Iterator[_Fault]:
         """Reports missing deps for the headers from outside the tree whose label is known."""
-        headers = outside_includes(self._project, target.files)
+        headers = {} if target.lists_no_headers else outside_includes(self._project, target.files)
         had = outside_includes(self._base, old.files) if old else {}
         dropped = {dep.label for dep in _deps_only_in(old, target)} if old else set()
         for spelled, path in headers.items():

@@ -8,6 +8,7 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.cpp.symbols import NameUse
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.upstream.headers import GUESSED
 from pipeline_planner._model.upstream.lookup import upstream_declares, upstream_scope
@@ -83,7 +84,7 @@ def _lost_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None
 
 def _left_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None:
     """Without upstream's headers, any name may have come from a namespace of upstream's that the code has left."""
-    root = split_name(draft.base.profile.tree.root_namespace)
+    root = split_name(root_namespace(draft.base))
     # The scope of a member's definition ends in its class, which goes wherever the member does.
     namespace = before.owner.scope if before.owner else before.scope
     has_left = namespace[: len(root)] != root and after.scope[: len(namespace)] != namespace

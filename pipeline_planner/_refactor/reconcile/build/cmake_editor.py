@@ -19,6 +19,8 @@ from pipeline_planner._syntax.cmake.edits import TargetDeclaration
 from pipeline_planner._syntax.cmake.lexer import lex
 from pipeline_planner._syntax.cmake.reader import read_cmake_file, with_conditions
 
+GENERATORS = "generators"
+"""The list of the targets that generate what a target includes."""
 _POSITIONAL_DEP_KEYWORDS = ("PUBLIC", "LINK_LIBS", "PRIVATE")
 
 
@@ -39,8 +41,11 @@ class CMakeEditor:
         """What the CMake file in its directory calls a target; empty if that has no such target."""
         if target.name in self.calls(cmake_file_beside(target.build_file)):
             return target.name
-        found = cmake_counterpart(self._draft.base, target)
-        return found.name if found else ""
+        if found := cmake_counterpart(self._draft.base, target):
+            return found.name
+        path = cmake_file_beside(target.build_file)
+        new = [] if path in self._draft.base or target.kind != "library" else list(self.calls(path))
+        return new[0] if len(new) == 1 else ""
 
     def is_generated(self, path: str) -> bool:
         return path in self._draft and bool(read_cmake_file(self._text(path)).generator)
@@ -70,6 +75,19 @@ class CMakeEditor:
                 quoted, order = attribute in (*FILE_LISTS, "defines"), self._settings.cmake_keyword_order
                 found += call.add(keyword, word, quoted=quoted, order=order, comments=style.comments)
         self._draft.edit(path, found)
+
+    def add_link(self, target: Target, word: str) -> bool:
+        """Adds a library where the target's others are, if its own call lists none. Returns whether it did."""
+        call = self.calls(target.build_file)[target.name]
+        own = {text for keyword in _POSITIONAL_DEP_KEYWORDS for text in call.values(keyword) if "${" not in text}
+        if own or not target.lists_no_headers:
+            return False
+        others = {dep.written for dep in target.deps if not dep.condition} - {*call.values("DEPENDS")}
+        if found := call.add_beside(others, word):
+            self._draft.edit(target.build_file, found)
+        elif target.kind != "library":  # LLVM's commands for programs take no libraries
+            self.append(target.build_file, encode(f"target_link_libraries({target.name} PRIVATE {word})"))
+        return bool(found) or target.kind != "library"
 
     def remove_word(self, path: str, name: str, attribute: str, word: str, *, keep_keyword: bool = False) -> bool:
         """Removes a word from every arm of an `if`. Returns whether the word was there."""
@@ -177,7 +195,9 @@ def require_no_problems(path: str, problems: Sequence[Problem]) -> None:
 def _keyword(call: TargetDeclaration, attribute: str) -> str | None:
     """Returns the keyword of an attribute's list; None if a call with positional arguments has no such list."""
     if call.has("NAME"):
-        return attribute.upper()
+        return "DEPS" if attribute == GENERATORS else attribute.upper()
+    if attribute == GENERATORS:
+        return "DEPENDS"
     if attribute == "deps":
         return next(filter(call.has, _POSITIONAL_DEP_KEYWORDS), "LINK_LIBS")
     return "" if attribute == "srcs" else attribute.upper() if call.has(attribute.upper()) else None

@@ -15,6 +15,7 @@ from pipeline_planner._model.build.needs import (
     compilers_of,
     implementers,
     needs_of,
+    needs_of_target,
 )
 from pipeline_planner._model.build.packages import Dep, Target
 from pipeline_planner._model.build.targets import build_graph
@@ -28,6 +29,7 @@ from pipeline_planner._refactor.reconcile.build.dep_conditions import (
     why_it_stays,
 )
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
+from pipeline_planner._refactor.reconcile.build.pass_links import links_for_moved_passes
 from pipeline_planner._refactor.reconcile.build.precedent import file_precedent
 from pipeline_planner._syntax.tablegen.scan import scan_tablegen
 
@@ -42,6 +44,8 @@ def reconcile_deps(editor: BuildEditor, changed: Collection[str]) -> None:
         adder.add_to(label)
     adder.add_link_deps()
     adder.add_tablegen_deps()
+    for target, library, why in links_for_moved_passes(draft):
+        adder.link(target, library, why)
     project = draft.project
     for label in sorted(labels):
         _drop_from(editor, project, label)
@@ -71,7 +75,7 @@ class _Adder:
         # What a file lacked before is not this change's to mend.
         old_paths = [path for path in paths if old and path in old.files]
         known = {(need.path, need.header) for need in needs_of(self._draft.base, old_paths)}
-        for need in needs_of(self._project, paths):
+        for need in needs_of_target(self._project, target, paths):
             if (need.path, need.header) not in known:
                 self._supply(target, need)
         had = outside_includes(self._draft.base, old.files if old else ())
@@ -86,6 +90,10 @@ class _Adder:
                 if provider.kind == "library" and not provider.sources:
                     for user in self._graph.dependents(provider.label):
                         self._link_if_used(user, provider, library)
+
+    def link(self, target: Target, library: Target, why: str) -> None:
+        if not self._reaches(target.label, library):
+            self._add(target, library.label, why)
 
     def add_tablegen_deps(self) -> None:
         """Adds the deps for new TableGen includes. A TableGen file's new include needs what every other rule whose file
@@ -112,7 +120,9 @@ class _Adder:
         return sorted(set.intersection(*users)) if users else []
 
     def _supply(self, target: Target, need: DepNeed) -> None:
-        if target in need.providers:
+        # CMake finds every header, and passes on what a library links.
+        is_linked = target.lists_no_headers and any(self._reaches(target.label, p) for p in need.providers if p.sources)
+        if target in need.providers or is_linked:
             return
         why = f"{posixpath.basename(need.path)} includes {need.include.spelled}"
         code = [] if self._did_without_code(need) else implementers(self._graph, need.providers)
@@ -121,7 +131,7 @@ class _Adder:
             suitable = [library for library in code if library in need.providers]
             provider = suitable[0] if suitable else self._provider(need, target)
             # A header-only variant of a library cannot depend on what depends on it; the library has the dep.
-            is_compiled_twice = not target.sources and len(compilers_of(self._graph, need.path)) > 1
+            is_compiled_twice = not target.sources and len(compilers_of(self._graph, need.path, target)) > 1
             if not (
                 is_compiled_twice and (provider.directory == target.directory or self._reaches(provider.label, target))
             ):
@@ -162,6 +172,10 @@ class _Adder:
         learned = header_labels(self._draft.base)
         wanted: dict[str, str] = {}
         for spelled, path in headers.items():
+            if target.lists_no_headers:
+                if (name := learned.cmake_name(spelled)) and name not in self._graph.reached([target.label]):
+                    wanted.setdefault(name, f"{posixpath.basename(path)} includes {spelled}")
+                continue
             label = learned.of(spelled)
             if label and not self._has(target, label):
                 wanted.setdefault(label, f"{posixpath.basename(path)} includes {spelled}")

@@ -2,9 +2,10 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
+from pipeline_planner._base.naming import most_common
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.build.cmake_mirror import FILE_LISTS, cmake_file_beside, mirrored_words
 from pipeline_planner._model.build.cmake_resolver import CMakeResolver
@@ -13,7 +14,7 @@ from pipeline_planner._model.build.packages import Dep, Listing, Target
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.file_kinds import CMAKE_FILE
 from pipeline_planner._refactor.engine.draft import Draft
-from pipeline_planner._refactor.reconcile.build.cmake_editor import CMakeEditor, require_no_problems
+from pipeline_planner._refactor.reconcile.build.cmake_editor import GENERATORS, CMakeEditor, require_no_problems
 from pipeline_planner._refactor.reconcile.build.precedent import NO_PRECEDENT, ListingStyle, Precedent, as_written_in
 from pipeline_planner._syntax.bazel import edits as bazel
 from pipeline_planner._syntax.bazel.edited_file import NotEditableError
@@ -67,8 +68,14 @@ class BuildEditor:
 
     def add_dep(self, target: Target, label: str, attribute: str = "deps", precedent: Precedent = NO_PRECEDENT) -> None:
         if not target.is_cmake:
-            self.add_entry(target, attribute, short_label(label, target.directory), precedent)
+            self.add_entry(target, attribute, self._spelled(label, target), precedent)
             return
+        if (
+            attribute == "deps"
+            and (used := build_graph(self.draft.project).targets.get(label))
+            and used.kind == "tablegen"
+        ):
+            attribute = GENERATORS
         for word in self.cmake_words(target, label):
             self._add_to_cmake_target(target, attribute, word, precedent)
 
@@ -119,7 +126,7 @@ class BuildEditor:
     def add_to_mirror(self, target: Target, attribute: str, text: str, precedent: Precedent) -> None:
         if not self._is_mirrored(target, attribute):
             return
-        words = mirrored_words(self._names, attribute, text)
+        words = self._mirrored_words(target, attribute, text)
         path = cmake_file_beside(target.build_file)
         name = self.cmake.name_of(target) if words else ""
         if words is None or (words and not name):
@@ -161,6 +168,17 @@ class BuildEditor:
         rules = read_build_file(bytes(self.draft.text(target.build_file))).rules
         return next((rule for rule in rules if rule.name == target.name), BazelRule("", 0, {}, {}))
 
+    def _spelled(self, label: str, user: Target) -> str:
+        """Writes a label as most deps of the tree are written: with the repository's own name, or without."""
+        written = short_label(label, user.directory)
+        return self._own_repository + written if written.startswith("//") else written
+
+    @cached_property
+    def _own_repository(self) -> str:
+        deps = (dep for target in build_graph(self.draft.base).targets.values() for dep in target.deps)
+        own = (dep.written.partition("//")[0] + "//" for dep in deps if dep.label[:2] == "//" and "//" in dep.written)
+        return (most_common(own) or "").removesuffix("//")
+
     def _remove(self, target: Target, attribute: str, written: str) -> None:
         if target.is_cmake:
             if not self.cmake.remove_word(target.build_file, target.name, attribute, written):
@@ -175,19 +193,46 @@ class BuildEditor:
         path = cmake_file_beside(target.build_file)
         # Two labels can stand for one CMake target.
         others = self.rule(target).strings(attribute).texts
-        kept = {word for text in others for word in mirrored_words(self._names, attribute, text) or ()}
+        kept = {word for text in others for word in self._mirrored_words(target, attribute, text) or ()}
         # A hand-written file may have split the target in two.
         is_split = attribute in FILE_LISTS and not self.cmake.is_generated(path)
         names = list(self.cmake.calls(path)) if is_split else [self.cmake.name_of(target)]
-        for word in mirrored_words(self._names, attribute, written) or ():
+        for word in self._mirrored_words(target, attribute, written) or ():
             for name in names if word not in kept else ():
                 keep_keyword = self.keeps_empty_list(target, attribute)
                 self.cmake.remove_word(path, name, attribute, word, keep_keyword=keep_keyword)
+
+    def _mirrored_words(self, target: Target, attribute: str, text: str) -> tuple[str, ...] | None:
+        """What CMake writes for an entry. Where no profile maps labels, the CMake files give the names."""
+        if attribute != "deps" or self.settings.cmake_names or self.settings.cmake_mapping_files:
+            return mirrored_words(self._names, attribute, text)
+        label = self._names.labels.full(text, target.directory)
+        used = build_graph(self.draft.project).targets.get(label) or build_graph(self.draft.base).targets.get(label)
+        if used is None:
+            return (
+                (f"MLIR{label.partition('//mlir:')[2]}",)
+                if label.partition("//mlir:")[2] in self._mlir_libraries
+                else ()
+            )
+        if used.kind != "library":
+            return ()
+        return (name,) if (name := self.cmake.name_of(used)) else None
+
+    @cached_property
+    def _mlir_libraries(self) -> set[str]:
+        """The libraries of MLIR that the tree's CMake files link, without their prefix."""
+        base = self.draft.base
+        calls = (
+            call for facts in base.facts_of(read_cmake_file, base.files(CMAKE_FILE)).values() for call in facts.calls
+        )
+        return {text.removeprefix("MLIR") for call in calls for text, _ in call.words if text.startswith("MLIR")}
 
     def _add_to_cmake_target(self, target: Target, attribute: str, word: str, precedent: Precedent) -> None:
         if target.name not in self.cmake.calls(target.build_file):
             raise _not_editable(target, "its call was not understood")
         style = precedent.cmake
+        if attribute == "deps" and style.conditions == ALWAYS and self.cmake.add_link(target, word):
+            return
         if style.comments == NO_COMMENTS:
             style = style._replace(comments=precedent.bazel.comments)
         self.cmake.add_word(target.build_file, target.name, attribute, word, style, target.relative(precedent.sibling))
@@ -195,8 +240,15 @@ class BuildEditor:
     def _is_mirrored(self, target: Target, attribute: str) -> bool:
         if target.kind in (*_UNMIRRORED_KINDS, "tablegen", "doc") or attribute == bazel.EXCLUDE:
             return False
+        # Where Bazel lists files from far above, the CMake files beside them have targets of their own.
+        if not self.cmake.name_of(target) and any(map(self._has_cmake_owner, target.sources or target.files)):
+            return False
         skipped = self.settings.skip_tags and set(self.settings.skip_tags) & {*self.rule(target).strings("tags").texts}
         return cmake_file_beside(target.build_file) in self.draft and not skipped
+
+    def _has_cmake_owner(self, path: str) -> bool:
+        package = build_graph(self.draft.base).package_of(path)
+        return package is not None and package.build_file.endswith(CMAKE_FILE)
 
 
 def _not_editable(target: Target, cause: str) -> Refusal:

@@ -6,9 +6,16 @@ from collections.abc import Collection, Sequence
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._model.build.cmake_mirror import cmake_file_beside
 from pipeline_planner._model.build.packages import CODE_KINDS, Listing, Target
-from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.build.targets import build_graph, needs_listing
 from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.file_kinds import BUILD_FILES, CPP_SUFFIXES, GENERATED_SUFFIX, SOURCE_SUFFIXES, TEST_SUFFIX
+from pipeline_planner._model.file_kinds import (
+    BUILD_FILES,
+    CMAKE_FILE,
+    CPP_SUFFIXES,
+    GENERATED_SUFFIX,
+    SOURCE_SUFFIXES,
+    TEST_SUFFIX,
+)
 from pipeline_planner._profiles.builds import TargetKind
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._refactor.reconcile.build.precedent import NO_PRECEDENT, Precedent, file_precedent
@@ -166,6 +173,7 @@ class _Lister:
         graph = self._before
         is_test_data = bool(graph.excluders(old_path)) and not old_path.endswith(CPP_SUFFIXES)
         known = graph.listings_of(old_path) or graph.owners(old_path) or is_test_data
+        known = known or not needs_listing(self._draft.base, old_path)
         return not known and graph.package_of(old_path) is not None
 
     def _places(self, path: str, old_path: str | None, before: Listings) -> list[tuple[Target, str]]:
@@ -178,9 +186,14 @@ class _Lister:
         if path.endswith(CPP_SUFFIXES) and attributes != ["data"]:
             kind = before[0][0].kind if before and before[0][0].kind in CODE_KINDS else "library"
             header = "textual_hdrs" if "textual_hdrs" in attributes else "hdrs"
-            return [(self._home(path, kind), "srcs" if path.endswith(SOURCE_SUFFIXES) else header)]
+            attribute = "srcs" if path.endswith(SOURCE_SUFFIXES) else header
+            homes = [self._home(path, kind)] if needs_listing(self._project, path) else []
+            return [(target, attribute) for target in (*homes, *self._homes_from_above(path, kind))]
         if any(target.kind != "lit" for target, _ in before):
             self._warn_of_list(path, before[0][0])
+            return []
+        if not needs_listing(self._project, path):
+            self._add_test_package(path)
             return []
         if not attributes and not excluders:
             runs = path.endswith(TEST_SUFFIX) and self._project.facts(read_lit, path).commands
@@ -189,13 +202,42 @@ class _Lister:
             attributes.append(EXCLUDE)
         return [(self._home(path, "lit"), attribute) for attribute in attributes]
 
+    def _add_test_package(self, path: str) -> None:
+        """Bazel's globs stop at a package, so where each directory of tests is one, a new directory needs its own."""
+        directory, graph = posixpath.dirname(path), build_graph(self._project)
+        if (
+            path.endswith(TEST_SUFFIX)
+            and directory not in graph.packages
+            and not self._draft.base.is_directory(directory)
+        ):
+            self._scaffold.add_globbing_package(directory)
+            self._project = self._draft.project
+
     def _is_test_data(self, path: str) -> bool:
         directory, name = posixpath.split(path)
         tests = [test for test in self._project.files(TEST_SUFFIX) if posixpath.dirname(test) == directory]
         commands = (command for test in self._project.facts_of(read_lit, tests).values() for command in test.commands)
         return any(name in command.text for command in commands)
 
+    def _homes_from_above(self, path: str, kind: TargetKind) -> list[Target]:
+        """The Bazel target for a file beside a CMakeLists.txt, if one lists the other files there from far above."""
+        graph, directory = build_graph(self._project), posixpath.dirname(path)
+        if not (package := graph.package_of(path)) or not package.build_file.endswith(CMAKE_FILE):
+            return []
+        beside = (other for other in self._draft.base.files(*CPP_SUFFIXES) if posixpath.dirname(other) == directory)
+        listers = (target for other in beside for target in graph.owners(other))
+        found = [t for t in dict.fromkeys(listers) if not t.is_cmake and t.kind == kind and not t.from_macro]
+        if own := [target for target in graph.owners(path) if not target.is_cmake]:  # through a glob
+            return own[:1]
+        return [max(found, key=lambda target: self._affinity(path, target))] if found else []
+
     def _home(self, path: str, kind: TargetKind) -> Target:
+        if kind == "library" and (model := self._library_of_one_source(path)):
+            stem = posixpath.splitext(posixpath.basename(path))[0]
+            if (label := f"//{model.directory}:{stem}") not in build_graph(self._project).targets:
+                self._scaffold.add_target_like(model, model.directory, stem)
+                self._project = self._draft.project
+            return build_graph(self._project).targets[label]
         if not self._candidates(path, kind):
             self._scaffold.add_empty_target(posixpath.dirname(path), kind)
             self._project = self._draft.project
@@ -203,6 +245,17 @@ class _Lister:
         if not (candidates := self._candidates(path, kind)):
             raise Refusal(RefusalKind.UNSUPPORTED, f"No target could be made for {path}.")
         return max(candidates, key=lambda target: self._affinity(path, target))
+
+    def _library_of_one_source(self, path: str) -> Target | None:
+        """A library beside the file, if the habit there is to give each source one of its own name."""
+        graph, stem = self._before, posixpath.splitext(path)[0]
+        libraries = [t for t in graph.targets_in(posixpath.dirname(path)) if t.kind == "library" and not t.is_cmake]
+        single = [t for t in libraries if [posixpath.splitext(s)[0] for s in t.sources] == [f"{t.directory}/{t.name}"]]
+        single = [t for t in single if t.name != posixpath.basename(t.directory) and not t.from_macro]
+        has_place = any(posixpath.splitext(file)[0] == stem for t in libraries for file in t.files if file != path)
+        has_source = any(stem + suffix in self._project for suffix in SOURCE_SUFFIXES)
+        is_habit = 2 * len(single) > sum(len(target.sources) for target in libraries)
+        return single[0] if is_habit and has_source and not has_place else None
 
     def _candidates(self, path: str, kind: TargetKind) -> list[Target]:
         """The targets of the file's directory, or those above it that list other files of that directory."""

@@ -5,14 +5,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
-from pipeline_planner._base.locations import decode, encode
+from pipeline_planner._base.locations import decode, encode, whole_lines
 from pipeline_planner._base.paths import is_within
-from pipeline_planner._edits.edit import apply_edits, paragraph_at_end
-from pipeline_planner._model.build.cmake_mirror import cmake_file_beside
+from pipeline_planner._edits.edit import Edit, apply_edits, paragraph_at_end
+from pipeline_planner._model.analogy import Analogy, closeness
+from pipeline_planner._model.build.cmake_mirror import cmake_counterpart, cmake_file_beside
 from pipeline_planner._model.build.labels import labels, short_label
-from pipeline_planner._model.build.packages import Target
+from pipeline_planner._model.build.packages import CODE_KINDS, Target
 from pipeline_planner._model.build.targets import build_graph, tablegen_outputs
-from pipeline_planner._model.file_kinds import BAZEL_FILES, CMAKE_FILE
+from pipeline_planner._model.file_kinds import BAZEL_FILES, CMAKE_FILE, TEST_SUFFIX
 from pipeline_planner._profiles.builds import TargetKind
 from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._syntax.bazel import edits as bazel
@@ -21,6 +22,7 @@ from pipeline_planner._syntax.bazel.edited_file import NotEditableError
 from pipeline_planner._syntax.bazel.reader import read_build_file
 from pipeline_planner._syntax.cmake import edits as cmake
 from pipeline_planner._syntax.cmake.reader import read_cmake_file
+from pipeline_planner._syntax.cpp.text import with_blank_line
 
 _KEPT_ATTRIBUTES = ("cfg", "visibility")
 
@@ -36,14 +38,47 @@ class Scaffold:
     def add_empty_target(self, directory: str, kind: TargetKind) -> None:
         """A library named after the directory, or a lit suite."""
         model = self._model(directory, kind, lambda target: bool(target.files) and not target.testonly)
-        name = posixpath.basename(directory) if kind == "library" else model.name
+        self.add_target_like(model, directory)
+
+    def add_target_like(self, model: Target, directory: str, name: str = "") -> None:
+        """An empty library or lit suite. By default a library is named after the directory."""
+        kind, analogy = model.kind, Analogy(model.directory, directory)
+        name = name or (self._library_name(model, directory) if kind == "library" else model.name)
         rule = b"" if model.is_cmake else rule_edits.emptied(self._rule_text(model), name, _KEPT_ATTRIBUTES)
         call = self._call(model)
+        # A CMake file that is written by hand beside a BUILD file has names of its own.
+        in_cmake = analogy(call.name) if call and call.name != model.name else name
         implicit = self._editor.settings.has_implicit_deps(model.rule) and self._was_generated(model)
-        self._add_target(directory, model, rule, call.emptied(name, with_deps_keyword=implicit) if call else b"")
+        self.add_calls(directory, model, rule, call.emptied(in_cmake, with_deps_keyword=implicit) if call else b"")
         what = "library" if kind == "library" else "test suite"
         new, like = self._editor.name(f"//{directory}:{name}"), self._editor.name(model.label)
         self._draft.step(f"Add the {what} {new}, in the manner of {like}", "no target there could take the new files")
+
+    def _library_name(self, model: Target, directory: str) -> str:
+        """LLVM's names for libraries are global, so they carry the tree's prefix and more of the path."""
+        own = posixpath.basename(directory)
+        if not model.lists_no_headers:
+            return own
+        taken = {target.name for target in build_graph(self._draft.project).targets.values() if target.is_cmake}
+        prefix = posixpath.commonprefix([t.name for t in self._base.targets.values() if t.rule == model.rule])
+        words = [word[:1].upper() + word[1:] for word in directory.split("/")]
+        longer = (prefix + "".join(words[start:]) for start in reversed(range(len(words))))
+        return next(
+            (name for name in (Analogy(model.directory, directory)(model.name), *longer) if name not in taken), own
+        )
+
+    def add_globbing_package(self, directory: str) -> None:
+        """Gives a new directory of tests a copy of the nearest BUILD file that finds its tests by itself."""
+        base, name = self._draft.base, posixpath.basename
+        homes = sorted({posixpath.dirname(path) for path in base.files(TEST_SUFFIX)} & self._base.packages.keys())
+        for home in sorted(homes, key=lambda each: closeness(each, directory), reverse=True):
+            package = self._base.packages[home]
+            text, is_globbing = base.read(package.build_file), not any(map(_is_in_use, package.targets))
+            if len(package.targets) == 1 and is_globbing and encode(f'{TEST_SUFFIX}"') not in text:
+                self._draft.create(f"{directory}/{name(package.build_file)}", text)
+                what = f"Create {name(package.build_file)} in {base.profile.short(directory)}"
+                self._draft.step(what, f"like that of {base.profile.short(home)}, it runs every test there")
+                return
 
     def add_tablegen_targets(self, td_file: str) -> None:
         """Adds the rules for a file of passes: the rule that generates their declarations, and the one for their
@@ -65,9 +100,9 @@ class Scaffold:
             pages = [posixpath.basename(path).removesuffix(".md") for path in target.outputs if path.endswith(".md")]
             renames = dict.fromkeys(pages, title) | {f"{model_stem}.": f"{stem}."}
             renames |= {f"{model_stem}IncGen": f"{stem}IncGen"}
-            rule = b"" if target.is_cmake else self._standalone_rule(target)
+            rule = b"" if target.is_cmake else self.standalone_rule(target)
             call = self._call(target)
-            self._add_target(directory, target, _renamed(rule, renames), _renamed(call.text if call else b"", renames))
+            self.add_calls(directory, target, _renamed(rule, renames), _renamed(call.text if call else b"", renames))
         self._draft.step(
             f"Add TableGen rules for {self._draft.base.profile.short(td_file)}, like those of"
             f" {self._draft.base.profile.short(model_td)}",
@@ -81,14 +116,28 @@ class Scaffold:
             for dep in dict.fromkeys(dep._replace(line=0) for dep in user.deps if dep.label == target.label):
                 self._editor.remove_dep(user, dep)
         if not target.is_cmake:
+            current = build_graph(self._draft.project).targets[target.label]
             functions = re.findall(r"(\w+)\(", decode(self._text(target.build_file)))
-            self._editor.edit_bazel(target, lambda data: rule_edits.remove_rule(data, target.name))
+            self._editor.edit_bazel(target, lambda data: rule_edits.remove_rule(data, _call_of(current)))
             self._editor.edit_bazel(target, lambda data: rule_edits.remove_unused_loads(data, functions))
         cmake_file = cmake_file_beside(target.build_file)
-        while call := self._editor.cmake.calls(cmake_file).get(target.name):
+        name = self._editor.cmake.name_of(self._base.targets.get(target.label, target)) or target.name
+        while call := self._editor.cmake.calls(cmake_file).get(name):
             self._draft.edit(cmake_file, call.removal())
+        for td_file in target.files if target.kind == "tablegen" and cmake_file in self._draft else ():
+            data = self._text(cmake_file)
+            spans = cmake.commands_for_records(data, posixpath.basename(td_file))
+            self._draft.edit(cmake_file, [Edit(*with_blank_line(data, whole_lines(data, span))) for span in spans])
+        if name != target.name:
+            self._forget_cmake_target(name)
         self._draft.step(f"Remove the target {self._editor.name(target.label)}", why)
-        self._remove_if_empty(target.directory)
+        self.remove_if_empty(target.directory)
+
+    def _forget_cmake_target(self, name: str) -> None:
+        """Takes a library out of the hand-written CMake files that mirror Bazel under names of their own."""
+        for path in self._draft.project.files(CMAKE_FILE):
+            for user in list(self._editor.cmake.calls(path)) if encode(name) in self._text(path) else ():
+                self._editor.cmake.remove_word(path, user, "deps", name)
 
     def move_subdirectory(self, old: str, new: str) -> None:
         """Makes the build enter a moved directory at its new place, and no longer at its old one."""
@@ -102,11 +151,13 @@ class Scaffold:
         if (cmake_file := posixpath.join(old_parent, CMAKE_FILE)) in self._draft:
             self._draft.edit(cmake_file, cmake.remove_subdirectory(self._text(cmake_file), old_name))
 
-    def _remove_if_empty(self, directory: str) -> None:
+    def remove_if_empty(self, directory: str) -> None:
+        """Deletes the build files of a directory that has nothing else, and no target that names a file or a dep."""
         project = self._draft.project
         left = [path for path in project.files() if path.startswith(f"{directory}/")]
         own = [posixpath.join(directory, name) for name in (*BAZEL_FILES, CMAKE_FILE)]
-        if not left or any(path not in own for path in left) or build_graph(project).targets_in(directory):
+        targets = build_graph(project).targets_in(directory)
+        if not left or any(path not in own for path in left) or any(map(_is_in_use, targets)):
             return
         for path in left:
             self._draft.delete(path)
@@ -114,7 +165,7 @@ class Scaffold:
         if (cmake_file := posixpath.join(parent, CMAKE_FILE)) in self._draft:
             self._draft.edit(cmake_file, cmake.remove_subdirectory(self._text(cmake_file), name))
         self._draft.step(f"Delete the build files of {project.profile.short(directory)}", "nothing else is left there")
-        self._remove_if_empty(parent)
+        self.remove_if_empty(parent)
 
     def _model(self, directory: str, kind: TargetKind, suits: Callable[[Target], bool], file_name: str = "") -> Target:
         """The target to copy: of the build system in use there, plainly written, and as near as can be."""
@@ -123,12 +174,13 @@ class Scaffold:
         is_informative = around is not None and (around.targets or around.build_file == f"{directory}/{CMAKE_FILE}")
         in_cmake = bool(around and is_informative and around.build_file.endswith(CMAKE_FILE))
 
-        def rank(target: Target) -> tuple[bool, bool, bool, int]:
+        def rank(target: Target) -> tuple[bool, bool, bool, int, bool]:
             return (
                 target.is_cmake != in_cmake,
                 bool(file_name) and not any(path.endswith(f"/{file_name}") for path in target.files),
                 target.directory not in self._origins,
                 -len(posixpath.commonpath([target.directory, directory]).split("/")),
+                not closeness(target.directory, directory)[0] and target.lists_no_headers,
             )
 
         targets = self._base.targets.values()
@@ -139,7 +191,8 @@ class Scaffold:
         generated = (t for t in candidates if t.is_cmake or self._was_generated(t))
         return next(generated, candidates[0])
 
-    def _add_target(self, directory: str, model: Target, rule: bytes, call: bytes) -> None:
+    def add_calls(self, directory: str, model: Target, rule: bytes, call: bytes) -> None:
+        """Appends a Bazel rule and a CMake call, either of which may be empty, to the directory's build files."""
         self._ensure_package(directory, model)
         package = build_graph(self._draft.project).packages[directory]
         if rule and not package.build_file.endswith(CMAKE_FILE):
@@ -197,24 +250,25 @@ class Scaffold:
             short = self._draft.base.profile.short(parent_file)
             self._draft.step(f"Add the subdirectory {name} to {short}", "that file names its subdirectories one by one")
 
-    def _standalone_rule(self, target: Target) -> bytes:
+    def standalone_rule(self, target: Target) -> bytes:
         """A TableGen rule without its deps on the tree, which served the includes of the neighbour's own file."""
         text = self._rule_text(target)
         for dep in target.deps:
-            if dep.label in self._base.targets:
+            if dep.label in self._base.targets and not target.from_macro:
                 text = apply_edits(text, bazel.remove_entry(text, target.name, "deps", dep.written))
         return text
 
     def _rule_text(self, target: Target) -> bytes:
         try:
-            return rule_edits.call_text(self._draft.base.read(target.build_file), target.name)
+            return rule_edits.call_text(self._draft.base.read(target.build_file), _call_of(target))
         except NotEditableError as error:
             raise Refusal(RefusalKind.UNSUPPORTED, f"{short_label(target.label)} cannot be copied: {error}.") from error
 
     def _call(self, target: Target) -> cmake.TargetDeclaration | None:
         path, base = cmake_file_beside(target.build_file), self._draft.base
         calls = cmake.declarations(base.read(path), self._editor.settings.cmake_kind) if path in base else {}
-        return calls.get(target.name)
+        counterpart = None if target.name in calls or target.kind not in CODE_KINDS else cmake_counterpart(base, target)
+        return calls.get((counterpart or target).name)
 
     def _was_generated(self, target: Target) -> bool:
         base, cmake_file = self._draft.base, cmake_file_beside(target.build_file)
@@ -222,6 +276,16 @@ class Scaffold:
 
     def _text(self, path: str) -> bytes:
         return bytes(self._draft.text(path))
+
+
+def _call_of(target: Target) -> str | int:
+    """What identifies the call that declares a target: its name, or for a macro's call its line."""
+    return target.line if target.from_macro else target.name
+
+
+def _is_in_use(target: Target) -> bool:
+    """False only for a rule that globs for tests, and finds none."""
+    return target.kind != "other" or "test" not in target.rule or bool(target.files or target.deps)
 
 
 def _renamed(text: bytes, renames: Mapping[str, str]) -> bytes:

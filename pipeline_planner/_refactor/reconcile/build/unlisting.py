@@ -39,6 +39,8 @@ def unlist_files(editor: BuildEditor, scaffold: Scaffold, paths: Collection[str]
             editor.cmake.forget_file(target.build_file, path)
         editor.cmake.forget_file(cmake_file_beside(path), path)
     _remove_empty_targets(editor, scaffold, shrunk)
+    for directory in sorted({posixpath.dirname(path) for path in paths}):
+        scaffold.remove_if_empty(directory)
     for path in sorted(paths):
         if package := graph.package_of(path):
             _warn_if_still_named(editor, package.build_file, path)

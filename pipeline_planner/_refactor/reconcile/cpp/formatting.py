@@ -33,7 +33,10 @@ def format_edited_files(draft: Draft) -> None:
     with tempfile.TemporaryDirectory(prefix="planner-format-") as scratch, ThreadPoolExecutor() as pool:
         # The styles come from the draft, so a revision that is not checked out is formatted as it would be itself.
         styled = [path for path in paths if _copy_styles(draft, path, Path(scratch))]
-        jobs = [pool.submit(_edits, Path(scratch, path), draft.text(path), _before(draft, path)) for path in styled]
+        jobs = [
+            pool.submit(_edits, Path(scratch, path), draft.text(path), draft.old_path(path), _before(draft, path))
+            for path in styled
+        ]
         for path, job in zip(styled, jobs, strict=True):
             try:
                 draft.edit(path, job.result())
@@ -55,9 +58,9 @@ def _copy_styles(draft: Draft, path: str, scratch: Path) -> bool:
     return bool(styles)
 
 
-def _edits(name: Path, text: Text, before: bytes | None) -> list[Edit]:
+def _edits(name: Path, text: Text, old_path: str | None, before: bytes | None) -> list[Edit]:
     whole = _clang_format(name, text)
-    touched = _touched_lines(text)
+    touched = _touched_lines(text, old_path)
     lines = Lines(text)
     if before is None or all(lines.at(edit.start) in touched and lines.at(edit.end) in touched for edit in whole):
         return whole
@@ -67,11 +70,12 @@ def _edits(name: Path, text: Text, before: bytes | None) -> list[Edit]:
     return _clang_format(name, text, [f"--lines={line}:{line}" for line in sorted(touched)]) if touched else []
 
 
-def _touched_lines(text: Text) -> set[int]:
+def _touched_lines(text: Text, old_path: str | None) -> set[int]:
+    """The lines that are not wholly as the file had them."""
     lines = Lines(text)
     touched: set[int] = set()
     position = 0
-    for run in text.runs:
+    for run in (run for run in text.runs if run.origin.path == old_path):
         if run.start > 0:
             touched.update(range(lines.at(position), lines.at(max(position, run.start - 1)) + 1))
         position = run.start + run.length

@@ -13,7 +13,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.tablegen.units import tablegen_includes
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.tracing import Tracer
-from pipeline_planner._syntax.cpp.edits.includes import add_includes
+from pipeline_planner._refactor.steps.cpp.new_files import include_edits
 from pipeline_planner._syntax.cpp.references import names_in
 from pipeline_planner._syntax.cpp.text import blank
 
@@ -65,7 +65,7 @@ def _include(draft: Draft, paths: list[str], symbol: Symbol, td_file: str) -> No
     for path in filter(None, map(draft.new_path, paths)):
         graph = include_graph(draft.project)
         if symbol.path not in graph.reached(path):
-            draft.edit(path, add_includes(draft.text(path), [graph.spelling(symbol.path)]))
+            draft.edit(path, include_edits(draft, path, [symbol.path]))
             why = f"the code generated from {short(td_file)} names {symbol.name}"
             draft.step(f"Include {short(symbol.path)} in {short(path)}", why)
 

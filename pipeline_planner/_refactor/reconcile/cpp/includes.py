@@ -14,9 +14,10 @@ from pipeline_planner._model.cpp.entities import entities
 from pipeline_planner._model.cpp.includes import Include, include_graph
 from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.cpp.symbols import needed_files, symbols
-from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
+from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES, library_paths
 from pipeline_planner._model.layering.layers import forbidden
 from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._model.passes.names import DECLARE_ALL
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Origin
 from pipeline_planner._refactor.reconcile.cpp.generated_uses import generated_words
@@ -24,7 +25,7 @@ from pipeline_planner._refactor.reconcile.cpp.includers import broken_includes
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents, intents_of
 from pipeline_planner._refactor.reconcile.cpp.needs import is_met, is_nested, needs_of, reliance_of_others
 from pipeline_planner._refactor.reconcile.cpp.upstream import unused_dialects, upstream_additions
-from pipeline_planner._syntax.cpp.edits.includes import add_includes
+from pipeline_planner._refactor.steps.cpp.new_files import include_edits
 from pipeline_planner._syntax.cpp.text import with_blank_line
 
 _PINNED = re.compile(rb"IWYU pragma: (?:keep|export)")
@@ -37,7 +38,7 @@ def follow_moved_headers(draft: Draft) -> None:
     edits: dict[str, list[Edit]] = defaultdict(list)
     for path, include, header in broken_includes(draft):
         start, new = draft.text(path).index(encode(include.spelled), include.span.start), draft.new_path(header)
-        spelling = encode(include_graph(draft.project).spelling(new)) if new else None
+        spelling = encode(include_graph(draft.project).spelling(new, path)) if new else None
         edits[path].append(
             Edit(start, start + len(encode(include.spelled)), spelling) if spelling else Edit(*include.span)
         )
@@ -97,7 +98,7 @@ class FileIncludes:
             self._draft.step(f"Include {short(header)} in {short(self.path)}", reason)
         data = self._draft.text(self.path)
         own = next((i.spelled for i in self._graph.of(self.path)[:1] if self._is_own_header(i)), None)
-        new = add_includes(data, [*map(self._graph.spelling, added), *upstream], own)
+        new = include_edits(self._draft, self.path, added, upstream, own)
         drops = (include.span if new else with_blank_line(data, include.span) for include in self.dropped)
         return [*new, *(Edit(*span) for span in drops)]
 
@@ -171,8 +172,8 @@ class FileIncludes:
         return bool(words) and any(s.name in words for s in declared_in(self._project, [header])[header].symbols)
 
     def _is_own_header(self, include: Include) -> bool:
-        same_stem = posixpath.splitext(include.header or "")[0] == posixpath.splitext(self.path)[0]
-        return same_stem and include.header != self.path
+        stem = posixpath.splitext(include.header or "")[0]
+        return posixpath.splitext(self.path)[0] in (stem, *library_paths(stem)) and include.header != self.path
 
     def _kept(self, dropped: Iterable[Include]) -> list[Include]:
         return [include for include in self._graph.of(self.path) if include not in dropped]
@@ -201,7 +202,7 @@ class FileIncludes:
         return {header: names for header, names in sorted(wanted.items()) if header not in implied}
 
     def _declares_passes(self) -> bool:
-        return any(define.name.startswith("GEN_PASS_DECL") for define in scans(self._project)[self.path].defines)
+        return any(define.name.startswith(DECLARE_ALL) for define in scans(self._project)[self.path].defines)
 
     def _should_name_header(self, intent: Intent, need: frozenset[str]) -> bool:
         """Whether reaching the header is not enough: the name is new, or has left a header that was included for it."""

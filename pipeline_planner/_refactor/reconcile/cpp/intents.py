@@ -15,6 +15,7 @@ from pipeline_planner._model.cpp.occurrences import files_using
 from pipeline_planner._model.cpp.sources import outline, scans
 from pipeline_planner._model.cpp.symbols import NameUse, meant_by, symbols
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
+from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project, per_project
 from pipeline_planner._model.tablegen.record_names import record_uses
@@ -190,7 +191,7 @@ class Intents:
         binding, parts = intent.use.binding, intent.reference.parts
         if binding and binding.symbols:
             return intent._replace(qualified=binding.qualified, length=binding.length, targets=meant_by(intent.use))
-        root = split_name(self._after.profile.tree.root_namespace)
+        root = split_name(root_namespace(self._after))
         for length in range(len(parts), len(root), -1) if parts[: len(root)] == root else ():
             qualified = self.tracer.renamed("::".join(parts[:length]))
             if targets := self.tracer.locate(qualified):
@@ -239,7 +240,7 @@ def _plain_uses(project: Project, path: str) -> tuple[list[NameUse], list[int]]:
 
     def compute() -> tuple[list[NameUse], list[int]]:
         uses = (use for use in symbols(project).bindings(path) if use.binding and use.symbols and not use.ordinal)
-        plain = [use for use in uses if use.role == "use" and len(use.reference.parts) == 1]
+        plain = [u for u in uses if u.role == "use" and len(u.reference.parts) == 1 and not u.reference.absolute]
         return plain, [use.reference.start for use in plain]
 
     return project.memo((_plain_uses, path), compute)

@@ -8,6 +8,7 @@ from pipeline_planner._model.cpp.overloads import may_compete, overload_key
 from pipeline_planner._model.cpp.sources import file_names
 from pipeline_planner._model.cpp.symbols import NameUse, accepts, symbols
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents
 from pipeline_planner._syntax.cpp.namespaces import Scope, split_name
@@ -43,7 +44,7 @@ def is_captured(intents: Intents, intent: Intent) -> bool:
     base, binding, before = intents.draft.base, intent.use.binding, intent.before
     if before is None or binding is None or intent.reference.absolute or intent.targets:
         return False
-    root = base.profile.tree.root_namespace
+    root = root_namespace(base)
     if intent.reference.parts[0] in split_name(root) or not binding.qualified.startswith(f"{root}::"):
         return False
     if before.role in ("definition", "declarator", "friend") or intent.reference.parts[0] in _options(intents, before):

@@ -7,6 +7,7 @@ from pipeline_planner._base.locations import Span, encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.cpp.symbols import symbols
+from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.upstream.lookup import upstream_declares
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents, intents_of
@@ -87,7 +88,7 @@ def _upstream_spelling(intents: Intents, intent: Intent) -> Scope | None:
     base, before = intents.draft.base, intent.before
     if before is None:
         return None
-    root = base.profile.tree.root_namespace
+    root = root_namespace(base)
     levels = symbols(base).scope_of(before.path).searched(before.scope, before.reference.start)
     homes = {home for level in levels for home in level if home and not f"{home}::".startswith(f"{root}::")}
     name = intent.reference.parts[0]
@@ -100,7 +101,7 @@ def _upstream_spelling(intents: Intents, intent: Intent) -> Scope | None:
 def _spellings(intents: Intents, intent: Intent, qualifier_counts: _QualifierCounts) -> Iterator[Scope]:
     """The likeliest first: the old manner, the file's habit, the tree's, and then ever longer ones."""
     *home_parts, name = split_name(intent.qualified or "")
-    home, root = tuple(home_parts), split_name(intents.draft.base.profile.tree.root_namespace)
+    home, root = tuple(home_parts), split_name(root_namespace(intents.draft.base))
     old, use = intent.reference.parts[: intent.length - 1], intent.use
     is_enclosed = common_scope(home, use.scope) == use.scope
     if use.role == "declarator" and is_enclosed:

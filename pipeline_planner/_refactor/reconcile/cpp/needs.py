@@ -16,6 +16,7 @@ from pipeline_planner._refactor.engine.provenance import Origin
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents
 from pipeline_planner._refactor.reconcile.cpp.macro_uses import defining_headers, macro_uses
 from pipeline_planner._syntax.cpp.namespaces import innermost
+from pipeline_planner._syntax.cpp.outline import Declaration
 
 
 class IncludeNeed(NamedTuple):
@@ -119,7 +120,7 @@ def _of_unnamed(intents: Intents, path: str) -> Iterator[IncludeNeed]:
     whatever it may use. Code from another file needs what a type points to."""
     for origin, code in _code_by_origin(intents, path).items():
         keeps_includes, (last, end) = _has_includes_of(intents, path, origin), code[-1]
-        for part, what, evidence in unnamed_uses(intents.draft.base, origin, [old.declaration for old, _ in code]):
+        for part, what, evidence in unnamed_uses(intents.draft.base, origin, [_arrived(*pair) for pair in code]):
             files = frozenset(copy.path for copy in intents.tracer.copies(part))
             has_stayed = part.path != origin and intents.draft.new_path(part.path) in files
             if files and (evidence == "type" or (keeps_includes and has_stayed)):
@@ -148,6 +149,14 @@ def _code_by_origin(intents: Intents, path: str) -> dict[str, list[tuple[Part, P
     for declaration in outline(intents.draft.project, path).declarations:
         if (old := intents.tracer.original(new := Part(path, declaration))) and old.path.endswith(CPP_SUFFIXES):
             found[old.path].append((old, new))
+    return found
+
+
+def _arrived(old: Part, new: Part) -> Declaration:
+    """As much of the old declaration as the new one has: a function that became a declaration left its body."""
+    found = old.declaration
+    if found.kind == "function" and found.body and not new.declaration.defines:
+        return found._replace(span=found.span._replace(end=found.body.start))
     return found
 
 

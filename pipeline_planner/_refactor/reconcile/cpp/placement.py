@@ -8,6 +8,7 @@ from pipeline_planner._model.cpp.declared import Part, Symbol, declared_in, is_f
 from pipeline_planner._model.cpp.sources import outline
 from pipeline_planner._model.cpp.symbols import symbols
 from pipeline_planner._model.cpp.unnamed_uses import is_found_by_type
+from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents, intents_of
 from pipeline_planner._syntax.cpp.edits.scopes import into_namespaces, without_empty_blocks
@@ -91,7 +92,7 @@ def _befriended(intents: Intents, friend: Intent) -> Iterator[Misplaced]:
 def _required(intents: Intents, old: Part, new: Part) -> Misplaced | None:
     base, found = intents.draft.base, old.declaration
     is_unnamed = found.is_operator or found.specialised_for is not None or found.kind in ("macro", "instantiation")
-    root = split_name(base.profile.tree.root_namespace)
+    root = split_name(root_namespace(base))
     if is_unnamed and found.scope[: len(root)] != root and not _has_tree_template(intents, new):
         return Misplaced(new, found.scope, "upstream looks for it there")
     if found.kind not in ("class", "enum", "function") or (found.kind != "function" and found.defines):

@@ -9,8 +9,9 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.linkage import real_declarations
 from pipeline_planner._model.cpp.sources import cpp_files, files_mentioning, outline
 from pipeline_planner._model.cpp.symbols import symbols
-from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX, HEADER_SUFFIXES, generated_header
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES, GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.tablegen.generated import generated_header
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Origin
 
@@ -116,6 +117,8 @@ class Tracer:
         wanted = self.renamed(symbol.qualified)
         if symbol.declaration:
             found = list(self._carried(symbol, Origin(symbol.path, symbol.declaration.name_offset)))
+            # A definition that has got a qualifier declares nothing any more.
+            found = [new for new in found if _declares(new)] or found if _declares(symbol) else found
             # A declaration may give way to the definition, when a helper becomes private to one file.
             return found or (self.locate(wanted) if symbol.qualified in self._draft.renamed_symbols else [])
         path = self._draft.new_path(symbol.path)
@@ -136,7 +139,7 @@ class Tracer:
     def _around_edited_records(self, project: Project) -> list[str]:
         """The files that include what an edited TableGen file generates."""
         graph = include_graph(project)
-        outputs = (generated_header(path) for path in self._changed if path.endswith(".td"))
+        outputs = (generated_header(project, path) for path in self._changed if path.endswith(".td"))
         includers = {path for output in outputs for path in graph.includers(output)}
         return sorted(path for path in includers if path.endswith(HEADER_SUFFIXES) or path in self._changed)
 

@@ -13,7 +13,7 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.steps.calls.builder_files import call_file
 from pipeline_planner._refactor.steps.calls.named_calls import call_index
-from pipeline_planner._syntax.cpp.edits.includes import add_includes
+from pipeline_planner._refactor.steps.cpp.new_files import include_edits
 from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts
 from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, call_at, descendants, span_of
 from pipeline_planner._syntax.cpp.pass_calls.variables import use_of
@@ -59,7 +59,7 @@ def include_header(draft: Draft, path: str, header: str, why: str) -> None:
     """Includes one of upstream's headers, unless the file has it."""
     if header and header not in reached_by(draft.base, unconditional_includes(draft.base, path)):
         own = include_graph(draft.base).spelling(f"{path.rpartition('.')[0]}.h")
-        draft.edit(path, add_includes(draft.text(path), [header], own))
+        draft.edit(path, include_edits(draft, path, upstream=[header], own=own))
         draft.step(f"Include {header} in {draft.base.profile.short(path)}", why)
 
 

@@ -9,6 +9,7 @@ from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.cpp.sources import outline
+from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._pipelines.catalog import FUNCTION_OP, MODULE_OP, KnownPass
 from pipeline_planner._pipelines.flags import compiler_flags
 from pipeline_planner._pipelines.index import pipelines
@@ -166,7 +167,7 @@ def _function_ops(draft: Draft) -> set[str]:
 def _op_named(draft: Draft, name: str) -> str:
     """The op that a user named as the IR or as C++ does."""
     if "." not in name:
-        namespace = draft.base.profile.tree.root_namespace
+        namespace = root_namespace(draft.base)
         name = (
             pipelines(draft.base).catalog.anchor_of(KnownPass("", "", "tree", anchor=name, namespace=namespace)) or name
         )

@@ -14,6 +14,7 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import cpp_files, outline, scans
 from pipeline_planner._model.cpp.symbols import meant_by, symbols
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.layout import layout, root_namespace
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.upstream.lookup import upstream_declares
 from pipeline_planner._refactor.engine.draft import Draft
@@ -21,6 +22,7 @@ from pipeline_planner._refactor.engine.provenance import Text, joined
 from pipeline_planner._refactor.steps.cpp.new_files import (
     free_guard,
     guard_end,
+    guarded,
     in_namespace,
     licence_header,
 )
@@ -30,7 +32,7 @@ from pipeline_planner._syntax.cpp.edits import declarations as declaration_edits
 from pipeline_planner._syntax.cpp.edits.conditions import under_conditions
 from pipeline_planner._syntax.cpp.edits.includes import below_includes
 from pipeline_planner._syntax.cpp.edits.scopes import in_namespace_block, namespace_change
-from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope, common_scope, split_name
+from pipeline_planner._syntax.cpp.namespaces import Scope, common_scope, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import comment_above
 
@@ -79,8 +81,7 @@ class DeclarationMover:
         if at is None:
             at = self._before_first_use(path, scope, parts)
         if at is None:
-            block = self._last_block(path, scope)
-            at = declaration_edits.end_of(data, block) if block else self._end(path)
+            at = end_of_code(self._draft, path, scope)
         if branches := enclosing(conditionals, at):
             at = comment_above(data, branches[0].whole.start)
         blocks = [block for block in found.namespaces if block.opening.end <= at <= block.closing]
@@ -105,7 +106,7 @@ class DeclarationMover:
         for path, edits in self._edits.items():
             self._draft.edit(path, edits)
         for path in [path for path, parts in self._removed.items() if parts]:
-            self._delete_if_empty(path)
+            delete_if_empty(self._draft, path)
 
     def _before_first_use(self, path: str, scope: Scope, parts: Collection[Part]) -> int | None:
         arriving = {self._entities.of(part) for part in parts}
@@ -123,15 +124,6 @@ class DeclarationMover:
         return declaration_edits.above_heading(
             data, line_start(data, inner[0].opening.start) if inner else first.extent.start
         )
-
-    def _last_block(self, path: str, scope: Scope) -> Namespace | None:
-        conditionals = scans(self._project)[path].conditionals
-        blocks = (b for b in outline(self._project, path).namespaces if not enclosing(conditionals, b.closing))
-        return next((block for block in reversed(list(blocks)) if block.scope == scope and not block.anonymous), None)
-
-    def _end(self, path: str) -> int:
-        data = self._draft.text(path)
-        return (guard_end(data) if scans(self._project)[path].guard else None) or len(data)
 
     def _framed(self, texts: Sequence[tuple[Part, bytes]]) -> Iterator[bytes]:
         """The texts with a blank line after each, under the `#if` and in the anonymous namespace that each had."""
@@ -177,7 +169,7 @@ class DeclarationMover:
 
     def _upstream_directives(self, part: Part) -> Iterator[Part]:
         """Each `using namespace` of upstream's through which the part may find a name."""
-        root, found = split_name(self._project.profile.tree.root_namespace), part.declaration
+        root, found = split_name(root_namespace(self._project)), part.declaration
         names = {use.reference.parts[0] for use in self._entities.uses_in(part) if not use.symbols and not use.binding}
         for other in self._entities.in_file(part.path):
             directive = other.declaration
@@ -198,7 +190,7 @@ class DeclarationMover:
 
     def _needed_scope(self, scope: Scope, target: Scope) -> Scope:
         """The namespace of upstream's that a directive in `scope` must stay in for `target` to be found."""
-        outer = common_scope(scope, split_name(self._project.profile.tree.root_namespace)[:-1])
+        outer = common_scope(scope, split_name(root_namespace(self._project))[:-1])
         return () if target[0] in (*outer[:1], "llvm", "std") else outer
 
     def _require_editable(self, part: Part) -> None:
@@ -210,34 +202,37 @@ class DeclarationMover:
         ):
             raise Refusal(RefusalKind.UNSUPPORTED, f"an #if holds only a part of {part.declaration.name}", [str(part)])
 
-    def _delete_if_empty(self, path: str) -> None:
-        project = self._draft.project
-        idle = () if path.endswith(HEADER_SUFFIXES) else ("using", "using-namespace", "namespace-alias")
-        has_code = any(
-            d.kind not in idle and (d.defines or d.kind != "class") for d in outline(project, path).declarations
-        )
-        scan = scans(project)[path]
-        has_macros = path.endswith(HEADER_SUFFIXES) and any(define.name != scan.guard for define in scan.defines)
-        if not (
-            has_code
-            or has_macros
-            or any(not i.spelled.endswith(HEADER_SUFFIXES) and not i.angled for i in scan.includes)
-        ):
-            self._draft.delete(path)
-            self._draft.step(f"Delete {project.profile.short(path)}", "nothing is left in it")
+
+def end_of_code(draft: Draft, path: str, scope: Scope) -> int:
+    """The end of the file's last unconditional block of that namespace, or else of the file."""
+    data, scan = draft.text(path), scans(draft.project)[path]
+    blocks = (b for b in outline(draft.project, path).namespaces if not enclosing(scan.conditionals, b.closing))
+    if block := next((b for b in reversed(list(blocks)) if b.scope == scope and not b.anonymous), None):
+        return declaration_edits.end_of(data, block)
+    return (guard_end(data) if scan.guard else None) or len(data)
+
+
+def delete_if_empty(draft: Draft, path: str) -> None:
+    project = draft.project
+    idle = () if path.endswith(HEADER_SUFFIXES) else ("using", "using-namespace", "namespace-alias")
+    has_code = any(d.kind not in idle and (d.defines or d.kind != "class") for d in outline(project, path).declarations)
+    scan = scans(project)[path]
+    has_macros = path.endswith(HEADER_SUFFIXES) and any(define.name != scan.guard for define in scan.defines)
+    has_text = any(not include.spelled.endswith(HEADER_SUFFIXES) and not include.angled for include in scan.includes)
+    if not (has_code or has_macros or has_text):
+        draft.delete(path)
+        draft.step(f"Delete {project.profile.short(path)}", "nothing is left in it")
 
 
 def create_cpp_file(draft: Draft, path: str, scope: Scope, like: str) -> None:
     """An empty header or source, with the licence of the file `like`. A source includes the header of its name."""
-    graph = include_graph(draft.base)
-    body = in_namespace("::".join(scope), "").replace("\n\n\n", "\n\n")
+    text = in_namespace(draft.base, "::".join(scope), "").replace("\n\n\n", "\n\n")
     if path.endswith(HEADER_SUFFIXES):
-        guard = free_guard(draft.project, graph.spelling(path))
-        text = f"#ifndef {guard}\n#define {guard}\n\n{body}\n#endif // {guard}\n"
-    else:
-        header = f"{posixpath.splitext(path)[0]}.h"
-        text = f'#include "{graph.spelling(header)}"\n\n{body}' if header in draft else body
-    draft.create(path, encode(licence_header(draft.project, like) + text))
+        text = guarded(free_guard(draft.project, path), text)
+    elif header := next((each for each in layout(draft.project).headers_of(path) if each in draft), None):
+        text = f'#include "{include_graph(draft.base).spelling(header, path)}"\n\n{text}'
+    like = like if like in draft else draft.new_path(like) or ""
+    draft.create(path, encode(licence_header(draft.project, path, like) + text))
 
 
 def namespace_for(project: Project, path: str, moving: Iterable[Entity]) -> Scope:
@@ -261,7 +256,7 @@ def namespace_of(project: Project, path: str) -> Scope:
         headers = [other for other in beside or below if other.endswith(HEADER_SUFFIXES)]
         if usual := _usual_namespace(project, headers or beside):
             return usual
-    return split_name(project.profile.tree.root_namespace)
+    return split_name(root_namespace(project))
 
 
 def names_of(found: Iterable[Entity]) -> list[str]:
@@ -269,7 +264,7 @@ def names_of(found: Iterable[Entity]) -> list[str]:
 
 
 def _usual_namespace(project: Project, paths: Sequence[str]) -> Scope:
-    root = split_name(project.profile.tree.root_namespace)
+    root = split_name(root_namespace(project))
     votes: Counter[Scope] = Counter()
     for path, declared in declared_in(project, paths).items():
         written = [s.declaration.scope for s in declared.symbols if s.declaration and not is_forward(s)]

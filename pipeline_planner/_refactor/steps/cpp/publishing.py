@@ -1,6 +1,6 @@
 """Rewrites what was private to a source so that a header can offer it, and the program still has it once."""
 
-from pipeline_planner._base.locations import Span, line_start
+from pipeline_planner._base.locations import Span, encode, line_start
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.cpp.declared import Part
 from pipeline_planner._model.cpp.entities import entities
@@ -9,6 +9,7 @@ from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Text
 from pipeline_planner._refactor.steps.cpp.declaration_moves import DeclarationMover
 from pipeline_planner._syntax.cpp.edits import declarations as declaration_edits
+from pipeline_planner._syntax.cpp.namespaces import Scope
 from pipeline_planner._syntax.cpp.storage import is_constant, runs_at_start
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
@@ -44,8 +45,9 @@ def header_edits(draft: Draft, part: Part) -> list[Edit]:
     return edits if is_implied else [insertion(declaration_edits.specifier_place(data, found), b"inline "), *edits]
 
 
-def split_definition(draft: Draft, mover: DeclarationMover, part: Part) -> tuple[Text, Text]:
-    """A public declaration, which takes the comment and a function's defaults, and a definition."""
+def split_definition(draft: Draft, mover: DeclarationMover, part: Part, qualifier: Scope = ()) -> tuple[Text, Text]:
+    """A public declaration, which takes the comment and a function's defaults, and a definition with `qualifier`
+    before its name."""
     data, found = draft.text(part.path), part.declaration
     plain = [Edit(*span) for span in declaration_edits.specifiers(data, found)]
     start = line_start(data, found.span.start)
@@ -65,6 +67,7 @@ def split_definition(draft: Draft, mover: DeclarationMover, part: Part) -> tuple
         declaration = [Edit(len(data[: found.body.start].rstrip()), found.span.end, b";")] if found.body else []
         definition = [Edit(*span) for span in declaration_edits.default_arguments(data, found)]
         definition += [] if has_earlier_declaration(draft, part) else [comment]
+    definition += [insertion(found.name_offset, encode(f"{'::'.join(qualifier)}::"))] if qualifier else []
     return mover.text_of(part, [*declaration, *plain]), mover.text_of(part, [*definition, *plain])
 
 

@@ -6,14 +6,15 @@ from itertools import dropwhile
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Span
-from pipeline_planner._base.naming import listed
+from pipeline_planner._base.naming import listed, most_common
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.cpp.declared import Part, qualified_name
 from pipeline_planner._model.cpp.entities import Entity, entities
 from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.sources import outline
 from pipeline_planner._model.cpp.symbols import symbols
-from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES
-from pipeline_planner._model.project import Project
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.layout import layout
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Text
 from pipeline_planner._refactor.steps.cpp.declaration_moves import (
@@ -49,7 +50,7 @@ class SharedHelperRefusal(Refusal):
 def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: Scope = ()) -> None:
     """Moves declarations to `header` and definitions to its source, with the private helpers that they need."""
     scope = scope or namespace_for(draft.project, header, moving)
-    source = source_beside(draft.project, header)
+    source = layout(draft.project).source_of(header)
     moving = _with_what_headers_need(draft, _with_shared(draft, _with_attached(draft, moving), header))
     parts, private, copied = _with_private_helpers(draft, moving)
     exposed = [part for part in parts if part.path.endswith(HEADER_SUFFIXES) or must_move_whole(draft, part)]
@@ -69,6 +70,7 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
     )
     replaced = _private_namesakes(draft, parts, header, scope)
     mover.remove(replaced)
+    qualifier = _usual_qualifier(draft, source, scope, [p for p in (*parts, *private, *copied) if p not in exposed])
     in_header: _Texts = []
     in_source: _Texts = []
     for part in sorted((*parts, *private, *copied), key=lambda p: (p.path, p.declaration.span)):
@@ -77,17 +79,19 @@ def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: S
         if part in exposed:
             in_header.append((public, mover.text_of(part, header_edits(draft, part))))
         elif entity in moving and entity and entity.is_private and is_splittable(part):
-            declaration, definition = split_definition(draft, mover, part)
+            declaration, definition = split_definition(draft, mover, part, qualifier)
             in_header += [] if has_earlier_declaration(draft, part) else [(public, declaration)]
             if part in in_place and part.declaration.defines:
-                mover.insert(source, scope, [(public, definition)], at=part.declaration.extent.start)
+                mover.insert(
+                    source, () if qualifier else scope, [(public, definition)], at=part.declaration.extent.start
+                )
             elif part.declaration.defines:
                 in_source.append((public, definition))
         elif part.path != source:
             in_source.append((public if entity in moving else part, mover.text_of(part)))
     mover.insert(header, scope, in_header)
     present = _identical_helpers(draft, source, in_source)
-    mover.insert(source, scope, [(part, text) for part, text in in_source if part not in present])
+    mover.insert(source, () if qualifier else scope, [(part, text) for part, text in in_source if part not in present])
     mover.commit()
     _record(draft, moving, scope)
     for path, copy in replaced:
@@ -114,11 +118,6 @@ def move_to_source(draft: Draft, moving: Sequence[Entity], source: str, scope: S
     _record(draft, moving, scope)
 
 
-def source_beside(project: Project, header: str) -> str:
-    stem = posixpath.splitext(header)[0]
-    return next((stem + suffix for suffix in SOURCE_SUFFIXES if stem + suffix in project), f"{stem}.cpp")
-
-
 def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
     """Copies the private helpers that both moving and staying code need. Refuses if they have state or an identity."""
     known = entities(draft.project)
@@ -135,6 +134,18 @@ def copy_or_refuse(draft: Draft, shared: Sequence[Entity]) -> None:
     if code := [e for e in shared if known.parts(e)[0].declaration.kind in ("function", "class")]:
         where = draft.base.profile.short(code[0].home)
         draft.warn(f"{listed(names_of(code))}: copied, since code that stays in {where} needs the same private code")
+
+
+def _usual_qualifier(draft: Draft, source: str, scope: Scope, parts: Sequence[Part]) -> Scope:
+    """How a source in LLVM's style, which opens no namespace, qualifies its definitions of what is in `scope`. Empty if
+    it has another style, or if the parts were not written in that one."""
+    if source not in draft or any(part.declaration.scope for part in parts):
+        return ()
+    found, here = outline(draft.project, source), symbols(draft.project).scope_of(source)
+    if any(block.scope == scope for block in found.namespaces):
+        return ()
+    named = (d.qualifier for d in found.declarations if d.qualifier and not d.scope and here.home_of(d) == scope)
+    return most_common(named) or ()
 
 
 def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[Part], list[Part], list[Part]]:

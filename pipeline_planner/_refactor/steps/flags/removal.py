@@ -6,7 +6,6 @@ from collections.abc import Collection
 from pipeline_planner._base.locations import Span, decode, encode, line_start, whole_lines
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
-from pipeline_planner._model.components import components
 from pipeline_planner._model.cpp.macros import USES_DEBUG_TYPE
 from pipeline_planner._model.file_kinds import BAZEL_FILES, CMAKE_FILE, CPP_SUFFIXES, SOURCE_SUFFIXES, TEST_SUFFIX
 from pipeline_planner._model.flags.lit_tests import lit_tests, tests_running
@@ -18,7 +17,7 @@ from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.steps.flags.renaming import DEBUG_TYPE, current_mentions
-from pipeline_planner._refactor.steps.tests.lit_tests import is_about, is_pipeline, unshared_data
+from pipeline_planner._refactor.steps.tests.lit_tests import is_about, is_pipeline, is_test_of, unshared_data
 from pipeline_planner._syntax.cpp.text import with_blank_line
 from pipeline_planner._syntax.lit.flag_removal import Script
 from pipeline_planner._syntax.lit.flag_text import pipeline_entry_span
@@ -136,7 +135,7 @@ def _is_obsolete(project: Project, test: str, flags: Collection[str], spent: Col
     rest = [command for command in lit_tests(project)[test].commands if command not in spent]
     others = [command for command in rest if _passes_run(project, command)]
     homes = {pass_index(project).by_flag[flag].component for flag in flags}
-    if components(project).of(test) in homes and is_about(project, test, flags):
+    if is_test_of(project, test, homes) and is_about(project, test, flags):
         return all(_passes_run(project, command) & set(flags) for command in others)
     return not others and all(_feeds(command, spent) for command in rest)
 

@@ -2,19 +2,22 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import listed
-from pipeline_planner._edits.edit import Edit
-from pipeline_planner._model.components import Component
+from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.components import components
 from pipeline_planner._model.cpp.entities import Entity, entities
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import outline, scans
-from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, generated_header
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, library_paths
+from pipeline_planner._model.layout import layout
+from pipeline_planner._model.passes.convention import PassConvention
 from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.names import DECLARE_ALL, MACRO_PREFIX, definition_macro
+from pipeline_planner._model.tablegen.generated import generated_header
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.includes import follow_moved_headers
 from pipeline_planner._refactor.steps.cpp.declaration_moves import DeclarationMover, create_cpp_file, names_of
@@ -24,26 +27,19 @@ from pipeline_planner._refactor.steps.cpp.symbol_moves import (
     copy_or_refuse,
     move_to_header,
     move_to_source,
-    source_beside,
 )
 from pipeline_planner._refactor.steps.flags.renaming import DEBUG_TYPE
 from pipeline_planner._refactor.steps.passes.owned_code import OwnedCode, code_owned_by, holds_only
 from pipeline_planner._refactor.steps.passes.renaming import source_name
+from pipeline_planner._refactor.steps.passes.sections import above_generated, declare_pass, without_pass_macros
 from pipeline_planner._syntax.cpp.edits import declarations as declaration_edits
+from pipeline_planner._syntax.cpp.edits.scopes import namespace_frame
 from pipeline_planner._syntax.cpp.namespaces import split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
-from pipeline_planner._syntax.cpp.text import comment_above, with_blank_line
-
-
-class Destination(NamedTuple):
-    component: Component
-    namespace: str
-    tablegen: str
-    header: str
 
 
 def move_pass_code(
-    draft: Draft, passes: Sequence[Pass], to: Destination, names: Mapping[Pass, str], carry_exports: bool
+    draft: Draft, passes: Sequence[Pass], to: PassConvention, names: Mapping[Pass, str], carry_exports: bool
 ) -> dict[Pass, str]:
     """Returns the new source of each pass. `passes` are those of the draft's base, all from one component."""
     owned = code_owned_by(draft.project, passes, carry_exports)
@@ -52,31 +48,20 @@ def move_pass_code(
     return _Mover(draft, passes, to, owned).move(names)
 
 
-def _share_helpers(draft: Draft, owned: OwnedCode, to: Destination) -> bool:
+def _share_helpers(draft: Draft, owned: OwnedCode, to: PassConvention) -> bool:
     """Puts the long helpers that both halves of a split source need into a header on the lower side."""
     count = len(draft.steps)
     for source in owned.split_sources:
         shared = worth_sharing(draft.project, [entity for entity in owned.shared if entity.home == source])
         if shared and (side := lower_side(draft.base, source, to.component.directory)):
-            directory = posixpath.dirname(source) if side == "origin" else to.component.directory
+            home = components(draft.base).of(source) if side == "origin" else to.component
+            directory = layout(draft.base).header_directory(home)
             topic = posixpath.splitext(posixpath.basename(source))[0].removesuffix("Pass")
             scope = split_name(shared[0].qualified)[:-1] if side == "origin" else split_name(to.namespace)
             what = f"Share {listed(names_of(shared))} through {draft.base.profile.short(directory)}/{topic}Utils.h"
             draft.step(what, "both halves of the source need this, and it is too long to copy")
             move_to_header(draft, shared, f"{directory}/{topic}Utils.h", scope)
     return len(draft.steps) > count
-
-
-def without_pass_macros(draft: Draft, source: str, macros: Collection[str]) -> Iterator[Edit]:
-    """Drops these GEN_PASS macros, and each include of generated code that they alone select from."""
-    scan, data = scans(draft.project)[source], draft.text(source)
-    for include in scan.includes:
-        above = (d for d in scan.defines if d.name in include.macros and d.span.end <= include.span.start)
-        selecting = [define for define in above if define.name.startswith("GEN_PASS_")]
-        if selecting and all(define.name in macros for define in selecting):
-            yield Edit(*with_blank_line(data, include.span._replace(start=selecting[0].span.start)))
-        else:
-            yield from (Edit(*define.span) for define in selecting if define.name in macros)
 
 
 def _debug_type(data: bytes, absent: Sequence[str], present: Sequence[str]) -> Iterator[Edit]:
@@ -92,7 +77,7 @@ def _debug_type(data: bytes, absent: Sequence[str], present: Sequence[str]) -> I
 class _Mover:
     """Gathers the code into files that hold nothing else, while all names still resolve, and then moves those."""
 
-    def __init__(self, draft: Draft, passes: Sequence[Pass], to: Destination, owned: OwnedCode) -> None:
+    def __init__(self, draft: Draft, passes: Sequence[Pass], to: PassConvention, owned: OwnedCode) -> None:
         self._draft = draft
         self._passes = passes
         self._to = to
@@ -104,6 +89,11 @@ class _Mover:
         self._pass_headers.add(pass_index(draft.base).header(passes[0].component))
 
     def move(self, names: Mapping[Pass, str]) -> dict[Pass, str]:
+        moved = {source: self._new_source_path(source, names) for source in self._sources}
+        self._to = self._to._replace(header=self._to.header_for(moved[self._passes[0].source or ""]))
+        for pass_ in self._passes:
+            is_generated = not pass_.hand_written and bool(pass_.options or not pass_.constructor)
+            declare_pass(self._draft, self._to, self._to.header, names.get(pass_, pass_.name), is_generated)
         by_home = defaultdict(list)
         for entity in self._owned.own:
             if not entity.is_private:
@@ -113,7 +103,6 @@ class _Mover:
         local = [entity for found in helpers.values() for entity in found if not self._is_defined_in_source(entity)]
         declared = [e for e in self._owned.own if not e.is_private and e.home not in whole and e not in local]
         self._move_helpers(local)
-        moved = {source: self._new_source_path(source, names) for source in self._sources}
         copies = {source: self._split_off(source) for source in self._owned.split_sources}
         self._move_declarations(declared)
         for source, new_path in moved.items():
@@ -161,8 +150,8 @@ class _Mover:
         staying = [
             p.declaration for p in parts if known.of(p) not in needed and p.declaration.kind != "using-namespace"
         ]
-        macros = {f"GEN_PASS_DEF_{pass_.name.upper()}" for pass_ in self._passes}
-        all_macros = {d.name for d in scans(draft.project)[source].defines if d.name.startswith("GEN_PASS_")}
+        macros = {definition_macro(pass_.name) for pass_ in self._passes}
+        all_macros = {d.name for d in scans(draft.project)[source].defines if d.name.startswith(MACRO_PREFIX)}
 
         def without(leaving: Sequence[Declaration], names: set[str]) -> list[Edit]:
             return [
@@ -192,22 +181,14 @@ class _Mover:
             mover.remove(parts)
             texts = [(part, mover.text_of(part)) for part in parts]
             in_header = [(part, text) for part, text in texts if part.path.endswith(HEADER_SUFFIXES)]
-            mover.insert(header, self._new_scope, in_header, self._above_generated(header))
+            mover.insert(header, self._new_scope, in_header, above_generated(self._draft, header, self._new_scope))
             mover.insert(
-                source_beside(self._draft.project, header), self._new_scope, [t for t in texts if t not in in_header]
+                layout(self._draft.project).source_of(header), self._new_scope, [t for t in texts if t not in in_header]
             )
             mover.commit()
             if parts:
                 what = f"Move the declaration of {listed(p.declaration.name for p in parts)} to {self._short(header)}"
                 self._draft.step(what, "it belongs to the moved code, and TableGen does not generate it")
-
-    def _above_generated(self, header: str) -> int | None:
-        """Finds the place above a header's generated code. An option's type has to be declared before the generated
-        code that uses it."""
-        defines = scans(self._draft.project)[header].defines
-        first = next((define for define in defines if define.name.startswith("GEN_PASS_DECL")), None)
-        data = self._draft.text(header)
-        return declaration_edits.above_heading(data, comment_above(data, first.span.start)) if first else None
 
     def _new_source_path(self, source: str, names: Mapping[Pass, str]) -> str:
         inside = [pass_ for pass_ in self._passes if pass_.source == source]
@@ -215,7 +196,8 @@ class _Mover:
         stem, suffix = name.removesuffix("Pass"), posixpath.splitext(source)[1]
         usual = source_name(inside[0], name) if len(inside) == 1 else posixpath.basename(source)
         others = any(other not in inside for other in pass_index(self._draft.base).in_source(source))
-        choices = (self._beside(c) for c in (stem + suffix if others else usual, stem + suffix, f"{stem}Pass{suffix}"))
+        file_names = (stem + suffix if others else usual, stem + suffix, f"{stem}Pass{suffix}")
+        choices = (f"{self._to.component.directory}/{each}" for each in file_names)
         if free := next((path for path in choices if path not in self._draft), None):
             return free
         raise Refusal(
@@ -243,18 +225,18 @@ class _Mover:
     def _adopt(self, path: str, old_tablegen: str) -> None:
         """Gives a moved file the destination's namespace, pass header and generated code."""
         follow_moved_headers(self._draft)
+        if not path.endswith(HEADER_SUFFIXES):  # the destination's header declares the passes
+            self._draft.edit(path, without_pass_macros(self._draft, path, [DECLARE_ALL]))
         draft, graph = self._draft, include_graph(self._draft.project)
         data, edits = draft.text(path), []
         swaps = {header: self._to.header for header in self._pass_headers if header}
-        swaps[generated_header(old_tablegen)] = generated_header(self._to.tablegen)
+        swaps[generated_header(draft.base, old_tablegen)] = generated_header(draft.project, self._to.tablegen)
         for include in graph.of(path):
             if include.header in swaps:
                 start = data.index(spelled := encode(include.spelled), include.span.start)
-                edits.append(Edit(start, start + len(spelled), encode(graph.spelling(swaps[include.header]))))
+                edits.append(Edit(start, start + len(spelled), encode(graph.spelling(swaps[include.header], path))))
         if self._old_scope != self._new_scope:
-            renaming = declaration_edits.rename_namespace(
-                data, outline(draft.project, path), self._old_scope, self._new_scope
-            )
+            renaming = self._namespace_edits(path)
             if renaming is None:
                 reason = f"{path} mixes the pass with code of an enclosing namespace, so its namespace cannot change"
                 raise Refusal(RefusalKind.UNSUPPORTED, reason)
@@ -263,5 +245,26 @@ class _Mover:
             draft.step(what, f"that is where {self._to.component}'s generated code is declared")
         draft.edit(path, edits)
 
+    def _namespace_edits(self, path: str) -> list[Edit] | None:
+        project, nested = self._draft.project, layout(self._draft.base).nests_namespaces
+        if self._old_scope:
+            found = outline(project, path)
+            return declaration_edits.rename_namespace(
+                self._draft.text(path), found, self._old_scope, self._new_scope, nested
+            )
+        # The code is in no namespace, so only what is generated enters one.
+        scan, (opening, closing) = scans(project)[path], namespace_frame(self._new_scope, nested=nested)
+        edits = []
+        for include in scan.includes:
+            if defines := [d for d in scan.defines if d.name in include.macros and d.name.startswith(MACRO_PREFIX)]:
+                edits += [
+                    insertion(defines[0].span.start, opening + b"\n"),
+                    insertion(include.span.end, closing + b"\n"),
+                ]
+        return edits
+
     def _beside(self, path: str) -> str:
-        return f"{self._to.component.directory}/{posixpath.basename(path)}"
+        """The path that a file gets in the destination. A public header stays public."""
+        public = layout(self._draft.base).header_directory(self._to.component)
+        directory = posixpath.dirname(self._to.header) if library_paths(self._to.header) else public
+        return f"{directory if library_paths(path) else self._to.component.directory}/{posixpath.basename(path)}"

@@ -11,6 +11,7 @@ from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.cpp.symbols import NameUse
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.names import REGISTER_ALL
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.tablegen.record_names import record_uses
 from pipeline_planner._refactor.steps.cpp.understood import require_understood, required_source
@@ -163,4 +164,4 @@ def _unused_elsewhere(project: Project, types: list[Entity], core: Collection[En
 def _is_of_pipeline(project: Project, entity: Entity, sources: Collection[str]) -> bool:
     """Whether an entity is part of a pipeline. A pipeline stays with its component even if only one pass runs it."""
     paths = {part.path for part in entities(project).parts(entity)}.difference(sources)
-    return any("GEN_PASS_REGISTRATION" in include.macros for path in paths for include in scans(project)[path].includes)
+    return any(REGISTER_ALL in include.macros for path in paths for include in scans(project)[path].includes)

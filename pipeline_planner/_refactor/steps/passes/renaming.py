@@ -11,14 +11,14 @@ from pipeline_planner._model.components import Component
 from pipeline_planner._model.cpp.sources import files_mentioning, outline
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.flags.mentions import own_files
+from pipeline_planner._model.passes.convention import code_is_outside_namespace, is_named_for
 from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.names import GENERATED_NAMES, macros_of
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
-_GENERATED = ("create{}", "{}Options", "impl::{}Base", "impl::create{}", "register{}", "register{}Pass")
-_MACROS = ("GEN_PASS_DEF_{}", "GEN_PASS_DECL_{}", "GEN_PASS_REGISTRATION_{}")
 _PROSE_SUFFIXES = (".md", ".mlir", ".td", ".py")
 
 
@@ -41,6 +41,8 @@ def require_free_name(project: Project, component: Component, namespace: str, na
 
 def warn_of_old_name(draft: Draft, pass_: Pass, name: str, destination: Component) -> None:
     """A pass that is named after the component that it leaves would mislead in another."""
+    if is_named_for(pass_.component, pass_):
+        return
     left = [word for word in pass_.component.name.split("/") if word not in destination.name.split("/")]
     if word := next((w for w in left if re.match(rf"{re.escape(w)}[A-Z]", name) and w != "Transforms"), None):
         draft.warn(
@@ -58,7 +60,7 @@ def source_name(pass_: Pass, name: str) -> str:
 def rename_generated(draft: Draft, pass_: Pass, namespace: str, name: str) -> None:
     """Tells `reconcile` the new qualified names of what TableGen generates for a moved or renamed pass."""
     if (namespace, name) != (pass_.namespace, pass_.name):
-        for pattern in _GENERATED:
+        for pattern in GENERATED_NAMES:
             old, new = f"{pass_.namespace}::{pattern.format(pass_.name)}", f"{namespace}::{pattern.format(name)}"
             draft.rename_symbol(old.removeprefix("::"), new.removeprefix("::"))
 
@@ -70,15 +72,22 @@ def rename_in_cpp(draft: Draft, pass_: Pass, namespace: str, name: str, paths: I
     """
     if name == pass_.name:
         return
-    words = {macro.format(pass_.name.upper()): macro.format(name.upper()) for macro in _MACROS}
+    words = dict(zip(macros_of(pass_.name), macros_of(name), strict=True))
     words[f"{pass_.name}Base"] = f"{name}Base"
     if class_name := _class_name(pass_, name):
         words[pass_.class_name] = class_name
-        draft.rename_symbol(f"{pass_.namespace}::{pass_.class_name}", f"{namespace}::{class_name}")
-    factory = f"create{pass_.name}"
+        scopes = ("", "") if code_is_outside_namespace(draft.base, pass_) else (pass_.namespace, namespace)
+        draft.rename_symbol(f"{scopes[0]}::{pass_.class_name}".lstrip(":"), f"{scopes[1]}::{class_name}".lstrip(":"))
+    factories = {f"create{pass_.name}": f"create{name}"}
+    if pass_.constructor:
+        factories[f"create{pass_.name}Pass"] = f"create{name.removesuffix('Pass')}Pass"
+    for old, new in factories.items():
+        draft.rename_symbol(f"{pass_.namespace}::{old}".lstrip(":"), f"{namespace}::{new}".lstrip(":"))
     for path in dict.fromkeys(paths):
-        declared = [found.name_offset for found in outline(draft.project, path).declarations if found.name == factory]
-        edits = [draft.renaming(path, Span(offset, offset + len(factory)), f"create{name}") for offset in declared]
+        declared = (found for found in outline(draft.project, path).declarations if found.name in factories)
+        edits = [
+            draft.renaming(path, Span(d.name_offset, d.name_offset + len(d.name)), factories[d.name]) for d in declared
+        ]
         found = _replacements(blank_comments_and_strings(draft.text(path)), words)
         draft.edit(path, [*edits, *(draft.renaming(path, Span(e.start, e.end), decode(e.text)) for e in found)])
     if _is_unique(draft.base, pass_):
@@ -88,7 +97,9 @@ def rename_in_cpp(draft: Draft, pass_: Pass, namespace: str, name: str, paths: I
 
 def _class_name(pass_: Pass, name: str) -> str:
     """Returns the name of a pass's class after a rename; empty for a class that is not named after its record."""
-    if pass_.class_name in (pass_.name, f"{pass_.name}Pass"):
+    if pass_.class_name == f"{pass_.name}Pass":
+        return f"{name.removesuffix('Pass')}Pass"
+    if pass_.class_name == pass_.name:
         return name
     return name.removesuffix("Pass") if pass_.class_name == pass_.name.removesuffix("Pass") else ""
 

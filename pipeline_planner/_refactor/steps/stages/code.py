@@ -119,13 +119,15 @@ def _header_declarations(project: Project, function: Declaration) -> list[tuple[
 
 
 def _write_source(draft: Draft, head: Head, new: NewComponent, taken: Sequence[Declaration], builder: bytes) -> None:
-    text, quote = draft.text(new.source), head.cut.file.quote
+    quote = head.cut.file.quote
 
     def pasted(declaration: Declaration) -> bytes:
         return as_private_as_before(declaration, quote(declaration.extent)) + b"\n"
 
-    outside = text.index(encode(f"namespace {new.namespace} {{"))
-    inside = text.index(b"namespace {\n#define GEN_PASS_REGISTRATION")
+    blocks = outline(draft.project, new.source).namespaces
+    outside = blocks[0].opening.start
+    # The first line of code is in the innermost named block, after a blank line.
+    inside = max(block.opening.end for block in blocks if block.names) + len(b"\n\n")
     draft.edit(
         new.source,
         [
@@ -170,7 +172,7 @@ def _share(draft: Draft, path: str, name: str) -> None:
     if blocks := [block for block in outline(draft.project, header).namespaces if block.scope == variable.scope]:
         draft.edit(header, [insertion(blocks[-1].closing, declaration + b"\n")])
     else:
-        opening, closing = namespace_lines(variable.scope)
+        opening, closing = namespace_lines(draft.base, variable.scope)
         draft.edit(header, [insertion(guard_end(data) or len(data), opening + declaration + closing + b"\n")])
     draft.edit(path, without_static)
     draft.step(

@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._base.naming import listed
+from pipeline_planner._base.paths import is_within
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.flags.lit_tests import flags_run_by, lit_tests, tests_running
 from pipeline_planner._model.flags.prefixes import hyphenated
+from pipeline_planner._model.layout import layout
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.lifecycle import Lifecycle
-from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._refactor.engine.draft import Draft
 
 # lit replaces %p and %S with the test's directory.
@@ -25,10 +26,6 @@ _NEW_TEST = """\
 module @empty {{
 }}
 """
-
-
-def tests_directory(project: Project, component: Component) -> str:
-    return f"{component.directory}/{project.profile.table(Passes).test_directories[0]}"
 
 
 def file_stem(name: str) -> str:
@@ -47,18 +44,18 @@ def move_tests(
 
     `passes` are those of the draft's base, and `names` their new names. Flags are left to `rename_flags`.
     """
-    base, directory = draft.base, tests_directory(draft.base, destination)
+    base, directory = draft.base, layout(draft.base).tests_directory(destination)
     moving = {pass_.flag: pass_ for pass_ in passes if pass_.flag}
     flags, homes = {*moving, *pipelines}, {pass_.component for pass_ in passes}
     running = sorted({test for flag in flags for test in tests_running(base, flag)})
-    tests = [test for test in running if components(base).of(test) in homes and is_about(base, test, flags)]
+    tests = [test for test in running if is_test_of(base, test, homes) and is_about(base, test, flags)]
     for test in tests:
         subject = next((moving[flag] for flag in flags_run_by(base, test) if flag in moving), None)
         name = (
             _renamed(test, subject, (names or {}).get(subject, subject.name)) if subject else posixpath.basename(test)
         )
         if (current := draft.new_path(test)) and posixpath.dirname(current) != directory:
-            new_path = _free_path(draft, directory, name, components(base).of(test))
+            new_path = _free_path(draft, directory, name, subject.component if subject else components(base).of(test))
             move_test(draft, current, new_path, tests, why="a pass's tests live beside it")
     if stay := [base.profile.short(test) for test in running if test not in tests]:
         draft.step(f"Leave {listed(stay)} in place", "they also test other passes, or belong to another component")
@@ -68,7 +65,7 @@ def rename_tests(draft: Draft, pass_: Pass, name: str) -> None:
     """Renames the tests that are named after the pass."""
     for test in tests_running(draft.base, pass_.flag):
         new = posixpath.join(posixpath.dirname(test), _renamed(test, pass_, name))
-        if components(draft.base).of(test) == pass_.component and new not in draft and not _readers(draft.base, test):
+        if is_test_of(draft.base, test, [pass_.component]) and new not in draft and not _readers(draft.base, test):
             draft.move(test, new)
             draft.step(
                 f"Rename the test {posixpath.basename(test)} to {posixpath.basename(new)}", "it follows the pass"
@@ -77,21 +74,35 @@ def rename_tests(draft: Draft, pass_: Pass, name: str) -> None:
 
 def add_test(draft: Draft, component: Component, stem: str, flag: str) -> None:
     """Writes a test that runs the flag on an empty module."""
-    tool = draft.base.profile.table(Lifecycle).opt_tool
-    path = _free_path(draft, tests_directory(draft.base, component), f"{stem}.mlir", component)
-    draft.create(path, encode(_NEW_TEST.format(tool=tool, flag=flag)))
+    directory = layout(draft.base).tests_directory(component)
+    path = _free_path(draft, directory, f"{_as_neighbours_spell(draft.base, directory, stem)}.mlir", component)
+    draft.create(path, encode(_NEW_TEST.format(tool=layout(draft.base).opt_tool(directory), flag=flag)))
     draft.step(f"Write the test {draft.base.profile.short(path)}", f"it shows that {flag} is registered and runs")
+
+
+def is_test_of(project: Project, test: str, homes: Iterable[Component]) -> bool:
+    return any(layout(project).is_test_of(test, home) for home in homes)
+
+
+def _as_neighbours_spell(project: Project, directory: str, stem: str) -> str:
+    """With hyphens for underscores, where most tests are named so."""
+    tests = [test for test in lit_tests(project) if is_within(test, directory)] or list(lit_tests(project))
+    names = list(map(posixpath.basename, tests))
+    return stem.replace("_", "-") if sum("-" in name for name in names) > sum("_" in name for name in names) else stem
 
 
 def is_about(project: Project, test: str, flags: Collection[str]) -> bool:
     """Whether `flags` have a better claim to a test than the other passes that it runs: by its name, then by number."""
     cleanups, index = project.profile.table(Lifecycle).cleanup_flags, pass_index(project)
-    home = components(project).of(test)
     run = [flag for flag in flags_run_by(project, test) if flag in flags or flag in index.by_flag or is_pipeline(flag)]
     subjects = [flag for flag in run if flag not in cleanups] or run
 
     def claim(flags_named: list[str]) -> tuple[int, int]:
-        at_home = [flag for flag in flags_named if flag not in index.by_flag or index.by_flag[flag].component == home]
+        at_home = [
+            flag
+            for flag in flags_named
+            if flag not in index.by_flag or is_test_of(project, test, [index.by_flag[flag].component])
+        ]
         return max((_shared_words(test, flag) for flag in flags_named), default=0), len(at_home)
 
     ours, theirs = [flag for flag in subjects if flag in flags], [flag for flag in subjects if flag not in flags]
@@ -180,8 +191,9 @@ def _free_path(draft: Draft, directory: str, name: str, origin: Component) -> st
 
 def _renamed(test: str, pass_: Pass, name: str) -> str:
     old = posixpath.basename(test)
-    rest = re.match(rf"{'_?'.join(file_stem(pass_.name).split('_'))}([_.].*)", old)
-    return file_stem(name) + rest[1] if rest and name != pass_.name else old
+    rest = re.match(rf"{'[_-]?'.join(file_stem(pass_.name).split('_'))}([_.-].*)", old)
+    stem = file_stem(name).replace("_", "-") if "-" in old else file_stem(name)
+    return stem + rest[1] if rest and name != pass_.name else old
 
 
 def is_pipeline(flag: str) -> bool:

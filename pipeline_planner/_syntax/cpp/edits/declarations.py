@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterator
 
 from pipeline_planner._base.locations import Span, encode, indentation, line_end, line_start, starts_line, whole_lines
 from pipeline_planner._edits.edit import Edit
+from pipeline_planner._syntax.cpp.edits.scopes import namespace_frame
 from pipeline_planner._syntax.cpp.namespaces import Namespace, Scope
 from pipeline_planner._syntax.cpp.outline import Declaration, Outline
 from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, closing_bracket, with_blank_line
 
 _BANNER = re.compile(rb"^//\s?[=-]{3}[^\n]*\n(?://[^\n]*\n)*?//\s?[=-]{3}[^\n]*\n(?:[ \t]*\r?\n)?", re.MULTILINE)
+_LINT_REGION = re.compile(rb"(?m)^[ \t]*// *NOLINTBEGIN[^\n]*\n")
 _SPECIFIER = re.compile(rb"\b(?:static|inline)\s+")
 
 
@@ -64,9 +66,17 @@ def empty_banners(data: bytes) -> list[Span]:
     return [Span(*banner.span()) for banner, end in ends if end in starts or data[end : end + 1] in (b"", b"}")]
 
 
+def empty_lint_regions(data: bytes) -> list[Span]:
+    """Each NOLINTBEGIN line that its NOLINTEND follows at once, with that one."""
+    pattern = _LINT_REGION.pattern + rb"\s*// *NOLINTEND[^\n]*\n"
+    return [Span(*found.span()) for found in re.finditer(pattern, data)]
+
+
 def _without_shared_comment(data: bytes, found: Outline, first: Declaration, leaving: Collection[Declaration]) -> Span:
     """A declaration's lines, without a comment that heads a list of declarations of which some stay."""
     start, end, stays = line_start(data, first.span.start), first.extent.end, False
+    if opening := _LINT_REGION.search(data, first.extent.start, start):  # it stays with its NOLINTEND
+        return Span(opening.end(), end)
     for other in (other for other in found.declarations if other.span.start >= first.span.end):
         if other.span.start != end + len(indentation(data, other.span.start)) or (
             other.body and other.kind != "variable"
@@ -92,7 +102,7 @@ def above_heading(data: bytes, offset: int) -> int:
     return next((banner.start() for banner in _BANNER.finditer(data, 0, offset) if banner.end() == offset), offset)
 
 
-def rename_namespace(data: bytes, found: Outline, old: Scope, new: Scope) -> list[Edit] | None:
+def rename_namespace(data: bytes, found: Outline, old: Scope, new: Scope, nested: bool = False) -> list[Edit] | None:
     """Puts what the file has in `old` into `new`. None if enclosing blocks hold other code and so cannot change."""
     edits = []
     for block in (n for n in found.namespaces if n.names and n.scope[: len(old)] == old and _opens(n, old)):
@@ -104,11 +114,11 @@ def rename_namespace(data: bytes, found: Outline, old: Scope, new: Scope) -> lis
         kept = outer.scope[: len(outer.scope) - len(outer.names)]
         if new[: len(kept)] != kept or len(new) == len(kept):
             return None
-        name = encode("::".join((*new[len(kept) :], *block.scope[len(old) :])))
+        frame = namespace_frame((*new[len(kept) :], *block.scope[len(old) :]), nested=nested)
         closing = Span(block.closing, _whole(data, outer).end)
         ending = b"\n" if closing.of(data).endswith(b"\n") else b""
-        edits.append(Edit(outer.opening.start, block.opening.end, b"namespace " + name + b" {"))
-        edits.append(Edit(*closing, b"} // namespace " + name + ending))
+        edits.append(Edit(outer.opening.start, block.opening.end, frame[0]))
+        edits.append(Edit(*closing, frame[1] + ending))
     return edits
 
 

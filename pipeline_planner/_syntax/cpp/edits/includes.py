@@ -1,7 +1,7 @@
 """Adds includes where a person would. clang-format then sorts the block."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import takewhile
 from operator import eq
 
@@ -11,20 +11,22 @@ from pipeline_planner._syntax.cpp.scan import IncludeLine, read_directives
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
 
 
-def add_includes(data: bytes, headers: Iterable[str], own_header: str | None = None) -> list[Edit]:
+def add_includes(
+    data: bytes, headers: Iterable[str], own_header: str | None = None, comments: Mapping[str, str] | None = None
+) -> list[Edit]:
     """Adds includes to a file, each beside the most similar one. A header with no `/` and no `.` is the standard
-    library's. `own_header` keeps its place at the top."""
+    library's. `own_header` keeps its place at the top, and `comments` follow the headers that have one."""
     leading = leading_includes(data)
     others = [include for include in leading if include.spelled != own_header]
     edits, unplaced = [], []
     for header in sorted(set(headers), key=lambda header: (not _is_standard(header), header)):
         peers = [include for include in others if _is_standard(include.spelled) == _is_standard(header)]
         if peers:
-            edits.append(insertion(_place_among(peers, header), _line(header)))
+            edits.append(insertion(_place_among(peers, header), _line(header, comments)))
         else:
             unplaced.append(header)
     for standard in (True, False):
-        if block := b"".join(_line(header) for header in unplaced if _is_standard(header) == standard):
+        if block := b"".join(_line(header, comments) for header in unplaced if _is_standard(header) == standard):
             if standard and others:
                 edits.insert(0, insertion(others[0].span.start, block + b"\n"))
             else:
@@ -72,5 +74,6 @@ def _is_standard(header: str) -> bool:
     return "/" not in header and "." not in header
 
 
-def _line(header: str) -> bytes:
-    return encode(f"#include <{header}>\n" if _is_standard(header) else f'#include "{header}"\n')
+def _line(header: str, comments: Mapping[str, str] | None) -> bytes:
+    written = f"<{header}>" if _is_standard(header) else f'"{header}"'
+    return encode(f"#include {written}{(comments or {}).get(header, '')}\n")

@@ -17,6 +17,12 @@ def in_namespace_block(scope: Scope, text: bytes) -> bytes:
     return _opening(scope) + text + _closing(scope) if scope else text
 
 
+def namespace_frame(scope: Scope, *, nested: bool) -> tuple[bytes, bytes]:
+    """The text that opens a namespace and the text that closes it, without the last line break."""
+    blocks = [(name,) for name in scope] if nested else [scope]
+    return b"".join(map(_opening, blocks))[:-1], b"".join(map(_closing, reversed(blocks)))[:-1]
+
+
 def above_namespaces(data: bytes, found: Outline, offset: int) -> int:
     """The start of the last line at or above `offset` that is in no namespace and no declaration."""
     outer = next((block.opening.start for block in found.namespaces if block.body.covers(offset)), None)
