@@ -13,6 +13,7 @@ from pipeline_planner._base.naming import counted
 from pipeline_planner._base.progress import progress
 from pipeline_planner._model.flags.mentions import own_files
 from pipeline_planner._model.project import Project
+from pipeline_planner._profiles.layers import Layers
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.request import Request
 from pipeline_planner._refactor.engine.series import Series
@@ -41,6 +42,7 @@ class Advice:
     rejected: tuple[Rejection, ...]
     layering_errors: int  # in the tree as it is
     unresolved: tuple[Finding, ...] = ()  # the layering findings that no suggestion removes, with their choices
+    has_layer_rules: bool = True
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ class _Search:
             tuple(Rejection(action, refusal) for action, refusal in refusals if refusal),
             sum(finding.severity == "error" for finding in findings),
             tuple(self._unresolved(finding) for finding in findings if finding.key not in removed),
+            bool(self._project.profile.table(Layers).rules),
         )
 
     def _unresolved(self, finding: Finding) -> Finding:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines.steps import PipelineStep, PlacedStep, flatten
-from pipeline_planner._pipelines.terms import Ref, Term, describe, substitute
+from pipeline_planner._pipelines.terms import Ref, Term, all_of, any_of, describe, substitute
 
 StepChangeKind = Literal["added", "removed", "reordered", "guard", "options", "nest"]
 ORDER_KINDS: tuple[StepChangeKind, ...] = ("added", "removed", "reordered")
@@ -54,7 +54,17 @@ def compare_steps(
         return []
     old, new = _entries(before, passes, settings), _entries(after, {}, {})
     kept, gone, come = _align(old, new)
-    changes = [change for pair in kept for change in _altered(*pair)]
+    changes: list[StepChange] = []
+    for was, now in kept:
+        # A call in both arms of an `if` is one call that always runs, and no pass comes or goes with the `if`.
+        if was.signature.guard != now.signature.guard and (arm := _other_arm(was, now, gone, settings, {})):
+            gone.remove(arm)
+            changes += dict.fromkeys(c for each in (was, arm) for c in _altered(each, now) if c.kind != "guard")
+        elif was.signature.guard != now.signature.guard and (arm := _other_arm(now, was, come, {}, settings)):
+            come.remove(arm)
+            changes += (c for each in (now, arm) for c in _altered(was, each) if c.kind != "guard")
+        else:
+            changes += _altered(was, now)
 
     waiting: dict[str, deque[_ComparedStep]] = defaultdict(deque)
     for entry in gone:
@@ -145,6 +155,22 @@ def _blocks(
     for tag, old_from, old_to, new_from, new_to in matcher.get_opcodes():
         yield tag == "equal", old[start + old_from : start + old_to], new[start + new_from : start + new_to]
     yield True, old[len(old) - end :], new[len(new) - end :]
+
+
+def _other_arm(
+    arm: _ComparedStep,
+    whole: _ComparedStep,
+    candidates: Sequence[_ComparedStep],
+    renamed_in_arms: Mapping[Ref, Term],
+    renamed_in_whole: Mapping[Ref, Term],
+) -> _ComparedStep | None:
+    """Finds a call of the same pass that runs exactly when `whole` does and `arm` does not."""
+    guard = substitute(whole.step.guard, renamed_in_whole)
+    for other in (each for each in candidates if each.signature.name == arm.signature.name):
+        one, two = (substitute(each.step.guard, renamed_in_arms) for each in (arm, other))
+        if any_of([one, two]) == guard and all_of([one, two]) is False:
+            return other
+    return None
 
 
 def _altered(old: _ComparedStep, new: _ComparedStep) -> Iterator[StepChange]:

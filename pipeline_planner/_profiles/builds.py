@@ -71,6 +71,11 @@ class BuildSettings:
     def adds_all_subdirectories(self, command: str) -> bool:
         return any(fnmatchcase(command, pattern) for pattern in self.cmake_all_subdirectories)
 
+    @property
+    def maps_labels(self) -> bool:
+        """Whether the profile says what CMake calls a Bazel label."""
+        return bool(self.cmake_names or self.cmake_mapping_files)
+
     def has_implicit_deps(self, function: str) -> bool:
         return any(fnmatchcase(function, pattern) for pattern in self.rules_with_implicit_deps)
 

@@ -7,7 +7,7 @@ from pipeline_planner._model.build.kept_deps import why_kept
 from pipeline_planner._model.build.labels import short_name
 from pipeline_planner._model.build.needs import available_to
 from pipeline_planner._model.build.packages import Dep, Target
-from pipeline_planner._model.build.targets import BuildGraph, build_graph
+from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.build_scope import touched_code_targets
@@ -23,7 +23,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
             continue
         uses = DepUses(project, target)
         for dep in target.deps:
-            if (how := _how_unused(graph, uses, target, dep)) and not why_kept(project, target, dep):
+            if (how := _how_unused(project, uses, target, dep)) and not why_kept(project, target, dep):
                 user, name = short_name(project, target.label), short_name(project, dep.label)
                 yield Finding(
                     "unused-dep",
@@ -36,8 +36,9 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
                 )
 
 
-def _how_unused(graph: BuildGraph, uses: DepUses, target: Target, dep: Dep) -> str:
+def _how_unused(project: Project, uses: DepUses, target: Target, dep: Dep) -> str:
     """The end of the finding's message; empty if the dep may be needed."""
+    graph = build_graph(project)
     library = graph.targets.get(dep.label)
     if library is None:
         # Only Bazel's layering check makes a target name every outside library that it needs.
@@ -45,11 +46,14 @@ def _how_unused(graph: BuildGraph, uses: DepUses, target: Target, dep: Dep) -> s
         return "." if is_checked and not uses.may_need_outside(dep.label) else ""
     actual = behind_alias(graph, library)
     is_in_tree = not actual or available_to(graph, [library]) <= graph.targets.keys()
-    is_unused = is_in_tree and all(map(_has_headers, actual or [library])) and not uses.may_need(library)
+    has_headers = all(_has_headers(project, each) for each in actual or [library])
+    is_unused = is_in_tree and has_headers and not uses.may_need(library)
     return ", even indirectly." if is_unused else ""
 
 
-def _has_headers(target: Target) -> bool:
-    """Whether a target has headers. A library without headers can only be there to be linked."""
-    headers = target.header_directories or any(path.endswith(HEADER_SUFFIXES) for path in target.files)
-    return target.kind == "library" and target.complete and bool(headers)
+def _has_headers(project: Project, target: Target) -> bool:
+    """Whether a target's headers are known. A library without headers can only be there to be linked, and one that
+    names a directory that does not exist has them somewhere else."""
+    listed = any(path.endswith(HEADER_SUFFIXES) for path in target.files)
+    named = target.header_directories and all(map(project.is_directory, target.header_directories))
+    return target.kind == "library" and target.complete and bool(listed or named)

@@ -45,7 +45,7 @@ def test_text_gives_the_reason_the_symbols_and_the_command(root):
         " iree/compiler/Codegen/A.h. Every part of the compiler uses Utils, so it must know no dialect, stage or code"
         " generator. [layering]",
         f"  {ROOT}/Codegen/A.h:2: declares shared",
-        "  fix: planner move-symbol shared --from Codegen/A.h --to Utils/Shared.h --create",
+        "  fix: planner move-symbol shared --to Utils/SharedUtils.h --create",
     ]
     assert "1 error, 2 notes. Add --notes to see the notes." in out
     assert "No lit test" not in out

@@ -101,7 +101,46 @@ def test_a_missing_dep_is_found_and_fixed(tree):
     assert missing_deps(tree) == []
 
 
-def test_a_refactoring_says_that_the_profile_cannot_support_it(tree):
+def test_the_config_can_turn_refactorings_off(tree):
+    (tree / "planner.toml").write_text("version = 1\n[tree]\nrefactorable = false\n")
     outcome = planner("move-pass", "toy-inline", "--to", "lib/IR", cwd=tree)
     assert outcome.code == 3
-    assert "generic profile" in outcome.out + outcome.err
+    assert "`refactorable = false`" in outcome.out + outcome.err
+
+
+def test_a_dialect_s_headers_belong_to_its_library_in_ir(tmp_path):
+    fixture = """
+    //- include/toy/Dialect/Wave/WaveDialect.h
+    //- lib/Dialect/Wave/IR/WaveDialect.cpp
+    #include "toy/Dialect/Wave/WaveDialect.h"
+    //- lib/Dialect/Wave/IR/CMakeLists.txt
+    add_mlir_dialect_library(ToyWave WaveDialect.cpp
+      ADDITIONAL_HEADER_DIRS ${PROJECT_SOURCE_DIR}/include/toy/Dialect/Wave/IR)
+    //- lib/Used/Used.cpp
+    #include "toy/Dialect/Wave/WaveDialect.h"
+    //- lib/Used/CMakeLists.txt
+    add_mlir_library(ToyUsed Used.cpp LINK_LIBS PUBLIC ToyWave)
+    //- lib/Unlinked/Unlinked.cpp
+    #include "toy/Dialect/Wave/WaveDialect.h"
+    //- lib/Unlinked/CMakeLists.txt
+    add_mlir_library(ToyUnlinked Unlinked.cpp)
+    """
+    found = answer(write_tree(tmp_path, fixture), "check", "--rule", "unused-dep", "--rule", "missing-dep")["findings"]
+    assert [(f["rule"], f["path"]) for f in found] == [("missing-dep", "lib/Unlinked/Unlinked.cpp")]
+
+
+def test_init_proposes_the_rules_that_the_tree_nearly_keeps(tmp_path):
+    files = {f"lib/Lower/{n}.cpp": '#include "toy/IR/Ops.h"\n' for n in range(6)}
+    files |= {"lib/IR/Ops.cpp": "", "include/toy/Lower/Lower.h": ""}
+    tree = write_tree(tmp_path, files, {"include/toy/IR/Ops.h": '#include "toy/Lower/Lower.h"\n'})
+    assert "`planner init` proposes" in planner("suggest", cwd=tree).out
+    planner("init", cwd=tree)
+    settings, heading, proposal = (
+        (tree / "planner.toml")
+        .read_text()
+        .partition("## Kept but for 1 include, while 6 point the other way. To adopt it, remove the `# ` below.\n")
+    )
+    assert heading
+    assert answer(tree, "check", "--rule", "layering")["findings"] == []
+    (tree / "planner.toml").write_text(settings + proposal.replace("# ", ""))
+    assert [f["path"] for f in answer(tree, "check", "--rule", "layering")["findings"]] == ["include/toy/IR/Ops.h"]

@@ -22,6 +22,8 @@ def said(before, after, moves=()):
         ("+Fold; +Sink; +Tile;", "+Sink; +Tile; +Fold;", "runs fold after tile instead of first"),
         ("+Fold;", "+Fold; if (clFast) { +Sink; }", "gains sink (when --fast)"),
         ("+Fold; +Sink;", "if (!clFast) { +Fold; +Sink; }", "runs fold and sink when !--fast instead of always"),
+        ("if (clFast) { +Fold; } else { +Sink; +Fold; }", "+Fold;", "loses sink"),
+        ("+Fold;", "if (clFast) { +Fold; } else { +Sink; +Fold; }", "gains sink (when !--fast)"),
         ("choose(pm);", "choose(pm, true);", "gains sink; loses tile"),
         ("+Fold;", "pm.addPass(createFoldPass({3}));", "gives fold limit=3"),
         (

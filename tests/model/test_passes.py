@@ -106,7 +106,7 @@ def test_conventions_of_an_existing_and_of_a_new_component(project):
     )
     assert (index.prefix(flow), index.namespace(flow)) == ("iree-flow-", "my::Flow")
     assert index.header(flow) == path("~/Dialect/Flow/Transforms/Passes.h")
-    assert (index.prefix(new), index.namespace(new)) == ("iree-gpu-foo-bar-", "mlir::iree_compiler::GPUFooBar")
+    assert (index.prefix(new), index.namespace(new)) == ("iree-gpu-foo-bar-", "")
 
 
 @pytest.mark.parametrize(

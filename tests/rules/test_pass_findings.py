@@ -64,6 +64,22 @@ def test_what_tests_a_pass():
     ]
 
 
+def test_scripts_and_build_files_run_passes_too():
+    fixture = """
+    //- python/backend.py
+    PIPELINE = "builtin.module(func.func(iree-flow-outline), iree-flow-sink)"
+    # Not yet: "iree-dispatch-creation-clone"
+    //- tests/e2e/BUILD
+    opt_test(name = "t", flags = ["--iree-flow-dedup"])
+    //- tests/a.fir
+    ; RUN: iree-opt -iree-dispatch-creation-form --iree-test-order %s
+    ; CHECK: (iree-dispatch-creation-fuse)
+    """
+    always = {"iree-dispatch-creation-clone", "iree-dispatch-creation-fuse"}
+    assert set(subjects("unscheduled-pass", fixture)) == {*always, "iree-dispatch-creation-form"}
+    assert set(subjects("untested-pass", fixture)) == {*always, "iree-flow-outline", "iree-flow-sink"}
+
+
 FLOW = "~/Dialect/Flow/Transforms"
 
 

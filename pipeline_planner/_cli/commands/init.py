@@ -14,7 +14,8 @@ from pipeline_planner._source.sparse import require_checked_out
 def command(*, tree: WorkingTree = WORKING_TREE) -> None:
     """Adopt the checker: write a commented planner.toml, and a baseline that accepts today's findings.
 
-    Neither file is overwritten. Example: `planner init`
+    Where there are no layer rules, it proposes those that the tree nearly keeps. Neither file is overwritten.
+    Example: `planner init`
     """
     with tree.open() as project:
         require_checked_out(project.source.root, [CONFIG_FILE, BASELINE_FILE])

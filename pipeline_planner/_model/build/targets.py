@@ -171,7 +171,10 @@ class BuildGraph:
         near = list(own) or next(filter(None, map(self._header_owners.get, homes)), [])
         if stem.endswith("Passes") and (libraries := self._pass_libraries(directory, homes)):
             return libraries
-        return [target for target in near if any(f.endswith(f"/{stem}.cpp") for f in target.files)] or near
+        # A dialect may keep its headers in one directory, and its library in `IR` below that directory's mirror.
+        below = [target for home in homes[1:] for target in self._header_owners.get(f"{home}/IR", ())]
+        implementing = (t for t in dict.fromkeys((*near, *below)) if any(f.endswith(f"/{stem}.cpp") for f in t.files))
+        return list(implementing) or near or below
 
     def _pass_libraries(self, directory: str, homes: Sequence[str]) -> list[Target]:
         """The CMake libraries in or below `homes` that implement the passes of `directory`, the largest first."""

@@ -27,7 +27,7 @@ from pipeline_planner._refactor.steps.calls.schedule import stage_run
 from pipeline_planner._refactor.steps.flags.aliases import bound_alias
 from pipeline_planner._refactor.steps.flags.definitions import (
     FlagDefinition,
-    FlagUse,
+    FlagReference,
     aliases_of,
     definition_of,
     required_flag,
@@ -117,7 +117,7 @@ def _require_free(batch: EditBatch, field: str, option: str, stage: StageOptions
 
 
 def _read_from_options(
-    batch: EditBatch, definition: FlagDefinition, use: FlagUse, stage: StageOptions, field: str
+    batch: EditBatch, definition: FlagDefinition, use: FlagReference, stage: StageOptions, field: str
 ) -> None:
     node = use.file.root.descendant_for_byte_range(*use.span) or use.file.root
     component_of = components(batch.draft.project).of

@@ -1,7 +1,10 @@
 """The planner.toml that `planner init` writes."""
 
+import json
 from textwrap import wrap
 
+from pipeline_planner._base.naming import counted
+from pipeline_planner._model.layering.kept_rules import KeptRule, kept_rules
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.layers import LayerRule, Layers
 from pipeline_planner._profiles.profile import CONFIG_VERSION
@@ -35,7 +38,7 @@ profile = "{profile}"
 # allow = ["High/Interfaces"]
 # severity = "error"
 # reason = "Shown with each finding."
-{built_in}"""
+{built_in}{proposed}"""
 
 
 def starter_config(project: Project) -> str:
@@ -46,7 +49,21 @@ def starter_config(project: Project) -> str:
         severities="\n".join(f'# {rule.name} = "{rule.severity}"' for rule in RULES.values()),
         source_root=project.profile.tree.source_root or "the repository root",
         built_in="\n".join(["#", "# The profile already has these:", *built_in, ""]) if built_in else "",
+        proposed="" if built_in else "".join(map(_proposal, kept_rules(project))),
     )
+
+
+def _proposal(kept: KeptRule) -> str:
+    state = f"Kept but for {counted(kept.breaking, 'include')}" if kept.breaking else "Kept everywhere"
+    lines = ["[[layers.rules]]"]
+    for key in ("within", "forbid"):
+        # A JSON string is a TOML string, and has no line break that would end the comment.
+        names = [json.dumps(name, ensure_ascii=False) for name in getattr(kept.rule, key)]
+        line = f"{key} = [{', '.join(names)}]"
+        lines += [line] if len(line) < _WIDTH else [f"{key} = [", *(f"    {name}," for name in names), "]"]
+    lines.append(f"reason = {json.dumps(kept.rule.reason, ensure_ascii=False)}")
+    heading = f"\n## {state}, while {kept.following} point the other way. To adopt it, remove the `# ` below.\n"
+    return heading + "".join(f"# {line}\n" for line in lines)
 
 
 def _described(rule: LayerRule) -> list[str]:

@@ -4,6 +4,7 @@ from textwrap import fill
 
 from pipeline_planner._advice.suggestions import Advice, RankedCandidate, Rejection, Stack
 from pipeline_planner._advice.trials import Gain
+from pipeline_planner._base.commands import command_line
 from pipeline_planner._base.naming import counted, listed
 from pipeline_planner._render.text.terminal import style
 from pipeline_planner._rules.finding import Finding
@@ -15,6 +16,8 @@ _INDENT = "    "
 def suggest_text(advice: Advice, stack: Stack | None, with_rejected: bool) -> str:
     blocks = [_suggestion_text(number, found) for number, found in enumerate(advice.suggestions, start=1)]
     blocks = blocks or ["Nothing to suggest."]
+    if not advice.has_layer_rules:
+        blocks.append(f"This tree has no layer rules. `{command_line('init')}` proposes those that it nearly keeps.")
     blocks += map(_unresolved_text, advice.unresolved)
     if with_rejected:
         blocks += [_rejection_text("Tried, and not offered", rejection) for rejection in advice.rejected]

@@ -273,11 +273,6 @@ def test_prerequisites_come_first_as_parts_of_their_own():
     assert "createTranspose" in plan.parts[0].title
 
 
-def test_a_tree_without_a_profile_is_told_so():
-    base = trees.project({"lib/A/Passes.td": 'def P : Pass<"p">;'}, profile="generic")
-    assert "generic profile" in refusal("P", base=base).reason
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [

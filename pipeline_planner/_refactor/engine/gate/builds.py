@@ -188,9 +188,17 @@ class _BuildCheck:
             return
         present = {spelling for dep in counterpart.deps for spelling in spellings(dep.written)}
         for dep in gained:
-            for word in cmake_names(self._project).of(dep.written) or ():
-                if word not in present:
+            for word in self._cmake_words(dep):
+                if present.isdisjoint(spellings(word)):
                     yield _Fault(_place(counterpart), f"{self._name(target.label)} would have {word} in Bazel only")
+
+    def _cmake_words(self, dep: Dep) -> tuple[str, ...]:
+        """What CMake calls a Bazel dep. Where no profile maps labels, only the tree's own libraries are known."""
+        if self._project.profile.table(BuildSettings).maps_labels:
+            return cmake_names(self._project).of(dep.written) or ()
+        used = self._graph.targets.get(dep.label)
+        counterpart = used and used.kind == "library" and self._cmake_counterpart(used)
+        return (counterpart.name,) if counterpart else ()
 
     def _includes_without_dep(self, old: Target | None, target: Target) -> Iterator[_Fault]:
         """Reports the includes that lack a dep. An include is served if any target that lists the file has the dep."""

@@ -204,7 +204,7 @@ class BuildEditor:
 
     def _mirrored_words(self, target: Target, attribute: str, text: str) -> tuple[str, ...] | None:
         """What CMake writes for an entry. Where no profile maps labels, the CMake files give the names."""
-        if attribute != "deps" or self.settings.cmake_names or self.settings.cmake_mapping_files:
+        if attribute != "deps" or self.settings.maps_labels:
             return mirrored_words(self._names, attribute, text)
         label = self._names.labels.full(text, target.directory)
         used = build_graph(self.draft.project).targets.get(label) or build_graph(self.draft.base).targets.get(label)

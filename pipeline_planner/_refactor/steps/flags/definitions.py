@@ -78,7 +78,7 @@ class FlagDefinition(NamedTuple):
         return found or self.statement
 
 
-class FlagUse(NamedTuple):
+class FlagReference(NamedTuple):
     """A place that names a flag's variable or field."""
 
     file: CallFile
@@ -144,7 +144,7 @@ def declarations_of(batch: EditBatch, definition: FlagDefinition) -> list[tuple[
     return [(other, d) for other, d in found if (d.name, d.scope, d.internal) == (own.name, own.scope, own.internal)]
 
 
-def uses_of(batch: EditBatch, definition: FlagDefinition) -> list[FlagUse]:
+def uses_of(batch: EditBatch, definition: FlagDefinition) -> list[FlagReference]:
     """Where code names a `cl::opt`, apart from its declarations and aliases."""
     project, file, name = batch.draft.project, definition.file, definition.variable
     if definition.statement.type != "declaration" or len(declared_names(definition.statement)) > 1:
@@ -155,7 +155,7 @@ def uses_of(batch: EditBatch, definition: FlagDefinition) -> list[FlagUse]:
     if not declarations:
         if any(hidden_mentions(file, scope_of(definition.statement), name)):
             raise definition.refusal("is read inside a macro; make that code read it outside first")
-        uses = [FlagUse(file, span_of(node)) for node in mentions_of(definition.statement, name)]
+        uses = [FlagReference(file, span_of(node)) for node in mentions_of(definition.statement, name)]
     else:
         uses = []
         for path in [file.path] if declarations[0][1].internal else files_mentioning(project, name):
@@ -165,7 +165,7 @@ def uses_of(batch: EditBatch, definition: FlagDefinition) -> list[FlagUse]:
                     path == other and d.span.covers(use.reference.start) for other, d in declarations
                 ):
                     owner, reference = use.spelled_at or (path, use.reference)
-                    uses.append(FlagUse(batch.file(owner), Span(reference.start, reference.end)))
+                    uses.append(FlagReference(batch.file(owner), Span(reference.start, reference.end)))
     aliases = [span_of(alias.statement) for alias in aliases_of(definition)]
     return [u for u in dict.fromkeys(uses) if u.file != file or not any(a.covers(u.span.start) for a in aliases)]
 

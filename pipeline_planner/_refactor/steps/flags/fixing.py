@@ -18,7 +18,7 @@ from pipeline_planner._refactor.steps.calls.builder_files import (
     private_declarations,
 )
 from pipeline_planner._refactor.steps.calls.unused_code import remove_unused_locals
-from pipeline_planner._refactor.steps.flags.definitions import FlagDefinition, FlagUse, method_called
+from pipeline_planner._refactor.steps.flags.definitions import FlagDefinition, FlagReference, method_called
 from pipeline_planner._refactor.steps.options.parameters import remove_unread_parameters
 from pipeline_planner._syntax.cpp.edits.folding import fold, fold_switch, is_tested, literal, operator_of
 from pipeline_planner._syntax.cpp.parsed import Node, parts, text_of
@@ -28,7 +28,7 @@ from pipeline_planner._syntax.cpp.pass_calls.variables import words_in
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 
-def fix_value(draft: Draft, uses: Iterable[FlagUse], flag: Setting, value: Term) -> None:
+def fix_value(draft: Draft, uses: Iterable[FlagReference], flag: Setting, value: Term) -> None:
     """Folds what the value decides. Only a boolean is written out; the reads of another value that decide no condition
     stay. The uses are of the draft as it stands."""
     reads: dict[str, list[tuple[Origin, int]]] = defaultdict(list)
@@ -59,7 +59,11 @@ def _steps(
 ) -> Iterator[list[Edit]]:
     """The edits that could be made next, each list on its own."""
     text = draft.text(file.path)
-    uses = [FlagUse(file, Span(start, start + length)) for origin, length in reads for start in text.offsets_of(origin)]
+    uses = [
+        FlagReference(file, Span(start, start + length))
+        for origin, length in reads
+        for start in text.offsets_of(origin)
+    ]
     if isinstance(value, bool):
         yield [Edit(*(span_of(_whole_read(use.node)) if use.node else use.span), literal(value)) for use in uses]
     for node in filter(None, (use.node for use in uses)):

@@ -12,7 +12,7 @@ from pipeline_planner._refactor.steps.calls.builder_files import drop_if_unused,
 from pipeline_planner._refactor.steps.calls.unused_code import remove_unused_locals
 from pipeline_planner._refactor.steps.flags.definitions import (
     FlagDefinition,
-    FlagUse,
+    FlagReference,
     aliases_of,
     declarations_of,
     definition_of,
@@ -90,7 +90,7 @@ def retire_field(draft: Draft, flag: Setting, value: Term) -> None:
     remove_unused_locals(draft, definition.file, words)
 
 
-def require_only_read(draft: Draft, flag: Setting, uses: Sequence[FlagUse]) -> None:
+def require_only_read(draft: Draft, flag: Setting, uses: Sequence[FlagReference]) -> None:
     """Refuses if code changes a `cl::opt`, or asks it for more than its value."""
     for use in uses:
         node = use.node
@@ -113,7 +113,7 @@ def delete_definitions(batch: EditBatch, definitions: Sequence[FlagDefinition]) 
         delete_statements(batch, definitions[0].file, [definition.statement for definition in definitions])
 
 
-def _make_constant(batch: EditBatch, definition: FlagDefinition, uses: Sequence[FlagUse], value: Term) -> None:
+def _make_constant(batch: EditBatch, definition: FlagDefinition, uses: Sequence[FlagReference], value: Term) -> None:
     held, file = definition.template_arguments, definition.file
     if definition.kind != "opt" or len(held) != 1 or len(declarations_of(batch, definition)) > 1:
         raise definition.refusal("is still read, and is a list, has a parser or is in a header; fold that by hand")
@@ -164,7 +164,7 @@ def _is_unconditional(write: Access) -> bool:
 def _fix_reads(draft: Draft, struct: Struct, field: str, flag: Setting, value: Term) -> None:
     found = accesses(EditBatch(draft), struct, field)
     reads = (each for each in found if not is_changed(each.node) and not binding_around(each))
-    fix_value(draft, [FlagUse(read.file, span_of(read.node)) for read in reads], flag, value)
+    fix_value(draft, [FlagReference(read.file, span_of(read.node)) for read in reads], flag, value)
 
 
 def _set_default(batch: EditBatch, struct: Struct, field: str, value: bytes) -> None:

@@ -87,7 +87,7 @@ def test_a_specialisation_is_not_moved_from_its_class():
 binding: DenseMapInfo belongs to Tile, and only moves with it
 Old/Old.h:6
 Old/Old.h:13
-$ planner move-symbol Tile --from Old/Old.h --to New/New.h
+$ planner move-symbol Tile --to New/New.h
 """),
     )
 
