@@ -1,4 +1,4 @@
-"""The sample compiler, built once against MLIR 22 and shared by every test that needs a real build.
+"""The sample compilers, built once against MLIR 22 and shared by every test that needs a real build.
 
 Set PLANNER_SAMPLE_DIR to keep the build there between runs.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from pipeline_planner._demo.repository import sample_files
-from tests import tools, trees
+from tests import library_sample, tools, trees
 
 
 @dataclass(frozen=True)
@@ -24,24 +24,21 @@ class BuiltSample:
     build: Path
     """Outside `root`, with compile_commands.json."""
     llvm: Path
-
-    @property
-    def opt(self):
-        return self.build / "tools/iree-opt"
+    opt: Path
 
     @property
     def tblgen(self):
         return self.llvm / "bin/mlir-tblgen"
 
-    def make(self, target="iree-opt"):
-        done = self._cmake_build(target)
+    def make(self, target=""):
+        done = self._cmake_build(target or self.opt.name)
         assert done.returncode == 0, done.stdout
 
     def check(self, failing=()):
         """Builds the work tree and runs its lit tests. Returns those that pass, named from the source root."""
         self.make()
         log = self._cmake_build("check").stdout
-        results = re.findall(r"^([A-Z]+): sample :: src/iree/compiler/(\S+)", log, re.MULTILINE)
+        results = re.findall(r"^([A-Z]+): \w+ :: (?:src/iree/compiler/)?(\S+)", log, re.MULTILINE)
         assert results and {test for result, test in results if result != "PASS"} == set(failing), log
         return {test for result, test in results if result == "PASS"}
 
@@ -65,19 +62,28 @@ class BuiltSample:
 def built_sample(tmp_path_factory):
     """The sample as shipped, built. A test that changes it restores and rebuilds it afterwards."""
     kept = os.environ.get("PLANNER_SAMPLE_DIR")
-    return _build(Path(kept) if kept else tmp_path_factory.getbasetemp() / "built-sample")
+    return _build(
+        Path(kept) if kept else tmp_path_factory.getbasetemp() / "built-sample", sample_files, "tools/iree-opt"
+    )
+
+
+@pytest.fixture(scope="session")
+def built_library_sample(tmp_path_factory):
+    return _build(
+        tmp_path_factory.getbasetemp() / "library-sample", library_sample.FILES.copy, "tools/wave-opt/wave-opt"
+    )
 
 
 # pytest makes a fixture anew for each module that imports it, and one build must serve them all.
 @cache
-def _build(directory):
+def _build(directory, files, opt):
     llvm = Path(tools.require("mlir-tblgen-22", "mlir-tblgen")).resolve().parents[1]
     if not (llvm / "lib/cmake/mlir").is_dir():
         tools.missing("MLIR's headers and CMake files are not installed")
     tools.require("cmake")
     tools.require("ninja")
-    sample = BuiltSample(directory / "source", directory / "build", llvm)
-    _write(sample)
+    sample = BuiltSample(directory / "source", directory / "build", llvm, directory / "build" / opt)
+    _write(sample, files())
     settings = {"MLIR_DIR": llvm / "lib/cmake/mlir"}
     if clang := shutil.which("clang++", path=llvm / "bin"):
         settings["CMAKE_CXX_COMPILER"] = clang
@@ -88,9 +94,8 @@ def _build(directory):
     return sample
 
 
-def _write(sample):
+def _write(sample, wanted):
     """Writes only the files that differ, so that a kept build stays fresh."""
-    wanted = sample_files()
     if sample.root.exists():
         sample.restore()
         for name in trees.git(sample.root, "ls-files").splitlines():

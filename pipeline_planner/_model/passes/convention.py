@@ -111,7 +111,8 @@ def flag_prefix(project: Project, component: Component) -> str | None:
         return index.prefix(component)
     passes = [found for found in index.in_component(component) if found.flag]
     if len(passes) > 1 and not any(is_named_for(component, found) for found in passes):
-        return common_prefix([found.flag for found in passes], component.name) or _no_prefix(passes)
+        prefix = common_prefix([found.flag for found in passes], component.name)
+        return prefix if prefix and not _is_verb(prefix, passes, component) else _no_prefix(passes)
     # One pass shows no habit. Its neighbours may all put their directory's name first, or all nothing.
     others = [found for found in index.all if found.flag]
     best = max(
@@ -131,6 +132,12 @@ def code_is_outside_namespace(project: Project, pass_: Pass) -> bool:
 
 def _own_prefix(component: Component) -> str:
     return f"{posixpath.basename(component.topic).lower()}-"
+
+
+def _is_verb(prefix: str, passes: Sequence[Pass], component: Component) -> bool:
+    """Whether the shared words say what the passes do, as in `lower-clocks` for LowerClocks, and not whose they are."""
+    is_in_names = all(_letters(p.name).startswith(_letters(prefix)) for p in passes if p.flag.startswith(prefix))
+    return is_in_names and prefix != _own_prefix(component)
 
 
 def _no_prefix(passes: Sequence[Pass]) -> str | None:

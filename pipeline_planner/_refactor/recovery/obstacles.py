@@ -155,6 +155,7 @@ def _closes_cycle(draft: Draft, path: str, include: Include, cyclic: set[str]) -
     return posixpath.dirname(path) != posixpath.dirname(include.header or "") and any(
         {user, used} <= cyclic and not (user in before and any(dep.label == used for dep in before[user].deps))
         for user, used in pairs
+        if user != used
     )
 
 

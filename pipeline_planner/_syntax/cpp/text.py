@@ -77,10 +77,12 @@ def is_banner(line: bytes) -> bool:
 
 
 def with_blank_line(data: bytes, lines: Span) -> Span:
-    """Widens `lines` by the blank line that taking them out would leave doubled."""
+    """Widens `lines` by the blank line that taking them out would leave doubled, or at the end of the file."""
     after = line_end(data, lines.end)
     blank_after = lines.end < len(data) and not data[lines.end : after].strip()
     blank_before = lines.start == 0 or not data[line_start(data, lines.start - 1) : lines.start].strip()
+    if blank_before and lines.start and lines.end == len(data):
+        return Span(line_start(data, lines.start - 1), lines.end)
     return Span(lines.start, after) if blank_before and blank_after else lines
 
 

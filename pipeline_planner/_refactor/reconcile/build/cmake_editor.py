@@ -72,7 +72,8 @@ class CMakeEditor:
         for call in beside or [arm for arm in arms if not arm.stands_in_for(self.calls(path)[name])]:
             keyword = _keyword(call, attribute)
             if keyword is not None and not any(map(call.values(keyword).__contains__, spellings(word))):
-                quoted, order = attribute in (*FILE_LISTS, "defines"), self._settings.cmake_keyword_order
+                quoted = attribute in (*FILE_LISTS, "defines") and call.has("NAME")  # LLVM's calls quote no file
+                order = self._settings.cmake_keyword_order
                 found += call.add(keyword, word, quoted=quoted, order=order, comments=style.comments)
         self._draft.edit(path, found)
 

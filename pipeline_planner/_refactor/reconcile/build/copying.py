@@ -16,6 +16,8 @@ from pipeline_planner._refactor.reconcile.build.editor import BuildEditor
 from pipeline_planner._refactor.reconcile.build.scaffold import Scaffold
 from pipeline_planner._syntax.cmake.edits import commands_for_records
 
+_PASS_LIBRARY = "MLIRPass"
+
 
 def copy_pass_rules(draft: Draft, model: PassConvention, to: PassConvention) -> None:
     """Adds the rule that generates the passes' declarations, if they have a new file of records, and a library."""
@@ -31,6 +33,7 @@ def copy_pass_rules(draft: Draft, model: PassConvention, to: PassConvention) -> 
         ):
             scaffold.add_target_like(library, to.component.directory)
             _depend_on_generators(editor, library, to.component.directory, analogy)
+            _link_pass_library(editor, library, to.component.directory)
     rules = [target for target, _ in graph.listings_of(model.tablegen) if target.kind == "tablegen"]
     for rule in rules if to.tablegen != model.tablegen else ():
         if rule.directory != posixpath.dirname(model.tablegen):
@@ -57,6 +60,13 @@ def _depend_on_generators(editor: BuildEditor, model: Target, directory: str, an
     for name in list(editor.cmake.calls(path))[-1:]:
         for generator in call.generators() if call and not model.is_cmake else ():
             editor.cmake.add_word(path, name, GENERATORS, analogy(generator))
+
+
+def _link_pass_library(editor: BuildEditor, model: Target, directory: str) -> None:
+    """Only a header that CMake does not list shows that a library of passes needs MLIR's."""
+    if model.is_cmake and any(dep.written == _PASS_LIBRARY for dep in model.deps):
+        path = posixpath.join(directory, CMAKE_FILE)
+        editor.cmake.add_word(path, list(editor.cmake.calls(path))[-1], "deps", _PASS_LIBRARY)
 
 
 def _leave(draft: Draft, like: Target, what: str) -> None:

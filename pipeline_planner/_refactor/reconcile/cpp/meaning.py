@@ -10,6 +10,8 @@ from pipeline_planner._model.cpp.symbols import NameUse, accepts, symbols
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.upstream.lookup import upstream_declares
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents
 from pipeline_planner._syntax.cpp.namespaces import Scope, split_name
 
@@ -20,7 +22,7 @@ GLOBAL = ""
 def holds(intents: Intents, intent: Intent) -> bool:
     """Whether the name, as it is spelled, means what it must."""
     if intent.qualified is None:
-        return not is_captured(intents, intent)
+        return not is_captured(intents, intent) and not has_left_mlir(intents, intent)
     return _fits(intents, intent, intent.use)
 
 
@@ -55,6 +57,25 @@ def is_captured(intents: Intents, intent: Intent) -> bool:
     # What the old place could see too was found there in a way that lookup does not model.
     seen = symbols(base).scope_of(before.path).declarations(binding.qualified)
     return not any(symbol.path != before.path for symbol in seen)
+
+
+def has_left_mlir(intents: Intents, intent: Intent) -> bool:
+    """Whether a function names what may be a type of MLIR's, at a new place where that namespace is not searched."""
+    use, before, name = intent.use, intent.before, intent.reference.parts[0]
+    if before is None or use.binding or intent.reference.absolute or not (use.owner and use.owner.kind == "function"):
+        return False
+    if use.scope[:1] == ("mlir",) or not name[0].isupper() or name.isupper():
+        return False
+    base = intents.draft.base
+    was_searched = "mlir" in searched_namespaces(base, before)
+    has_left = was_searched and "mlir" not in searched_namespaces(intents.draft.project, use)
+    return has_left and upstream_declares(base, before.path, f"mlir::{name}") is not False
+
+
+def searched_namespaces(project: Project, use: NameUse) -> set[str]:
+    """The namespaces in which an unqualified name at this place is looked for."""
+    levels = symbols(project).scope_of(use.path).searched(use.scope, use.reference.start)
+    return {home for level in levels for home in level}
 
 
 def competing_declarations(intents: Intents, intent: Intent, use: NameUse) -> list[Symbol]:

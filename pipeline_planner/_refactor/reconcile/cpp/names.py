@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 from pipeline_planner._base.locations import Span, encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit
-from pipeline_planner._model.cpp.symbols import symbols
 from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.upstream.lookup import upstream_declares
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents, intents_of
-from pipeline_planner._refactor.reconcile.cpp.meaning import GLOBAL, holds, would_hold
+from pipeline_planner._refactor.reconcile.cpp.meaning import GLOBAL, holds, searched_namespaces, would_hold
 from pipeline_planner._refactor.reconcile.cpp.usings import using_for, using_statement
 from pipeline_planner._syntax.cpp.namespaces import Scope, common_scope, split_name
 
@@ -89,10 +88,11 @@ def _upstream_spelling(intents: Intents, intent: Intent) -> Scope | None:
     if before is None:
         return None
     root = root_namespace(base)
-    levels = symbols(base).scope_of(before.path).searched(before.scope, before.reference.start)
-    homes = {home for level in levels for home in level if home and not f"{home}::".startswith(f"{root}::")}
+    homes = {home for home in searched_namespaces(base, before) if home and not f"{home}::".startswith(f"{root}::")}
     name = intent.reference.parts[0]
     answers = {home: upstream_declares(base, before.path, f"{home}::{name}") for home in homes}
+    if answers.get("mlir"):
+        return "mlir", name
     # Without upstream's headers, a call may also have found it through an argument.
     found = [home for home, answer in answers.items() if answer or (answer is None and not intent.reference.called)]
     return (*split_name(found[0]), name) if len(found) == 1 else None

@@ -85,8 +85,22 @@ def write_code(draft: Draft, to: PassConvention, name: str) -> None:
         scope = split_name(to.namespace)
         at = above_generated(draft, header, scope) or end_of_code(draft, header, scope)
         gap = "" if draft.text(header)[:at].endswith((b"\n\n", b"\n\r\n")) else "\n"
-        draft.edit(header, [insertion(at, encode(f"{gap}{names['result']} {names['factory']}();\n\n"))])
+        line = encode(f"{names['result']} {names['factory']}();\n")
+        draft.edit(
+            header,
+            [
+                insertion(at - 1, line)
+                if _ends_a_list(draft.text(header), at)
+                else insertion(at, encode(gap) + line + b"\n")
+            ],
+        )
         draft.step(
             f"Declare {names['factory']} in {base.profile.short(header)}",
             "the neighbours write their factories by hand",
         )
+
+
+def _ends_a_list(data: bytes, at: int) -> bool:
+    """Whether two factories on lines of their own, and then a blank line, stand just before `at`."""
+    *lines, blank = data[:at].splitlines()[-3:]
+    return len(lines) == 2 and not blank and all(b" create" in line and line.endswith(b");") for line in lines)

@@ -22,7 +22,7 @@ from pipeline_planner._refactor.steps.calls.unused_code import cut_out
 from pipeline_planner._refactor.steps.cpp.declaration_moves import delete_if_empty
 from pipeline_planner._refactor.steps.passes.records import read_for_edit
 from pipeline_planner._refactor.steps.passes.sections import without_pass_macros
-from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts
+from pipeline_planner._syntax.cpp.parsed import Node, declared_name, parts, text_of
 from pipeline_planner._syntax.cpp.pass_calls import layout
 from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, body_of, descendants, plain_call
 from pipeline_planner._syntax.cpp.pass_calls.selection import statement_selections
@@ -42,7 +42,7 @@ def add_registration(draft: Draft, function: str, neighbour: PassConvention | No
     namespace = f"::{neighbour.namespace if neighbour else ''}"
     beside = [call for call in calls if call[0].start_point.row + 1 == places.get(file.path)]
     beside = beside or [call for call in calls if call[1] and namespace.endswith(f"::{call[1]}")] or calls
-    statement = beside[-1][0]
+    statement = beside[-1][0] if named else _in_order(beside[-1][0], [call for call, _ in calls], name)
     text = indentation(file.data, statement.start_byte) + encode(f"::{function}();\n")
     gap = layout.next_line(file.data, statement.end_byte)
     draft.edit(file.path, [insertion(gap, text) if gap else insertion(statement.end_byte, b"\n" + text)])
@@ -88,6 +88,16 @@ def _registrations_of(project: Project, convention: PassConvention) -> dict[str,
                 ):
                     found[path] = use.reference.line
     return found
+
+
+def _in_order(beside: Node, calls: list[Node], name: str) -> Node:
+    """The call to follow: `beside`, or a later one of those on the next lines that sort before the new one."""
+    for call in calls[calls.index(beside) + 1 :]:
+        own, last = (text_of(each).partition("(")[0].rpartition("::")[2] for each in (call, beside))
+        if call.start_point.row != beside.end_point.row + 1 or not (last < own < name and own.endswith("Passes")):
+            break
+        beside = call
+    return beside
 
 
 def _busiest(draft: Draft, paths: list[str]) -> str | None:

@@ -26,6 +26,7 @@ from pipeline_planner._refactor.steps.calls.builder_files import (
 from pipeline_planner._refactor.steps.cpp.new_files import as_private_as_before, guard_end, namespace_lines
 from pipeline_planner._refactor.steps.passes.components import NewComponent
 from pipeline_planner._refactor.steps.stages.cut import Cut
+from pipeline_planner._syntax.cpp.namespaces import split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.parsed import Node
 from pipeline_planner._syntax.cpp.pass_calls.chains import CallFile, ancestors, concatenated, span_of
@@ -131,10 +132,20 @@ def _write_source(draft: Draft, head: Head, new: NewComponent, taken: Sequence[D
     draft.edit(
         new.source,
         [
-            insertion(outside, concatenated(pasted(found) for found in taken if not found.scope)),
+            insertion(outside, _directives(draft, head, new) + concatenated(pasted(f) for f in taken if not f.scope)),
             insertion(inside, concatenated(pasted(found) for found in taken if found.scope) + builder + b"\n"),
         ],
     )
+
+
+def _directives(draft: Draft, head: Head, new: NewComponent) -> bytes:
+    """Lets a source outside MLIR's namespace name what the old builder's did, and what registers a pipeline."""
+    if split_name(new.namespace)[0] == "mlir":
+        return b""
+    found = outline(draft.base, head.cut.file.path).declarations
+    used = ("::".join(each.target) for each in found if each.kind == "using-namespace" and not each.scope)
+    upstream = dict.fromkeys(["mlir", *(name for name in used if name.partition("::")[0] in ("mlir", "llvm"))])
+    return encode("".join(f"using namespace {name};\n" for name in upstream) + "\n")
 
 
 def _write_header(draft: Draft, before: Project, head: Head, new: NewComponent, builder: bytes) -> None:

@@ -9,6 +9,7 @@ from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Span, decode, encode, line_end, starts_line, whole_lines
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.cpp.sources import outline
 from pipeline_planner._model.flags.lit_tests import lit_tests, tests_running
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
@@ -49,15 +50,19 @@ _OPTION = re.compile(rb"""(?:\{(?:[^{}]|\{[^{}]*\})*\}|"[^"]*"|'[^']*'|\S)+""")
 
 class Callers(NamedTuple):
     builders: list[Origin]  # calls of the old builder, which get a call of the new one before them
-    registered: dict[Pipeline, CallLink]  # the old stage's own names for it, which now stand for its rest
+    # The old stage's own names for it, which now stand for its rest, each with its call unless it names the builder.
+    registered: dict[Pipeline, CallLink | None]
 
 
 def callers_of(draft: Draft, head: Head) -> Callers:
     project, file, own = draft.project, head.cut.file, span_of(head.cut.function)
-    builders, registered = set(), {}
+    builders, registered = set(), dict[Pipeline, CallLink | None]()
     for pipeline in pipelines(project).affected_by([file.path]):
         for entry in run_of(project, pipeline).order:
-            if len(entry.frames) > 1 and entry.frames[1].path == file.path and own.covers(entry.frames[1].offset):
+            first = entry.frames[0]
+            if pipeline.kind == "registered" and first.path == file.path and own.covers(first.offset):
+                registered[pipeline] = None
+            elif len(entry.frames) > 1 and entry.frames[1].path == file.path and own.covers(entry.frames[1].offset):
                 call = entry.frames[0]
                 if pipeline.kind == "registered" and call.path == file.path:
                     registered[pipeline] = call
@@ -143,9 +148,11 @@ def register(draft: Draft, head: Head, callers: Callers, new: NewComponent, buil
     if not own:
         draft.warn(f"{builder} is not registered as a pipeline, since the old builder's options are not either")
     texts = [text for text in (own, *map(head.cut.file.quote, head.registrations.values())) if text]
-    start = draft.text(new.source).index(old := b" registerPasses(); }")
-    body = b"\n  registerPasses();\n" + concatenated(b"\n" + text for text in texts) + b"}"
-    draft.edit(new.source, [Edit(start, start + len(old), body)])
+    data = draft.text(new.source)
+    function = next(found for found in outline(draft.project, new.source).declarations if found.name == new.register)
+    inside = Span(data.index(b"{", function.name_offset) + 1, data.rindex(b"}", 0, function.span.end))
+    passes = b"\n  %s\n" % call_of_passes if (call_of_passes := inside.of(data).strip()) else b""
+    draft.edit(new.source, [Edit(*inside, passes + concatenated(b"\n" + text for text in texts))])
     names = [name] * bool(own) + [pipeline.name for pipeline in head.registrations]
     if names:
         draft.step(f"Register {listed(names)} in {new.component.name}", "a pipeline is registered beside its builder")
@@ -206,13 +213,13 @@ def _new_call(file: CallFile, offset: int, head: Head, builder: str) -> tuple[No
     return statement, encode(f"{builder}(") + concatenated(arguments[1:]) + b");"
 
 
-def _like(head: Head, pipeline: Pipeline, call: CallLink, builder: str, strings: Sequence[str]) -> bytes:
+def _like(head: Head, pipeline: Pipeline, call: CallLink | None, builder: str, strings: Sequence[str]) -> bytes:
     """The old builder's registration, with the new one's name, description and call."""
     file, registration = head.cut.file, registration_statement(head.cut.file, pipeline)
-    if registration is None:
+    if registration is None or not (call or head.parameters == parameters_of(head.cut.function)):
         return b""
-    statement, new_call = _new_call(file, call.offset, head, builder)
     listing = next(node for node in descendants(registration) if node.type in ("argument_list", "initializer_list"))
+    statement, new_call = _new_call(file, call.offset, head, builder) if call else (parts(listing)[-1], encode(builder))
     edits = [Edit(*span_of(old), encode(f'"{text}"')) for old, text in zip(parts(listing), strings, strict=False)]
     variable = declared_name(registration.child_by_field_name("declarator"))
     edits += [Edit(variable.offset, variable.offset + len(encode(variable.name)), b"pipeline")] if variable else []

@@ -1,0 +1,326 @@
+"""Whole patches in a tree without a profile, whose habits are learned from the neighbours."""
+
+from inline_snapshot import snapshot
+
+from tests.library_sample import FILES, library_project
+from tests.refactor.patches import check_patch, check_refusal
+
+
+def test_a_new_pass_has_a_factory_written_by_hand_as_its_neighbours_do():
+    check_patch(
+        library_project(),
+        "add-pass CountWires --to lib/Cleanup --summary Counts --after DropNotes",
+        snapshot("""\
+=== include/wave/Cleanup/Passes.h
+ std::unique_ptr<mlir::Pass> createDropNotesPass();
+ std::unique_ptr<mlir::Pass> createFoldWiresPass();
+ std::unique_ptr<mlir::Pass> createSortPortsPass();
++std::unique_ptr<mlir::Pass> createCountWiresPass();
+
+ #define GEN_PASS_REGISTRATION
+ #include "wave/Cleanup/Passes.h.inc"
+=== include/wave/Cleanup/Passes.td
+ include "mlir/Pass/PassBase.td"
++
++def CountWires : Pass<"count-wires"> {
++  let summary = "Counts";
++  let constructor = "wave::createCountWiresPass()";
++}
+
+ def DropNotes : Pass<"drop-notes", "mlir::ModuleOp"> {
+   let summary = "Marks the module";
+=== lib/Cleanup/CMakeLists.txt
+ add_wave_library(WaveCleanup
++  CountWires.cpp
+   DropNotes.cpp
+   FoldWires.cpp
+   SortPorts.cpp
+=== lib/Cleanup/CountWires.cpp (new)
++#include "wave/Cleanup/Passes.h"
++
++namespace wave {
++#define GEN_PASS_DEF_COUNTWIRES
++#include "wave/Cleanup/Passes.h.inc"
++} // namespace wave
++
++namespace {
++
++struct CountWiresPass final : wave::impl::CountWiresBase<CountWiresPass> {
++  void runOnOperation() override {
++    // TODO: Transform getOperation().
++  }
++};
++
++} // namespace
++
++std::unique_ptr<mlir::Pass> wave::createCountWiresPass() {
++  return std::make_unique<CountWiresPass>();
++}
+=== lib/Pipelines/Pipelines.cpp
+
+ static void buildCompilePipeline(OpPassManager &pm) {
+   pm.addPass(createDropNotesPass());
++  pm.addPass(createCountWiresPass());
+   pm.addPass(createSortPortsPass());
+   pm.addPass(createLowerClocksPass());
+   pm.addPass(createLowerResetsPass());
+=== test/Cleanup/count-wires.mlir (new)
++// RUN: wave-opt --count-wires %s | FileCheck %s
++
++// CHECK-LABEL: module @empty
++module @empty {
++}
+"""),
+    )
+
+
+def test_a_new_component_is_made_like_a_neighbour_and_the_flag_keeps_its_verb():
+    check_patch(
+        library_project(),
+        "move-pass LowerResets --to lib/Resets --create",
+        snapshot("""\
+=== include/wave/CMakeLists.txt
+ add_subdirectory(Cleanup)
+ add_subdirectory(Lowering)
++add_subdirectory(Resets)
+=== include/wave/InitAllPasses.h
+ #include "wave/Cleanup/Passes.h"
+ #include "wave/Lowering/Passes.h"
+ #include "wave/Pipelines/Pipelines.h"
++#include "wave/Resets/Passes.h"
+
+ namespace wave {
+
+ inline void registerAllPasses() {
+   registerCleanupPasses();
+   registerLoweringPasses();
++  registerResetsPasses();
+   registerPipelines();
+ }
+
+=== include/wave/Lowering/Passes.h
+ namespace wave {
+
+ std::unique_ptr<mlir::Pass> createLowerClocksPass();
+-std::unique_ptr<mlir::Pass> createLowerResetsPass();
+
+ #define GEN_PASS_REGISTRATION
+ #include "wave/Lowering/Passes.h.inc"
+=== include/wave/Lowering/Passes.td
+   let summary = "Marks the module";
+   let constructor = "wave::createLowerClocksPass()";
+ }
+-
+-def LowerResets : Pass<"lower-resets", "mlir::ModuleOp"> {
+-  let summary = "Marks the module";
+-  let constructor = "wave::createLowerResetsPass()";
+-}
+=== include/wave/Resets/CMakeLists.txt (new)
++set(LLVM_TARGET_DEFINITIONS Passes.td)
++mlir_tablegen(Passes.h.inc -gen-pass-decls -name Resets)
++add_public_tablegen_target(WaveResetsIncGen)
+=== include/wave/Resets/Passes.h (new)
++#ifndef WAVE_RESETS_PASSES_H
++#define WAVE_RESETS_PASSES_H
++
++#include "mlir/Pass/Pass.h"
++
++namespace wave {
++
++std::unique_ptr<mlir::Pass> createLowerResetsPass();
++
++#define GEN_PASS_DECL
++#include "wave/Resets/Passes.h.inc"
++
++#define GEN_PASS_REGISTRATION
++#include "wave/Resets/Passes.h.inc"
++
++} // namespace wave
++
++#endif // WAVE_RESETS_PASSES_H
+=== include/wave/Resets/Passes.td (new)
++#ifndef WAVE_RESETS_PASSES_TD_
++#define WAVE_RESETS_PASSES_TD_
++
++include "mlir/Pass/PassBase.td"
++
++def LowerResets : Pass<"lower-resets", "mlir::ModuleOp"> {
++  let summary = "Marks the module";
++  let constructor = "wave::createLowerResetsPass()";
++}
++
++#endif // WAVE_RESETS_PASSES_TD_
+=== lib/CMakeLists.txt
+ add_subdirectory(Cleanup)
+ add_subdirectory(Lowering)
+ add_subdirectory(Pipelines)
++add_subdirectory(Resets)
+ add_subdirectory(Support)
+=== lib/Lowering/CMakeLists.txt
+ add_wave_library(WaveLowering
+   LowerClocks.cpp
+-  LowerResets.cpp
+
+   DEPENDS
+   WaveLoweringIncGen
+=== lib/Pipelines/CMakeLists.txt
+   MLIRPass
+   WaveCleanup
+   WaveLowering
++  WaveResets
+ )
+=== lib/Pipelines/Pipelines.cpp
+ #include "mlir/Pass/PassRegistry.h"
+ #include "wave/Cleanup/Passes.h"
+ #include "wave/Lowering/Passes.h"
++#include "wave/Resets/Passes.h"
+
+ using namespace mlir;
+ using namespace wave;
+=== lib/Resets/CMakeLists.txt (new)
++add_wave_library(WaveResets
++  LowerResets.cpp
++  DEPENDS
++  WaveResetsIncGen
++
++  LINK_LIBS PUBLIC
++  MLIRIR
++  MLIRPass
++  WaveSupport
++)
+=== lib/Lowering/LowerResets.cpp -> lib/Resets/LowerResets.cpp
+-#include "wave/Lowering/Passes.h"
++#include "mlir/IR/BuiltinOps.h"
++#include "wave/Resets/Passes.h"
+ #include "wave/Support/Marks.h"
+
+ namespace wave {
+ #define GEN_PASS_DEF_LOWERRESETS
+-#include "wave/Lowering/Passes.h.inc"
++#include "wave/Resets/Passes.h.inc"
+ } // namespace wave
+
+ using namespace mlir;
+=== test/Lowering/lower-resets.mlir -> test/Resets/lower-resets.mlir
+=== tools/wave-opt/CMakeLists.txt
+   WaveCleanup
+   WaveLowering
+   WavePipelines
++  WaveResets
+ )
+"""),
+    )
+
+
+def test_a_split_names_mlir_s_types_from_outside_its_namespace():
+    check_patch(
+        library_project(),
+        "split compile --through SortPorts --into lib/Early",
+        snapshot("""\
+=== include/wave/Early/CMakeLists.txt (new)
++set(LLVM_TARGET_DEFINITIONS Passes.td)
++mlir_tablegen(Passes.h.inc -gen-pass-decls -name Early)
++add_public_tablegen_target(WaveEarlyIncGen)
+=== include/wave/Early/Passes.h (new)
++#ifndef WAVE_EARLY_PASSES_H
++#define WAVE_EARLY_PASSES_H
++
++#include "mlir/Pass/Pass.h"
++#include "mlir/Pass/PassManager.h"
++
++namespace wave {
++
++#define GEN_PASS_DECL
++#include "wave/Early/Passes.h.inc"
++
++// Adds the passes of this stage, in their order.
++void buildEarlyPassPipeline(mlir::OpPassManager &pm);
++
++void registerAllEarlyPasses();
++
++} // namespace wave
++
++#endif // WAVE_EARLY_PASSES_H
+=== include/wave/Early/Passes.td (new)
++#ifndef WAVE_EARLY_PASSES_TD_
++#define WAVE_EARLY_PASSES_TD_
++
++include "mlir/Pass/PassBase.td"
++
++#endif // WAVE_EARLY_PASSES_TD_
+=== lib/Early/CMakeLists.txt (new)
++add_wave_library(WaveEarly
++  Passes.cpp
++  DEPENDS
++  WaveEarlyIncGen
++
++  LINK_LIBS PUBLIC
++  MLIRPass
++  WaveCleanup
++)
+=== lib/Early/Passes.cpp (new)
++#include "wave/Early/Passes.h"
++
++#include "wave/Cleanup/Passes.h"
++
++using namespace mlir;
++
++namespace wave {
++
++void buildEarlyPassPipeline(OpPassManager &pm) {
++  pm.addPass(createDropNotesPass());
++  pm.addPass(createSortPortsPass());
++}
++
++namespace {
++#define GEN_PASS_REGISTRATION
++#include "wave/Early/Passes.h.inc"
++} // namespace
++
++void registerAllEarlyPasses() {
++  registerEarlyPasses();
++
++  PassPipelineRegistration<> pipeline(
++      "early-pipeline", "Runs the passes of lib/Early",
++      [](OpPassManager &passManager) { buildEarlyPassPipeline(passManager); });
++}
++
++} // namespace wave
+=== test/Early/pipeline-tests.mlir (new)
++// RUN: wave-opt --early-pipeline %s | FileCheck %s
++
++// CHECK-LABEL: module @empty
++module @empty {
++}
+=== test/Pipelines/compile.mlir
+-// RUN: wave-opt --compile %s | FileCheck %s
++// RUN: wave-opt --early-pipeline --compile %s | FileCheck %s
+
+ // CHECK: wave.LowerClocks
+ module {}
+warning: lib/Early has no pass of its own: it only runs those of other components
+warning: left for you: name the new stage in planner.toml, with the layer rules that it should keep to
+"""),
+        only="Early|test/",
+    )
+
+
+def test_a_move_that_makes_a_cmake_cycle_is_refused():
+    source = "lib/Lowering/LowerClocks.cpp"
+    user = FILES[source].replace(b'#include "wave/Support', b'#include "wave/Cleanup/Passes.h"\n#include "wave/Support')
+    user += b"std::unique_ptr<Pass> prepare() { return createDropNotesPass(); }\n"
+    other = FILES["lib/Cleanup/FoldWires.cpp"] + b"std::unique_ptr<Pass> first() { return createSortPortsPass(); }\n"
+    links = FILES["lib/Lowering/CMakeLists.txt"].replace(b"  WaveSupport", b"  WaveCleanup\n  WaveSupport")
+    tree = library_project({source: user, "lib/Cleanup/FoldWires.cpp": other, "lib/Lowering/CMakeLists.txt": links})
+    check_refusal(
+        tree,
+        "move-pass SortPorts --to lib/Lowering",
+        snapshot("""\
+cycle: lib/Cleanup would depend on include/wave/Lowering, which makes a cycle: it needs createSortPortsPass
+lib/Cleanup/FoldWires.cpp:24: uses createSortPortsPass, so lib/Cleanup/FoldWires.cpp would include include/wave/Lowering/Passes.h
+after the move, lib/Cleanup:WaveCleanup would depend on lib/Lowering:WaveLowering
+lib/Lowering/CMakeLists.txt:10: lib/Lowering:WaveLowering depends on lib/Cleanup:WaveCleanup
+lib/Lowering/LowerClocks.cpp:2: includes wave/Cleanup/Passes.h
+$ planner move-pass SortPorts fold-wires --to lib/Lowering
+"""),
+    )
