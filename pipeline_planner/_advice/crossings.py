@@ -17,6 +17,7 @@ from pipeline_planner._model.layering.reach import needed_symbols
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.passes.names import MACRO_PREFIX
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._refactor.requests.drop_dep import DropDep
 from pipeline_planner._refactor.requests.drop_include import DropInclude
 from pipeline_planner._rules.finding import Finding
@@ -72,12 +73,10 @@ def _can_be_dropped(project: Project, path: str, header: str) -> bool:
     return not any(symbol.name in words for symbol in declared_in(project, [header])[header].symbols)
 
 
+@query
 def uses_behind(project: Project, path: str, header: str) -> list[NameUse]:
-    def find() -> list[NameUse]:
-        uses = names_from(project, path, header) if path.endswith(CPP_SUFFIXES) else []
-        return [use for use in uses if any(forbidden(project, path, s.path) for s in needed_symbols(project, use))]
-
-    return project.memo((uses_behind, path, header), find)
+    uses = names_from(project, path, header) if path.endswith(CPP_SUFFIXES) else []
+    return [use for use in uses if any(forbidden(project, path, s.path) for s in needed_symbols(project, use))]
 
 
 def _for_dep(project: Project, label: str, dep: str) -> list[Candidate]:

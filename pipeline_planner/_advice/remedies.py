@@ -6,6 +6,7 @@ from dataclasses import replace
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._rules.finding import Evidence, Finding, command_line
 
 
@@ -19,9 +20,9 @@ def with_remedies(project: Project, findings: Iterable[Finding], fix_options: Se
 
 def _with_remedy(project: Project, finding: Finding, fix_options: Sequence[str]) -> Finding:
     if finding.rule == "layering":
-        return project.memo((_explained_layering, finding), lambda: _explained_layering(project, finding))
+        return _explained_layering(project, finding)
     if finding.rule == "link-cycle":
-        return project.memo((_explained_link_cycle, finding), lambda: _explained_link_cycle(project, finding))
+        return _explained_link_cycle(project, finding)
     if finding.remedy is None and _is_fixed_by_check(project, finding):
         path = project.profile.short(finding.path)
         return replace(finding, remedy=command_line("check", "--fix", *fix_options, "--rule", finding.rule, path))
@@ -43,6 +44,7 @@ def _is_fixed_by_check(project: Project, finding: Finding) -> bool:
     return finding.rule in ("unused-dep", "dangling-dep", "cmake-drift", "unlisted-file", "lost-passes")
 
 
+@query
 def _explained_layering(project: Project, finding: Finding) -> Finding:
     # Looking names up takes the C++ parser, which a tree without layering findings need not load.
     from pipeline_planner._advice.choices import choices_for
@@ -69,6 +71,7 @@ def _explained_layering(project: Project, finding: Finding) -> Finding:
     return finding
 
 
+@query
 def _explained_link_cycle(project: Project, finding: Finding) -> Finding:
     from pipeline_planner._model.cpp.entities import entities
     from pipeline_planner._model.layering.reach import may_depend_on, needed_symbols

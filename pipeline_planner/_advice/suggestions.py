@@ -11,8 +11,9 @@ from pipeline_planner._advice.pass_moves import moves_to_the_scheduling_stage
 from pipeline_planner._advice.trials import Gain, WeighedPlan, gain_of, try_out
 from pipeline_planner._base.naming import counted
 from pipeline_planner._base.progress import progress
-from pipeline_planner._model.flags.mentions import own_files
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import EVERY_FILE
 from pipeline_planner._profiles.layers import Layers
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.request import Request
@@ -57,7 +58,12 @@ class Stack:
 
 def suggest(project: Project) -> Advice:
     require_valid_settings(project)
-    return project.remember("suggestions", own_files(project), lambda: _Search(project).advice())
+    return _advice(project)
+
+
+@query_of(EVERY_FILE, stored=True)
+def _advice(project: Project) -> Advice:
+    return _Search(project).advice()
 
 
 class _Search:

@@ -15,6 +15,7 @@ from itertools import pairwise
 from cyclopts import App, CycloptsError, Group
 
 from pipeline_planner._base.errors import InputError, Refusal
+from pipeline_planner._base.progress import start_clock
 from pipeline_planner._cli import commands
 from pipeline_planner._cli.overview import DEFAULT_PARAMETER, INTRODUCTION, listings
 from pipeline_planner._refactor import requests
@@ -78,7 +79,8 @@ def _run(arguments: list[str]) -> int:
 
 def main() -> None:
     # The model is many small objects with few cycles, so frequent collections would only cost time.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_500_000, 3, 3)
+    start_clock()
     _prepare_streams()
     try:
         status = run(sys.argv[1:])

@@ -10,6 +10,7 @@ from pipeline_planner._compare.dependencies import DependencyChanges, compare_de
 from pipeline_planner._compare.flags import FlagChanges, compare_flags
 from pipeline_planner._compare.passes import PassChanges, PassPair, compare_passes
 from pipeline_planner._compare.pipelines import PipelineChange, PipelineComparer
+from pipeline_planner._compare.summaries import EditedBuilders
 from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._model.project import Project
@@ -66,7 +67,8 @@ class Comparison:
     @cached_property
     def pipelines(self) -> tuple[PipelineChange, ...]:
         """The pipelines that changed, helpers and their callers alike. A pass that was only renamed changes none."""
-        return self.pipeline_comparer.changes(self.changed)
+        edited = EditedBuilders(self.before, self.after, self.passes, self.pipeline_comparer)
+        return () if edited.are_unchanged(self.changed, self.moves) else self.pipeline_comparer.changes(self.changed)
 
     def findings(self, rules: Iterable[str] | None = None) -> Matching:
         """The new, carried and fixed findings of `rules`, by default all."""

@@ -13,6 +13,8 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import cpp_files, files_mentioning
 from pipeline_planner._model.passes.records import PassRecord, pass_record
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index, query
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._model.tablegen.backends import op_class
 from pipeline_planner._model.tablegen.operators import Dag
 from pipeline_planner._model.tablegen.records import Records, ResolvedDef
@@ -178,12 +180,10 @@ def _is_used(project: Project, found: _Stored) -> bool:
     return any(qualified.search(text) or opened.search(text) for text in texts) or found.ir_name in _ir_names(project)
 
 
+@query
 def _ir_names(project: Project) -> set[str]:
-    def gather() -> set[str]:
-        paths = (path for path in project.source.paths if path.endswith(".mlir"))
-        return {name for names in project.facts_of(_read_dotted_names, paths).values() for name in names.split()}
-
-    return project.memo(_ir_names, gather)
+    index = file_index(project, _read_dotted_names, Files((".mlir",), everywhere=True))
+    return {name for names in index.values() for name in names.split()}
 
 
 def _read_dotted_names(data: bytes) -> str:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from pipeline_planner._base.naming import choose
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES, library_paths
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import LISTING
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._profiles.profile import Profile
 
@@ -67,10 +69,8 @@ class Components:
         return "/".join(parts[: next((i for i, part in enumerate(parts) if part in self._tests), None)])
 
 
-@per_project
+@query_of(LISTING)
 def components(project: Project) -> Components:
-    if project.base and all((path in project) == (path in project.base) for path in project.changed):
-        return components(project.base)
     return Components(project.profile, {path.rpartition("/")[0] for path in project.files(*CODE_SUFFIXES)})
 
 

@@ -15,7 +15,9 @@ from pipeline_planner._model.cpp.sources import cpp_files, outlines, scans
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES, library_paths
 from pipeline_planner._model.flags.lit_tests import lit_tests, tests_running
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query, query_of
+from pipeline_planner._model.queries.inputs import REAL_TREE
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._syntax.cpp.namespaces import Scope, split_name
@@ -28,9 +30,11 @@ _SAMPLE = 40  # files, which are enough to show a habit
 class Layout:
     def __init__(self, project: Project) -> None:
         self._project = project
-        # An overlay has the habits of the real tree.
-        self._real: Layout = layout(project.base)._real if project.base else self
         self._tests: dict[Component, str] = {}
+
+    @property
+    def _real(self) -> "Layout":
+        return _real_layout(self._project)
 
     @cached_property
     def root_namespace(self) -> str:
@@ -157,9 +161,15 @@ class Layout:
         return 2 * inside >= len(homes) or bool(self._project.profile.tree.marker) or not lit_tests(self._project)
 
 
-@per_project
+@query
 def layout(project: Project) -> Layout:
     return Layout(project)
+
+
+@query_of(REAL_TREE)
+def _real_layout(project: Project) -> Layout:
+    """An overlay has the habits of the real tree."""
+    return layout(project)
 
 
 def root_namespace(project: Project) -> str:

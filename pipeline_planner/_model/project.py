@@ -1,16 +1,16 @@
-"""One source read under one profile. Every index of the model is a function of a project."""
+"""One source read under one profile. Every index of the model is a query of a project."""
 
 import functools
 import os
 import posixpath
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import choose
-from pipeline_planner._base.paths import directories_above
+from pipeline_planner._base.paths import directories_above, with_toggled
 from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._model.build.compile_commands import DATABASE_FILE
 from pipeline_planner._model.file_kinds import BUILD_FILES, CODE_SUFFIXES
@@ -23,14 +23,12 @@ from pipeline_planner._model.upstream.directories import (
 from pipeline_planner._profiles.profile import CONFIG_FILE, Profile, markers, profile_of
 from pipeline_planner._profiles.upstream import UpstreamSettings
 from pipeline_planner._source.cache import Cache, user_cache
-from pipeline_planner._source.facts import Facts, FactStore, Reader, code_version, digest
+from pipeline_planner._source.facts import Facts, FactStore, Reader
 from pipeline_planner._source.journal import recover
 from pipeline_planner._source.overlay import Overlay
 from pipeline_planner._source.revision import Revision
 from pipeline_planner._source.source import FileTooLarge, Source, UnreadableFile
 from pipeline_planner._source.worktree import WorkTree
-
-T = TypeVar("T")
 
 # Without one of these files the model would be wrong, so one that is over the size limit stops the command.
 _ESSENTIAL = (*CODE_SUFFIXES, *BUILD_FILES)
@@ -51,7 +49,9 @@ class Project:
         # An overlay's base, and the paths in which the two differ.
         self.base: Project | None = None
         self.changed: Collection[str] = ()
-        self._memo: dict[Hashable, Any] = {}
+        self.answers: dict[Hashable, Any] = {}
+        """What `queries` keeps for this project."""
+        self._files: dict[tuple[str, ...], list[str]] = {}
         self._warnings: set[tuple[Location, str]] = set()
 
     def __contains__(self, path: str) -> bool:
@@ -69,22 +69,33 @@ class Project:
 
     def is_directory(self, path: str) -> bool:
         """Whether any file of the repository lies below `path`."""
+        return path in self.directories
 
-        def directories() -> set[str]:
-            return {above for file in self.source.paths for above in directories_above(file)}
+    @functools.cached_property
+    def directories(self) -> set[str]:
+        """Every directory with a file of the repository somewhere below it."""
+        if self.base and not self.added_or_removed:
+            return self.base.directories
+        holders = {path.rpartition("/")[0] for path in self.source.paths}
+        return {above for holder in holders for above in directories_above(f"{holder}/")}
 
-        return path in self.memo("directories", directories)
+    @functools.cached_property
+    def added_or_removed(self) -> frozenset[str]:
+        """The paths that only one of an overlay and its base has."""
+        return frozenset(path for path in self.changed if self.base and (path in self) != (path in self.base))
 
     def read(self, path: str) -> bytes:
         return self.source.read(path)
 
     def files(self, *suffixes: str) -> list[str]:
         """The sorted files under the profile's roots that end in one of `suffixes`; with none, all of them."""
-        return self.memo(("files", suffixes), lambda: self._list(suffixes))
+        if suffixes not in self._files:
+            self._files[suffixes] = self._list(suffixes)
+        return self._files[suffixes]
 
     def is_modelled(self, path: str) -> bool:
         """Whether `path` lies under the profile's roots."""
-        roots, excluded = self.memo("prefixes", self._prefixes)
+        roots, excluded = self._prefixes
         return path.startswith(roots) and not path.startswith(excluded)
 
     def find_file(self, name: str) -> str:
@@ -98,35 +109,19 @@ class Project:
     def facts(self, reader: Reader[Facts], path: str, *settings: Hashable) -> Facts:
         return self.facts_of(reader, [path], *settings)[path]
 
-    def facts_of(self, reader: Reader[Facts], paths: Iterable[str], *settings: Hashable) -> dict[str, Facts]:
-        """What `reader(data, *settings)` makes of each file. Any `problems` among the facts become warnings."""
-        found = self.store.facts(reader, settings, self.source.blob_ids(paths), self._read_or_warn)
+    def facts_of(
+        self, reader: Reader[Facts], paths: Iterable[str], *settings: Hashable, snapshot: str = ""
+    ) -> dict[str, Facts]:
+        """What `reader(data, *settings)` makes of each file. Any `problems` among the facts become warnings.
+
+        With the name of a `snapshot`, the facts are stored together under it.
+        """
+        name = f"{snapshot} {self.source.root}" if snapshot and self.base is None else ""
+        found = self.store.facts(reader, settings, self.source.blob_ids(paths), self._read_or_warn, name)
         for path, facts in found.items():
             for problem in getattr(facts, "problems", ()):
                 self.warn(Location(path, problem.line), problem.message)
         return found
-
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Calls `compute` once for this project and key."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        value: T = self._memo[key]
-        return value
-
-    def remember(self, name: str, paths: Iterable[str], compute: Callable[[], T]) -> T:
-        """Calls `compute` and keeps the result on disk with its warnings. It may depend only on `name`, the profile and
-        `paths`."""
-        contents = "\0".join(f"{path}\0{blob}" for path, blob in self.source.blob_ids(paths).items())
-        key = digest(name, code_version(), self.profile.fingerprint, contents)
-        stored: tuple[T, set[tuple[Location, str]]] | None = self.store.cache.get(key)
-        if stored is None:
-            # Warnings raised inside may have been raised before too, so all that concern these files are kept.
-            value = compute()
-            stored = value, {warning for warning in self._warnings if f"{warning[0].path}\0" in contents}
-            if self.base is None:
-                self.store.cache.put(key, stored)
-        self._warnings |= stored[1]
-        return stored[0]
 
     def warn(self, location: Location, message: str) -> None:
         self._warnings.add((location, message))
@@ -161,14 +156,15 @@ class Project:
 
     def _list(self, suffixes: tuple[str, ...]) -> list[str]:
         if self.base:
-            kept = (path for path in self.base.files(*suffixes) if path not in self.changed)
-            changed = (path for path in self.changed if path in self and self.is_modelled(path))
-            return sorted([*kept, *(path for path in changed if path.endswith(suffixes or ""))])
+            changed = [p for p in self.added_or_removed if p.endswith(suffixes or "") and self.is_modelled(p)]
+            listed = self.base.files(*suffixes)
+            return with_toggled(listed, changed) if changed else listed
         if suffixes:
             return [path for path in self.files() if path.endswith(suffixes)]
-        roots, excluded = self._prefixes()
+        roots, excluded = self._prefixes
         return [path for path in self.source.paths if path.startswith(roots) and not path.startswith(excluded)]
 
+    @functools.cached_property
     def _prefixes(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         tree = self.profile.tree
         roots, excluded = (tuple(posixpath.join(d, "") for d in dirs) for dirs in (tree.roots, tree.exclude))
@@ -182,33 +178,6 @@ class Project:
                 raise
             self.warn(Location(path, 1), f"not read: {error.cause}")
             return b""
-
-
-def per_project(compute: Callable[[Project], T]) -> Callable[[Project], T]:
-    """Makes an index: a function that runs once for each project."""
-
-    @functools.wraps(compute)
-    def index(project: Project) -> T:
-        return project.memo(compute, lambda: compute(project))
-
-    return index
-
-
-def per_project_of(*suffixes: str) -> Callable[[Callable[[Project], T]], Callable[[Project], T]]:
-    """Caches, like `per_project`, an index of only the files with these suffixes. An overlay that changes none of them
-    shares its base's value, which must therefore not hold the project."""
-
-    def decorate(compute: Callable[[Project], T]) -> Callable[[Project], T]:
-        @per_project
-        @functools.wraps(compute)
-        def index(project: Project) -> T:
-            if project.base and not any(path.endswith(suffixes) for path in project.changed):
-                return index(project.base)
-            return compute(project)
-
-        return index
-
-    return decorate
 
 
 def open_project(

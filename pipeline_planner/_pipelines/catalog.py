@@ -11,12 +11,16 @@ from typing import Any, Literal, NamedTuple
 from pipeline_planner._model.flags.prefixes import hyphenated
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.passes.records import PassRecord, pass_record
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import REAL_TREE
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._pipelines import literals
 from pipeline_planner._pipelines.definition_files import LookupContext
-from pipeline_planner._pipelines.definition_index import DefinitionIndex, definition_index
+from pipeline_planner._pipelines.definition_index import DefinitionIndex
 from pipeline_planner._pipelines.literals import TypeKind
 from pipeline_planner._pipelines.terms import Enumerator, Term, Unknown
+from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._source.source import blob_id
 from pipeline_planner._syntax.cpp.bodies.nodes import last_name
 from pipeline_planner._syntax.cpp.namespaces import enclosing_prefixes, split_name
@@ -151,25 +155,29 @@ class Catalog:
                 by_word.setdefault(last_name(qualified), []).append((qualified, found))
         return by_word
 
-    @cached_property
+    @property
     def submodule(self) -> dict[str, KnownPass]:
         """The passes of the checked-out submodules and vendored directories, by factory."""
-        if base := self._project.base:
-            return base.memo("submodule passes", lambda: Catalog(definition_index(base)).submodule)
-        source, patterns = self._project.source, self._definitions.conventions.submodules
-        root = source.root
-        paths = sorted(file.relative_to(root).as_posix() for p in patterns if _is_inside(p) for file in root.glob(p))
-        files = {path: data for path in paths if (data := source.read_upstream(path))}
-        blobs = {path: blob_id(data) for path, data in files.items()}
-        read = self._project.store.facts(_read_upstream_passes, (), blobs, files.__getitem__)
-        directories = tuple(posixpath.join(directory, "") for directory in self._definitions.conventions.vendored)
-        vendored = (path for path in source.paths if path.endswith("/Passes.td") and path.startswith(directories))
-        passes: dict[str, KnownPass] = {}
-        for records in (read | self._project.facts_of(_read_upstream_passes, vendored)).values():
-            for record in records:
-                factory = record.factory_name
-                passes.setdefault(factory, KnownPass(record.flag, factory, "upstream", option_specs(record.options)))
-        return passes
+        return _submodule_passes(self._project)
+
+
+@query_of(REAL_TREE)
+def _submodule_passes(project: Project) -> dict[str, KnownPass]:
+    conventions = project.profile.table(PipelineConventions)
+    source, patterns = project.source, conventions.submodules
+    root = source.root
+    paths = sorted(file.relative_to(root).as_posix() for p in patterns if _is_inside(p) for file in root.glob(p))
+    files = {path: data for path in paths if (data := source.read_upstream(path))}
+    blobs = {path: blob_id(data) for path, data in files.items()}
+    read = project.store.facts(_read_upstream_passes, (), blobs, files.__getitem__)
+    directories = tuple(posixpath.join(directory, "") for directory in conventions.vendored)
+    vendored = (path for path in source.paths if path.endswith("/Passes.td") and path.startswith(directories))
+    passes: dict[str, KnownPass] = {}
+    for records in (read | project.facts_of(_read_upstream_passes, vendored)).values():
+        for record in records:
+            factory = record.factory_name
+            passes.setdefault(factory, KnownPass(record.flag, factory, "upstream", option_specs(record.options)))
+    return passes
 
 
 def upstream_flags() -> frozenset[str]:

@@ -1,11 +1,13 @@
 """Finds the files that may define a name, parses them on demand, and records each query."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.cpp.sources import cpp_files, cpp_settings
+from pipeline_planner._model.cpp.sources import CPP_FILES, cpp_settings
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index
 from pipeline_planner._syntax.cpp.bodies.definitions import Definition, Definitions, read_definitions
 from pipeline_planner._syntax.cpp.bodies.name_scan import NameScan, read_name_scan
 
@@ -65,8 +67,10 @@ class DefinitionFiles:
         return self._parsed[path]
 
     @cached_property
-    def scans(self) -> dict[str, NameScan]:
-        return self.project.facts_of(read_name_scan, self._paths or cpp_files(self.project), BUILDS_PIPELINES)
+    def scans(self) -> Mapping[str, NameScan]:
+        if self._paths:
+            return self.project.facts_of(read_name_scan, self._paths, BUILDS_PIPELINES)
+        return file_index(self.project, read_name_scan, CPP_FILES, BUILDS_PIPELINES)
 
     @cached_property
     def _files_by_name(self) -> dict[str, list[tuple[str, str]]]:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pipeline_planner._model.cpp.sources import cpp_settings
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._pipelines.definition_files import DefinitionFiles, Found, LookupContext, Query
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._source.facts import digest
@@ -147,6 +148,6 @@ def _lookup_facts(definition: Definition) -> object:
     return item and (item.kind, item.scope, item.qualifier, item.target)
 
 
-@per_project
+@query
 def definition_index(project: Project) -> DefinitionIndex:
     return DefinitionIndex(project)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._pipelines.flags import Role, flags_of_step
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.settings import flag_names
@@ -19,7 +20,7 @@ class FlagEffect(NamedTuple):
     location: Location
 
 
-@per_project
+@query
 def flag_effects(project: Project) -> dict[str, dict[FlagEffect, list[Pipeline]]]:
     """For each flag, the calls that depend on it, with the pipelines in which they do. An alias or an optimisation
     level has the calls of the flags that it sets."""

@@ -5,9 +5,10 @@ from typing import Literal
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.naming import choose
-from pipeline_planner._model.cpp.sources import cpp_files
+from pipeline_planner._model.cpp.sources import CPP_FILES, cpp_files
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.definition_files import Found
 from pipeline_planner._pipelines.evaluator import settings
@@ -34,7 +35,7 @@ def compiler_flags(project: Project, paths: Iterable[str] | None = None) -> list
 
 def flag_named(project: Project, name: str) -> Setting | None:
     """The compiler flag of exactly this name, without its dashes."""
-    scanned = project.facts_of(read_flag_names, cpp_files(project))
+    scanned = file_index(project, read_flag_names, CPP_FILES)
     # The scan sees only the first piece of a name that is written as several strings.
     paths = [path for path, names in scanned.items() if any(name.startswith(piece) for piece in names)]
     return next((flag for flag in compiler_flags(project, paths) if flag.ref.name == name), None)

@@ -7,14 +7,15 @@ from functools import cached_property, partial
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.naming import choose, did_you_mean
 from pipeline_planner._base.progress import progress
-from pipeline_planner._model.cpp.sources import cpp_files
+from pipeline_planner._model.cpp.sources import CPP_FILES
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.passes.structs import uses_lists
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index, query, query_of
 from pipeline_planner._pipelines.catalog import Catalog
 from pipeline_planner._pipelines.definition_index import definition_index
 from pipeline_planner._pipelines.names import names_of, with_unique_names
-from pipeline_planner._pipelines.query_cache import QueryCache
+from pipeline_planner._pipelines.reads import EVALUATED_FILES, PipelineQueries
 from pipeline_planner._pipelines.settings import filled_in, flag_names, flag_values, parse_value
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, PipelineStep, flatten
 from pipeline_planner._pipelines.terms import Ref, Term, describe
@@ -29,9 +30,7 @@ class Pipelines:
         self._project = project
         self.definitions = definition_index(project)
         self.catalog = Catalog(self.definitions)
-        self._cache: QueryCache = QueryCache(
-            self.definitions, self.catalog, pipelines(project.base)._cache if project.base else None
-        )
+        self._queries = PipelineQueries(self.definitions, self.catalog)
         self._symbolic: dict[Pipeline, Evaluation] = {}
 
     @property
@@ -44,11 +43,13 @@ class Pipelines:
         """Lists the registered pipelines by name; then, in the order of the files, builders with their helpers and
         functions that run a pipeline of their own."""
         paths = (path for path in self.files if not self.definitions.is_test(path))
-        found = [
-            p for path in paths for p in self._cache.get_or_compute(path, "pipelines", partial(self._find_in, path))
-        ]
+        found = [pipeline for path in paths for pipeline in self.in_file(path)]
         named = with_unique_names(found, self._project.profile.short)
         return sorted(named, key=lambda p: (p.kind != "registered", p.name if p.kind == "registered" else ""))
+
+    def in_file(self, path: str) -> list[Pipeline]:
+        """The pipelines of one file. Unlike in `all`, two of them or of different files may have the same name."""
+        return self._queries.answer(path, "pipelines", partial(self._find_in, path))
 
     def find(self, name: str) -> Pipeline:
         """The pipeline that a user named by its registered name or its C++ builder, qualified or not."""
@@ -115,7 +116,7 @@ class Pipelines:
         return [p for p in progress(self.all, "Evaluating pipelines") if not self._files(p).isdisjoint(paths)]
 
     def _files(self, pipeline: Pipeline) -> frozenset[str]:
-        return self._cache.files(pipeline.location.path, _question(pipeline, None)) or self.symbolic(pipeline).files
+        return self._queries.files(pipeline.location.path, _question(pipeline, None)) or self.symbolic(pipeline).files
 
     def is_run_by_a_tool(self, pipeline: Pipeline) -> bool:
         """Whether it is a function beside a `main` that runs passes of its own choosing."""
@@ -155,12 +156,14 @@ class Pipelines:
         """Every place at which a pipeline may run the pass: directly first, then through run-time pipelines."""
         return reaching(self.usage, flag, self.symbolic)
 
-    @cached_property
+    @property
     def usage(self) -> Usage:
         """A summary of all evaluations, which is much quicker to load than they are."""
-        name = f"pipeline usage {digest(self.catalog.submodule)}"
-        paths = [*cpp_files(self._project), *self._project.files(".td")]
-        return self._project.remember(name, paths, lambda: summarise(self.everything(), self.behind))
+        return _usage(self._project, self._upstream_passes)
+
+    @cached_property
+    def _upstream_passes(self) -> str:
+        return digest(self.catalog.submodule)
 
     def _find_in(self, path: str) -> list[Pipeline]:
         from pipeline_planner._pipelines.entries import pipelines_in
@@ -169,7 +172,7 @@ class Pipelines:
 
     def _cached_evaluation(self, pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> Evaluation:
         compute = partial(self._evaluate, pipeline, given)
-        return self._cache.get_or_compute(pipeline.location.path, _question(pipeline, given), compute)._replace(
+        return self._queries.answer(pipeline.location.path, _question(pipeline, given), compute)._replace(
             pipeline=pipeline
         )
 
@@ -177,7 +180,7 @@ class Pipelines:
         from pipeline_planner._pipelines.evaluation import evaluate
 
         evaluation = evaluate(self.definitions, self.catalog, pipeline, given)
-        return evaluation._replace(files=frozenset(self._cache.files_read()))
+        return evaluation._replace(files=frozenset(self._queries.files_read()))
 
     def _is_flag(self, name: str) -> bool:
         return is_compiler_flag(self._project, name)
@@ -195,15 +198,20 @@ class Pipelines:
             raise InputError(f"{pipeline.name} has no option {name!r}{hint}")
 
 
+@query_of(EVALUATED_FILES, stored=True)
+def _usage(project: Project, _upstream_passes: str) -> Usage:
+    return summarise(pipelines(project).everything(), pipelines(project).behind)
+
+
 def is_compiler_flag(project: Project, name: str) -> bool:
-    return any(name in names for names in project.facts_of(read_flag_names, cpp_files(project)).values())
+    return any(name in names for names in file_index(project, read_flag_names, CPP_FILES).values())
 
 
 def _question(pipeline: Pipeline, given: Mapping[Ref, Term] | None) -> object:
     return pipeline.kind, pipeline.offset, pipeline.is_driven, given if given is None else sorted(given.items())
 
 
-@per_project
+@query
 def pipelines(project: Project) -> Pipelines:
     if uses_lists(project):
         from pipeline_planner._pipelines.lists.index import ListPipelines

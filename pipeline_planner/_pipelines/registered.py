@@ -3,7 +3,8 @@
 import re
 
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._pipelines.catalog import upstream_table
 from pipeline_planner._pipelines.definition_index import definition_index
 from pipeline_planner._profiles.experiments import Experiments
@@ -37,7 +38,7 @@ def _stem(function: str) -> str:
     return re.sub("^(?:create|register)|Pass$", "", last_name(function))
 
 
-@per_project
+@query
 def _upstream_calls(project: Project) -> frozenset[str]:
     definitions = definition_index(project)
     tools = tuple(f"{directory}/" for directory in project.profile.table(Experiments).tool_directories)

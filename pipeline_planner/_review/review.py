@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pipeline_planner._advice.remedies import with_remedies
 from pipeline_planner._base.locations import Location
 from pipeline_planner._compare.revisions import RevisionComparison, merge_base
+from pipeline_planner._model.parallel import on_second_core
 from pipeline_planner._model.project import Project
 from pipeline_planner._review.diff_lines import Diff
 from pipeline_planner._review.remark import Remark
@@ -28,10 +29,15 @@ class Review:
 def review(project: Project, base: str, head: str) -> Review:
     """Reviews `head` against its merge base with `base`, under the profile of `project`."""
     comparison = RevisionComparison(project, merge_base(project.source.root, base, head), head)
-    findings = comparison.findings()
+    with on_second_core(
+        comparison.after, lambda: (comparison.flags, comparison.pipelines), comparison.before
+    ) as theirs:
+        findings = comparison.findings()
+        advised = with_remedies(comparison.after, findings.new)
+        comparison.flags, comparison.pipelines = theirs()
     diff = Diff(comparison)
     inline, elsewhere = [], []
-    for finding in with_remedies(comparison.after, findings.new):
+    for finding in advised:
         if remark := _on_diff(finding, comparison.after, diff):
             inline.append(remark)
         else:

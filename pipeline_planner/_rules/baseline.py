@@ -8,6 +8,8 @@ from typing import NamedTuple
 from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._base.records import error_at, instance_of, parse_json, require_shape
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import NamedFiles
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._rules.catalog import RULES
 from pipeline_planner._rules.finding import Finding, Key, Severity, reading_order
@@ -43,9 +45,12 @@ class BaselinedCheck(NamedTuple):
 
 
 def read_baseline(project: Project) -> tuple[Entry, ...]:
-    if BASELINE_FILE not in project:
-        return ()
-    return project.remember("baseline", [BASELINE_FILE], lambda: _entries(project.read(BASELINE_FILE)))
+    return _read_baseline(project) if BASELINE_FILE in project else ()
+
+
+@query_of(NamedFiles(lambda _: [BASELINE_FILE]), stored=True)
+def _read_baseline(project: Project) -> tuple[Entry, ...]:
+    return _entries(project.read(BASELINE_FILE))
 
 
 def baseline_text(entries: Iterable[Entry]) -> str:

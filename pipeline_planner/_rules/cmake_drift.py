@@ -8,6 +8,8 @@ from pipeline_planner._model.build.labels import missing_mapping_files
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.file_kinds import BUILD_INPUTS
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import Files, NamedFiles
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._rules.build_scope import touched_packages
 from pipeline_planner._rules.finding import Evidence, Finding
@@ -18,16 +20,21 @@ from pipeline_planner._syntax.cmake.reader import read_cmake_file
 def find(project: Project, scope: Scope) -> Iterable[Finding]:
     if missing_mapping_files(project):
         return ()
-    if not scope.is_whole:
-        return _compared(project, scope)
-    # Loading every CMake file's facts is most of the cost, and build files change less often than sources.
-    mapping_files = project.profile.table(BuildSettings).cmake_mapping_files
-    inputs = [path for path in project.source.paths if path.endswith((*BUILD_INPUTS, *mapping_files))]
-    return project.remember("cmake-drift", inputs, lambda: list(_compared(project, scope)))
+    return _in_whole_tree(project) if scope.is_whole else _compared(project, scope)
+
+
+def _mapping_files(project: Project) -> tuple[str, ...]:
+    return project.profile.table(BuildSettings).cmake_mapping_files
+
+
+# Loading every CMake file's facts is most of the cost, and build files change less often than sources.
+@query_of(Files(BUILD_INPUTS, everywhere=True), NamedFiles(_mapping_files), stored=True)
+def _in_whole_tree(project: Project) -> list[Finding]:
+    return list(_compared(project, Scope()))
 
 
 def _compared(project: Project, scope: Scope) -> Iterator[Finding]:
-    packages = touched_packages(build_graph(project), scope, *project.profile.table(BuildSettings).cmake_mapping_files)
+    packages = touched_packages(build_graph(project), scope, *_mapping_files(project))
     paths = {cmake_file_beside(package.build_file): package for package in packages}
     for path, cmake in project.facts_of(read_cmake_file, [path for path in paths if path in project]).items():
         build_file = paths[path].build_file

@@ -6,7 +6,7 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import words_of
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.passes.index import Pass, pass_index
-from pipeline_planner._model.passes.loaded_dialects import loaded_with
+from pipeline_planner._model.passes.loaded_dialects import loaded_with, may_define_dialect
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.finding import Evidence, Finding
 from pipeline_planner._rules.scope import Scope
@@ -26,6 +26,8 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
     for found in pass_index(project).all:
         if found.source:
             by_source.setdefault(found.source, []).append(found)
+    if not scope.is_whole and not any(map(may_define_dialect, scope.paths)):
+        by_source = {source: passes for source, passes in by_source.items() if _is_touched(project, scope, passes)}
     for source, names in project.facts_of(read_dialect_names, by_source).items():
         if names.created and not names.passes_registry_on:
             passes = by_source[source]
@@ -33,6 +35,16 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
             if any(op.dialect not in loaded for op in names.created):
                 loaded.update(_found_by_helpers(project, source))
             yield from (_finding(source, passes, names, op) for op in names.created if op.dialect not in loaded)
+
+
+def _is_touched(project: Project, scope: Scope, passes: list[Pass]) -> bool:
+    source = passes[0].source or ""
+    return not scope.paths.isdisjoint([source, *(p.definition.path for p in passes), *_helper_files(project, source)])
+
+
+def _helper_files(project: Project, source: str) -> list[str]:
+    headers = [one.header for one in include_graph(project).of(source) if one.header]
+    return [path for header in headers for path in (header, f"{header.rpartition('.')[0]}.cpp")]
 
 
 def _given(passes: list[Pass], names: DialectNames) -> set[str]:
@@ -46,8 +58,7 @@ def _given(passes: list[Pass], names: DialectNames) -> set[str]:
 
 def _found_by_helpers(project: Project, source: str) -> Iterator[str]:
     """The dialects that the helpers which a source calls look for in the input."""
-    headers = [one.header for one in include_graph(project).of(source) if one.header]
-    files = (path for header in headers for path in (header, f"{header.rpartition('.')[0]}.cpp") if path in project)
+    files = (path for path in _helper_files(project, source) if path in project)
     words = words_of(project, [source])[source]
     for helpers in project.facts_of(read_input_helpers, files).values():
         yield from (dialect for name, dialect in helpers if f" {name} ".encode() in words)

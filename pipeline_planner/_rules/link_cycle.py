@@ -1,12 +1,12 @@
 """`link-cycle`: a library that needs a definition from one that depends on it."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from pipeline_planner._model.build.back_references import BackReference, back_references
 from pipeline_planner._model.build.labels import short_name
 from pipeline_planner._model.build.targets import build_graph
-from pipeline_planner._model.file_kinds import BUILD_INPUTS, CODE_SUFFIXES
+from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.file_kinds import BUILD_INPUTS, CODE_SUFFIXES, SHARED_BUILD_INPUTS
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.finding import Evidence, Finding
 from pipeline_planner._rules.scope import Scope
@@ -16,8 +16,18 @@ _INPUTS = (*CODE_SUFFIXES, *BUILD_INPUTS)
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
     if scope.touches(*_INPUTS):
-        found = project.remember("back references", project.files(*_INPUTS), partial(back_references, project))
-        yield from (_finding(project, reference) for reference in found)
+        yield from (_finding(project, reference) for reference in back_references(project, _touched(project, scope)))
+
+
+def _touched(project: Project, scope: Scope) -> tuple[str, ...] | None:
+    """The targets beside a changed file, or that compile one. None for all of them."""
+    if scope.is_whole or scope.touches(*SHARED_BUILD_INPUTS):
+        return None
+    graph = build_graph(project)
+    changed = [path for path in scope.paths if path.endswith(_INPUTS)]
+    beside = (t for path in changed if (package := graph.package_of(path)) for t in package.targets)
+    compiling = (t for path in {*changed, *include_graph(project).dependents(*changed)} for t in graph.owners(path))
+    return tuple(sorted({target.label for target in (*beside, *compiling)}))
 
 
 def _finding(project: Project, reference: BackReference) -> Finding:

@@ -3,7 +3,6 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from itertools import pairwise
 
 from pipeline_planner._base.paths import is_within
@@ -14,6 +13,8 @@ from pipeline_planner._model.passes.dialect_use import DialectUse
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.passes.schedulers import is_test_pass, schedulers, scheduling_components
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import NamedFiles
 from pipeline_planner._profiles.layers import Layers
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._rules.finding import Evidence, Finding, command_line
@@ -31,15 +32,20 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
         if dialect and scope.touches_subtree(dialect) and not _is_exempt(project, found):
             by_dialect[dialect].append(found)
     for dialect, passes in by_dialect.items():
-        files = [path for path in project.files(*CODE_SUFFIXES) if is_within(path, dialect)]
-        name = f"placement {dialect} {[found.label for found in passes]}"
-        unrelated = project.remember(name, files, partial(_unrelated_passes, project, passes, dialect))
+        unrelated = _unrelated_passes(project, dialect, tuple(found.label for found in passes))
         yield from (_finding(project, found, dialect) for found in passes if found.label in unrelated)
 
 
-def _unrelated_passes(project: Project, passes: list[Pass], dialect: str) -> list[str]:
+def _files_of(project: Project, dialect: str, _: tuple[str, ...]) -> list[str]:
+    return [path for path in project.files(*CODE_SUFFIXES) if is_within(path, dialect)]
+
+
+@query_of(NamedFiles(_files_of), stored=True)
+def _unrelated_passes(project: Project, dialect: str, labels: tuple[str, ...]) -> list[str]:
     use = DialectUse(project, dialect)
-    return [found.label for found in passes if not use.is_worked_on_by(found)]
+    return [
+        found.label for found in pass_index(project).all if found.label in labels and not use.is_worked_on_by(found)
+    ]
 
 
 def _is_exempt(project: Project, found: Pass) -> bool:

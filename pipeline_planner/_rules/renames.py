@@ -8,6 +8,7 @@ from pipeline_planner._model.build.labels import split_label
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.flags.known import known_flags
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._rules.finding import Key
 from pipeline_planner._source.git import GitError, git
 from pipeline_planner._source.revision import Revision
@@ -54,21 +55,18 @@ def _is_alike(old_lines: set[bytes], data: bytes) -> bool:
     return len(old_lines & new_lines) > _SHARE_OF_LINES_KEPT * max(len(old_lines), len(new_lines))
 
 
+@query
 def _last_lines(project: Project, path: str) -> set[bytes]:
     """The lines of a file that is gone, from the last commit that had it."""
-
-    def look_up() -> set[bytes]:
-        source = project.source
-        tip = source.commit if isinstance(source, Revision) else "HEAD"
-        try:
-            last = git(source.root, "rev-list", "-1", tip, "--", f":(literal){path}").decode().strip()
-            # That commit either deleted the file, or has it and the work tree does not.
-            has_it = last and git(source.root, "ls-tree", last, "--", path)
-            return _lines(git(source.root, "cat-file", "blob", f"{last}{'' if has_it else '^'}:{path}"))
-        except GitError:
-            return set()
-
-    return project.memo((_last_lines, path), look_up)
+    source = project.source
+    tip = source.commit if isinstance(source, Revision) else "HEAD"
+    try:
+        last = git(source.root, "rev-list", "-1", tip, "--", f":(literal){path}").decode().strip()
+        # That commit either deleted the file, or has it and the work tree does not.
+        has_it = last and git(source.root, "ls-tree", last, "--", path)
+        return _lines(git(source.root, "cat-file", "blob", f"{last}{'' if has_it else '^'}:{path}"))
+    except GitError:
+        return set()
 
 
 def _lines(data: bytes) -> set[bytes]:

@@ -30,6 +30,10 @@ class Cache:
         self._connection: sqlite3.Connection | None = None
         self._pending: dict[str, Any] = {}
 
+    @property
+    def is_stored(self) -> bool:
+        return self._file is not None
+
     def get(self, key: str) -> Any:
         return self.get_many([key]).get(key)
 

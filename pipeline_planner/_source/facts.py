@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +17,7 @@ Facts = TypeVar("Facts")
 Reader = Callable[..., Facts]
 
 _PACKAGE = Path(__file__).parent.parent
+_LARGEST_DELTA = 0.05  # of a snapshot's files; with more changed, it is written anew
 
 
 class FactStore:
@@ -25,6 +26,7 @@ class FactStore:
     def __init__(self, cache: Cache) -> None:
         self.cache = cache
         self._known: dict[tuple[Reader[Any], tuple[Hashable, ...]], tuple[str, dict[str, Any]]] = {}
+        self._snapshots: set[str] = set()
 
     def facts(
         self,
@@ -32,21 +34,38 @@ class FactStore:
         settings: tuple[Hashable, ...],
         blob_ids: Mapping[str, str],
         read: Callable[[str], bytes],
+        snapshot: str = "",
     ) -> dict[str, Facts]:
+        """The facts of each file. Those that are always wanted together are stored as one `snapshot`, and only the few
+        that change afterwards one by one."""
         if (reader, settings) not in self._known:
             self._known[reader, settings] = (_key_prefix(reader, settings), {})
         prefix, known = self._known[reader, settings]
-        if missing := {blob: path for path, blob in blob_ids.items() if blob not in known}:
-            stored = self.cache.get_many([prefix + blob for blob in missing])
-            known.update((key[len(prefix) :], facts) for key, facts in stored.items())
+        missing = {blob: path for path, blob in blob_ids.items() if blob not in known}
+        is_outdated = False
+        if snapshot and missing:
+            if prefix + snapshot not in self._snapshots:
+                self._snapshots.add(prefix + snapshot)
+                known.update(self.cache.get(prefix + snapshot) or ())
+            missing = {blob: path for blob, path in missing.items() if blob not in known}
+            is_outdated = len(missing) > len(blob_ids) * _LARGEST_DELTA
+        if missing:
+            if not is_outdated:
+                found = self.cache.get_many([prefix + blob for blob in missing])
+                known.update((key[len(prefix) :], facts) for key, facts in found.items())
             fresh = [blob for blob in missing if blob not in known]
             answers = run_reader(reader, settings, (read(missing[blob]) for blob in fresh), len(fresh))
-            for blob, facts in zip(progress(fresh, "Reading files"), answers, strict=True):
-                known[blob] = facts
-                # A file that could not be read is tried, and reported, again by the next run.
-                if not blob.startswith("unreadable:"):
-                    self.cache.put(prefix + blob, known[blob])
+            known.update(zip(progress(fresh, "Reading files"), answers, strict=True))
+            if is_outdated:
+                self.cache.put(prefix + snapshot, {blob: known[blob] for blob in _readable(blob_ids.values())})
+            for blob in () if is_outdated else _readable(fresh):
+                self.cache.put(prefix + blob, known[blob])
         return {path: known[blob] for path, blob in blob_ids.items()}
+
+
+def _readable(blobs: Iterable[str]) -> Iterator[str]:
+    """A file that could not be read is tried, and reported, again by the next run."""
+    return (blob for blob in blobs if not blob.startswith("unreadable:"))
 
 
 def digest(*parts: object) -> str:
@@ -61,7 +80,13 @@ def code_version(*packages: str) -> str:
     tops = [top for pattern in packages for top in _PACKAGE.glob(pattern)] or [_PACKAGE]
     walked = ((directory, name) for top in tops for directory, _, names in os.walk(top) for name in names)
     files = sorted(os.path.join(directory, name) for directory, name in walked if name.endswith((".py", ".toml")))
-    return digest(*(hashlib.sha256(Path(file).read_bytes()).digest() for file in files))
+    return digest(*map(_file_digest, files))
+
+
+@cache
+def _file_digest(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return hashlib.sha256(file.read()).digest()
 
 
 def _key_prefix(reader: Reader[Any], settings: tuple[Hashable, ...]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
+from pipeline_planner._base.paths import with_toggled
 from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._source.source import Source, UnreadableFile, blob_id
 
@@ -20,7 +21,7 @@ class Overlay(Source):
         added = [path for path in self._written if path not in known]
         if not added and not self._removed:
             return known
-        return dict.fromkeys(sorted([*(path for path in known if path not in self._removed), *added])).keys()
+        return dict.fromkeys(with_toggled(known, [*added, *(path for path in self._removed if path in known)])).keys()
 
     @property
     def deleted(self) -> Collection[str]:

@@ -6,15 +6,20 @@ Quick readings of every file give the suspects, and only those are parsed.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+from pipeline_planner._base.graphs import reachable
 from pipeline_planner._base.locations import Location, encode, line_at
 from pipeline_planner._model.build.packages import Target
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.cpp.sources import cpp_files, outline, words_of
+from pipeline_planner._model.cpp.sources import CPP_FILES, files_mentioning, outline, words_of
+from pipeline_planner._model.file_kinds import BUILD_INPUTS, CODE_SUFFIXES
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index, query_of
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._syntax.cpp.linked_names import read_linked_names
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
@@ -32,6 +37,12 @@ class BackReference(NamedTuple):
     through_vtable: bool = False  # `use` is the class's key function, beside which the compiler puts the vtable
 
 
+class _Function(NamedTuple):
+    source: str
+    owner: str  # its class, if any
+    name: str
+
+
 class _Suspects(NamedTuple):
     """The functions that `source` defines and `declarer` may declare."""
 
@@ -39,59 +50,65 @@ class _Suspects(NamedTuple):
     declarer: str
 
 
-def back_references(project: Project) -> list[BackReference]:
-    return list(dict.fromkeys(_BackReferenceSearch(project).run()))
+@query_of(Files((*CODE_SUFFIXES, *BUILD_INPUTS)), stored=True)
+def back_references(project: Project, labels: tuple[str, ...] | None = None) -> list[BackReference]:
+    """With `labels`, only those to a definition in one of these libraries, or in a library that depends on one."""
+    return list(dict.fromkeys(_BackReferenceSearch(project).run(labels)))
 
 
 class _BackReferenceSearch:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._graph = build_graph(project)
-        self._names = project.facts_of(read_linked_names, cpp_files(project))
-        self._libraries = {
-            path: owners[0]
-            for path in self._names
-            if len(owners := self._graph.owners(path)) == 1 and owners[0].kind == "library"
-            if owners[0].complete and path in owners[0].sources
-        }
+        self._names = file_index(project, read_linked_names, CPP_FILES)
         self._reached: dict[str, set[str]] = {}
-        self._definers: dict[str, set[str]] = defaultdict(set)
-        for path, names in self._names.items():
-            for _, name in names.defined:
-                self._definers[name].add(path)
 
-    def run(self) -> Iterator[BackReference]:
-        includes = include_graph(self._project)
-        for (source, declarer), functions in self._suspects().items():
-            above = self._libraries[source]
-            users = [
-                path
-                for label in sorted(self._linked_by(above) - {above.label})
-                if (below := self._graph.targets.get(label)) and above.label not in self._linked_by(below)
-                for path in below.sources
-                if path in self._libraries and declarer in includes.reached(path)
-            ]
-            for user, words in words_of(self._project, users).items():
-                for owner, name in functions:
-                    if f" {owner or name} ".encode() in words and not self._has_own(user, owner, name):
-                        yield from self._confirmed(user, _Suspects(source, declarer), owner, name)
+    def run(self, labels: tuple[str, ...] | None) -> Iterator[BackReference]:
+        dependents = self._graph.dependents
+        chosen = set(reachable(labels or (), lambda label: (target.label for target in dependents(label))))
+        targets = (target for label, target in self._graph.targets.items() if labels is None or label in chosen)
+        for above in targets:
+            for declarer, functions in self._suspects(above).items():
+                for user in self._users(above, declarer):
+                    words = words_of(self._project, [user])[user]
+                    for source, owner, name in functions:
+                        if f" {owner or name} ".encode() in words and not self._has_own(user, owner, name):
+                            yield from self._confirmed(user, _Suspects(source, declarer), owner, name)
 
-    def _suspects(self) -> dict[_Suspects, list[tuple[str, str]]]:
-        """Each function with its class, if any. A library's own header is out of the reach of those below it."""
-        declarers = defaultdict(list)
+    def _library(self, path: str) -> Target | None:
+        """The one library that compiles a source."""
+        owners = self._graph.owners(path)
+        is_plain = len(owners) == 1 and owners[0].kind == "library" and owners[0].complete and path in self._names
+        return owners[0] if is_plain and path in owners[0].sources else None
+
+    def _suspects(self, library: Target) -> dict[str, list[_Function]]:
+        """What a library defines, by the file that may declare it. Its own headers are out of the reach of those
+        below it."""
+        found = defaultdict(list)
+        for source in (path for path in library.sources if self._library(path) is library):
+            for qualifier, name in self._names[source].defined:
+                owner = qualifier if qualifier in self._declarers else ""
+                for declarer in self._declarers.get(owner or name, ()):
+                    if any(other is not library for other in self._graph.owners(declarer)):
+                        found[declarer].append(_Function(source, owner, name))
+            for pass_ in pass_index(self._project).in_source(source):
+                if pass_.header and pass_.factory:
+                    found[pass_.header].append(_Function(source, "", pass_.factory.rpartition("::")[2]))
+        return found
+
+    def _users(self, above: Target, declarer: str) -> Iterator[str]:
+        """The sources below a library that see the declarations."""
+        for path in sorted({declarer, *include_graph(self._project).dependents(declarer)}):
+            below = self._library(path)
+            if below and below is not above and below.label in self._linked_by(above):
+                yield from [path] if above.label not in self._linked_by(below) else []
+
+    @cached_property
+    def _declarers(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
         for path, names in self._names.items():
             for name in names.declared:
-                declarers[name].append(path)
-        found = defaultdict(list)
-        for source, library in self._libraries.items():
-            for qualifier, name in self._names[source].defined:
-                owner = qualifier if qualifier in declarers else ""
-                for declarer in declarers.get(owner or name, ()):
-                    if any(other is not library for other in self._graph.owners(declarer)):
-                        found[_Suspects(source, declarer)].append((owner, name))
-        for pass_ in pass_index(self._project).all:
-            if pass_.source in self._libraries and pass_.header and pass_.factory:
-                found[_Suspects(pass_.source, pass_.header)].append(("", pass_.factory.rpartition("::")[2]))
+                found[name].append(path)
         return found
 
     def _linked_by(self, library: Target) -> set[str]:
@@ -101,16 +118,16 @@ class _BackReferenceSearch:
 
     def _has_own(self, user: str, owner: str, name: str) -> bool:
         """Whether something that the user links may define the function too, or another overload of it."""
-        linked = self._linked_by(self._libraries[user])
+        linked = self._linked_by(self._graph.owners(user)[0])
         return any(
             target.label in linked
-            for path in self._definers.get(name, ())
-            if not owner or (owner, name) in self._names[path].defined
+            for path in files_mentioning(self._project, name.lstrip("~"))
+            if any(own == name and owner in ("", qualifier) for qualifier, own in self._names[path].defined)
             for target in self._graph.owners(path)
         )
 
     def _confirmed(self, user: str, suspects: _Suspects, owner: str, name: str) -> Iterator[BackReference]:
-        labels = self._libraries[user].label, self._libraries[suspects.source].label
+        labels = self._graph.owners(user)[0].label, self._graph.owners(suspects.source)[0].label
         if not owner:
             if found := self._call(user, suspects, name):
                 yield BackReference(name, *found, *labels)

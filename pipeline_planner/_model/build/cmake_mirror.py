@@ -11,6 +11,7 @@ from pipeline_planner._model.build.packages import Package, Target
 from pipeline_planner._model.build.targets import with_globbed
 from pipeline_planner._model.file_kinds import CMAKE_FILE
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._syntax.bazel.reader import BazelRule, read_build_file
 from pipeline_planner._syntax.cmake.reader import CMakeCall, read_cmake_file
@@ -38,15 +39,13 @@ def cmake_file_beside(build_file: str) -> str:
     return posixpath.join(posixpath.dirname(build_file), CMAKE_FILE)
 
 
+@query
 def cmake_targets(project: Project, directory: str) -> list[Target]:
     """The targets as CMake has them, also where there is a BUILD file. Their deps are CMake's names."""
-    path = posixpath.join(directory, CMAKE_FILE)
-
-    def read() -> list[Target]:
-        package = cmake_package(path, project.facts(read_cmake_file, path), project.profile.table(BuildSettings))
-        return [with_globbed(project, target) for target in package.targets]
-
-    return project.memo(("cmake targets", directory), read) if path in project else []
+    if (path := posixpath.join(directory, CMAKE_FILE)) not in project:
+        return []
+    package = cmake_package(path, project.facts(read_cmake_file, path), project.profile.table(BuildSettings))
+    return [with_globbed(project, target) for target in package.targets]
 
 
 def cmake_owners(project: Project, path: str) -> list[Target]:

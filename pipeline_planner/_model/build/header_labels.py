@@ -14,7 +14,9 @@ from functools import cached_property
 from pipeline_planner._model.build.packages import CODE_KINDS
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import REAL_TREE
 from pipeline_planner._model.upstream.known import known_headers
 from pipeline_planner._model.upstream.overlay import overlay_labels
 from pipeline_planner._profiles.builds import BuildSettings
@@ -128,11 +130,11 @@ def outside_includes(project: Project, paths: Iterable[str]) -> dict[str, str]:
     return found
 
 
-@per_project
+@query_of(REAL_TREE)
 def header_labels(project: Project) -> HeaderLabels:
     """Returns the labels of outside headers. An overlay uses those of the real tree, since its own deps may not have
     been reconciled yet."""
-    return header_labels(project.base) if project.base else HeaderLabels(project)
+    return HeaderLabels(project)
 
 
 def _words(text: str) -> set[str]:

@@ -7,7 +7,9 @@ from fnmatch import fnmatchcase
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.file_kinds import WORKSPACE_FILES
-from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._syntax.bazel.cmake_mapping import read_cmake_mapping
 from pipeline_planner._syntax.bazel.reader import read_build_file
@@ -57,7 +59,7 @@ def short_name(project: Project, label: str) -> str:
     return project.profile.short(short_label(label).removeprefix("//"))
 
 
-@per_project_of(*WORKSPACE_FILES)
+@query_of(Files(WORKSPACE_FILES))
 def labels(project: Project) -> Labels:
     settings = project.profile.table(BuildSettings)
     declared = [
@@ -95,7 +97,14 @@ class CMakeNames:
         return None if prefix is None else (settings.cmake_names[prefix] + _scoped(written[len(prefix) :]),)
 
 
-@per_project_of(".py", *WORKSPACE_FILES)
+@query_of(
+    Files(
+        (
+            ".py",
+            *WORKSPACE_FILES,
+        )
+    )
+)
 def cmake_names(project: Project) -> CMakeNames:
     tree = labels(project)
     listed = {

@@ -9,7 +9,8 @@ from pipeline_planner._base.graphs import reachable
 from pipeline_planner._model.build.packages import CODE_KINDS, Target
 from pipeline_planner._model.build.targets import BuildGraph, build_graph
 from pipeline_planner._model.cpp.includes import Include, include_graph
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 
 
 class DepNeed(NamedTuple):
@@ -76,7 +77,7 @@ class _Index:
         return [target.label for target in (*providers, *implementers(self._graph, providers))]
 
 
-@per_project
+@query
 def _index(project: Project) -> _Index:
     return _Index(project)
 

@@ -32,7 +32,9 @@ from pipeline_planner._model.file_kinds import (
     SHARED_BUILD_INPUTS,
     library_paths,
 )
-from pipeline_planner._model.project import Project, per_project, per_project_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index, query, query_of
+from pipeline_planner._model.queries.inputs import LISTING, Files, NamedFiles
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._syntax.bazel.reader import read_build_file
 from pipeline_planner._syntax.cmake.reader import read_cmake_file
@@ -185,7 +187,7 @@ class BuildGraph:
         return sorted(found, key=lambda target: -len(target.sources))
 
 
-@per_project_of(*BUILD_INPUTS)
+@query_of(Files(BUILD_INPUTS))
 def packages(project: Project) -> dict[str, Package]:
     """Each directory's build file, read on its own. An overlay reads only those that it changes."""
     chosen: dict[str, str] = {}
@@ -196,16 +198,29 @@ def packages(project: Project) -> dict[str, Package]:
                 chosen[directory] = path
     overlays = _overlay_files(project)
     chosen |= {posixpath.dirname(path): path for path in overlays}
-    known = {}
-    if project.base and not any(path.endswith(SHARED_BUILD_INPUTS) for path in project.changed):
-        known = {p.build_file: p for p in packages(project.base).values() if p.build_file not in project.changed}
-    fresh = [path for path in chosen.values() if path not in known]
-    bazel, settings = BazelPackages(project), project.profile.table(BuildSettings)
-    for path, build in project.facts_of(read_build_file, [p for p in fresh if p.endswith(BAZEL_FILES)]).items():
-        known[path] = bazel.package(path, build, "" if path in overlays else posixpath.dirname(path))
-    for path, cmake in project.facts_of(read_cmake_file, [p for p in fresh if p.endswith(CMAKE_FILE)]).items():
-        known[path] = cmake_package(path, cmake, settings)
-    return {directory: known[chosen[directory]] for directory in sorted(chosen)}
+    # Reading them together is quicker than one by one.
+    file_index(project, read_build_file, Files(BAZEL_FILES))
+    project.facts_of(read_cmake_file, [path for path in chosen.values() if path.endswith(CMAKE_FILE)])
+    return {
+        directory: _package(project, chosen[directory], chosen[directory] in overlays) for directory in sorted(chosen)
+    }
+
+
+def _build_file(_: Project, path: str, *__: object) -> list[str]:
+    return [path]
+
+
+@query_of(NamedFiles(_build_file), Files(SHARED_BUILD_INPUTS))
+def _package(project: Project, path: str, is_overlay: bool) -> Package:
+    if path.endswith(CMAKE_FILE):
+        return cmake_package(path, project.facts(read_cmake_file, path), project.profile.table(BuildSettings))
+    directory = "" if is_overlay else posixpath.dirname(path)
+    return _bazel_packages(project).package(path, project.facts(read_build_file, path), directory)
+
+
+@query
+def _bazel_packages(project: Project) -> BazelPackages:
+    return BazelPackages(project)
 
 
 def _overlay_files(project: Project) -> list[str]:
@@ -216,18 +231,15 @@ def _overlay_files(project: Project) -> list[str]:
     return [path for path in paths if any(p.count("/") == path.count("/") and fnmatchcase(path, p) for p in patterns)]
 
 
-@per_project_of(*BUILD_INPUTS)
+@query_of(Files(BUILD_INPUTS))
 def tablegen_outputs(project: Project) -> dict[str, TablegenOutput]:
     """How each generated file is made, by the path that it would have in the source tree."""
     return {path: made for package in packages(project).values() for path, made in package.tablegen_outputs.items()}
 
 
-@per_project
+@query_of(Files(BUILD_INPUTS), LISTING)
 def build_graph(project: Project) -> BuildGraph:
     by_directory = packages(project)
-    base = project.base
-    if base and by_directory is packages(base) and all((p in base) == (p in project) for p in project.changed):
-        return build_graph(base)
     targets = [with_globbed(project, target) for package in by_directory.values() for target in package.targets]
     groups = {f"{t.directory}/{t.name}".lstrip("/"): t for t in targets if t.rule == "filegroup"}
     targets = [_with_grouped(target, groups) for target in targets] if groups else targets

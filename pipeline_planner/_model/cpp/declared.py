@@ -11,6 +11,8 @@ from pipeline_planner._model.cpp.occurrences import declared_by_macro, fragment_
 from pipeline_planner._model.cpp.sources import outline, outlines
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import LISTING, NamedFiles
 from pipeline_planner._model.tablegen.backends import GeneratedName, NameKind
 from pipeline_planner._model.tablegen.generated import generated_declarations, generated_names
 from pipeline_planner._syntax.cpp.namespaces import Scope, qualified_scope, scope_at
@@ -68,14 +70,9 @@ class FileSymbols(NamedTuple):
 
 
 def declared_in(project: Project, paths: Iterable[str]) -> dict[str, FileSymbols]:
-    known: dict[str, FileSymbols] = project.memo(declared_in, dict)
     paths = list(paths)
-    missing = [path for path in paths if path not in known]
-    if project.base and (unchanged := [path for path in missing if _is_as_in_base(project, path)]):
-        known.update(declared_in(project.base, unchanged))
-    for path in outlines(project, [path for path in missing if path not in known]):
-        known[path] = _read(project, path)
-    return {path: known[path] for path in paths}
+    outlines(project, paths)  # together is quicker than one by one
+    return {path: _declared(project, path) for path in paths}
 
 
 def qualified_name(declaration: Declaration) -> str:
@@ -89,14 +86,22 @@ def is_forward(symbol: Symbol) -> bool:
     return found is not None and symbol.kind in ("class", "enum") and not found.defines
 
 
-def _is_as_in_base(project: Project, path: str) -> bool:
-    if path in project.changed:
-        return False
-    edited = project.memo(_is_as_in_base, lambda: {p.rpartition("/")[0] for p in project.changed if p.endswith(".td")})
-    return not any(str(include.header).rpartition("/")[0] in edited for include in _generated_includes(project, path))
+def _inputs(project: Project, path: str) -> list[str]:
+    """The file, and the TableGen files beside the generated code that it includes."""
+    homes = (str(include.header).rpartition("/")[0] for include in _generated_includes(project, path))
+    return [path, *(file for home in homes for file in _tablegen_by_directory(project).get(home, ()))]
 
 
-def _read(project: Project, path: str) -> FileSymbols:
+@query_of(LISTING)
+def _tablegen_by_directory(project: Project) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in project.files(".td"):
+        found.setdefault(path.rpartition("/")[0], []).append(path)
+    return found
+
+
+@query_of(NamedFiles(_inputs))
+def _declared(project: Project, path: str) -> FileSymbols:
     if is_fragment(project, path):
         return FileSymbols((), frozenset(), (), {}, frozenset(), ())
     found = outline(project, path)

@@ -11,7 +11,8 @@ from pipeline_planner._model.cpp.sources import files_mentioning, outline
 from pipeline_planner._model.cpp.symbols import NameUse, meant_by, symbols
 from pipeline_planner._model.cpp.unnamed_uses import is_found_by_type, unnamed_uses
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._syntax.cpp.outline import Declaration
 
 
@@ -123,7 +124,7 @@ class Entities:
         found: dict[Entity, None] = {}
         todo = list(parts)
         while todo:
-            needed = dict.fromkeys([*self.needed_by(todo), *self._unnamed_by(todo)])
+            needed = dict.fromkeys([*self.needed_by(todo), *self.unnamed_by(todo)])
             fresh = [entity for entity in needed if entity not in found and eligible(entity)]
             found.update(dict.fromkeys(fresh))
             todo = [part for entity in fresh for part in self.parts(entity) if transitive]
@@ -161,7 +162,7 @@ class Entities:
                 return kept
             kept = self.may_use(parts, own.__contains__)
 
-    def _unnamed_by(self, parts: Collection[Part]) -> list[Entity]:
+    def unnamed_by(self, parts: Collection[Part]) -> list[Entity]:
         found = (
             use
             for path in dict.fromkeys(part.path for part in parts)
@@ -171,7 +172,7 @@ class Entities:
 
     def _unnamed_outside(self, path: str, inside: Collection[tuple[str, Span]]) -> list[Entity]:
         others = [part for part in self.in_file(path) if (path, part.declaration.span) not in inside]
-        return self._project.memo((Entities, *others), lambda: self._unnamed_by(others))
+        return _unnamed_by(self._project, *others)
 
     def _seeing(self, entity: Entity, *names: str) -> list[str]:
         if entity.is_private:
@@ -272,7 +273,7 @@ class Entities:
         return [e for e in meant if posixpath.splitext(e.home)[0] == posixpath.splitext(path)[0]]
 
 
-@per_project
+@query
 def entities(project: Project) -> Entities:
     return Entities(project)
 
@@ -287,3 +288,8 @@ def _same_overload(candidates: list[Symbol], declaration: Declaration) -> list[S
     if exact or not declaration.defines:
         return exact if declaration.defines else [s for s in candidates if s.declaration == declaration]
     return [s for s in others if s.declaration is None or s.declaration.arity[1] == declaration.arity[1]]
+
+
+@query
+def _unnamed_by(project: Project, *parts: Part) -> list[Entity]:
+    return entities(project).unnamed_by(parts)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,9 @@ from pipeline_planner._base.graphs import reachable
 from pipeline_planner._base.locations import Span, decode
 from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, library_paths
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query, query_of
+from pipeline_planner._model.queries.inputs import REAL_TREE
 from pipeline_planner._profiles.tree import TreeTable
 from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.scan import IncludeLine, Scan
@@ -85,7 +87,11 @@ class IncludeGraph:
         return frozenset(i.spelled for file in self.reached(path) for i in self.of(file) if i.header is None)
 
     def includers(self, header: str) -> list[str]:
-        return self._includers.get(header, [])
+        base = self._project.base
+        if base is None:
+            return self._includers.get(header, [])
+        kept = (path for path in include_graph(base).includers(header) if path not in self._resolved_anew)
+        return sorted([*kept, *self._includers.get(header, ())])
 
     def dependents(self, *headers: str) -> set[str]:
         """The files that include one of `headers`, directly or not."""
@@ -97,7 +103,11 @@ class IncludeGraph:
         choices = [header.removeprefix(prefix) for prefix in prefixes if header.startswith(prefix)] or [header]
         if self._project.profile.tree.marker or self._project.profile.configured(TreeTable).include_dirs:
             return choices[0]
-        used = (choice for choice in choices if "/" in choice and choice.partition("/")[0] in self._first_directories)
+        used = (
+            choice
+            for choice in choices
+            if "/" in choice and choice.partition("/")[0] in _real_graph(self._project)._first_directories
+        )
         if spelled := next(used, None):
             return spelled
         # No include directory is known to hold it, as with the private headers of LLVM's libraries.
@@ -107,14 +117,12 @@ class IncludeGraph:
     def upstream_line(self, spelled: str) -> tuple[str, str]:
         """How the tree writes an include of upstream's, and the comment that it puts after it."""
         project = spelled.partition("/")[0]
-        prefix, comment = self._upstream_styles.get(project, ("", ""))
+        prefix, comment = _real_graph(self._project)._upstream_styles.get(project, ("", ""))
         return prefix + spelled, comment
 
     @cached_property
     def _first_directories(self) -> set[str]:
         """The first names of the includes that find a file of the tree through an include directory."""
-        if self._project.base:
-            return include_graph(self._project.base)._first_directories
         includes = ((path, include) for path in self._scans for include in self.of(path))
         return {
             include.spelled.partition("/")[0]
@@ -124,8 +132,6 @@ class IncludeGraph:
 
     @cached_property
     def _upstream_styles(self) -> dict[str, tuple[str, str]]:
-        if self._project.base:
-            return include_graph(self._project.base)._upstream_styles
         lines = [
             (path, line)
             for path, scan in self._scans.items()
@@ -138,35 +144,32 @@ class IncludeGraph:
         return {prefix.partition("/")[0]: (prefix, text.rpartition('"')[2].rstrip()) for prefix, text in texts.items()}
 
     @cached_property
-    def _scans(self) -> dict[str, Scan]:
+    def _scans(self) -> Mapping[str, Scan]:
         return scans(self._project)
 
     @cached_property
     def _includers(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self._scans:
+        for path in self._resolved_anew if self._project.base else self._scans:
             for header in dict.fromkeys(include.header for include in self.of(path) if include.header):
                 found[header].append(path)
         return found
 
     @cached_property
-    def _directories(self) -> set[str]:
-        return {path.rpartition("/")[0] for path in self._project.files()}
+    def _resolved_anew(self) -> set[str]:
+        """The files whose includes may differ from those of an overlay's base."""
+        base = self._project.base or self._project
+        naming = (_files_by_included_name(base).get(posixpath.basename(p), ()) for p in self._project.added_or_removed)
+        return {*self._project.changed, *(path for paths in naming for path in paths)}
 
     @cached_property
-    def _new_or_gone(self) -> set[str]:
-        """The names of the files that an overlay adds or removes."""
-        project, base = self._project, self._project.base
-        return {posixpath.basename(p) for p in project.changed if base and (p in project) != (p in base)}
+    def _directories(self) -> set[str]:
+        return {path.rpartition("/")[0] for path in self._project.files()}
 
     def _unchanged(self, path: str) -> tuple[Include, ...]:
         """The base's answer, where an overlay cannot have changed it."""
         base = self._project.base
-        if base is None or path in self._project.changed:
-            return ()
-        includes = include_graph(base).of(path)
-        names = tuple(self._new_or_gone)
-        return () if names and any(include.spelled.endswith(names) for include in includes) else includes
+        return include_graph(base).of(path) if base and path not in self._resolved_anew else ()
 
     def _resolved(self, path: str) -> tuple[Include, ...]:
         lines = self._scans[path].includes if path in self._scans else ()
@@ -214,6 +217,21 @@ class IncludeGraph:
         return path if generated or (path in self._project and self._project.is_modelled(path)) else None
 
 
-@per_project
+@query
 def include_graph(project: Project) -> IncludeGraph:
     return IncludeGraph(project)
+
+
+@query_of(REAL_TREE)
+def _real_graph(project: Project) -> IncludeGraph:
+    """An overlay spells includes as the real tree does."""
+    return include_graph(project)
+
+
+@query
+def _files_by_included_name(project: Project) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path, scan in scans(project).items():
+        for line in scan.includes:
+            found[line.spelled.rpartition("/")[2]].append(path)
+    return found

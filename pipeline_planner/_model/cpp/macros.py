@@ -9,7 +9,8 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.cpp.includes import Include, include_graph
 from pipeline_planner._model.cpp.sources import scans
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.expansion import MacroBody, macro_body
 from pipeline_planner._syntax.cpp.scan import Define
@@ -141,6 +142,6 @@ class Macros:
                 yield from ((line.span.end, macro, under or line.conditional) for _, macro, under in inner)
 
 
-@per_project
+@query
 def macros(project: Project) -> Macros:
     return Macros(project)

@@ -13,6 +13,7 @@ from pipeline_planner._model.cpp.macros import macros
 from pipeline_planner._model.cpp.sources import cpp_settings, file_names, files_mentioning, outline, scans
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._syntax.cpp.expansion import Expansion, MacroBody, MacroToken, expand, tokens_of
 from pipeline_planner._syntax.cpp.items import read_outline
 from pipeline_planner._syntax.cpp.outline import Declaration
@@ -33,8 +34,9 @@ class Occurrence(NamedTuple):
     in_definition: bool = False  # it is seen where a header defines a macro, and not where that is used
 
 
+@query
 def occurrences(project: Project, path: str) -> tuple[Occurrence, ...]:
-    return project.memo((occurrences, path), lambda: _occurrences(project, path))
+    return _occurrences(project, path)
 
 
 def files_using(project: Project, *names: str) -> list[str]:

@@ -12,7 +12,8 @@ from pipeline_planner._model.cpp.occurrences import occurrences
 from pipeline_planner._model.cpp.sources import file_names, files_mentioning, outline
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.layout import root_namespace
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._syntax.cpp.namespaces import Scope, scope_at, split_name
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.references import BlockDeclaration, Reference
@@ -217,7 +218,7 @@ class Symbols:
         return tuple(sorted(found, key=_place))
 
     def _in_blocks(self, path: str, offset: int) -> list[BlockDeclaration]:
-        statements = self._project.memo((file_names, path), lambda: file_names(self._project, path).block_declarations)
+        statements = file_names(self._project, path).block_declarations
         return [statement for statement in statements if statement.span.start <= offset < statement.end]
 
     def _names_a_base(self, use: NameUse) -> bool:
@@ -245,7 +246,7 @@ class Symbols:
                     self._functions[symbol.name].append(symbol)
 
 
-@per_project
+@query
 def symbols(project: Project) -> Symbols:
     return Symbols(project)
 

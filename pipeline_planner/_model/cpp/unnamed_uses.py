@@ -14,6 +14,7 @@ from pipeline_planner._model.cpp.occurrences import occurrences
 from pipeline_planner._model.cpp.sources import files_mentioning, outlines
 from pipeline_planner._model.cpp.symbols import symbols
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._model.upstream.known import implied_by, known_name
 from pipeline_planner._syntax.cpp.outline import Declaration
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
@@ -37,7 +38,12 @@ class UnnamedUse(NamedTuple):
 
 def unnamed_uses(project: Project, path: str, code: Collection[Declaration]) -> list[UnnamedUse]:
     """What these declarations of `path` may use, of all that they see, besides the names that they spell."""
-    return project.memo((unnamed_uses, path, *code), lambda: list(_Code(project, path, code).uses()))
+    return _unnamed_uses(project, path, *code)
+
+
+@query
+def _unnamed_uses(project: Project, path: str, *code: Declaration) -> list[UnnamedUse]:
+    return list(_Code(project, path, code).uses())
 
 
 def is_found_by_type(project: Project, function: Symbol) -> bool:

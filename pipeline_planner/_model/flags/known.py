@@ -7,7 +7,9 @@ from pipeline_planner._model.components import Component
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.flags.mentions import flag_words_by_file, stems_of
 from pipeline_planner._model.passes.index import PassIndex, pass_index
-from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._syntax.cpp.passes.mentions import read_flag_literals
 
@@ -37,7 +39,7 @@ class KnownFlags:
         return [flag[cut:] for cut in cuts if flag[:cut] in self._prefix_set]
 
 
-@per_project_of(*_DEFINING_SUFFIXES)
+@query_of(Files(_DEFINING_SUFFIXES))
 def known_flags(project: Project) -> KnownFlags:
     stem = project.profile.table(Passes).flag_stem
     paths = [

@@ -1,11 +1,12 @@
 """Where flags are named, in any text file of the repository: tests, scripts, docs, build files, C++ strings."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Lines, Location, Span
-from pipeline_planner._base.paths import BINARY_SUFFIXES
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index, query
+from pipeline_planner._model.queries.inputs import EVERY_FILE
 from pipeline_planner._syntax.lit.flag_words import flag_words, read_flag_words
 
 
@@ -34,19 +35,10 @@ def mentions_in(project: Project, path: str, stems: tuple[str, ...]) -> list[Men
     return [Mention(word, path, lines.at(span.start), span) for word, span in flag_words(data, stems)]
 
 
+@query
 def flag_words_by_file(project: Project, stems: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
     """The distinct words that start with one of the stems, for each file that has any."""
-
-    def read(paths: Iterable[str]) -> dict[str, tuple[str, ...]]:
-        return {path: words for path, words in project.facts_of(read_flag_words, paths, stems).items() if words}
-
-    def compute() -> dict[str, tuple[str, ...]]:
-        if not project.base:
-            return project.remember(f"flag words {stems}", own_files(project), lambda: read(own_files(project)))
-        kept = {p: words for p, words in flag_words_by_file(project.base, stems).items() if p not in project.changed}
-        return dict(sorted((kept | read(_own(project, (p for p in project.changed if p in project)))).items()))
-
-    return project.memo(("flag words", stems), compute)
+    return {path: words for path, words in file_index(project, read_flag_words, EVERY_FILE, stems).items() if words}
 
 
 def stems_of(flags: Iterable[str]) -> tuple[str, ...]:
@@ -54,12 +46,6 @@ def stems_of(flags: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted({"".join(flag.partition("-")[:2]) for flag in flags} - {""}))
 
 
-@per_project
-def own_files(project: Project) -> list[str]:
+def own_files(project: Project) -> Sequence[str]:
     """The files that may be text, outside the profile's roots too, but not in the directories that it excludes."""
-    return _own(project, project.source.paths)
-
-
-def _own(project: Project, paths: Iterable[str]) -> list[str]:
-    excluded = tuple(f"{directory}/" for directory in project.profile.tree.exclude)
-    return [path for path in paths if not path.startswith(excluded) and not path.endswith(BINARY_SUFFIXES)]
+    return EVERY_FILE.paths(project)

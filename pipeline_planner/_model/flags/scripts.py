@@ -1,11 +1,12 @@
 """The flags that scripts, build files and tests in other languages than MLIR give to a tool."""
 
-import posixpath
 from typing import NamedTuple
 
 from pipeline_planner._model.file_kinds import BUILD_INPUTS, CODE_SUFFIXES, TEST_SUFFIX
 from pipeline_planner._model.flags.mentions import own_files
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import LISTING, NamedFiles
 from pipeline_planner._syntax.lit.flag_words import read_given_flags
 
 _SCRIPTS = (".py", ".sh", *BUILD_INPUTS)
@@ -18,14 +19,18 @@ class ScriptedFlags(NamedTuple):
     """By any file in a directory of tests."""
 
 
-@per_project
-def scripted_flags(project: Project) -> ScriptedFlags:
-    paths = [
+@query_of(LISTING)
+def _scripts(project: Project) -> list[str]:
+    return [
         path
         for path in own_files(project)
         if path.endswith(_SCRIPTS) or (_is_test(path) and not path.endswith((TEST_SUFFIX, ".md", *CODE_SUFFIXES)))
     ]
-    given = project.facts_of(read_given_flags, paths)
+
+
+@query_of(NamedFiles(_scripts), stored=True)
+def scripted_flags(project: Project) -> ScriptedFlags:
+    given = project.facts_of(read_given_flags, _scripts(project), snapshot="scripts")
     scripts = (found for path, found in given.items() if path.endswith(_SCRIPTS) and not found.is_lit_test)
     return ScriptedFlags(
         frozenset(flag for found in scripts for flag in found.flags),
@@ -34,4 +39,4 @@ def scripted_flags(project: Project) -> ScriptedFlags:
 
 
 def _is_test(path: str) -> bool:
-    return "test" in posixpath.dirname(path).lower()
+    return "test" in path.rpartition("/")[0].lower()

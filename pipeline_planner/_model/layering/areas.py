@@ -10,7 +10,8 @@ from pipeline_planner._base.paths import is_within
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._profiles.graph import GraphSettings
 
 _FITS_A_SCREEN, _FEWEST_GROUPS, _MOST_GROUPS = 26, 4, 20
@@ -25,7 +26,7 @@ class Area(NamedTuple):
     components: tuple[Component, ...]
 
 
-@per_project
+@query
 def areas(project: Project) -> list[Area]:
     """The stages in their order, the profile's other areas, then the remaining components by directory."""
     declared: list[tuple[str, str, tuple[str, ...]]]
@@ -45,7 +46,7 @@ def areas(project: Project) -> list[Area]:
     return [Area(name, role, tuple(members[name])) for name, role in roles.items()]
 
 
-@per_project
+@query
 def area_names(project: Project) -> dict[str, str]:
     """The area of each component, by name."""
     return {component.name: area.name for area in areas(project) for component in area.components}

@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 from pipeline_planner._model.components import components
 from pipeline_planner._model.file_kinds import BUILD_INPUTS, CPP_SUFFIXES, GENERATED_SUFFIX
 from pipeline_planner._model.layering.layers import Violation, forbidden, is_constrained
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query, query_of
+from pipeline_planner._model.queries.inputs import Files
 
 _INPUTS = (*CPP_SUFFIXES, GENERATED_SUFFIX, ".td")
 
@@ -28,12 +30,15 @@ class Use(NamedTuple):
     reason: str = ""
 
 
-@per_project
+@query
 def uses(project: Project) -> list[Use]:
-    inputs = [*project.files(*_INPUTS), *(path for path in project.source.paths if path.endswith(BUILD_INPUTS))]
-    # Plain tuples load several times faster than named ones.
-    rows = project.remember("uses", inputs, lambda: [tuple(use) for use in (*_includes(project), *_deps(project))])
-    return list(map(Use._make, rows))
+    return list(map(Use._make, _rows(project)))
+
+
+@query_of(Files(_INPUTS), Files(BUILD_INPUTS, everywhere=True), stored=True)
+def _rows(project: Project) -> list[tuple[object, ...]]:
+    """Plain tuples load several times faster than named ones."""
+    return [tuple(use) for use in (*_includes(project), *_deps(project))]
 
 
 def grouped(found: Iterable[Use], ends: Callable[[Use], tuple[str, str]]) -> dict[tuple[str, str], list[Use]]:

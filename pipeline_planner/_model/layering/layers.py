@@ -7,7 +7,9 @@ from functools import cache
 from typing import NamedTuple
 
 from pipeline_planner._base.paths import is_within
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import LISTING, REAL_TREE
 from pipeline_planner._profiles.layers import LayerRule, Layers
 
 
@@ -59,21 +61,15 @@ def stage_of(project: Project, path: str) -> str | None:
     return next((s.name for s in project.profile.tree.stages if layer_of(project, path, [s.directory])), None)
 
 
+@query_of(REAL_TREE)
 def _rules_within(project: Project, path: str) -> list[tuple[LayerRule, str]]:
-    def compute() -> list[tuple[LayerRule, str]]:
-        rules = project.profile.table(Layers).rules
-        return [(rule, layer) for rule in rules if (layer := layer_of(project, path, rule.within))]
-
-    return _rules_within(project.base, path) if project.base else project.memo((_rules_within, path), compute)
+    rules = project.profile.table(Layers).rules
+    return [(rule, layer) for rule in rules if (layer := layer_of(project, path, rule.within))]
 
 
-@per_project
+@query_of(LISTING)
 def directories(project: Project) -> list[str]:
-    found: set[str] = set()
-    for path in project.source.paths:
-        while (path := path.rpartition("/")[0]) and path not in found:
-            found.add(path)
-    return sorted(found)
+    return sorted(project.directories - {""})
 
 
 @cache

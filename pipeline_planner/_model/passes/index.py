@@ -18,7 +18,9 @@ from pipeline_planner._model.flags.prefixes import common_prefix, hyphenated
 from pipeline_planner._model.passes.names import DECLARE_ALL, REGISTER_ALL, definition_macro
 from pipeline_planner._model.passes.records import PassRecord, pass_records
 from pipeline_planner._model.passes.structs import LocatedStruct, pass_structs, uses_lists
-from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index, query_of
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._profiles.profile import Profile
@@ -69,8 +71,10 @@ class PassIndex:
         self._components = directory
         self._profile = profile
         self._by_component: dict[Component, list[Pass]] = defaultdict(list)
+        self._by_source: dict[str | None, list[Pass]] = defaultdict(list)
         for found in self.all:
             self._by_component[found.component].append(found)
+            self._by_source[found.source].append(found)
 
     def find(self, name: str) -> Pass:
         """The pass that a user named by its flag, its TableGen name or `Component:Name`."""
@@ -97,7 +101,7 @@ class PassIndex:
         return [p for p in self.all if component in (p.component, self._components.of(p.definition.path))]
 
     def in_source(self, path: str) -> list[Pass]:
-        return [found for found in self.all if found.source == path]
+        return self._by_source.get(path, [])
 
     def prefix(self, component: Component) -> str:
         """What most of its flags start with, or what those of a new component should."""
@@ -127,20 +131,17 @@ class PassIndex:
         return by_any | {found.factory: found for found in self.all if found.factory}
 
 
-@per_project_of(*CODE_SUFFIXES)
+@query_of(Files(CODE_SUFFIXES))
 def pass_index(project: Project) -> PassIndex:
-    if project.base:
-        passes = _read_passes(project)
-    else:
-        passes = project.remember("passes", project.files(*CODE_SUFFIXES), lambda: _read_passes(project))
-    return PassIndex(passes, components(project), project.profile)
+    return PassIndex(_read_passes(project), components(project), project.profile)
 
 
+@query_of(Files(CODE_SUFFIXES), stored=True)
 def _read_passes(project: Project) -> list[Pass]:
     if uses_lists(project):
         return [_struct_pass(found, components(project)) for found in pass_structs(project)]
-    sources = [path for path in project.files(*CODE_SUFFIXES) if not path.endswith(".td")]
-    code = {path: facts for path, facts in project.facts_of(read_pass_code, sources).items() if facts}
+    sources = Files(tuple(suffix for suffix in CODE_SUFFIXES if suffix != ".td"))
+    code = {path: facts for path, facts in file_index(project, read_pass_code, sources).items() if facts}
     matcher = _Matcher(project, pass_records(project), code)
     return [*map(matcher.generated, pass_records(project)), *matcher.hand_written()]
 

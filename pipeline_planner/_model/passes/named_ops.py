@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from pipeline_planner._model.cpp.candidates import choose
 from pipeline_planner._model.cpp.lookup import UsingDirective
 from pipeline_planner._model.passes.index import Pass
-from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._model.tablegen.generated import Operation, operations
 from pipeline_planner._syntax.cpp.namespaces import split_name
 from pipeline_planner._syntax.cpp.passes.op_names import read_op_names
@@ -40,7 +42,7 @@ def _dialect_of(project: Project, spelled: str, scope: str, used: Sequence[Using
     return in_tree or qualifier.rpartition("::")[2].lower()
 
 
-@per_project_of(".td")
+@query_of(Files((".td",)))
 def _operations_by_class(project: Project) -> dict[str, dict[str, Operation]]:
     found: dict[str, dict[str, Operation]] = {}
     for name, op in operations(project).items():
@@ -48,7 +50,7 @@ def _operations_by_class(project: Project) -> dict[str, dict[str, Operation]]:
     return found
 
 
-@per_project_of(".td")
+@query_of(Files((".td",)))
 def _dialects_by_namespace(project: Project) -> dict[str, str]:
     """Maps C++ namespaces to dialects, for the names that end in `Op` and are not ops, such as interfaces."""
     return {name.rpartition("::")[0]: op.dialect for name, op in operations(project).items()}

@@ -5,7 +5,9 @@ import textwrap
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location, Span
-from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._model.tablegen.records import Records, ResolvedDef
 from pipeline_planner._model.tablegen.units import derived_from, tablegen_includes
 from pipeline_planner._syntax.cpp.passes.reader import PassOption
@@ -34,7 +36,7 @@ class PassRecord(NamedTuple):
         return called[1] if called else f"create{self.name}"
 
 
-@per_project_of(".td")
+@query_of(Files((".td",)))
 def pass_records(project: Project) -> list[PassRecord]:
     includes = tablegen_includes(project)
     return [

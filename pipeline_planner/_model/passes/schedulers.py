@@ -8,10 +8,12 @@ from collections import defaultdict
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.components import Component, components
-from pipeline_planner._model.cpp.sources import cpp_files
+from pipeline_planner._model.cpp.sources import CPP_FILES
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.passes.index import Pass
-from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index, query_of
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._syntax.cpp.passes.mentions import read_pass_makers
 
 
@@ -30,10 +32,10 @@ def is_test_pass(pass_: Pass) -> bool:
     return "test" in pass_.flag.split("-") or pass_.name.startswith("Test")
 
 
-@per_project_of(*CPP_SUFFIXES)
+@query_of(Files(CPP_SUFFIXES))
 def _places_by_name(project: Project) -> dict[str, list[Location]]:
     places = defaultdict(list)
-    for path, makers in project.facts_of(read_pass_makers, cpp_files(project)).items():
+    for path, makers in file_index(project, read_pass_makers, CPP_FILES).items():
         if makers and not components(project).is_test(path):
             for name, line in makers:
                 places[name].append(Location(path, line))

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from pipeline_planner._base.locations import Location, decode, encode, line_at
 from pipeline_planner._model.cpp.sources import cpp_files, cpp_settings, files_mentioning
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._profiles.lists import ListConvention
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
@@ -62,7 +63,7 @@ def tests_naming(project: Project, namespace: str, name: str) -> list[str]:
     ]
 
 
-@per_project
+@query
 def environment_variables(project: Project) -> dict[str, Location]:
     """Where each is first declared."""
     macro = project.profile.table(ListConvention).variable_macro

@@ -9,7 +9,9 @@ from pipeline_planner._model.build.targets import tablegen_outputs
 from pipeline_planner._model.cpp.sources import words_of
 from pipeline_planner._model.file_kinds import BUILD_INPUTS, GENERATED_SUFFIX
 from pipeline_planner._model.passes.names import REGISTER_ALL
-from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._model.tablegen.backends import GeneratedName, declared_by_backend, op_class
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._model.tablegen.units import derived_from, tablegen_includes
@@ -62,36 +64,29 @@ def register_function(project: Project, td_file: str) -> str:
     return f"register{group[1] if group else ''}Passes"
 
 
-@per_project_of(*BUILD_INPUTS)
+@query_of(Files(BUILD_INPUTS))
 def _pass_headers(project: Project) -> dict[str, str]:
     outputs = reversed(tablegen_outputs(project).items())
     return {output.td_file: path for path, output in outputs if output.declares_passes}
 
 
-@per_project_of(".td")
+@query_of(Files((".td",)), stored=True)
 def operations(project: Project) -> dict[str, Operation]:
     """The tree's ops, by qualified C++ class."""
-
-    def compute() -> dict[str, Operation]:
-        paths = (path for path, scan in tablegen_includes(project).scans.items() if scan.names_op_class)
-        return {name: op for path in paths for name, op in derived_from(project, path, _operations_in).items()}
-
-    return project.remember("operations", project.files(".td"), compute)
+    paths = (path for path, scan in tablegen_includes(project).scans.items() if scan.names_op_class)
+    return {name: op for path in paths for name, op in derived_from(project, path, _operations_in).items()}
 
 
+@query_of(Files((".td",)))
 def operations_named(project: Project, class_name: str) -> dict[str, Operation]:
     """Finds the operations with this unqualified class. Only the files that spell the name are evaluated."""
-
-    def compute() -> dict[str, Operation]:
-        endings = (f"_{class_name} ".encode(), f" {class_name} ".encode())
-        paths = (path for path, words in _op_words(project).items() if any(ending in words for ending in endings))
-        found = (item for path in paths for item in derived_from(project, path, _operations_in).items())
-        return {name: operation for name, operation in found if name.rpartition("::")[2] == class_name}
-
-    return project.memo((operations_named, class_name), compute)
+    endings = (f"_{class_name} ".encode(), f" {class_name} ".encode())
+    paths = (path for path, words in _op_words(project).items() if any(ending in words for ending in endings))
+    found = (item for path in paths for item in derived_from(project, path, _operations_in).items())
+    return {name: operation for name, operation in found if name.rpartition("::")[2] == class_name}
 
 
-@per_project_of(".td")
+@query_of(Files((".td",)))
 def _op_words(project: Project) -> dict[str, bytes]:
     return words_of(project, (path for path, scan in tablegen_includes(project).scans.items() if scan.names_op_class))
 

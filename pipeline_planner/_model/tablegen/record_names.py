@@ -11,6 +11,7 @@ from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._model.passes.names import definition_macro
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._syntax.cpp.namespaces import split_name
 from pipeline_planner._syntax.cpp.references import Reference, names_in
 from pipeline_planner._syntax.cpp.text import blank
@@ -27,6 +28,7 @@ class RecordUse(NamedTuple):
     use: NameUse  # the same name, as the C++ file that includes the generated code sees it
 
 
+@query
 def record_uses(project: Project, pass_: Pass) -> list[RecordUse]:
     """The source sees every name; the header only the options' types and defaults, and the constructor."""
     if pass_.hand_written:

@@ -2,21 +2,25 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from pipeline_planner._base.graphs import postorder
 from pipeline_planner._base.locations import Location
-from pipeline_planner._model.project import Project, per_project_of
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index, query_of
+from pipeline_planner._model.queries.inputs import Files, NamedFiles
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
 from pipeline_planner._syntax.tablegen.scan import TableGenScan, scan_tablegen
 
 T = TypeVar("T")
 
+TABLEGEN_FILES = Files((".td",))
+
 
 class TableGenIncludes:
-    def __init__(self, scans: dict[str, TableGenScan]) -> None:
+    def __init__(self, scans: Mapping[str, TableGenScan]) -> None:
         self.scans = scans
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._closures: dict[str, tuple[str, ...]] = {}
@@ -44,29 +48,21 @@ class TableGenIncludes:
         return [included for included in found if included and included in self.scans]
 
 
-@per_project_of(".td")
+@query_of(TABLEGEN_FILES)
 def tablegen_includes(project: Project) -> TableGenIncludes:
-    includes = TableGenIncludes(project.facts_of(scan_tablegen, project.files(".td")))
-    if project.base and includes.scans == tablegen_includes(project.base).scans:
-        return tablegen_includes(project.base)
-    return includes
+    return TableGenIncludes(file_index(project, scan_tablegen, TABLEGEN_FILES))
 
 
+def _closure(project: Project, path: str, _: object) -> tuple[str, ...]:
+    return tablegen_includes(project).closure(path)
+
+
+@query_of(NamedFiles(_closure), stored=True)
 def derived_from(project: Project, path: str, derive: Callable[[Records, str], T]) -> T:
-    """Calls `derive(records, path)` on the records that the file sees, and caches the result until the file or a file
-    that it includes changes."""
-    closure = tablegen_includes(project).closure(path)
-    base = project.base
-    if base and tablegen_includes(base).closure(path) == closure and not any(p in project.changed for p in closure):
-        return derived_from(base, path, derive)
-
-    def compute() -> T:
-        files = project.facts_of(read_tablegen, closure)
-        records = Records((included, files[included]) for included in closure)
-        value = derive(records, path)
-        if records.is_exhausted:
-            project.warn(Location(path, 1), "its loops or classes expand too far, so some records were not read")
-        return value
-
-    name = f"{derive.__module__}.{derive.__name__} {path}"
-    return project.memo(name, lambda: project.remember(name, closure, compute))
+    """Calls `derive(records, path)` on the records that the file sees."""
+    files = project.facts_of(read_tablegen, tablegen_includes(project).closure(path))
+    records = Records(files.items())
+    value = derive(records, path)
+    if records.is_exhausted:
+        project.warn(Location(path, 1), "its loops or classes expand too far, so some records were not read")
+    return value

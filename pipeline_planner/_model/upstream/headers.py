@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import REAL_TREE
 from pipeline_planner._model.upstream.files import UpstreamFiles
 from pipeline_planner._model.upstream.generated import GeneratedExports
 from pipeline_planner._model.upstream.known import is_standard
@@ -128,11 +130,9 @@ class UpstreamHeaders:
             self._parts[name].append(part)
 
 
-@per_project
+@query_of(REAL_TREE)
 def upstream_headers(project: Project) -> UpstreamHeaders:
     """Returns upstream's headers. The result is falsy if none are available."""
-    if project.base:
-        return upstream_headers(project.base)
     return UpstreamHeaders(UpstreamFiles(project.store, project.upstream.include))
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import file_names, outlines, scans
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._model.upstream.headers import ANY_NAME, GUESSED, UpstreamSymbol, upstream_headers
 from pipeline_planner._model.upstream.known import implied_by, is_standard, known_name
 from pipeline_planner._syntax.cpp.namespaces import Scope, enclosing_prefixes, split_name
@@ -19,6 +20,7 @@ class UpstreamScope:
         self._project = project
         self._path = path
         self._headers = upstream_headers(project)
+        self._named: dict[str, list[UpstreamSymbol]] = {}
         self.reached = self._headers.reached(include_graph(project).upstream(path))
 
     @cached_property
@@ -74,7 +76,9 @@ class UpstreamScope:
         return any(target[:1] == (name,) for target in (*used, *aliases.values()))
 
     def _symbols(self, name: str) -> list[UpstreamSymbol]:
-        return self._project.memo((self, name), lambda: self._headers.symbols(name, self.reached))
+        if name not in self._named:
+            self._named[name] = self._headers.symbols(name, self.reached)
+        return self._named[name]
 
     @cached_property
     def _directives(self) -> tuple[list[Scope], dict[str, Scope]]:
@@ -89,8 +93,9 @@ class UpstreamScope:
         return list(dict.fromkeys(used)), {each.name: each.target for each in found if each.kind == "namespace-alias"}
 
 
+@query
 def upstream_scope(project: Project, path: str) -> UpstreamScope:
-    return project.memo((upstream_scope, path), lambda: UpstreamScope(project, path))
+    return UpstreamScope(project, path)
 
 
 def upstream_declares(project: Project, path: str, qualified: str) -> bool | None:

@@ -1,9 +1,12 @@
 """The targets of llvm-project's Bazel overlay that export a header."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from pipeline_planner._model.build.packages import glob_matches
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import REAL_TREE
 from pipeline_planner._model.upstream.directories import PROJECTS
 from pipeline_planner._model.upstream.files import UpstreamFiles
 from pipeline_planner._profiles.upstream import UpstreamSettings
@@ -25,7 +28,7 @@ def overlay_labels(project: Project, spelled: str) -> list[str]:
     package, overlay = spelled.partition("/")[0].removesuffix("-c"), project.upstream.overlay
     if overlay is None or package not in PROJECTS:
         return []
-    files = project.memo(overlay_labels, lambda: UpstreamFiles(project.store, [overlay]))
+    files = _files(project, overlay)
     path, repository = f"include/{spelled}", project.profile.table(UpstreamSettings).repository
     return [
         f"@{repository}//{package}:{library.name}"
@@ -33,6 +36,11 @@ def overlay_labels(project: Project, spelled: str) -> list[str]:
         for library in libraries
         if path in library.headers or any(glob_matches(glob, path) for glob in library.globs)
     ]
+
+
+@query_of(REAL_TREE)
+def _files(project: Project, overlay: Path) -> UpstreamFiles:
+    return UpstreamFiles(project.store, [overlay])
 
 
 def read_libraries(data: bytes) -> tuple[OverlayLibrary, ...]:

@@ -10,7 +10,9 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import files_mentioning, outline, scans
 from pipeline_planner._model.cpp.symbols import NameUse
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query, query_of
+from pipeline_planner._model.queries.inputs import REAL_TREE
 from pipeline_planner._model.upstream.candidates import candidate_headers, is_in_class
 from pipeline_planner._model.upstream.headers import FRAGMENTS, GUESSED, UpstreamSymbol, upstream_headers
 from pipeline_planner._model.upstream.known import implied_by, is_known_member, is_standard, known_headers, known_name
@@ -37,38 +39,37 @@ class Requirement(NamedTuple):
 
 def reached_by(project: Project, includes: Collection[str]) -> frozenset[str]:
     """The headers that these includes from outside the tree are known to bring in, themselves among them."""
-
-    def compute() -> frozenset[str]:
-        headers = upstream_headers(project)
-        read = headers.reached(includes)
-        return read | implied_by(header for header in read if not headers.get(header))
-
-    return project.memo((reached_by, frozenset(includes)), compute)
+    return _reached_by(project, frozenset(includes))
 
 
+@query_of(REAL_TREE)
+def _reached_by(project: Project, includes: frozenset[str]) -> frozenset[str]:
+    headers = upstream_headers(project)
+    read = headers.reached(includes)
+    return read | implied_by(header for header in read if not headers.get(header))
+
+
+@query
 def unconditional_includes(project: Project, path: str) -> frozenset[str]:
     """The includes from outside the tree that `path` reaches under no `#if`, as they are spelled."""
-
-    def compute() -> frozenset[str]:
-        files, found = [path], set()
-        for file in files:
-            for include in include_graph(project).of(file):
-                if not include.conditional and include.header is None:
-                    found.add(include.spelled)
-                elif not include.conditional and include.header and include.header not in files:
-                    files.append(include.header)
-        return frozenset(found)
-
-    return project.memo((unconditional_includes, path), compute)
+    files, found = [path], set()
+    for file in files:
+        for include in include_graph(project).of(file):
+            if not include.conditional and include.header is None:
+                found.add(include.spelled)
+            elif not include.conditional and include.header and include.header not in files:
+                files.append(include.header)
+    return frozenset(found)
 
 
-@per_project
+@query
 def included_anywhere(project: Project) -> frozenset[str]:
     return frozenset(include.spelled for scan in scans(project).values() for include in scan.includes)
 
 
+@query
 def requirements(project: Project, origin: str) -> "Requirements":
-    return project.memo((requirements, origin), lambda: Requirements(project, origin))
+    return Requirements(project, origin)
 
 
 class Requirements:

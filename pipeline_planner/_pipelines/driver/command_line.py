@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError
-from pipeline_planner._model.cpp.sources import cpp_files
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.cpp.sources import CPP_FILES
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import file_index, query_of
 from pipeline_planner._pipelines.definition_index import definition_index
 from pipeline_planner._pipelines.driver.words import compiler_arguments
 from pipeline_planner._pipelines.flags import compiler_flags
@@ -52,15 +53,15 @@ def read_command(project: Project, text: str, extra: Mapping[str, str] | None = 
     return CommandLine(flags, tuple(missing), tuple(word for word in positional if word not in inputs[:1]))
 
 
-@per_project
+@query_of(CPP_FILES, stored=True)
 def declared_flags(project: Project) -> dict[str, Setting]:
-    flags = project.remember("declared flags", cpp_files(project), lambda: compiler_flags(project))
+    flags = compiler_flags(project)
     return {flag.ref.name: flag for flag in flags if not definition_index(project).is_test(flag.location.path)}
 
 
 def _flag_names(project: Project) -> set[str]:
     """The declared flags, and those whose declarations were seen but not evaluated."""
-    scanned = project.facts_of(read_flag_names, cpp_files(project)).values()
+    scanned = file_index(project, read_flag_names, CPP_FILES).values()
     return {*declared_flags(project), *(name for names in scanned for name in names)}
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from pipeline_planner._base.naming import did_you_mean
 from pipeline_planner._model.cpp.sources import files_mentioning
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._pipelines.definition_files import Found
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._profiles.driver import Driver
@@ -93,7 +94,7 @@ def _backends_of(project: Project, device: str, flags: Mapping[str, str]) -> lis
     return named or [name for name in registry.backends if name == device]
 
 
-@per_project
+@query
 def _registry(project: Project) -> _Registry:
     driver = project.profile.table(Driver)
     plugins = (

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.passes.structs import environment_variables
+from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines import terms
 from pipeline_planner._pipelines.index import Pipelines
 from pipeline_planner._pipelines.lists.functions import ListFunctions
@@ -14,6 +15,10 @@ from pipeline_planner._pipelines.terms import Apply, Ref, Term, Unknown
 
 
 class ListPipelines(Pipelines):
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._run_by_flag: dict[str, list[Pipeline]] = {}
+
     @cached_property
     def _lists(self) -> ListFunctions:
         return ListFunctions(self.definitions, self.catalog)
@@ -36,7 +41,9 @@ class ListPipelines(Pipelines):
     def run_by(self, flag: str) -> list[Pipeline]:
         """The pass's apply method, and the functions of its source that run passes and that no method there is seen to
         call."""
-        return self._project.memo(("run by", flag), lambda: self._run_by(flag))
+        if flag not in self._run_by_flag:
+            self._run_by_flag[flag] = self._run_by(flag)
+        return self._run_by_flag[flag]
 
     def evaluate_behind(self, step: PipelineStep, pipeline: Pipeline, flags: Mapping[str, str]) -> Evaluation:
         evaluation = super().evaluate_behind(step, pipeline, flags)
@@ -88,7 +95,7 @@ class ListPipelines(Pipelines):
         from pipeline_planner._pipelines.lists.evaluation import evaluate_list
 
         evaluation = evaluate_list(self.definitions, self.catalog, self._lists, pipeline, given)
-        return evaluation._replace(files=frozenset(self._cache.files_read()))
+        return evaluation._replace(files=frozenset(self._queries.files_read()))
 
 
 def can_be_skipped(step: PipelineStep) -> bool:

@@ -9,6 +9,7 @@ from pipeline_planner._compare.comparison import Comparison, compare
 from pipeline_planner._compare.moved_calls import flag_sentences
 from pipeline_planner._compare.sentences import pipeline_sentences
 from pipeline_planner._model.cpp.sources import scans
+from pipeline_planner._model.parallel import on_second_core
 from pipeline_planner._model.passes.structs import uses_lists
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.profile import CONFIG_FILE
@@ -51,9 +52,13 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
     comparison = compare(draft.base, draft.project, draft.changes().moves)
     matchings = [_without_errors(draft, with_old_edges_carried(comparison.findings(_DEPENDENCY_RULES)), allow)]
     refuse_circular_headers(draft)
+    effects: list[str] = []
     if not trial:
-        check_builds(draft)
-        matchings.append(_without_errors(draft, comparison.findings(RULES.keys() - _DEPENDENCY_RULES), allow))
+        rules = [rule for rule in RULES if rule not in _DEPENDENCY_RULES]
+        with on_second_core(draft.base, lambda: comparison.findings(rules)) as findings:
+            check_builds(draft)
+            effects = _effects(comparison)
+            matchings.append(_without_errors(draft, findings(), allow))
         format_edited_files(draft)
     found = [line for matching in matchings for line in _warnings(matching)]
     return Plan(
@@ -61,7 +66,7 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
         steps=tuple(draft.steps),
         changes=draft.changes(),
         warnings=tuple(dict.fromkeys([*draft.warnings, *found])),
-        effects=() if trial else tuple(_effects(comparison, matchings)),
+        effects=() if trial else (*effects, *_fixed(matchings)),
         new_findings=tuple(finding for matching in matchings for finding in matching.new),
         renamed_flags=dict(draft.renamed_flags),
         changes_order=not trial and any(change.changes_order for change in comparison.pipelines),
@@ -101,7 +106,7 @@ def _require_sound_originals(draft: Draft) -> None:
         if change.old_path and (marker := re.search(rb"^<{7} .*^>{7} ", change.before, re.MULTILINE | re.DOTALL)):
             place = Location(change.old_path, line_at(change.before, marker.start()))
             raise Refusal(RefusalKind.UNSUPPORTED, f"{change.old_path} has a merge conflict", [str(place)])
-        if change.old_path in scans(draft.base):
+        if change.old_path and change.old_path in scans(draft.base):
             require_understood(draft.base, change.old_path)
 
 
@@ -118,9 +123,14 @@ def _warnings(matching: Matching) -> Iterator[str]:
     yield from (f"Carried along: {_brief(found)}" for found in matching.carried if found.severity != "note")
 
 
-def _effects(comparison: Comparison, matchings: Collection[Matching]) -> Iterator[str]:
-    yield from pipeline_sentences(comparison.pipelines) or ["Every pipeline is unchanged."]
-    yield from flag_sentences(comparison)
+def _effects(comparison: Comparison) -> list[str]:
+    return [
+        *(pipeline_sentences(comparison.pipelines) or ["Every pipeline is unchanged."]),
+        *flag_sentences(comparison),
+    ]
+
+
+def _fixed(matchings: Collection[Matching]) -> Iterator[str]:
     fixed = (found for matching in matchings for found in matching.fixed if found.severity != "note")
     yield from (f"Removes the {found.severity} in {_brief(found)}" for found in fixed)
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.passes.index import Pass
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import flatten
 
@@ -43,7 +44,7 @@ def in_running_order(project: Project, passes: Iterable[Pass]) -> Iterator[Order
     yield from (OrderedPass(found, "", None) for found in waiting.values())
 
 
-@per_project
+@query
 def _calls(project: Project) -> list[_Calls]:
     """Registered pipelines come first, and then the shortest."""
     found = []

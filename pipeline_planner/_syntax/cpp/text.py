@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, Span, line_end, line_start, starts_line
 
 _COMMENT_OR_LITERAL = re.compile(
-    rb"""//(?:[^\n\\]++|\\\r?\n?)*+
+    rb"""//(?:[^\n\\]++|\\\r?\n?|\n[ ]*+//)*+
     |/\*(?s:.*?)(?:\*/|\Z)
     |"(?<=R")([^\s()\\"]{0,16})\((?s:.*?)(?:\)\1"|\Z)
     |"(?:[^"\\\n]++|\\(?s:.))*+"?

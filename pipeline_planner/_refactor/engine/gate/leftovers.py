@@ -10,12 +10,14 @@ from pipeline_planner._model.cpp.declared import Symbol
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import files_mentioning, outline, scans
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
+from pipeline_planner._model.queries.declared import file_index
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._refactor.reconcile.cpp.intents import Intents
 from pipeline_planner._syntax.cpp.namespaces import innermost
-from pipeline_planner._syntax.cpp.scan import read_directives
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 _FRAGMENT_SUFFIXES = (".def", ".inc", ".inl")
+_INCLUDE = re.compile(rb'include[^"<\n]*["<]([^">\n]+)')
 
 
 def check_leftovers(intents: Intents) -> None:
@@ -45,18 +47,14 @@ def _outside(intents: Intents, gone: dict[str, Symbol]) -> Iterator[str]:
     base, graph = intents.draft.base, include_graph(intents.draft.base)
     homes = {symbol.path for symbol in gone.values()}
     spellings = {graph.spelling(header) for header in {*homes, *graph.dependents(*homes)}}
-    others = [
-        path
-        for path in base.source.paths
-        if path.endswith(CPP_SUFFIXES) and not base.is_modelled(path) and not path.startswith("third_party/")
-    ]
-    for path, includes in base.facts_of(_spelled_includes, others).items():
-        if not spellings.isdisjoint(includes):
+    for path, includes in file_index(base, _spelled_includes, Files(CPP_SUFFIXES, everywhere=True)).items():
+        if not base.is_modelled(path) and not path.startswith("third_party/") and not spellings.isdisjoint(includes):
             yield path
 
 
 def _spelled_includes(data: bytes) -> tuple[str, ...]:
-    return tuple(include.spelled for include in read_directives(data).includes)
+    """Those in comments too, which errs on the safe side."""
+    return tuple(map(decode, _INCLUDE.findall(data)))
 
 
 def _fragments(intents: Intents) -> Iterator[str]:

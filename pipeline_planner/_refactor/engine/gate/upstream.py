@@ -10,6 +10,7 @@ from pipeline_planner._model.cpp.symbols import NameUse
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._model.upstream.headers import GUESSED
 from pipeline_planner._model.upstream.lookup import upstream_declares, upstream_scope
 from pipeline_planner._model.upstream.requirements import UNKNOWN, reached_by, requirements
@@ -96,5 +97,6 @@ def _left_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None
     return f"{before.reference.spelled} may mean {qualified}, which is not in scope in {after.path}"
 
 
+@query
 def _reached(project: Project, path: str) -> frozenset[str]:
-    return project.memo((_reached, path), lambda: reached_by(project, include_graph(project).upstream(path)))
+    return reached_by(project, include_graph(project).upstream(path))

@@ -10,6 +10,7 @@ from pipeline_planner._model.cpp.declared import Symbol
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import words_of
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._model.tablegen.units import tablegen_includes
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.tracing import Tracer
@@ -20,14 +21,11 @@ from pipeline_planner._syntax.cpp.text import blank
 _PROSE = re.compile(rb'//[^\n]*|let\s+(?:summary|description)\s*=\s*(?:\[\{.*?\}\]|"[^\n]*)', re.DOTALL)
 
 
+@query
 def generated_words(project: Project, path: str) -> frozenset[str]:
     """The words of the TableGen files behind the generated code that `path` includes."""
-
-    def compute() -> frozenset[str]:
-        words = words_of(project, _tablegen_behind(project, path))
-        return frozenset(word for text in words.values() for word in decode(text).split())
-
-    return project.memo((generated_words, path), compute)
+    words = words_of(project, _tablegen_behind(project, path))
+    return frozenset(word for text in words.values() for word in decode(text).split())
 
 
 def reconcile_generated_uses(draft: Draft) -> None:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import line_at
@@ -17,7 +17,8 @@ from pipeline_planner._model.cpp.symbols import NameUse, meant_by, symbols
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.passes.index import Pass, pass_index
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._model.tablegen.record_names import record_uses
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Origin
@@ -204,8 +205,13 @@ class Intents:
 
 def intents_of(draft: Draft) -> Intents:
     """Returns the intents of the draft as it stands."""
-    key = Intents, draft, tuple(draft.renamed_symbols.items())
-    return draft.project.memo(key, lambda: Intents(draft)) if draft.project is not draft.base else Intents(draft)
+    is_edited = draft.project is not draft.base
+    return _intents(draft.project, draft, tuple(draft.renamed_symbols.items())) if is_edited else Intents(draft)
+
+
+@query
+def _intents(_: Project, draft: Draft, _renamed: tuple[tuple[str, str], ...]) -> Intents:
+    return Intents(draft)
 
 
 def _nearest(copies: Sequence[Symbol], path: str) -> Sequence[Symbol]:
@@ -218,29 +224,20 @@ def _use_at(project: Project, origin: Origin, ordinal: int, is_header: bool) -> 
         passes = (
             p for p in pass_index(project).all if p.span.covers(origin.offset) and p.definition.path == origin.path
         )
-        uses = (
-            (p, found) for p in passes for found in project.memo((record_uses, p), partial(record_uses, project, p))
-        )
+        uses = ((p, found) for p in passes for found in record_uses(project, p))
         seen = (use for p, (name, use) in uses if origin.offset in name.offsets and is_header == (use.path != p.source))
         return next(seen, None)
-    known = _uses_by_place(project)
-    if origin.path not in known:
-        found = symbols(project).bindings(origin.path)
-        known[origin.path] = {(offset, use.ordinal): use for use in found for offset in use.reference.offsets}
-    return known[origin.path].get((origin.offset, ordinal))
+    return _uses_by_place(project, origin.path).get((origin.offset, ordinal))
 
 
-@per_project
-def _uses_by_place(_: Project) -> dict[str, dict[tuple[int, int], NameUse]]:
-    return {}
+@query
+def _uses_by_place(project: Project, path: str) -> dict[tuple[int, int], NameUse]:
+    return {(offset, use.ordinal): use for use in symbols(project).bindings(path) for offset in use.reference.offsets}
 
 
+@query
 def _plain_uses(project: Project, path: str) -> tuple[list[NameUse], list[int]]:
     """The unqualified names of the tree's declarations that a file spells, and where each starts."""
-
-    def compute() -> tuple[list[NameUse], list[int]]:
-        uses = (use for use in symbols(project).bindings(path) if use.binding and use.symbols and not use.ordinal)
-        plain = [u for u in uses if u.role == "use" and len(u.reference.parts) == 1 and not u.reference.absolute]
-        return plain, [use.reference.start for use in plain]
-
-    return project.memo((_plain_uses, path), compute)
+    uses = (use for use in symbols(project).bindings(path) if use.binding and use.symbols and not use.ordinal)
+    plain = [u for u in uses if u.role == "use" and len(u.reference.parts) == 1 and not u.reference.absolute]
+    return plain, [use.reference.start for use in plain]

@@ -9,6 +9,8 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.macros import USES_DEBUG_TYPE, Definitions, Macro, macros
 from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Origin
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings
@@ -27,7 +29,12 @@ class MacroUse(NamedTuple):
 
 
 def macro_uses(draft: Draft, path: str) -> list[MacroUse]:
-    return draft.project.memo((macro_uses, path, draft), lambda: list(_uses(draft, path)))
+    return _listed_uses(draft.project, draft, path)
+
+
+@query
+def _listed_uses(_: Project, draft: Draft, path: str) -> list[MacroUse]:
+    return list(_uses(draft, path))
 
 
 def changed_macros(draft: Draft, path: str) -> list[MacroUse]:

@@ -12,6 +12,8 @@ from pipeline_planner._model.cpp.macros import macros
 from pipeline_planner._model.cpp.sources import files_mentioning, outline, scans, words_of
 from pipeline_planner._model.cpp.unnamed_uses import UnnamedUse, names_from_sibling_include, unnamed_uses
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES, SOURCE_SUFFIXES
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._refactor.engine.provenance import Origin
 from pipeline_planner._refactor.reconcile.cpp.intents import Intent, Intents
 from pipeline_planner._refactor.reconcile.cpp.macro_uses import defining_headers, macro_uses
@@ -30,15 +32,12 @@ class IncludeNeed(NamedTuple):
 
 
 def needs_of(intents: Intents, path: str) -> list[IncludeNeed]:
-    def compute() -> list[IncludeNeed]:
-        return [
-            *_of_names(intents, path),
-            *_of_macros(intents, path),
-            *_of_unnamed(intents, path),
-            *_of_definitions(intents, path),
-        ]
+    return _needs(intents.draft.project, intents, path)
 
-    return intents.draft.project.memo((needs_of, intents, path), compute)
+
+@query
+def _needs(_: Project, intents: Intents, path: str) -> list[IncludeNeed]:
+    return [need for kind in (_of_names, _of_macros, _of_unnamed, _of_definitions) for need in kind(intents, path)]
 
 
 def is_met(intents: Intents, path: str, need: IncludeNeed, includes: Sequence[Include]) -> bool:

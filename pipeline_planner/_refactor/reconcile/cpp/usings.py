@@ -23,7 +23,7 @@ def using_statement(project: Project, use: NameUse) -> Span | None:
     """The using-declaration, using-directive or namespace alias whose target `use` is."""
     if use.owner is not None and use.owner.kind in _USINGS:
         return use.owner.span
-    statements = project.memo((file_names, use.path), lambda: file_names(project, use.path).block_declarations)
+    statements = file_names(project, use.path).block_declarations
     return next((each.span for each in statements if each.target and each.span.covers(use.reference.start)), None)
 
 

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.graphs import reachable
@@ -13,6 +13,7 @@ from pipeline_planner._model.cpp.sources import cpp_settings, files_mentioning, 
 from pipeline_planner._model.cpp.symbols import NameUse, meant_by, symbols
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._syntax.cpp.edits.declarations import specifier_place
 from pipeline_planner._syntax.cpp.namespaces import Scope, read_braces, scope_at
@@ -150,8 +151,13 @@ def _bodies(base: Project, qualified: str, user: str) -> Iterator[tuple[CallFile
                 continue
             for own in (own for own in (found, *found.children) if own.kind == "function" and own.body):
                 if own.name.removeprefix("~") == name:
-                    file = base.memo((_parsed, path), partial(_parsed, base, path, base.read(path)))
+                    file = _original(base, path)
                     yield from ((file, node) for node in filter(None, [function_at(file, own.span.end - 1)]))
+
+
+@query
+def _original(base: Project, path: str) -> CallFile:
+    return _parsed(base, path, base.read(path))
 
 
 def _macros_naming(base: Project, word: str) -> set[str]:

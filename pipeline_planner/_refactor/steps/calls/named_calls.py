@@ -11,7 +11,8 @@ from pipeline_planner._base.errors import InputError
 from pipeline_planner._base.locations import line_at
 from pipeline_planner._base.naming import counted, did_you_mean, listed
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._pipelines.catalog import upstream_flags
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline
@@ -51,7 +52,7 @@ class CallIndex(NamedTuple):
     callers: dict[Pipeline, list[WrittenCall]]  # without the registered pipelines that only stand for the callee
 
 
-@per_project
+@query
 def call_index(project: Project) -> CallIndex:
     index, callees = CallIndex({}, defaultdict(list), defaultdict(list)), {}
     for pipeline in (evaluation.pipeline for evaluation in pipelines(project).everything()):

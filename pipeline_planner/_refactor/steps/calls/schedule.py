@@ -9,7 +9,8 @@ from pipeline_planner._base.errors import InputError
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.layering.layers import stage_of
 from pipeline_planner._model.passes.index import pass_index
-from pipeline_planner._model.project import Project, per_project
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query
 from pipeline_planner._pipelines.catalog import MODULE_OP
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.lit_tests import tests_of_pipelines
@@ -136,7 +137,7 @@ def level_of_parameter(project: Project, entry: ScheduledStep, depth: int, is_ne
     return entry.level[: max(len(entry.level) - below, 0)]
 
 
-@per_project
+@query
 def compiler_order(project: Project) -> tuple[ScheduledStep, ...]:
     """The driver's order, with each stage as its own builder has it: the driver's arguments rule some calls out."""
     name = project.profile.table(Lifecycle).driver

@@ -9,6 +9,7 @@ from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import counted
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
+from pipeline_planner._model.flags.known import known_flags, own_stems
 from pipeline_planner._model.flags.lit_tests import tests_running
 from pipeline_planner._model.flags.mentions import Mention, mentions_of
 from pipeline_planner._model.passes.index import pass_index
@@ -36,19 +37,21 @@ def require_free_flag(project: Project, flag: str) -> None:
         raise InputError(f"{flag!r} is not a flag: use words joined by hyphens, without leading dashes")
     if owner := pass_index(project).by_flag.get(flag):
         raise Refusal(RefusalKind.CONFLICT, f"{flag} is already the flag of {owner.name}", [str(owner.definition)])
-    if is_compiler_flag(project, flag) or any(pipeline.name == flag for pipeline in pipelines(project).all):
+    # Most new flags are in no C++ file, and then nothing has to be parsed.
+    mentions = [mention for mention in mentions_of(project, [flag]) if mention.path.endswith(CPP_SUFFIXES)]
+    is_spelled = mentions or (own_stems(project) and flag in known_flags(project).all)
+    if is_spelled and (is_compiler_flag(project, flag) or any(each.name == flag for each in pipelines(project).all)):
         raise Refusal(RefusalKind.CONFLICT, f"{flag} is already the flag of an option or a pipeline")
-    if _is_alias(project, flag):
+    if any(_is_alias(project, mention) for mention in mentions):
         raise Refusal(
             RefusalKind.CONFLICT, f"{flag} is still a deprecated name of another flag; delete that alias first"
         )
     _require_not_upstream(project, flag)
 
 
-def _is_alias(project: Project, flag: str) -> bool:
-    """Whether a flag is the old name of a `cl::opt`, a pass or a pipeline."""
-    mentions = (mention for mention in mentions_of(project, [flag]) if mention.path.endswith(CPP_SUFFIXES))
-    return any(_ALIAS_BEFORE.search(project.read(m.path)[max(m.span.start - 200, 0) : m.span.start]) for m in mentions)
+def _is_alias(project: Project, mention: Mention) -> bool:
+    """Whether a mention makes its flag the old name of a `cl::opt`, a pass or a pipeline."""
+    return bool(_ALIAS_BEFORE.search(project.read(mention.path)[max(mention.span.start - 200, 0) : mention.span.start]))
 
 
 def _require_not_upstream(project: Project, flag: str) -> None:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.flags.prefixes import hyphenated
+from pipeline_planner._model.layering.layers import stage_of
 from pipeline_planner._model.passes.index import Pass, pass_index
+from pipeline_planner._model.passes.schedulers import schedulers
 from pipeline_planner._model.project import Project
-from pipeline_planner._refactor.steps.calls.schedule import compiler_order
 from pipeline_planner._syntax.tablegen.sections import RecordSection
 
 _VOTING_NEIGHBOURS = 3
@@ -42,19 +43,22 @@ def best_section(
 
 
 def neighbours_of(project: Project, pass_: Pass, destination: Component) -> list[str]:
-    """The passes that the pass's component or the destination runs, nearest to it in the whole compiler first."""
-    index, order = pass_index(project), compiler_order(project)
-    places = [at for at, entry in enumerate(order) if entry.step.name == pass_.flag]
-    calls = Counter(entry.step.name for entry in order)
-
-    def scheduled() -> Iterator[tuple[int, str]]:
-        for at, entry in enumerate(order):
-            # A pass that runs all over the compiler says nothing about one place.
-            other = index.by_flag.get(entry.step.name) if calls[entry.step.name] == 1 else None
-            if other and other.component == components(project).of(entry.site.path) in (pass_.component, destination):
-                yield min(abs(at - place) for place in places), other.name
-
-    return [name for _, name in sorted(scheduled())] if places else []
+    """The passes that the destination runs itself, nearest to the pass first. The order of the calls in its file stands
+    for the order in which they run."""
+    own = [
+        (place, other.name)
+        for other in pass_index(project).in_component(destination)
+        for place in schedulers(project, other)
+        if components(project).of(place.path) == destination
+    ]
+    places = schedulers(project, pass_)
+    if beside := [(abs(at.line - place.line), name) for at, name in own for place in places if at.path == place.path]:
+        return [name for _, name in sorted(beside)]
+    stages = [stage.name for stage in project.profile.tree.stages]
+    home, callers = stage_of(project, destination.directory), {stage_of(project, place.path) for place in places}
+    if home is None or not (earliest := next((name for name in stages if name in callers), None)):
+        return []
+    return [name for _, name in sorted(own, reverse=stages.index(earliest) > stages.index(home))]
 
 
 def is_about(title: str, component: Component) -> bool:

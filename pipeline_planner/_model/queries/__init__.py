@@ -1,0 +1,1 @@
+"""Remembers what is derived from a project, and knows what each answer depends on."""

@@ -1,0 +1,91 @@
+"""Queries: functions of a project whose answers are kept for as long as their declared inputs are unchanged."""
+
+import functools
+from collections.abc import Callable, Container, Hashable, Mapping
+from typing import Any, TypeVar, cast
+
+from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.inputs import Arguments, Files, Input
+from pipeline_planner._source.facts import Facts, Reader, code_version, digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def query(compute: Function) -> Function:
+    """Runs `compute(project, *arguments)` once for each project and arguments. It may read anything."""
+
+    @functools.wraps(compute)
+    def answer(project: Project, *arguments: Hashable) -> Any:
+        key = (compute, arguments)
+        if key not in project.answers:
+            project.answers[key] = compute(project, *arguments)
+        return project.answers[key]
+
+    return cast(Function, answer)
+
+
+def query_of(*inputs: Input, stored: bool = False) -> Callable[[Function], Function]:
+    """Makes a query that reads only `inputs`. An overlay that changes none of them has its base's answer.
+
+    A `stored` answer is also kept on disk, with its warnings. It must be plain data, and its arguments must have the
+    same `repr` in every run.
+    """
+
+    def decorate(compute: Function) -> Function:
+        @query
+        @functools.wraps(compute)
+        def answer(project: Project, *arguments: Hashable) -> Any:
+            base = project.base
+            if base and not any(each.is_changed(project, base, arguments) for each in inputs):
+                return answer(base, *arguments)
+            return _stored(project, compute, arguments, inputs) if stored and not base else compute(project, *arguments)
+
+        return cast(Function, answer)
+
+    return decorate
+
+
+def file_index(project: Project, reader: Reader[Facts], files: Files, *settings: Hashable) -> Mapping[str, Facts]:
+    """What a quick reader makes of each of many files, in the order of their paths.
+
+    On disk it is one snapshot, and the files that have changed since. An overlay reads only those that it changes.
+    """
+    index: Mapping[str, Facts] = _file_index(project, reader, files, settings)
+    return index
+
+
+@query
+def _file_index(project: Project, reader: Reader[Any], files: Files, settings: Arguments) -> Mapping[str, Any]:
+    if project.base is None:
+        return project.facts_of(reader, files.paths(project), *settings, snapshot=repr(files))
+    known, changed = _file_index(project.base, reader, files, settings), files.among(project, project.changed)
+    if not changed:
+        return known
+    index = {**known, **project.facts_of(reader, (path for path in changed if path in project), *settings)}
+    is_listed_alike = project.added_or_removed.isdisjoint(changed)
+    return index if is_listed_alike else {path: index[path] for path in files.paths(project)}
+
+
+@query
+def files_containing(project: Project, reader: Reader[Container[Any]], files: Files, wanted: Hashable) -> list[str]:
+    """The files of an index whose facts hold `wanted`, in no order."""
+    index = file_index(project, reader, files)
+    if project.base is None:
+        return [path for path, facts in index.items() if wanted in facts]
+    kept = (path for path in files_containing(project.base, reader, files, wanted) if path not in project.changed)
+    return [*kept, *(path for path in project.changed if path in index and wanted in index[path])]
+
+
+def _stored(project: Project, compute: Callable[..., Any], arguments: Arguments, inputs: tuple[Input, ...]) -> Any:
+    fingerprints = [each.fingerprint(project, arguments) for each in inputs]
+    name = compute.__module__, compute.__qualname__, code_version(), project.profile.fingerprint
+    key = digest(name, [getattr(each, "__qualname__", each) for each in arguments], fingerprints)
+    if (found := project.store.cache.get(key)) is None:
+        value = compute(project, *arguments)
+        # Warnings raised inside may have been raised before too, so all that concern these files are kept.
+        paths = {path for each in inputs for path in each.paths(project, arguments)} if project.warnings else set()
+        found = value, [warning for warning in project.warnings if warning[0].path in paths]
+        project.store.cache.put(key, found)
+    for warning in found[1]:
+        project.warn(*warning)
+    return found[0]

@@ -1,0 +1,83 @@
+"""What a query declares that it reads, besides the profile."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from pipeline_planner._base.paths import BINARY_SUFFIXES
+from pipeline_planner._model.project import Project
+from pipeline_planner._source.facts import digest
+
+Arguments = tuple[Hashable, ...]
+
+
+class Files(NamedTuple):
+    """The files under the profile's roots whose paths have one of these endings."""
+
+    endings: tuple[str, ...]
+    everywhere: bool = False
+    """Those outside the roots too, unless they are binary or the profile excludes them."""
+
+    def paths(self, project: Project, _: Arguments = ()) -> Sequence[str]:
+        if not self.everywhere:
+            return project.files(*self.endings)
+        if (self, "paths") not in project.answers:
+            project.answers[self, "paths"] = self.among(project, project.source.paths)
+        found: list[str] = project.answers[self, "paths"]
+        return found
+
+    def among(self, project: Project, paths: Iterable[str]) -> list[str]:
+        if not self.everywhere:
+            return [path for path in paths if path.endswith(self.endings) and project.is_modelled(path)]
+        excluded = tuple(f"{directory}/" for directory in project.profile.tree.exclude)
+        named = (path for path in paths if path.endswith(self.endings) and not path.startswith(excluded))
+        return [path for path in named if not path.endswith(BINARY_SUFFIXES)]
+
+    def is_changed(self, overlay: Project, base: Project, _: Arguments) -> bool:
+        return any(path.endswith(self.endings) for path in overlay.changed)
+
+    def fingerprint(self, project: Project, _: Arguments = ()) -> str:
+        if self not in project.answers:
+            project.answers[self] = _fingerprint(project, self.paths(project))
+        found: str = project.answers[self]
+        return found
+
+
+class NamedFiles(NamedTuple):
+    """The files that a function of the query's own arguments names. Those that do not exist are inputs too."""
+
+    function: Callable[..., Sequence[str]]
+
+    def paths(self, project: Project, arguments: Arguments) -> Sequence[str]:
+        return [path for path in self.function(project, *arguments) if path in project]
+
+    def is_changed(self, overlay: Project, base: Project, arguments: Arguments) -> bool:
+        named = self.function(overlay, *arguments)
+        return any(path in overlay.changed for path in named) or named != self.function(base, *arguments)
+
+    def fingerprint(self, project: Project, arguments: Arguments) -> str:
+        return _fingerprint(project, self.paths(project, arguments))
+
+
+class FileListing(NamedTuple):
+    """Which files exist, whatever they hold."""
+
+    def paths(self, project: Project, _: Arguments) -> Sequence[str]:
+        return ()
+
+    def is_changed(self, overlay: Project, base: Project, _: Arguments) -> bool:
+        return bool(overlay.added_or_removed)
+
+    def fingerprint(self, project: Project, _: Arguments) -> str:
+        return digest("\0".join(project.source.paths))
+
+
+Input = Files | NamedFiles | FileListing
+
+LISTING = FileListing()
+EVERY_FILE = Files(("",), everywhere=True)
+REAL_TREE = Files(())
+"""For what an overlay takes from the tree under it, whatever it changes: a habit, or what upstream has."""
+
+
+def _fingerprint(project: Project, paths: Sequence[str]) -> str:
+    return digest("\0".join(paths), "".join(project.source.blob_ids(paths).values()))
