@@ -5,7 +5,7 @@ inputs:
   mode:
     description: >-
       `analyse` reviews the pull request and saves the result; it needs a checkout with history and no write access.
-      `post` posts a saved result; it needs no checkout.
+      `post` posts a saved result; it needs no checkout. `prepare` fills the cache from a push to the default branch.
     required: true
   file:
     description: The saved review. By default it is `planner-review/review.json` in the runner's temporary directory.
@@ -42,11 +42,22 @@ runs:
       run: |
         "$PYTHON" -m venv planner-venv
         planner-venv/bin/pip install --quiet --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH"
+    # GitHub keeps what a pull_request run saves for that pull request alone. Other events, such as
+    # pull_request_target, would save what they read of a fork where every run finds it.
+    - if: >-
+        (inputs.mode == 'analyse' && github.event_name == 'pull_request')
+        || (inputs.mode == 'prepare' && github.event_name == 'push')
+      uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ runner.temp }}/planner-cache
+        key: pipeline-planner-${{ runner.os }}-${{ github.sha }}
+        restore-keys: pipeline-planner-${{ runner.os }}-
     - id: planner
       name: Run the planner
       shell: bash
       env:
         PLANNER: ${{ runner.temp }}/planner-venv/bin/planner
+        PLANNER_CACHE_DIR: ${{ runner.temp }}/planner-cache
         MODE: ${{ inputs.mode }}
         FILE: ${{ inputs.file || format('{0}/planner-review/review.json', runner.temp) }}
         BASE: ${{ github.event.pull_request.base.sha }}
@@ -78,6 +89,11 @@ runs:
             fi
             echo "errors=$([ "$status" = 1 ] && echo true || echo false)" >> "$GITHUB_OUTPUT"
             ;;
+          prepare)
+            # Between them these read all that a review does. Their answers are not wanted.
+            "$PLANNER" check > /dev/null || true
+            "$PLANNER" flags > /dev/null || true
+            ;;
           post)
             if [ ! -e "$FILE" ] && [ "$ANALYSIS" = failure ]; then
               echo "::notice title=pipeline-planner::The analysis failed, so there is no review to post."
@@ -86,6 +102,6 @@ runs:
             "$PLANNER" post-review "$FILE" ${AUTHOR:+--author "$AUTHOR"}
             ;;
           *)
-            fail "mode must be analyse or post"
+            fail "mode must be analyse, prepare or post"
             ;;
         esac

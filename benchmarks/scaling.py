@@ -1,19 +1,18 @@
 """How time and memory grow from a tree to a generated one that is ten times its size.
 
-    python benchmarks/scaling.py TREE --pass FLAG --to COMPONENT --pipeline PIPELINE
+    python benchmarks/scaling.py TREE --pass FLAG... --to COMPONENT --pipeline PIPELINE
 
 The large tree is the given one with renamed copies of its source root inside it. Each copy has its own paths,
 namespace and flags, so that it shares no file's content, and no cache entry, with another.
 """
 
 import math
-import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from speed import Cost, arguments, cases, runs_of, typical
+from speed import Cost, arguments, cases, runs_of, set_environment, typical
 
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.project import Project, open_project
@@ -60,7 +59,7 @@ def main() -> None:
     asked = arguments(__doc__)
     with tempfile.TemporaryDirectory(prefix="planner-scaling-") as directory:
         scratch = Path(directory)
-        os.environ["PLANNER_CACHE_DIR"] = str(scratch / "cache")
+        set_environment(scratch)
         subprocess.run(["git", "clone", "--quiet", "--shared", asked.tree, tree := scratch / "tree"], check=True)
 
         def costs() -> Iterator[tuple[str, Cost]]:

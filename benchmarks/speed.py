@@ -1,6 +1,6 @@
 """Whole-process wall times of the commands on a tree, as ratios to a bare tree-sitter parse of its C++ in the same run.
 
-    python benchmarks/speed.py TREE --pass FLAG --to COMPONENT --pipeline PIPELINE
+    python benchmarks/speed.py TREE --pass FLAG... --to COMPONENT --pipeline PIPELINE
 
 The tree is cloned into a temporary directory, so it is neither edited nor disturbed.
 """
@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,14 +42,15 @@ class Cost(NamedTuple):
 
 class Case(NamedTuple):
     name: str
-    command: Sequence[str]
+    command: Sequence[str] | Callable[[], Sequence[str]]
+    """A function gives another command for each run."""
     limit: float | None = None
     before_each: Callable[[], object] = lambda: None
 
     @property
     def scales(self) -> bool:
         """Whether it is one of the everyday commands, whose growth is measured too."""
-        return self.limit is not None and self.command[len(PLANNER)] not in ("review", "report")
+        return self.limit is not None and "review" not in self.name and self.name != "`move-pass`, cold"
 
 
 def measure(command: Sequence[str], tree: Path) -> Cost:
@@ -64,11 +65,11 @@ def measure(command: Sequence[str], tree: Path) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
-def runs_of(case: Case, tree: Path, runs: int) -> Iterator[Cost]:
+def runs_of(case: Case, tree: Path, runs: int, warms: bool = True) -> Iterator[Cost]:
     """After a first run, which only warms what it can."""
-    for number in range(runs + 1):
+    for number in range(not warms, runs + 1):
         case.before_each()
-        cost = measure(case.command, tree)
+        cost = measure(case.command() if callable(case.command) else case.command, tree)
         if number:
             yield cost
 
@@ -81,7 +82,7 @@ def typical(costs: Iterable[Cost]) -> Cost:
 def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case]:
     source = WorkTree(tree, Cache(None))
     project = Project(source, profile_of(source))
-    moved = pass_index(project).find(asked.moved)
+    moved = pass_index(project).find(asked.moved[0])
     edits = count()
 
     def edit_one_file() -> None:
@@ -99,32 +100,48 @@ def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case
         )
     if CONVERTER in project:
         yield Case("bazel_to_cmake", [sys.executable, "-B", CONVERTER, "--preview"])
-    yield Case("`check`, cold cache", [*PLANNER, "check"], 2, empty_cache)
-    yield Case("`check`, after editing one file", [*PLANNER, "check"], 0.5, edit_one_file)
-    subprocess.run(["git", "checkout", "--quiet", "."], cwd=tree, check=True)
-    yield Case("`show`, warm", [*PLANNER, "show", asked.moved], 0.25)
-    yield Case("`why`, warm", [*PLANNER, "why", moved.component.name, asked.to], 0.25)
-    yield Case("`passes`, warm", [*PLANNER, "passes"], 0.25)
-    yield Case("`pipeline`, warm", [*PLANNER, "pipeline", asked.pipeline], 0.5)
-    yield Case("`move-pass`, warm", move := [*PLANNER, "move-pass", asked.moved, "--to", asked.to], 1)
-    yield Case("`graph --render`, warm", [*PLANNER, "graph", "--render", "-o", str(scratch / "graph.svg")], 0.5)
+
+    def each_time_another(command: str, *options: str) -> Callable[[], Sequence[str]]:
+        flags = cycle(asked.moved)
+        return lambda: [*PLANNER, command, next(flags), *options]
+
+    yield Case("`move-pass`, cold", [*PLANNER, "move-pass", moved.flag, "--to", asked.to], 2, empty_cache)
+    yield Case("`move-pass`, warm, each time another pass", each_time_another("move-pass", "--to", asked.to), 0.5)
+    if asked.upstream:
+        move = each_time_another("move-pass", "--to", asked.to, "--upstream", asked.upstream)
+        yield Case("the same, with LLVM's headers", move)
     if asked.review:
-        yield Case("`review`, warm", [*PLANNER, "review", f"{asked.review}~", asked.review], 1)
-    yield Case("`report`, warm", report := [*PLANNER, "report", "-o", str(scratch / "report.html")], 5)
-    yield Case("`report`, cold cache", report, None, empty_cache)
-    yield Case("`move-pass`, cold cache", move, None, empty_cache)
+        yield Case(
+            "`review` of one commit, cold", [*PLANNER, "review", f"{asked.review}~", asked.review], 2, empty_cache
+        )
+    yield Case("`check`, cold", [*PLANNER, "check"], 1.1, empty_cache)
+    yield Case("`check`, after one edit", [*PLANNER, "check"], 0.3, edit_one_file)
+    subprocess.run(["git", "checkout", "--quiet", "."], cwd=tree, check=True)
+    yield Case("`show`, warm, each time another pass", each_time_another("show"), 0.15)
+    yield Case("`pipeline`, warm", [*PLANNER, "pipeline", asked.pipeline], 0.15)
+    yield Case("`graph --render`, warm", [*PLANNER, "graph", "--render", "-o", str(scratch / "graph.svg")], 0.15)
+    yield Case("`report`, cold", [*PLANNER, "report", "-o", str(scratch / "report.html")], None, empty_cache)
 
 
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tree", type=Path, help="a git repository; its HEAD is measured")
-    parser.add_argument("--pass", dest="moved", required=True, help="the flag of the pass to show and to move")
+    parser.add_argument(
+        "--pass", dest="moved", nargs="+", required=True, help="the passes to show and to move: one more than --runs"
+    )
     parser.add_argument("--to", required=True, help="a component that the pass can move to")
     parser.add_argument("--pipeline", required=True)
     parser.add_argument("--review", metavar="COMMIT", help="a commit to review")
+    parser.add_argument("--upstream", metavar="DIR", help="LLVM's headers, for one more row")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", default="", help="measure the rows whose name holds this")
     return parser.parse_args()
+
+
+def set_environment(scratch: Path) -> None:
+    os.environ["PLANNER_CACHE_DIR"] = str(scratch / "cache")
+    # An installed package has its byte code.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def main() -> None:
@@ -132,7 +149,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="planner-speed-") as directory:
         scratch = Path(directory)
         subprocess.run(["git", "clone", "--quiet", "--shared", asked.tree, tree := scratch / "tree"], check=True)
-        os.environ["PLANNER_CACHE_DIR"] = str(scratch / "cache")
+        set_environment(scratch)
         print("| command | seconds | ratio | at most | peak MB |\n|---|---|---|---|---|")
         remaining = cases(tree, scratch, asked)
         bare_parse = next(remaining)
@@ -140,7 +157,7 @@ def main() -> None:
             costs, ratios = [], []
             for cost in runs_of(case, tree, asked.runs):
                 # A shared machine's speed drifts, so each run is set against a parse made just after it.
-                ratios.append(cost.seconds / measure(bare_parse.command, tree).seconds)
+                ratios.append(cost.seconds / next(runs_of(bare_parse, tree, 1, warms=False)).seconds)
                 costs.append(cost)
             seconds, megabytes = typical(costs)
             cells = (f"{seconds:.2f}", f"{statistics.median(ratios):.2f}", case.limit or "", f"{megabytes:.0f}")

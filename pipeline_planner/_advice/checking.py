@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 from pipeline_planner._advice.remedies import with_remedies
 from pipeline_planner._base.files import replace_file
+from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.parallel import on_second_core
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._rules.baseline import BaselinedCheck, against_baseline, baseline_text, entries_for, read_baseline
@@ -13,9 +16,8 @@ from pipeline_planner._rules.run import check, enabled_rules
 from pipeline_planner._rules.settings import require_valid_settings
 from pipeline_planner._source.sparse import require_checked_out
 
-_ABOUT_PASSES = frozenset(
-    {"stale-flag", "lost-passes", "dependent-dialect", "flag-prefix", "unscheduled-pass", "untested-pass", "placement"}
-)
+# Their remedies take most of the time of a check, and all other rules together about as long.
+_WITH_SLOW_REMEDIES = ("layering", "link-cycle")
 
 
 def checked(
@@ -34,10 +36,14 @@ def checked(
 
 
 def _check_on_two_cores(project: Project, rules: Sequence[str] | None, baseline: bool) -> list[Finding]:
-    """The rules about passes and those about dependencies read little in common."""
     enabled = enabled_rules(project, rules)
-    with on_second_core(project, lambda: check(project, [rule for rule in enabled if rule in _ABOUT_PASSES])) as theirs:
-        ours = check(project, [rule for rule in enabled if rule not in _ABOUT_PASSES])
+    others = [rule for rule in enabled if rule not in _WITH_SLOW_REMEDIES]
+    if others and len(others) < len(enabled):
+        # Both halves start from these.
+        for index in (scans, build_graph, pass_index):
+            index(project)
+    with on_second_core(project, lambda: check(project, others)) as theirs:
+        ours = check(project, [rule for rule in enabled if rule in _WITH_SLOW_REMEDIES])
         # Remedies are nearly always asked for next, and are remembered.
         with_remedies(project, against_baseline(project, ours, complete_for=()).findings if baseline else ours)
         return sorted([*ours, *theirs()], key=reading_order)

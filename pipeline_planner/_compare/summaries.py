@@ -1,19 +1,20 @@
-"""Shows that no pipeline changed, by evaluating only the builders that were edited.
+"""Shows that no pipeline changed, by evaluating only the builders that an edit can reach.
 
-A builder's summary is its steps under any settings. Where that is the same as before, no caller can have changed, so
-none is evaluated. Whatever else another file could see of an edit leaves the question open.
+An edit spreads from a declaration to those that name it. A builder's summary is its steps under any settings: where
+its code and its summary are as before, the edit stops, and no caller is evaluated.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import decode
 from pipeline_planner._compare.code import Name, tokens
 from pipeline_planner._compare.passes import PassChanges, PassPair
 from pipeline_planner._compare.pipelines import PipelineComparer
-from pipeline_planner._model.cpp.sources import outline, scans
+from pipeline_planner._model.cpp.sources import files_mentioning, outline, scans
 from pipeline_planner._model.file_kinds import SOURCE_SUFFIXES
 from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._model.passes.structs import uses_lists
@@ -24,6 +25,8 @@ from pipeline_planner._pipelines.steps import Pipeline
 from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.outline import Declaration
 
+_MOST_OTHER_FILES = 30
+_NAMELESS: Name = ("",)  # a using-directive, or what was not understood: either can change what any name means
 _QUALIFIER = re.compile(r"(?:\b(?!return |case |else |new )\w+ ?)?:: ?")
 
 
@@ -41,6 +44,28 @@ class _Code(NamedTuple):
 
 
 _ABSENT = _Code("", (), True)
+_Held = tuple[list[Pipeline], list[Pipeline]]
+
+
+class _File:
+    """One file in both revisions."""
+
+    def __init__(self, before: Project, old_path: str, after: Project, new_path: str) -> None:
+        self.sides = ((before, old_path), (after, new_path))
+        self.old, self.new = _code_of(before, old_path), _code_of(after, new_path)
+        self.users = _users(self.old, self.new)
+
+    def code(self, name: Name) -> tuple[_Code, _Code]:
+        return self.old.get(name, _ABSENT), self.new.get(name, _ABSENT)
+
+    def edited(self) -> list[Name]:
+        names = list(self.old | self.new)
+        found = [name for name in names if self.code(name)[0][:2] != self.code(name)[1][:2]]
+        return names if _NAMELESS in found else found
+
+    def includes_differ(self) -> bool:
+        old, new = ([i.spelled for i in scans(p)[path].includes] if path in scans(p) else [] for p, path in self.sides)
+        return old != new
 
 
 class EditedBuilders:
@@ -48,17 +73,13 @@ class EditedBuilders:
         self._before, self._after = before, after
         self._passes = passes
         self._comparer = comparer
-        self._factories = {name.rpartition("::")[2] for pair in passes.kept for name in pair.before.factories}
-        # A factory may move to another file, as long as it is declared as it was.
-        self._factory_code: Counter[str] = Counter()
 
     def are_unchanged(self, changed: Collection[str], moves: Mapping[str, str]) -> bool:
         """True only if every pipeline is certain to be as it was."""
         if uses_lists(self._before) or not self._are_passes_alike(changed):
             return False
-        pairs = [(path, moves.get(path, path)) for path in sorted(changed) if path not in moves.values()]
-        cpp = ((old, new) for old, new in pairs if old in scans(self._before) or new in scans(self._after))
-        return all(self._is_file_alike(*pair) for pair in cpp) and not any(self._factory_code.values())
+        reached = self._reached(changed, moves)
+        return reached is not None and all(self._have_same_summaries(*pair) for pair in reached)
 
     def _are_passes_alike(self, changed: Collection[str]) -> bool:
         records = {found.definition.path for pair in self._passes.kept for found in pair}
@@ -66,44 +87,51 @@ class EditedBuilders:
         is_same_set = not self._passes.added and not self._passes.removed
         return is_same_set and not any(map(self._before.is_modelled, others)) and all(map(_is_alike, self._passes.kept))
 
-    def _is_file_alike(self, old_path: str, new_path: str) -> bool:
-        old, new = _code_of(self._before, old_path), _code_of(self._after, new_path)
-        names = list(old | new)
-        edited = [name for name in names if old.get(name, _ABSENT)[:2] != new.get(name, _ABSENT)[:2]]
-        # A using-directive, or an include that hides a pass of upstream's, can change what any name means.
-        pending = names if ("",) in edited else [*edited, *self._rivals_of_upstream(old_path, new_path, new)]
-        users, seen = _users(old, new), set(pending)
-        for name in pending:
-            was, now = old.get(name, _ABSENT), new.get(name, _ABSENT)
-            before, after = _held(self._before, old_path, was), _held(self._after, new_path, now)
-            if before or after:
-                if was.unqualified != now.unqualified or not self._have_same_summaries(before, after):
-                    return False
+    def _reached(self, changed: Collection[str], moves: Mapping[str, str]) -> list[_Held] | None:
+        """The pipelines that the edits reach, in both revisions. None if they spread too far to be worth following."""
+        files, arrived = dict[str, _File](), set(moves.values())
+        for old, new in (
+            (path, moves.get(path, path)) for path in sorted(changed) if path in moves or path not in arrived
+        ):
+            if old in scans(self._before) or new in scans(self._after):
+                files[old] = files[new] = _File(self._before, old, self._after, new)
+        most = len(files) + _MOST_OTHER_FILES
+        pending = [(file, name) for file in dict.fromkeys(files.values()) for name in self._seeds(file)]
+        seen, reached = set(pending), []
+        for file, name in pending:
+            was, now = file.code(name)
+            held = _held(*file.sides[0], was), _held(*file.sides[1], now)
+            reached += [held] if any(held) else []
+            if any(held) and was.unqualified == now.unqualified:
                 continue
-            if name[-1] in self._factories and not (was.is_private and now.is_private):
-                self._factory_code.update({was.unqualified: 1} if was.text else {})
-                self._factory_code.subtract({now.unqualified: 1} if now.text else {})
-            elif not (was.is_private and now.is_private):
-                return False
-            fresh = {user for word in name for user in users[word]} - seen
-            seen |= fresh
-            pending += sorted(fresh)
-        return True
+            # Code that reaches a method names both the method and, somewhere on the way, its class.
+            words = [word for word in name if word.isidentifier()]
+            mentions = ([] if was.is_private and now.is_private else files_mentioning(self._after, w) for w in words)
+            paths, word = min(zip(mentions, words, strict=True), key=lambda pair: len(pair[0]), default=([], ""))
+            if not (word or (was.is_private and now.is_private)) or len({*files, *paths}) > most:
+                return None
+            files |= {path: _File(self._before, path, self._after, path) for path in paths if path not in files}
+            users = [(file, user) for own in words for user in file.users[own]]
+            users += [(files[path], user) for path in paths for user in files[path].users[word]]
+            pending += [user for user in dict.fromkeys(users) if user not in seen]
+            seen.update(pending)
+        return reached
+
+    def _seeds(self, file: _File) -> list[Name]:
+        """What was edited, and what names a pass that another include could make upstream's instead of the tree's."""
+        words = self._rivals_of_upstream if file.includes_differ() else ()
+        return list(dict.fromkeys([*file.edited(), *(user for word in words for user in file.users[word])]))
+
+    @cached_property
+    def _rivals_of_upstream(self) -> list[str]:
+        factories = {name.rpartition("::")[2] for pair in self._passes.kept for name in pair.before.factories}
+        return sorted(filter(pipelines(self._before).catalog.upstream, factories))
 
     def _have_same_summaries(self, before: list[Pipeline], after: list[Pipeline]) -> bool:
         if [(p.kind, p.name) for p in before] != [(p.kind, p.name) for p in after]:
             return False
         changes = (self._comparer.change(*pair) for pair in zip(before, after, strict=True))
         return not any(change.steps or change.defaults for change in changes)
-
-    def _rivals_of_upstream(self, old_path: str, new_path: str, code: Mapping[Name, _Code]) -> Iterator[Name]:
-        if old_path in self._before and new_path in self._after:
-            old, new = scans(self._before)[old_path].includes, scans(self._after)[new_path].includes
-            if [line.spelled for line in old] != [line.spelled for line in new]:
-                upstream = pipelines(self._before).catalog.upstream
-                for name, found in code.items():
-                    if any(upstream(word) for word in self._factories.intersection(found.text.split())):
-                        yield name
 
 
 def _is_alike(pair: PassPair) -> bool:
@@ -119,7 +147,7 @@ def _code_of(project: Project, path: str) -> dict[Name, _Code]:
     data, scan, found = project.read(path), scans(project)[path], outline(project, path)
     is_source = path.endswith(SOURCE_SUFFIXES)
     if found.problems:
-        return {("",): _Code(decode(data), (), False)}
+        return {_NAMELESS: _Code(decode(data), (), False)}
     private_classes = {each.name for each in found.declarations if each.kind == "class" and each.anonymous}
     by_name = defaultdict(list)
     for each in found.declarations:
@@ -150,18 +178,19 @@ def _is_private(found: Declaration) -> bool:
     return found.internal or found.kind.startswith(("using", "namespace-alias", "assertion"))
 
 
-def _users(*sides: Mapping[Name, _Code]) -> dict[str, set[Name]]:
-    users = defaultdict(set)
+def _users(*sides: Mapping[Name, _Code]) -> dict[str, list[Name]]:
+    users = defaultdict(list)
     for name, code in (item for side in sides for item in side.items()):
         for word in {*code.text.split(), *re.findall(r"\w+", repr(code.context))}:
-            users[word].add(name)
+            users[word].append(name)
     return users
 
 
 def _held(project: Project, path: str, code: _Code) -> list[Pipeline]:
     """The pipelines that begin inside these declarations."""
-    texts = (each.span.of(project.read(path)) for each in code.declarations if each.defines)
-    if not any(re.search(BUILDS_PIPELINES.encode(), text) for text in texts):
+    if not any(each.defines for each in code.declarations) or not re.search(
+        BUILDS_PIPELINES.encode(), project.read(path)
+    ):
         return []
     in_file = pipelines(project).in_file(path)
     return [found for found in in_file if any(each.span.covers(found.offset) for each in code.declarations)]

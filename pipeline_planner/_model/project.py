@@ -116,7 +116,7 @@ class Project:
 
         With the name of a `snapshot`, the facts are stored together under it.
         """
-        name = f"{snapshot} {self.source.root}" if snapshot and self.base is None else ""
+        name = f"{snapshot} {self.source.root}" if snapshot else ""
         found = self.store.facts(reader, settings, self.source.blob_ids(paths), self._read_or_warn, name)
         for path, facts in found.items():
             for problem in getattr(facts, "problems", ()):

@@ -6,6 +6,7 @@ from pipeline_planner._advice.remedies import with_remedies
 from pipeline_planner._base.locations import Location
 from pipeline_planner._compare.revisions import RevisionComparison, merge_base
 from pipeline_planner._model.parallel import on_second_core
+from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._review.diff_lines import Diff
 from pipeline_planner._review.remark import Remark
@@ -29,6 +30,7 @@ class Review:
 def review(project: Project, base: str, head: str) -> Review:
     """Reviews `head` against its merge base with `base`, under the profile of `project`."""
     comparison = RevisionComparison(project, merge_base(project.source.root, base, head), head)
+    pass_index(comparison.before)  # both halves start from it
     with on_second_core(
         comparison.after, lambda: (comparison.flags, comparison.pipelines), comparison.before
     ) as theirs:

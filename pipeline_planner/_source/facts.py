@@ -55,7 +55,7 @@ class FactStore:
                 known.update((key[len(prefix) :], facts) for key, facts in found.items())
             fresh = [blob for blob in missing if blob not in known]
             answers = run_reader(reader, settings, (read(missing[blob]) for blob in fresh), len(fresh))
-            known.update(zip(progress(fresh, "Reading files"), answers, strict=True))
+            known.update(zip(progress(fresh, "Reading files") if fresh[1:] else fresh, answers, strict=True))
             if is_outdated:
                 self.cache.put(prefix + snapshot, {blob: known[blob] for blob in _readable(blob_ids.values())})
             for blob in () if is_outdated else _readable(fresh):

@@ -9,7 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from pipeline_planner._model.build.packages import CODE_KINDS
 from pipeline_planner._model.build.targets import build_graph
@@ -34,6 +34,8 @@ class HeaderLabels:
             p.checks_layering for p in graph.packages.values()
         )
         self._answers: dict[str, str | None] = {}
+        self._by_convention = cache(self._conventional)
+        self._listed = cache(partial(overlay_labels, project))
         for target in graph.targets.values():
             # Bazel checks the includes of a target only if it has something to compile.
             if target.kind in CODE_KINDS and target.sources and not target.is_cmake:
@@ -63,7 +65,7 @@ class HeaderLabels:
 
     def possible(self, spelled: str, deps: Collection[str]) -> set[str]:
         """The labels through which a target with these deps may have a header."""
-        if listed := overlay_labels(self._project, spelled):
+        if listed := self._listed(spelled):
             return set(listed)
         label = self.of(spelled)
         return {label} if label and label in deps else {*self._by_convention(spelled), *self.candidates(spelled)}
@@ -78,11 +80,11 @@ class HeaderLabels:
 
     @cached_property
     def _known(self) -> set[str]:
-        return self._taken | {label for spelled in self._users for label in overlay_labels(self._project, spelled)}
+        return self._taken | {label for spelled in self._users for label in self._listed(spelled)}
 
     def _learn(self, spelled: str) -> str | None:
         usual = self._usual(spelled)
-        if listed := overlay_labels(self._project, spelled):
+        if listed := self._listed(spelled):
             named = [label for label in (*usual, *self._by_convention(spelled)) if label in listed]
             used = [label for label in listed if label in self._popularity]
             return named[0] if named else max(used or listed, key=lambda label: _likeness(spelled, label))
@@ -109,7 +111,7 @@ class HeaderLabels:
         """The labels that other headers account for. That a target has one says nothing of its remaining headers."""
         return {label for spelled in (*self._users, *known_headers()) for label in self._usual(spelled)[:1]}
 
-    def _by_convention(self, spelled: str) -> list[str]:
+    def _conventional(self, spelled: str) -> list[str]:
         parts = posixpath.splitext(spelled)[0].split("/")
         return [
             re.sub(r"\{(-?\d+)\}", lambda hole: parts[int(hole[1]) % len(parts)], template)

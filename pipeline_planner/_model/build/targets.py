@@ -45,6 +45,7 @@ class BuildGraph:
         self.packages = packages
         """The packages, by directory."""
         self.targets = {target.label: target for target in targets}
+        self._reached: dict[str, frozenset[str]] = {}
 
     def owners(self, path: str) -> tuple[Target, ...]:
         """The targets that list a file, or else the one that generates it, or else that keeps its headers there."""
@@ -113,11 +114,17 @@ class BuildGraph:
 
     def reached(self, labels: Iterable[str]) -> set[str]:
         """Returns these labels and all that they depend on."""
+        found: set[str] = set()
+        for label in labels:
+            if label not in found:
+                if label not in self._reached:
+                    self._reached[label] = frozenset(reachable([label], lambda each: self._deps.get(each, ())))
+                found |= self._reached[label]
+        return found
 
-        def deps(label: str) -> list[str]:
-            return [dep.label for dep in target.deps] if (target := self.targets.get(label)) else []
-
-        return set(reachable(labels, deps))
+    @cached_property
+    def _deps(self) -> dict[str, list[str]]:
+        return {label: [dep.label for dep in target.deps] for label, target in self.targets.items()}
 
     @cached_property
     def _listers(self) -> dict[str, list[Target]]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from pipeline_planner._model.file_kinds import TEST_SUFFIX
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.queries.declared import file_index, query, query_of
+from pipeline_planner._model.queries.declared import file_index, query_of
 from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._syntax.lit.run_lines import LitTest, read_lit
 
@@ -27,15 +27,10 @@ def lit_tests(project: Project) -> dict[str, LitTest]:
     return {path: test for path, test in file_index(project, read_lit, _TESTS).items() if test.commands}
 
 
-@query
+@query_of(_TESTS, stored=True)
 def _tests_by_flag(project: Project) -> dict[str, list[str]]:
     tests = defaultdict(list)
-    for path, flags in file_index(project, _read_flags, _TESTS).items():
-        for flag in flags:
+    for path, test in lit_tests(project).items():
+        for flag in dict.fromkeys(use.flag for use in test.flags):
             tests[flag].append(path)
     return dict(tests)
-
-
-def _read_flags(data: bytes) -> tuple[str, ...]:
-    """Loads many times faster than the commands do."""
-    return tuple(dict.fromkeys(use.flag for use in read_lit(data).flags))

@@ -16,6 +16,11 @@ class Files(NamedTuple):
     endings: tuple[str, ...]
     everywhere: bool = False
     """Those outside the roots too, unless they are binary or the profile excludes them."""
+    only: Callable[[str], bool] | None = None
+    """A further test of the path, for files from everywhere."""
+
+    def __repr__(self) -> str:
+        return f"{self.endings} {self.everywhere} {self.only and self.only.__qualname__}"
 
     def paths(self, project: Project, _: Arguments = ()) -> Sequence[str]:
         if not self.everywhere:
@@ -30,7 +35,7 @@ class Files(NamedTuple):
             return [path for path in paths if path.endswith(self.endings) and project.is_modelled(path)]
         excluded = tuple(f"{directory}/" for directory in project.profile.tree.exclude)
         named = (path for path in paths if path.endswith(self.endings) and not path.startswith(excluded))
-        return [path for path in named if not path.endswith(BINARY_SUFFIXES)]
+        return list(filter(self.only, (path for path in named if not path.endswith(BINARY_SUFFIXES))))
 
     def is_changed(self, overlay: Project, base: Project, _: Arguments) -> bool:
         return any(path.endswith(self.endings) for path in overlay.changed)
@@ -71,7 +76,22 @@ class FileListing(NamedTuple):
         return digest("\0".join(project.source.paths))
 
 
-Input = Files | NamedFiles | FileListing
+class Answer(NamedTuple):
+    """What another query answers. An edit that leaves that answer as it was goes no further."""
+
+    query: Callable[[Project], object]
+
+    def paths(self, project: Project, _: Arguments) -> Sequence[str]:
+        return ()
+
+    def is_changed(self, overlay: Project, base: Project, _: Arguments) -> bool:
+        return self.query(overlay) != self.query(base)
+
+    def fingerprint(self, project: Project, _: Arguments) -> str:
+        return digest(self.query(project))
+
+
+Input = Files | NamedFiles | FileListing | Answer
 
 LISTING = FileListing()
 EVERY_FILE = Files(("",), everywhere=True)

@@ -9,14 +9,12 @@ from pipeline_planner._base.graphs import postorder
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import file_index, query_of
-from pipeline_planner._model.queries.inputs import Files, NamedFiles
+from pipeline_planner._model.queries.inputs import Answer, Files, NamedFiles
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
 from pipeline_planner._syntax.tablegen.scan import TableGenScan, scan_tablegen
 
 T = TypeVar("T")
-
-TABLEGEN_FILES = Files((".td",))
 
 
 class TableGenIncludes:
@@ -48,9 +46,13 @@ class TableGenIncludes:
         return [included for included in found if included and included in self.scans]
 
 
-@query_of(TABLEGEN_FILES)
+def _scans(project: Project) -> Mapping[str, TableGenScan]:
+    return file_index(project, scan_tablegen, Files((".td",)))
+
+
+@query_of(Answer(_scans))
 def tablegen_includes(project: Project) -> TableGenIncludes:
-    return TableGenIncludes(file_index(project, scan_tablegen, TABLEGEN_FILES))
+    return TableGenIncludes(_scans(project))
 
 
 def _closure(project: Project, path: str, _: object) -> tuple[str, ...]:

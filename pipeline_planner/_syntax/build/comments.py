@@ -46,9 +46,7 @@ def is_marked_keep(data: bytes, line: int) -> bool:
 
 
 def line_span(data: bytes, line: int) -> Span:
-    start = line_start(data, 0)
-    for _ in range(line - 1):
-        start = line_end(data, start)
+    start = len(data) - len(data.split(b"\n", line - 1)[-1]) if line > 1 else line_start(data, 0)
     return Span(start, line_end(data, start))
 
 

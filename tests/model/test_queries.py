@@ -1,0 +1,114 @@
+"""The query layer: what is shared with a base, what is stored, and that neither changes an answer."""
+
+import random
+import re
+
+import pytest
+
+from pipeline_planner._edits.changes import ChangeSet, FileChange
+from pipeline_planner._model.project import open_project
+from pipeline_planner._model.queries.declared import file_index, query_of
+from pipeline_planner._model.queries.inputs import LISTING, Files
+from pipeline_planner._source.cache import user_cache
+from tests.sample_tree import sample_repository
+from tests.trees import ROOT, git, planner, project, write_tree
+
+READ = []
+
+
+def counting_reader(data):
+    READ.append(data)
+    return len(data)
+
+
+@query_of(Files((".td",)), stored=True)
+def record_sizes(tree):
+    READ.append("records")
+    return [len(tree.read(path)) for path in tree.files(".td")]
+
+
+@query_of(LISTING)
+def names(tree):
+    return list(tree.source.paths)
+
+
+def overlaid(tree, path, data):
+    change = FileChange(path if path in tree else None, path, tree.read(path) if path in tree else b"", data)
+    return tree.with_changes(ChangeSet([change]))
+
+
+def test_an_overlay_has_its_base_s_answer_unless_it_changes_an_input():
+    base = project({"a.td": "a", "b.cpp": "b"}, profile="generic")
+    assert record_sizes(overlaid(base, "b.cpp", b"bb")) is record_sizes(base)
+    assert record_sizes(overlaid(base, "a.td", b"aaa")) == [3]
+    assert names(overlaid(base, "a.td", b"aaa")) is names(base)
+    assert names(overlaid(base, "c.h", b"")) == ["a.td", "b.cpp", "c.h"]
+
+
+def test_a_later_run_reads_only_what_changed(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLANNER_CACHE_DIR", str(tmp_path / "cache"))
+    root = write_tree(tmp_path / "tree", {f"{n}.cpp": f"int v{n};" for n in range(40)}, {"a.td": "a"})
+
+    def run():
+        READ.clear()
+        tree = open_project(root)
+        answers = file_index(tree, counting_reader, Files((".cpp",)))["7.cpp"], record_sizes(tree)
+        user_cache().flush()
+        return answers
+
+    assert (run(), len(READ)) == ((7, [1]), 41)
+    write_tree(root, {"7.cpp": "int edited;"})
+    assert (run(), READ) == ((11, [1]), [b"int edited;"])
+    assert (run(), READ) == ((11, [1]), [])
+
+
+QUESTIONS = [
+    ("check", "--notes", "--format", "json"),
+    ("passes", "--format", "json"),
+    ("pipeline", "iree-transformation-pipeline", "--format", "json"),
+    ("show", "iree-dispatch-creation-form-dispatch-regions", "--format", "json"),
+    ("graph", "--format", "json"),
+    ("move-pass", "RemoveZeroExtentTensors", "--to", "DispatchCreation", "--format", "json"),
+]
+# A pattern of the lines to edit, and what becomes of one.
+LINE_EDITS = [
+    (r".*addPass.*;\n", lambda line: ""),
+    (r".*addPass\(.*\);\n", lambda line: line * 2),
+    (r"#include .*\n", lambda line: ""),
+    (r"#include .*\n", lambda line: f'{line}#include "iree/compiler/Dialect/Flow/IR/FlowOps.h"\n'),
+    (r'.*"//compiler.*",\n', lambda line: ""),
+    (r".*(true|false)\b.*\n", lambda line: re.sub("true|false", lambda w: str(w[0] != "true").lower(), line)),
+    (r'.*Pass<"iree-.*\n', lambda line: line.replace('"iree-', '"iree-new-')),
+    (r"// RUN: .*\n", lambda line: "\n"),
+    (r"namespace .*\n", lambda line: f"\n\n{line}"),
+]
+
+
+def edit_at_random(root, chance):
+    files = sorted(path for path in (root / ROOT).rglob("*") if path.is_file())
+    if chance.random() < 0.2:
+        return chance.choice(files).unlink()
+    if chance.random() < 0.15:
+        return git(root, "checkout", "-q", ".")
+    pattern, change = chance.choice(LINE_EDITS)
+    file, found = chance.choice([(file, found) for file in files for found in re.finditer(pattern, file.read_text())])
+    return file.write_text(found.string[: found.start()] + change(found[0]) + found.string[found.end() :])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edits_a_warm_cache_gives_the_answers_of_none(seed, tmp_path, monkeypatch):
+    root, chance = sample_repository(tmp_path / "sample"), random.Random(seed)
+
+    def answers(cache):
+        monkeypatch.setenv("PLANNER_CACHE_DIR", str(tmp_path / cache))
+        found = [planner(*question, cwd=root) for question in QUESTIONS]
+        user_cache().flush()
+        return found
+
+    seen = [answers("warm")]
+    for step in range(4):
+        for _ in range(2):
+            edit_at_random(root, chance)
+        seen.append(answers("warm"))
+        assert seen[-1] == answers(f"cold-{step}")
+    assert seen[0] != seen[-1] or seen[0] != seen[1]
