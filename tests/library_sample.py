@@ -33,10 +33,14 @@ include(AddMLIR)
 include_directories("${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
 include_directories(SYSTEM ${MLIR_INCLUDE_DIRS})
 add_compile_options(-fPIC -fno-rtti -fno-exceptions -Wall -Werror)
+find_program(WAVE_LLD ld.lld HINTS "${LLVM_TOOLS_BINARY_DIR}")
+if(WAVE_LLD)
+  add_link_options(-fuse-ld=lld)
+endif()
 
 file(CONFIGURE OUTPUT core_headers.cpp CONTENT "")
 add_library(core_headers OBJECT "${PROJECT_BINARY_DIR}/core_headers.cpp")
-target_precompile_headers(core_headers PRIVATE <mlir/Pass/Pass.h>)
+target_precompile_headers(core_headers PRIVATE <mlir/IR/BuiltinOps.h> <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h>)
 
 # Each library is shared and links privately, so that it must name all that it needs.
 function(add_wave_library name)

@@ -80,8 +80,8 @@ def _run(arguments: list[str]) -> int:
 def main() -> None:
     # The model is many small objects with few cycles, so frequent collections would only cost time.
     gc.set_threshold(1_500_000, 3, 3)
-    start_clock()
     _prepare_streams()
+    start_clock()
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

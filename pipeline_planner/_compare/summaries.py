@@ -30,7 +30,7 @@ _NAMELESS: Name = ("",)  # a using-directive, or what was not understood: either
 _QUALIFIER = re.compile(r"(?:\b(?!return |case |else |new )\w+ ?)?:: ?")
 
 
-class _Code(NamedTuple):
+class _NamedCode(NamedTuple):
     """The declarations of one name in one file, or the definitions of a macro."""
 
     text: str
@@ -43,11 +43,11 @@ class _Code(NamedTuple):
         return _QUALIFIER.sub("", self.text)
 
 
-_ABSENT = _Code("", (), True)
+_ABSENT = _NamedCode("", (), True)
 _Held = tuple[list[Pipeline], list[Pipeline]]
 
 
-class _File:
+class _FilePair:
     """One file in both revisions."""
 
     def __init__(self, before: Project, old_path: str, after: Project, new_path: str) -> None:
@@ -55,7 +55,7 @@ class _File:
         self.old, self.new = _code_of(before, old_path), _code_of(after, new_path)
         self.users = _users(self.old, self.new)
 
-    def code(self, name: Name) -> tuple[_Code, _Code]:
+    def code(self, name: Name) -> tuple[_NamedCode, _NamedCode]:
         return self.old.get(name, _ABSENT), self.new.get(name, _ABSENT)
 
     def edited(self) -> list[Name]:
@@ -89,12 +89,12 @@ class EditedBuilders:
 
     def _reached(self, changed: Collection[str], moves: Mapping[str, str]) -> list[_Held] | None:
         """The pipelines that the edits reach, in both revisions. None if they spread too far to be worth following."""
-        files, arrived = dict[str, _File](), set(moves.values())
+        files, arrived = dict[str, _FilePair](), set(moves.values())
         for old, new in (
             (path, moves.get(path, path)) for path in sorted(changed) if path in moves or path not in arrived
         ):
             if old in scans(self._before) or new in scans(self._after):
-                files[old] = files[new] = _File(self._before, old, self._after, new)
+                files[old] = files[new] = _FilePair(self._before, old, self._after, new)
         most = len(files) + _MOST_OTHER_FILES
         pending = [(file, name) for file in dict.fromkeys(files.values()) for name in self._seeds(file)]
         seen, reached = set(pending), []
@@ -110,14 +110,14 @@ class EditedBuilders:
             paths, word = min(zip(mentions, words, strict=True), key=lambda pair: len(pair[0]), default=([], ""))
             if not (word or (was.is_private and now.is_private)) or len({*files, *paths}) > most:
                 return None
-            files |= {path: _File(self._before, path, self._after, path) for path in paths if path not in files}
+            files |= {path: _FilePair(self._before, path, self._after, path) for path in paths if path not in files}
             users = [(file, user) for own in words for user in file.users[own]]
             users += [(files[path], user) for path in paths for user in files[path].users[word]]
             pending += [user for user in dict.fromkeys(users) if user not in seen]
             seen.update(pending)
         return reached
 
-    def _seeds(self, file: _File) -> list[Name]:
+    def _seeds(self, file: _FilePair) -> list[Name]:
         """What was edited, and what names a pass that another include could make upstream's instead of the tree's."""
         words = self._rivals_of_upstream if file.includes_differ() else ()
         return list(dict.fromkeys([*file.edited(), *(user for word in words for user in file.users[word])]))
@@ -141,13 +141,13 @@ def _is_alike(pair: PassPair) -> bool:
     return pair.before == pair.after or seen_by_a_pipeline(pair.before) == seen_by_a_pipeline(pair.after)
 
 
-def _code_of(project: Project, path: str) -> dict[Name, _Code]:
+def _code_of(project: Project, path: str) -> dict[Name, _NamedCode]:
     if path not in scans(project):
         return {}
     data, scan, found = project.read(path), scans(project)[path], outline(project, path)
     is_source = path.endswith(SOURCE_SUFFIXES)
     if found.problems:
-        return {_NAMELESS: _Code(decode(data), (), False)}
+        return {_NAMELESS: _NamedCode(decode(data), (), False)}
     private_classes = {each.name for each in found.declarations if each.kind == "class" and each.anonymous}
     by_name = defaultdict(list)
     for each in found.declarations:
@@ -157,7 +157,7 @@ def _code_of(project: Project, path: str) -> dict[Name, _Code]:
         return [branch.tests for branch in enclosing(scan.conditionals, offset)]
 
     code = {
-        name: _Code(
+        name: _NamedCode(
             decode(b" ".join(token for each in same for token in tokens(each.span.of(data)))).replace(": :", "::"),
             tuple((each.scope, conditions(each.span.start)) for each in same),
             is_source and all(_is_private(each) or name[0] in private_classes for each in same),
@@ -168,7 +168,7 @@ def _code_of(project: Project, path: str) -> dict[Name, _Code]:
     # The evaluator reads a header's macro only if it stands for something.
     for define in (define for define in scan.macro_directives if is_source or define.text):
         text = code.get(name := ("#", define.name), _ABSENT).text
-        code[name] = _Code(
+        code[name] = _NamedCode(
             f"{text} {define.action} {' '.join(map(decode, tokens(define.text.encode())))}", (), is_source
         )
     return code
@@ -178,7 +178,7 @@ def _is_private(found: Declaration) -> bool:
     return found.internal or found.kind.startswith(("using", "namespace-alias", "assertion"))
 
 
-def _users(*sides: Mapping[Name, _Code]) -> dict[str, list[Name]]:
+def _users(*sides: Mapping[Name, _NamedCode]) -> dict[str, list[Name]]:
     users = defaultdict(list)
     for name, code in (item for side in sides for item in side.items()):
         for word in {*code.text.split(), *re.findall(r"\w+", repr(code.context))}:
@@ -186,7 +186,7 @@ def _users(*sides: Mapping[Name, _Code]) -> dict[str, list[Name]]:
     return users
 
 
-def _held(project: Project, path: str, code: _Code) -> list[Pipeline]:
+def _held(project: Project, path: str, code: _NamedCode) -> list[Pipeline]:
     """The pipelines that begin inside these declarations."""
     if not any(each.defines for each in code.declarations) or not re.search(
         BUILDS_PIPELINES.encode(), project.read(path)

@@ -83,7 +83,6 @@ def code_version(*packages: str) -> str:
     return digest(*map(_file_digest, files))
 
 
-@cache
 def _file_digest(path: str) -> bytes:
     with open(path, "rb", buffering=0) as file:
         return hashlib.sha256(file.read()).digest()

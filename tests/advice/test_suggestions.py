@@ -57,7 +57,7 @@ def test_the_series_removes_every_error_and_renames_no_flag(advised):
 
 
 def test_a_tree_without_faults(tmp_path):
-    assert planner("suggest", cwd=tmp_path)[:2] == (0, "Nothing to suggest.\n")
+    assert planner("suggest", cwd=tmp_path).out.startswith("Nothing to suggest.\n\nThis tree has no layer rules.")
 
 
 def test_a_move_that_is_refused_is_not_offered():

@@ -177,7 +177,7 @@ def test_options_follow_their_call_and_flags_are_renamed_removed_and_promoted(sa
     assert swap not in default and clone in default and "fold-transposes" in default and "demote" not in default
     assert swap in runs(f"--{WHOLE}", "--iree-opt-level=2")
     assert swap in runs(f"{stage}=swap-matmuls=true")
-    assert swap in runs("--iree-global-opt-swap-matmul-operands")
+    assert swap in runs("--pass-pipeline=builtin.module(func.func(iree-global-opt-swap-matmul-operands))")
     assert clone not in runs(f"--{WHOLE}", "--iree-dispatch-creation-enable-cloning=false")
     assert clone not in runs(f"{stage}=enable-cloning=false")
     assert "demote" in runs(f"--{WHOLE}", "--iree-global-opt-precision=low")

@@ -25,9 +25,11 @@ def moves(draw):
 
 
 def model(root):
-    """A pass's source is known by its targets and not its name, since a file of two passes stays split."""
+    """A pass's source is known by its targets and not its name, since a file of two passes stays split. The
+    files through which its halves share their helpers stay too."""
     project = open_project(root)
     graph, sources = build_graph(project), {found.source for found in pass_index(project).all}
+    sources |= set(project.files("Utils.h", "Utils.cpp")) - set(sample_project().files())
     index = pipelines(project)
     evaluations = [index.evaluate(pipeline) for pipeline in index.all]
     return {

@@ -15,6 +15,7 @@ NEED_A_BUILD = [
     if any("../build" in line for line in read(page).splitlines() if line.startswith("$ "))
 ]
 NOT_JOBS = {
+    "pass-lists",  # a job, but the sample has no such lists to run it on
     "adding-a-refactoring",
     "architecture",
     "glossary",

@@ -47,7 +47,7 @@ def run_script(mode, directory, cwd, **variables):
 def test_prepare_fills_the_cache_that_a_review_reads(tmp_path):
     root = sample_repository(tmp_path / "checkout")
     assert run_script("prepare", tmp_path, root, PLANNER_CACHE_DIR=tmp_path / "cache").returncode == 0
-    assert (tmp_path / "cache/cache-1.sqlite3").stat().st_size > 100_000
+    assert sum(file.stat().st_size for file in (tmp_path / "cache").iterdir()) > 100_000
 
 
 def test_every_other_action_is_pinned_to_a_commit():

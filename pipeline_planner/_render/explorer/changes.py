@@ -11,7 +11,7 @@ from pipeline_planner._pipelines.steps import Pipeline, flatten
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._render.documents.findings import finding_record
 from pipeline_planner._render.explorer.spelling import ValueSpelling
-from pipeline_planner._render.explorer.structure import Data, Files, graph_data, inline_svg
+from pipeline_planner._render.explorer.structure import Data, FileTable, graph_data, inline_svg
 from pipeline_planner._render.graphs.change_view import change_graph
 from pipeline_planner._render.text.diff import notable_sections
 
@@ -20,7 +20,7 @@ _CONTEXT_STEPS = 2
 _Line = tuple[str, str, str]  # a step's name, its nests and its guard
 
 
-def changes_data(comparison: Comparison, title: str, plan: Plan | None, files: Files) -> Data:
+def changes_data(comparison: Comparison, title: str, plan: Plan | None, files: FileTable) -> Data:
     findings = comparison.findings()
     renamed = comparison.passes.renamed_flags
     picture = change_graph(comparison, title)

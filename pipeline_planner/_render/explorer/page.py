@@ -18,7 +18,7 @@ from pipeline_planner._render.documents.findings import finding_record
 from pipeline_planner._render.explorer.changes import changes_data
 from pipeline_planner._render.explorer.origin import ReportedCommit
 from pipeline_planner._render.explorer.pipelines import pipelines_data
-from pipeline_planner._render.explorer.structure import Files, graph_data, passes_data, targets_data
+from pipeline_planner._render.explorer.structure import FileTable, graph_data, passes_data, targets_data
 from pipeline_planner._render.text.suggestions import gain_text
 from pipeline_planner._rules.baseline import BaselinedCheck
 
@@ -53,7 +53,7 @@ def explorer_page(
 ) -> bytes:
     """Builds the explorer's HTML file. `suggestions` is called last, and gives None if they were not looked for. With a
     change, `project` is the tree after it."""
-    files = Files()
+    files = FileTable()
     data = {
         "origin": origin,
         "graph": graph_data(project, files),

@@ -7,10 +7,10 @@ from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Evaluation, PipelineStep, Setting, flatten
 from pipeline_planner._pipelines.terms import Apply, Enumerator, Term, refs, to_data, without
 from pipeline_planner._render.explorer.spelling import Choices, ValueSpelling
-from pipeline_planner._render.explorer.structure import Data, Files
+from pipeline_planner._render.explorer.structure import Data, FileTable
 
 
-def pipelines_data(project: Project, files: Files) -> Data:
+def pipelines_data(project: Project, files: FileTable) -> Data:
     """Pipelines share most of their steps and settings, so they refer to them by number."""
     tables = _Tables(project, files)
     listed = [tables.pipeline(evaluation) for evaluation in pipelines(project).everything() if evaluation.steps]
@@ -31,7 +31,7 @@ def _choices_data(choices: Choices) -> list[tuple[str, object]]:
 
 
 class _Tables:
-    def __init__(self, project: Project, files: Files) -> None:
+    def __init__(self, project: Project, files: FileTable) -> None:
         self.steps: list[Data] = []
         self.settings: list[Data] = []
         self._index = pipelines(project)

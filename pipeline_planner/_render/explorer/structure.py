@@ -25,7 +25,7 @@ from pipeline_planner._render.graphs.views import overview
 Data = dict[str, Any]
 
 
-class Files:
+class FileTable:
     """Numbers the paths, which would otherwise be most of the report's size."""
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class Files:
         return self.numbers.setdefault(path, len(self.numbers)), line
 
 
-def graph_data(project: Project, files: Files) -> Data:
+def graph_data(project: Project, files: FileTable) -> Data:
     """Gathers the data of the overview graph. Nodes and edges are in the order that the ids in the picture count
     them."""
     graph, area = overview(project), area_names(project)
@@ -59,7 +59,7 @@ def inline_svg(project: Project, graph: Graph) -> str:
     return picture[picture.find("<svg") :]
 
 
-def targets_data(project: Project, files: Files) -> list[Data]:
+def targets_data(project: Project, files: FileTable) -> list[Data]:
     directory = components(project)
     return [
         {
@@ -73,11 +73,11 @@ def targets_data(project: Project, files: Files) -> list[Data]:
     ]
 
 
-def passes_data(project: Project, files: Files) -> list[Data]:
+def passes_data(project: Project, files: FileTable) -> list[Data]:
     return [_pass(project, found, files) for found in pass_index(project).all]
 
 
-def _use(use: Use, files: Files) -> Data:
+def _use(use: Use, files: FileTable) -> Data:
     verdict = {"severity": use.severity, "reason": use.reason} if use.severity else {}
     return {"kind": use.kind, "at": files.at(use.path, use.line), "text": use.written, **verdict}
 
@@ -96,7 +96,7 @@ def _options(found: Pass) -> list[Data]:
     ]
 
 
-def _pass(project: Project, found: Pass, files: Files) -> Data:
+def _pass(project: Project, found: Pass, files: FileTable) -> Data:
     return {
         "id": found.label,
         "step": found.step_name,

@@ -7,7 +7,7 @@ from pipeline_planner._model.build.needs import compilers_of
 from pipeline_planner._model.build.packages import Target
 from pipeline_planner._model.build.targets import BuildGraph, build_graph
 from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.cpp.sources import files_mentioning
+from pipeline_planner._model.cpp.sources import files_mentioning, outline
 from pipeline_planner._model.cpp.symbols import symbols
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.passes.convention import registry_of
@@ -20,18 +20,23 @@ _MAX_WRAPPERS = 3
 
 
 def links_for_moved_passes(draft: Draft) -> Iterator[tuple[Target, Target, str]]:
-    """Each target that makes or registers a pass whose source is new, with the pass's library and the reason."""
-    project, graph = draft.project, build_graph(draft.project)
-    for pass_ in pass_index(project).all:
-        if pass_.source and pass_.source not in draft.base:
-            for library in _cmake_compilers(graph, pass_.source):
-                for path, verb in _users(project, pass_).items():
-                    why = f"{posixpath.basename(path)} {verb} {pass_.name}"
-                    yield from (
-                        (user, library, why)
-                        for user in _cmake_compilers(graph, path)
-                        if _must_name(graph, user, library)
-                    )
+    """Each target that makes or registers passes from a new source, with that source's library and the reason."""
+    graph = build_graph(draft.project)
+    for source in (path for path in draft.changes().written if path not in draft.base):
+        for library in _cmake_compilers(graph, source):
+            for path, why in _reasons(draft.project, source):
+                users = (user for user in _cmake_compilers(graph, path) if _must_name(graph, user, library))
+                yield from ((user, library, f"{posixpath.basename(path)} {why}") for user in users)
+
+
+def _reasons(project: Project, source: str) -> Iterator[tuple[str, str]]:
+    for pass_ in pass_index(project).in_source(source):
+        yield from ((path, f"{verb} {pass_.name}") for path, verb in _users(project, pass_).items())
+    headers = [include.header for include in include_graph(project).of(source) if include.header]
+    for found in outline(project, source).declarations:
+        if found.kind == "function" and found.name.startswith("register") and not found.internal:
+            callers = _callers(project, [(found.name, header) for header in headers])
+            yield from ((path, f"calls {found.name}") for path in callers)
 
 
 def _must_name(graph: BuildGraph, user: Target, library: Target) -> bool:
@@ -53,12 +58,16 @@ def _users(project: Project, pass_: Pass) -> dict[str, str]:
         return found
     if not registry.endswith(HEADER_SUFFIXES):
         return found | {registry: "registers"}
-    functions = [(register_function(project, pass_.definition.path), registry)]
+    function = register_function(project, pass_.definition.path)
+    return found | dict.fromkeys(_callers(project, [(function, registry)]), "registers")
+
+
+def _callers(project: Project, functions: list[tuple[str, str]]) -> Iterator[str]:
+    """The files that call one of these functions, each of a header, directly or through inline functions."""
     for _ in range(_MAX_WRAPPERS):
         calls = [call for function in functions for call in _calls(project, *function)]
-        found |= dict.fromkeys((path for path, _ in calls), "registers")
+        yield from (path for path, _ in calls)
         functions = [(caller, path) for path, caller in calls if path.endswith(HEADER_SUFFIXES)]
-    return found
 
 
 def _calls(project: Project, name: str, header: str) -> Iterator[tuple[str, str]]:

@@ -84,9 +84,10 @@ def test_a_banner_and_a_namespace_that_are_left_empty_are_deleted():
  //===----------===//
  // Staying
 @@
+ //===----------===//
 
  } // namespace mlir::iree_compiler::Old
-
+-
 -namespace mlir::iree_compiler::Old {
 -int one() { return unit(); }
 -}
