@@ -25,7 +25,7 @@ from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._base.locations import decode
 from pipeline_planner._edits.changes import ChangeSet
 from pipeline_planner._model.build.targets import build_graph
-from pipeline_planner._model.components import Component
+from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.file_kinds import BAZEL_FILES, BUILD_FILES, CPP_SUFFIXES
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project, open_project
@@ -62,6 +62,7 @@ def destination_of(project: Project, found: Pass) -> Component:
     """The nearest component with passes that the pass's own can call into, so that few moves are refused."""
     graph, origin = build_graph(project), found.component
     others = {other.component for other in pass_index(project).all if not other.hand_written} - {origin}
+    others &= set(components(project).all)  # passes that lie among tests are in none
 
     @cache
     def below(component: Component) -> set[str]:

@@ -37,6 +37,8 @@ _HERE = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST|BINARY)_DIR\}/")
 _ROOT = re.compile(r"\$\{(?:PROJECT|CMAKE)_(?:SOURCE|BINARY)_DIR\}/")
 _FILE_NAME = re.compile(r".*\.(?:c|cc|cpp|cxx|h|hpp|inc|td)")
 
+# A project wraps MLIR's macros under its own name.
+_OWN_WRAPPER = re.compile(r"^add_[a-z0-9]+_")
 # What MLIR's own macros generate from NAME.td.
 _MLIR_MACROS = {
     "add_mlir_dialect": {
@@ -118,8 +120,8 @@ class _PackageReader:
             self._pending.append((self._td_file, texts[0], texts[1:]))
         elif call.name.endswith("_tablegen_target"):
             self.name_pending_outputs(texts[0], call)
-        elif call.name in _MLIR_MACROS:
-            for output, options in _MLIR_MACROS[call.name].items():
+        elif (macro := _OWN_WRAPPER.sub("add_mlir_", call.name)) in _MLIR_MACROS:
+            for output, options in _MLIR_MACROS[macro].items():
                 td_file = (f"{texts[0]}.td", call.line)
                 self._pending.append((td_file, output.format(texts[0]), options.format(texts[-1]).split()))
             self.name_pending_outputs(f"MLIR{texts[0]}IncGen", call)

@@ -9,6 +9,7 @@ from pipeline_planner._model.build.targets import tablegen_outputs
 from pipeline_planner._model.cpp.sources import words_of
 from pipeline_planner._model.file_kinds import BUILD_INPUTS, GENERATED_SUFFIX
 from pipeline_planner._model.passes.names import REGISTER_ALL
+from pipeline_planner._model.passes.records import pass_records
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import query_of
 from pipeline_planner._model.queries.inputs import Files
@@ -49,6 +50,14 @@ def generated_names(
     if backend == "pass-decls" and REGISTER_ALL in defined:
         return [*names.values(), GeneratedName(f"register{group}Passes", "function", None, Location(td_file, 1))]
     return list(names.values())
+
+
+def is_unknown_generated(project: Project, path: str) -> bool:
+    """Whether a file is neither in the tree, nor made by a known rule, nor named after a file of passes."""
+    if not path.endswith(GENERATED_SUFFIX) or path in project or path in tablegen_outputs(project):
+        return False
+    beside = f"{path.removesuffix('.h.inc')}.td"
+    return not any(record.definition.path == beside for record in pass_records(project))
 
 
 def generated_header(project: Project, td_file: str) -> str:

@@ -59,6 +59,13 @@ def known_name(parts: tuple[str, ...]) -> KnownName | None:
     return next(found, None)
 
 
+def is_of_core(name: str) -> bool:
+    """Whether the table has this very name outside any dialect's namespace, as it has `Value`."""
+    return bool(
+        (known := known_name((name,))) and known.is_spelled_out and not known.header.startswith("mlir/Dialect/")
+    )
+
+
 def is_known_member(name: str) -> bool:
     return any(known.members and known.members.fullmatch(name) for known in known_headers().values())
 

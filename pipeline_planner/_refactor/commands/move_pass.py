@@ -86,7 +86,8 @@ def move_passes(draft: Draft, move: PassMove) -> None:
         if not pass_.hand_written:
             move_record(draft, pass_, to.tablegen, name, move.near)
             rename_generated(draft, pass_, to.namespace, name)
-            undeclare_pass(draft, pass_)
+            is_same_file = to.tablegen == pass_.definition.path
+            undeclare_pass(draft, pass_, but=to.header_for(sources[pass_]) if is_same_file else "")
             remove_emptied_group(draft, pass_)
         warn_of_old_name(draft, pass_, name, to.component)
         rename_in_cpp(draft, pass_, to.namespace, name, [sources[pass_], to.header_for(sources[pass_])])

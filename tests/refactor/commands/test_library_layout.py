@@ -1,9 +1,10 @@
 """Whole patches in a tree without a profile, whose habits are learned from the neighbours."""
 
+import pytest
 from inline_snapshot import snapshot
 
 from tests.library_sample import FILES, library_project
-from tests.refactor.patches import check_patch, check_refusal
+from tests.refactor.patches import check_patch, check_refusal, plan_of
 
 
 def test_a_new_pass_has_a_factory_written_by_hand_as_its_neighbours_do():
@@ -324,3 +325,32 @@ lib/Lowering/LowerClocks.cpp:2: includes wave/Cleanup/Passes.h
 $ planner move-pass SortPorts fold-wires --to lib/Lowering
 """),
     )
+
+
+DIALECT = """
+//- include/wave/IR/WaveOps.td
+def Wave_Dialect : Dialect { let name = "wv"; let cppNamespace = "::wave::wv"; }
+def WireOp : Op<Wave_Dialect, "wire">;
+//- include/wave/IR/WaveOps.h
+#define GET_OP_CLASSES
+#include "wave/IR/WaveOps.h.inc"
+//- lib/IR/WaveOps.cpp
+#include "wave/IR/WaveOps.h"
+//- lib/IR/CMakeLists.txt
+add_wave_library(WaveIR WaveOps.cpp)
+"""
+
+
+@pytest.mark.parametrize(
+    ("rule", "use", "is_dropped"),
+    [
+        ("add_wave_dialect(WaveOps wv)", "using namespace wv;\nstatic WireOp last;", False),
+        ("add_wave_dialect(WaveOps wv)", "", True),
+        ("generate_somehow(WaveOps)", "using namespace wv;\nstatic WireOp last;", False),
+    ],
+)
+def test_the_include_of_generated_ops_is_dropped_only_if_they_are_known_and_unused(rule, use, is_dropped):
+    source, include = "lib/Cleanup/FoldWires.cpp", '#include "wave/IR/WaveOps.h"\n'
+    files = {source: f"{include}{FILES[source].decode()}{use}\n", "include/wave/IR/CMakeLists.txt": f"{rule}\n"}
+    plan = plan_of(library_project(DIALECT, files), "move-pass FoldWires --to lib/Lowering")
+    assert (include.encode() not in plan.changes.written["lib/Lowering/FoldWires.cpp"].after) == is_dropped

@@ -12,6 +12,7 @@ from pipeline_planner._model.layout import root_namespace
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import query
 from pipeline_planner._model.upstream.headers import GUESSED
+from pipeline_planner._model.upstream.known import is_of_core
 from pipeline_planner._model.upstream.lookup import upstream_declares, upstream_scope
 from pipeline_planner._model.upstream.requirements import UNKNOWN, reached_by, requirements
 from pipeline_planner._refactor.engine.draft import Draft
@@ -92,7 +93,7 @@ def _left_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None
     if not has_left or before.reference.absolute or before.reference.parts[0] in ("std", "llvm", *root[:1]):
         return None
     qualified = "::".join((*namespace, before.reference.parts[0]))
-    if upstream_declares(draft.base, before.path, qualified) is not None:
+    if upstream_declares(draft.base, before.path, qualified) is not None or is_of_core(before.reference.parts[0]):
         return None
     return f"{before.reference.spelled} may mean {qualified}, which is not in scope in {after.path}"
 

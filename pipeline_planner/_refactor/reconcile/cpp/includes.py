@@ -18,6 +18,7 @@ from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, HEADER_SUFFIXES
 from pipeline_planner._model.layering.layers import forbidden
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.passes.names import DECLARE_ALL
+from pipeline_planner._model.tablegen.generated import is_unknown_generated
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Origin
 from pipeline_planner._refactor.reconcile.cpp.generated_uses import generated_words
@@ -116,6 +117,8 @@ class FileIncludes:
             return f"{header} declares what {self.path} defines"
         others = (i.header for i in self._kept([*self.dropped, include]) if i.header)
         lost = self._graph.reached(header).difference(*map(self._graph.reached, others))
+        if unknown := next((path for path in sorted(lost) if is_unknown_generated(self._project, path)), None):
+            return f"{header} brings in {unknown}, and it is not known what that declares"
         return reliance_of_others(self._traced, self.path, lost)
 
     def _reason_to_drop(self, include: Include) -> str | None:

@@ -90,7 +90,14 @@ def _stale(draft: Draft, intents: Iterable[Intent]) -> Iterator[tuple[Intent, Sp
         elif intent.before and intent.before.symbols and (span := using_statement(draft.project, use)):
             was_own = intent.before.symbols[0].qualified.rpartition("::")[0] == "::".join(intent.before.scope)
             is_own = use.owner is not None and use.owner.kind == "using" and home == "::".join(use.scope)
-            if intent.is_orphaned or (is_own and not was_own and intent.length == len(use.reference.parts)):
+            is_hidden = intent.targets and all(
+                t.path != use.path and t.path.endswith(SOURCE_SUFFIXES) for t in intent.targets
+            )
+            if (
+                intent.is_orphaned
+                or is_hidden
+                or (is_own and not was_own and intent.length == len(use.reference.parts))
+            ):
                 yield intent, span
 
 

@@ -40,10 +40,11 @@ def declare_pass(draft: Draft, to: PassConvention, header: str, name: str, is_ge
         draft.step(f"Include {short(header)} in {short(to.registry)}", f"the code that registers {name} is there")
 
 
-def undeclare_pass(draft: Draft, pass_: Pass) -> None:
-    """Stops asking the pass's old file of records for its declarations. A header that has nothing else is deleted."""
+def undeclare_pass(draft: Draft, pass_: Pass, but: str = "") -> None:
+    """Stops asking the pass's old file of records for its declarations, in every header `but` one. A header that has
+    nothing else is deleted."""
     generated = generated_header(draft.base, pass_.definition.path)
-    for path in include_graph(draft.project).includers(generated):
+    for path in (path for path in include_graph(draft.project).includers(generated) if path != but):
         draft.edit(path, without_pass_macros(draft, path, [declaration_macro(pass_.name)]))
     if pass_.header and pass_.header in draft and pass_.header in draft.changes().written:
         delete_if_empty(draft, pass_.header)
