@@ -63,8 +63,13 @@ class Entities:
     def parts(self, entity: Entity) -> list[Part]:
         """Lists an entity's declarations in the order of their files, its own file first."""
         if entity not in self._parts:
-            candidates = (part for path in self._seeing(entity) for part in self.in_file(path))
-            word = entity.name.partition("<")[0]
+            word, paths = entity.name.partition("<")[0], self._seeing(entity)
+            if not entity.is_private and any(
+                d.kind == "function" and d.name == word for _, d in self.in_file(entity.home)
+            ):
+                # A source can define a function without including its header.
+                paths = [entity.home, *(p for p in files_mentioning(self._project, word) if p != entity.home)]
+            candidates = (part for path in paths for part in self.in_file(path))
             named = (p for p in candidates if p.path == entity.home or word in p.declaration.interface)
             self._parts[entity] = [part for part in named if self.of(part) == entity]
         return self._parts[entity]
@@ -206,8 +211,25 @@ class Entities:
         homes = [symbol for symbol in found.symbols if not is_forward(symbol)] or list(found.symbols)
         if homes[0].kind == "function":
             homes = _same_overload(homes, declaration)
+            homes += (
+                []
+                if any(s.path.endswith(HEADER_SUFFIXES) for s in homes)
+                else self._unseen_header(found.qualified, part)
+            )
         paths = sorted({symbol.path for symbol in homes}, key=lambda p: (not p.endswith(HEADER_SUFFIXES), p != path, p))
         return Entity(found.qualified, paths[0] if paths else path)
+
+    def _unseen_header(self, qualified: str, function: Part) -> list[Symbol]:
+        """The one declaration in a header of a function whose source does not include that header."""
+        if function.declaration.internal or function.declaration.qualifier:
+            return []
+        declared = [
+            symbol
+            for symbol in self._symbols.named(f"::{qualified}")
+            if symbol.path.endswith(HEADER_SUFFIXES) and (other := symbol.declaration) and not other.defines
+            if other.signature == function.declaration.signature
+        ]
+        return declared if len(declared) == 1 else []
 
     def _operand(self, function: Part) -> Entity | None:
         """An operator belongs to the type beside which it is declared; so does a friend that no header declares."""

@@ -169,7 +169,8 @@ def _destination(project: Project, request: MoveSymbol) -> str:
     path = name if project.is_modelled(name) else project.profile.from_source_root(name)
     if request.create and path not in project:
         if name.startswith(("../", "/")) or not (request.definitions_only or path.endswith(HEADER_SUFFIXES)):
-            raise InputError(f"--create makes a header inside the tree, which {request.to!r} is not")
+            advice = "; with --definitions-only it makes a source" if path.endswith(SOURCE_SUFFIXES) else ""
+            raise InputError(f"--create makes a header inside the tree, which {request.to!r} is not{advice}")
         return path
     try:
         return project.find_file(request.to)

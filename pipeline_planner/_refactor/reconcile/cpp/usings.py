@@ -68,10 +68,11 @@ def using_in(owner: Declaration, qualified: str, in_body: bool = True) -> Edit:
 def _redeclarations(intents: Intents, path: str) -> Iterator[Declaration]:
     """A source's own declarations of what has moved to another file, whose library it must now depend on."""
     base, tracer = intents.draft.base, intents.tracer
-    for found in outline(intents.draft.project, path).declarations if path.endswith(SOURCE_SUFFIXES) else ():
-        old = (
-            None if found.defines or found.kind not in ("function", "variable") else tracer.original(Part(path, found))
-        )
+    declarations = outline(intents.draft.project, path).declarations if path.endswith(SOURCE_SUFFIXES) else ()
+    defined = {(found.scope, found.name, found.signature) for found in declarations if found.defines}
+    for found in declarations:
+        is_elsewhere = (found.scope, found.name, found.signature) not in defined
+        old = tracer.original(Part(path, found)) if is_elsewhere and found.kind in ("function", "variable") else None
         for symbol in declared_in(base, [old.path])[old.path].symbols if old else ():
             if symbol.part == old and is_redeclaration(base, symbol):
                 before = {(real.path, real.qualified) for real in real_declarations(base, symbol)}

@@ -8,6 +8,7 @@ from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Span
 from pipeline_planner._base.naming import listed, most_common
 from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.declared import Part, qualified_name
 from pipeline_planner._model.cpp.entities import Entity, entities
 from pipeline_planner._model.cpp.includes import include_graph
@@ -50,9 +51,11 @@ class SharedHelperRefusal(Refusal):
 def move_to_header(draft: Draft, moving: Sequence[Entity], header: str, scope: Scope = ()) -> None:
     """Moves declarations to `header` and definitions to its source, with the private helpers that they need."""
     scope = scope or namespace_for(draft.project, header, moving)
-    source = layout(draft.project).source_of(header)
-    moving = _with_what_headers_need(draft, _with_shared(draft, _with_attached(draft, moving), header))
-    parts, private, copied = _with_private_helpers(draft, moving)
+    source = _source_for(draft, header)
+    moving = _with_attached(draft, moving)
+    staying = [part for entity in moving for part in _parts_that_stay(draft, entity, header, scope)]
+    moving = _with_what_headers_need(draft, _with_shared(draft, moving, header, staying))
+    parts, private, copied = _with_private_helpers(draft, moving, staying)
     exposed = [part for part in parts if part.path.endswith(HEADER_SUFFIXES) or must_move_whole(draft, part)]
     if header not in draft:
         create_cpp_file(draft, header, scope, like=parts[0].path)
@@ -148,9 +151,38 @@ def _usual_qualifier(draft: Draft, source: str, scope: Scope, parts: Sequence[Pa
     return most_common(named) or ()
 
 
-def _with_private_helpers(draft: Draft, moving: Sequence[Entity]) -> tuple[list[Part], list[Part], list[Part]]:
+def _source_for(draft: Draft, header: str) -> str:
+    """The source that is named after a header, or else the one that defines most of its functions."""
+    source, known = layout(draft.project).source_of(header), entities(draft.project)
+    if source in draft or header not in draft:
+        return source
+    declared = (known.of(part) for part in known.in_file(header) if part.declaration.kind == "function")
+    defining = (part.path for entity in declared if entity for part in known.parts(entity) if part.declaration.defines)
+    return most_common(path for path in defining if _is_beside(draft, path, header)) or source
+
+
+def _parts_that_stay(draft: Draft, entity: Entity, header: str, scope: Scope) -> Iterator[Part]:
+    """A source's own redeclarations, which the header replaces, and a function's definition that is beside a header
+    without a source of its own."""
+    has_no_source = header in draft and layout(draft.project).source_of(header) not in draft
+    for part in entities(draft.project).parts(entity) if entity.home.endswith(HEADER_SUFFIXES) else ():
+        if part.declaration.kind == "function" and not part.path.endswith(HEADER_SUFFIXES):
+            is_at_home = has_no_source and _is_beside(draft, part.path, header) and part.declaration.scope == scope
+            if not part.declaration.defines or (is_at_home and not part.declaration.qualifier):
+                yield part
+
+
+def _is_beside(draft: Draft, source: str, header: str) -> bool:
+    """Whether one library compiles the source and offers the header."""
+    graph = build_graph(draft.project)
+    return not source.endswith(HEADER_SUFFIXES) and not set(graph.owners(source)).isdisjoint(graph.owners(header))
+
+
+def _with_private_helpers(
+    draft: Draft, moving: Sequence[Entity], staying: Sequence[Part] = ()
+) -> tuple[list[Part], list[Part], list[Part]]:
     """The entities' own parts, followed by their `private_helpers`."""
-    parts = [part for entity in moving for part in entities(draft.project).parts(entity)]
+    parts = [part for entity in moving for part in entities(draft.project).parts(entity) if part not in staying]
     return parts, *private_helpers(draft, parts, moving)
 
 
@@ -174,10 +206,10 @@ def _is_private(draft: Draft, part: Part) -> bool:
     return entity is not None and entity.is_private
 
 
-def _with_shared(draft: Draft, moving: Sequence[Entity], header: str) -> list[Entity]:
+def _with_shared(draft: Draft, moving: Sequence[Entity], header: str, staying: Sequence[Part]) -> list[Entity]:
     """Adds the long private helpers that staying code needs too, if that code may use the header."""
     known = entities(draft.project)
-    parts = [part for entity in moving for part in known.parts(entity)]
+    parts = [part for entity in moving for part in known.parts(entity) if part not in staying]
 
     def is_helper(entity: Entity) -> bool:
         return entity.is_private and entity not in moving
