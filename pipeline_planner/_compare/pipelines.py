@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 from pipeline_planner._compare.flags import DefaultChange
 from pipeline_planner._compare.pairing import MatchKey, Pairing, pair_up, same
 from pipeline_planner._compare.sequences import ORDER_KINDS, StepChange, StepChangeKind, compare_steps
+from pipeline_planner._model.cpp.sources import files_mentioning, outlines
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Evaluation, Pipeline, flatten
@@ -57,6 +60,7 @@ class PipelineComparer:
         renamed_flags: Mapping[str, str],
     ) -> None:
         self._old, self._new = pipelines(before), pipelines(after)
+        self._is_new = cache(lambda word: _is_new_enumerator(before, after, word))
         self._moves = moves
         self._passes = renamed_passes
         self._settings: dict[Ref, Term] = {Ref("flag", old): Ref("flag", new) for old, new in renamed_flags.items()}
@@ -88,7 +92,9 @@ class PipelineComparer:
 
     def change(self, before: Pipeline | None, after: Pipeline | None) -> PipelineChange:
         old, new = before and self._old.symbolic(before), after and self._new.symbolic(after)
-        steps = compare_steps(old.steps if old else (), new.steps if new else (), self._passes, self._settings)
+        steps = compare_steps(
+            old.steps if old else (), new.steps if new else (), self._passes, self._settings, self._is_new
+        )
         return PipelineChange(before, after, tuple(steps), tuple(self._defaults(old, new)) if old and new else ())
 
     def reaching(self, flag: str) -> tuple[str, ...]:
@@ -100,6 +106,17 @@ class PipelineComparer:
         for setting in new.settings:
             if earlier.get(setting.ref, setting.default) != setting.default:
                 yield DefaultChange(*map(describe, (setting.ref, earlier[setting.ref], setting.default)))
+
+
+def _is_new_enumerator(before: Project, after: Project, name: str) -> bool:
+    def is_declared(project: Project) -> bool:
+        files = outlines(project, (path for path in files_mentioning(project, name) if path.endswith(HEADER_SUFFIXES)))
+        return any(
+            found.kind == "enum" and name in found.members for file in files.values() for found in file.declarations
+        )
+
+    is_edited = files_mentioning(before, name) != files_mentioning(after, name)
+    return is_edited and not is_declared(before) and is_declared(after)
 
 
 def _identity(pipeline: Pipeline) -> tuple[bool, str]:

@@ -13,6 +13,7 @@ from pipeline_planner._compare.sequences import StepChange, StepChangeKind, comm
 from pipeline_planner._compare.upstream import UpstreamChanges
 
 _MOST_NAMES = 10
+_MOST_CLAUSES = 12
 _LONGEST_CONDITION = 160
 
 
@@ -53,13 +54,15 @@ def what_changed(change: PipelineChange) -> str:
     if not change.after:
         return f"is gone, and had {counted(len(change.steps), 'step')}"
     defaults = (f"has `{d.name}` default to `{d.after}` instead of `{d.before}`" for d in change.defaults)
-    return "; ".join([*step_clauses(change.steps), *defaults])
+    clauses = [*step_clauses(change.steps), *defaults]
+    rest = [f"and differs in {len(clauses) - _MOST_CLAUSES} more ways"] if len(clauses) > _MOST_CLAUSES + 1 else []
+    return "; ".join([*clauses[:_MOST_CLAUSES], *rest] if rest else clauses)
 
 
 def step_clauses(steps: Iterable[StepChange]) -> list[str]:
     alike = defaultdict(list)
     for step in steps:
-        alike[step.kind, step.before, step.after].append(step.step)
+        alike[step.kind, "" if step.kind == "removed" else step.before, step.after].append(step.step)
     return [_clause(*key, names) for key, names in alike.items()]
 
 

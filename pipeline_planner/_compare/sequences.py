@@ -7,7 +7,19 @@ from typing import Literal, NamedTuple
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._pipelines.steps import PipelineStep, PlacedStep, flatten
-from pipeline_planner._pipelines.terms import Ref, Term, all_of, any_of, describe, substitute
+from pipeline_planner._pipelines.terms import (
+    Apply,
+    Enumerator,
+    Ref,
+    Term,
+    all_of,
+    any_of,
+    conjuncts,
+    describe,
+    negation,
+    substitute,
+    without,
+)
 
 StepChangeKind = Literal["added", "removed", "reordered", "guard", "options", "nest"]
 ORDER_KINDS: tuple[StepChangeKind, ...] = ("added", "removed", "reordered")
@@ -47,12 +59,13 @@ def compare_steps(
     after: Sequence[PipelineStep],
     passes: Mapping[str, str],
     settings: Mapping[Ref, Term],
+    is_new: Callable[[str], bool] = lambda _: False,
 ) -> list[StepChange]:
     """Lists the differences between two sequences of steps. `passes` and `settings` give the new names of what was
-    renamed, which is not a change."""
+    renamed, which is not a change. Nor is a test against an enumerator that `is_new`, which no setting could have."""
     if _are_alike(before, after, passes):
         return []
-    old, new = _entries(before, passes, settings), _entries(after, {}, {})
+    old, new = _entries(before, passes, settings), _entries(after, {}, {}, is_new)
     kept, gone, come = _align(old, new)
     changes: list[StepChange] = []
     for was, now in kept:
@@ -96,14 +109,29 @@ def _are_alike(before: Sequence[PipelineStep], after: Sequence[PipelineStep], pa
     )
 
 
+def _without_new_values(guard: Term, is_new: Callable[[str], bool]) -> Term:
+    def equals_new(term: Term) -> bool:
+        operands = term.operands if isinstance(term, Apply) and term.operator == "==" else ()
+        return any(isinstance(each, Enumerator) and is_new(each) for each in operands)
+
+    def always_held(term: Term) -> bool:
+        return any(map(equals_new, conjuncts(negation(term))))
+
+    held = list(filter(always_held, conjuncts(guard)))
+    return without(guard, all_of(held)) if held else guard
+
+
 def _entries(
-    steps: Sequence[PipelineStep], passes: Mapping[str, str], settings: Mapping[Ref, Term]
+    steps: Sequence[PipelineStep],
+    passes: Mapping[str, str],
+    settings: Mapping[Ref, Term],
+    is_new: Callable[[str], bool] = lambda _: False,
 ) -> list[_ComparedStep]:
     texts: dict[int, str] = {}  # by identity: the steps under one `if` share their guard, which is slow to hash
 
     def text(term: Term) -> str:
         if id(term) not in texts:
-            texts[id(term)] = describe(substitute(term, settings) if settings else term)
+            texts[id(term)] = describe(_without_new_values(substitute(term, settings) if settings else term, is_new))
         return texts[id(term)]
 
     entries: list[_ComparedStep] = []
@@ -118,7 +146,7 @@ def _signature(placed: PlacedStep, passes: Mapping[str, str], text: Callable[[Te
     step = placed.step
     options = (f"{o.name or o.field}={text(o.value)}" for o in step.options if o.is_changed)
     around = (*(passes.get(flag, flag) for flag in placed.inside), *("|".join(ops) for ops in placed.nests))
-    guard = "" if step.guard is True else text(step.guard)
+    guard = "" if step.guard is True or text(step.guard) == describe(True) else text(step.guard)
     return _Signature(passes.get(step.name, step.name), guard, frozenset(options), " > ".join(around))
 
 
@@ -132,7 +160,10 @@ def _align(
     kept: list[tuple[_ComparedStep, _ComparedStep]] = []
     gone: list[_ComparedStep] = []
     come: list[_ComparedStep] = []
-    for alike, old_gap, new_gap in _blocks(old, new, len(_Signature._fields)):
+    old_passes, new_passes = ([e.signature.name for e in side if e.step.kind == "pass"] for side in (old, new))
+    # With the same passes in the same order, a recurring one must not be matched with its like by its old guard.
+    blocks = [(False, old, new)] if old_passes == new_passes else _blocks(old, new, len(_Signature._fields))
+    for alike, old_gap, new_gap in blocks:
         for same_names, old_block, new_block in () if alike else _blocks(old_gap, new_gap, 1):
             if same_names:
                 kept += zip(old_block, new_block, strict=True)

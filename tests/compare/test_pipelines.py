@@ -24,6 +24,11 @@ def said(before, after, moves=()):
         ("+Fold; +Sink;", "if (!clFast) { +Fold; +Sink; }", "runs fold and sink when !--fast instead of always"),
         ("if (clFast) { +Fold; } else { +Sink; +Fold; }", "+Fold;", "loses sink"),
         ("+Fold;", "if (clFast) { +Fold; } else { +Sink; +Fold; }", "gains sink (when !--fast)"),
+        (
+            "if (clFast) { +Fold; +Sink; +Fold; +Sink; }",
+            "+Fold; if (clFast) { +Sink; +Fold; } +Sink;",
+            "runs fold and sink always instead of when --fast",
+        ),
         ("choose(pm);", "choose(pm, true);", "gains sink; loses tile"),
         ("+Fold;", "pm.addPass(createFoldPass({3}));", "gives fold limit=3"),
         (

@@ -47,3 +47,13 @@ def test_the_summaries_agree_with_a_comparison_of_every_pipeline(old, new, is_un
     edited = EditedBuilders(comparison.before, comparison.after, comparison.passes, comparison.pipeline_comparer)
     assert edited.are_unchanged(comparison.changed, {}) == is_unchanged
     assert (not comparison.pipeline_comparer.changes(comparison.changed)) == is_unchanged
+
+
+@pytest.mark.parametrize(("enum_before", "changed"), [("Start, End", []), ("Start, Middle, End", ["iree-early-sink"])])
+def test_stopping_at_a_new_phase_changes_no_guard_for_the_old_ones(enum_before, changed):
+    def tree(enum, stop):
+        builder = f"void buildAll(OpPassManager &pm, Phase to) {{ {stop} pm.addPass(createSinkPass()); }}"
+        return project(TREE, {"~/Driver/Phases.h": f"enum class Phase {{ {enum} }};", "~/Driver/Driver.cpp": builder})
+
+    after = tree("Start, Middle, End", "if (to == Phase::Middle) return;")
+    assert [step.step for each in compare(tree(enum_before, ""), after, {}).pipelines for step in each.steps] == changed

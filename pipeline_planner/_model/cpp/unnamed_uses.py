@@ -12,7 +12,8 @@ from pipeline_planner._model.cpp.declared import FileSymbols, Part, Symbol, decl
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.occurrences import occurrences
 from pipeline_planner._model.cpp.sources import files_mentioning, outlines
-from pipeline_planner._model.cpp.symbols import symbols
+from pipeline_planner._model.cpp.symbols import NameUse, symbols
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import query
 from pipeline_planner._model.upstream.known import implied_by, known_name
@@ -74,8 +75,8 @@ class _Code:
         self._spelled = {*_WORD.findall(self._text), *expanded}
         self._generic: set[str] = set()  # the words of the templates that it may instantiate
         self._met: dict[Part, None] = {}
-        self._words = self._closure()
         self._types = {name for file in self._files.values() for name in file.types}
+        self._words = self._closure()
 
     def uses(self) -> Iterator[UnnamedUse]:
         for part in self._met:
@@ -104,6 +105,8 @@ class _Code:
                 for name in sorted(fresh.intersection(file.named))
                 for found in file.named[name]
                 if path != self._path or found not in self._code
+                # A method is reached through its class, and not by whoever has one of the same name.
+                if self._types.isdisjoint(found.qualifier[-1:])
             ]
             self._met |= dict.fromkeys(met)
             self._generic.update(w for _, found in met if found.is_template for w in found.interface.split())
@@ -167,13 +170,21 @@ def names_from_sibling_include(project: Project, includer: str, header: str, sib
         )
         binding = None if is_own else symbols(project).scope_of(includer).lookup(use.scope, use.reference.parts)
         is_generic = use.owner is not None and use.owner.is_template and use.reference.called
-        # The sibling may only announce a class of upstream's that the header includes itself.
-        known = known_name(use.reference.parts) if binding and all(map(is_forward, binding.symbols)) else None
-        if known and known.header in implied_by(include_graph(project).upstream(header)):
+        if binding and all(map(is_forward, binding.symbols)) and _has_otherwise(project, header, sibling, use):
             continue
         if binding and use.role == "use" and not is_generic and any(s.path == sibling for s in binding.symbols):
             found.append(binding.symbols[0].name)
     return found
+
+
+def _has_otherwise(project: Project, header: str, sibling: str, use: NameUse) -> bool:
+    """Whether a header does without a class that `sibling` only announces: it includes upstream's, or some source
+    compiles it without the sibling."""
+    graph, known = include_graph(project), known_name(use.reference.parts)
+    if known and known.header in implied_by(graph.upstream(header)):
+        return True
+    sources = (path for path in graph.includers(header) if not path.endswith(HEADER_SUFFIXES))
+    return known is not None and any(sibling not in graph.reached(path) for path in sources)
 
 
 def _described(found: Declaration) -> str:

@@ -3,8 +3,8 @@
 from inline_snapshot import snapshot
 
 from tests.build_files import build, rule
-from tests.refactor.patches import check_patch
-from tests.trees import project
+from tests.refactor.patches import check_patch, plan_of
+from tests.trees import path, project
 
 SCATTERED = {
     "~/A/BUILD": build(rule("A", srcs="Fold.cpp Sink.cpp", hdrs="Passes.h Transforms.h")),
@@ -126,3 +126,13 @@ def test_a_definition_moves_though_its_source_does_not_include_the_header():
 """),
         only="cpp",
     )
+
+
+def test_a_class_is_not_taken_along_because_it_has_a_method_of_the_same_name():
+    source = (
+        "namespace mlir::iree_compiler {\nnamespace {\nstruct Stays { void run(); };\nstruct Goes { void run(); };\n}\n"
+        "void Stays::run() {}\nvoid Goes::run() {}\nint sink() { Goes().run(); return 2; }\n}\n"
+    )
+    plan = plan_of(project(SCATTERED, {"~/A/Sink.cpp": source}), "move-symbol sink --to B/Far.h")
+    arrived = plan.changes.written[path("~/B/Far.cpp")].after
+    assert (b"Goes::run" in arrived, b"Stays" in arrived) == (True, False)

@@ -58,12 +58,17 @@ def extent_with_banner(data: bytes, found: Outline, first: Declaration, leaving:
     )
 
 
+def banners(data: bytes) -> list[Span]:
+    """The framed headings of a file's sections."""
+    return [Span(*banner.span()) for banner in _BANNER.finditer(data)]
+
+
 def empty_banners(data: bytes) -> list[Span]:
     """The banners under which another banner, the end of a namespace or the end of the file follows at once."""
-    banners = list(_BANNER.finditer(data))
-    starts = {banner.start() for banner in banners}
-    ends = ((banner, len(data) - len(data[banner.end() :].lstrip())) for banner in banners)
-    return [Span(*banner.span()) for banner, end in ends if end in starts or data[end : end + 1] in (b"", b"}")]
+    found = banners(data)
+    starts = {banner.start for banner in found}
+    ends = ((banner, len(data) - len(data[banner.end :].lstrip())) for banner in found)
+    return [banner for banner, end in ends if end in starts or data[end : end + 1] in (b"", b"}")]
 
 
 def empty_lint_regions(data: bytes) -> list[Span]:

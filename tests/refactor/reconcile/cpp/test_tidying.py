@@ -14,7 +14,7 @@ from tests.trees import path, write_tree
 from tests.upstream_tree import with_upstream
 
 
-def test_a_banner_and_a_namespace_that_are_left_empty_are_deleted():
+def test_a_banner_goes_with_its_section_and_an_emptied_namespace_is_deleted():
     tree = small_tree(
         old_h="int one();\nint stay();",
         old_cpp="""
@@ -49,6 +49,10 @@ def test_a_banner_and_a_namespace_that_are_left_empty_are_deleted():
 +#include "iree/compiler/New/New.h"
 +
 +namespace mlir::iree_compiler::New {
++
++//===----------===//
++// Helpers
++//===----------===//
 +
 +namespace {
 +
