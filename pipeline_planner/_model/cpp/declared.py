@@ -46,6 +46,7 @@ class Symbol(NamedTuple):
     offset: int  # from where on it is known in `path`
     declaration: Declaration | None = None
     generated_from: Location | None = None
+    is_announced: bool = False  # generated, and only as a forward declaration
 
     @property
     def name(self) -> str:
@@ -83,7 +84,7 @@ def qualified_name(declaration: Declaration) -> str:
 
 def is_forward(symbol: Symbol) -> bool:
     found = symbol.declaration
-    return found is not None and symbol.kind in ("class", "enum") and not found.defines
+    return symbol.is_announced or (found is not None and symbol.kind in ("class", "enum") and not found.defines)
 
 
 def _inputs(project: Project, path: str) -> list[str]:
@@ -111,7 +112,8 @@ def _declared(project: Project, path: str) -> FileSymbols:
         here = "::".join(scope_at(found.namespaces, include.span.start))
         for made in _generated_by(project, str(include.header), include.macros):
             qualified = f"{here if made.namespace is None else made.namespace}::{made.name}".removeprefix("::")
-            symbols.append(Symbol(qualified, made.kind, path, include.line, include.span.start, None, made.location))
+            place = (path, include.line, include.span.start)
+            symbols.append(Symbol(qualified, made.kind, *place, None, made.location, made.is_announced))
     scopes.update(
         tuple(home.split("::")) for home in {s.qualified.rpartition("::")[0] for s in symbols if s.generated_from}
     )

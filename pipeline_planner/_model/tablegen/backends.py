@@ -22,6 +22,7 @@ class GeneratedName(NamedTuple):
     kind: NameKind
     namespace: str | None  # None when it takes the namespace around the include
     location: Location  # of the record
+    is_announced: bool = False  # only as `class FooOp;`
 
 
 class BackendName(NamedTuple):
@@ -81,7 +82,8 @@ def _name(found: ResolvedDef, name: str, kind: NameKind, namespace: str) -> Gene
 
 def _op(op: ResolvedDef) -> _Names:
     own = op_class(op)
-    yield BackendName(own)
+    yield BackendName(own, ("GET_OP_CLASSES",))
+    yield BackendName(own._replace(is_announced=True))
     for pattern in ("{}Adaptor", "{}GenericAdaptor", "detail::{}GenericAdaptorBase"):
         yield BackendName(own._replace(name=pattern.format(own.name), kind="adaptor"), ("GET_OP_CLASSES",))
 
@@ -126,7 +128,9 @@ def _attr_or_type(found: ResolvedDef, kind: NameKind) -> _Names:
     namespace, name = dialect.text("cppNamespace") or found.text("cppNamespace"), found.text("cppClassName")
     if not name:
         return
-    yield BackendName(_name(found, name, kind, namespace), dialect=dialect.text("name"))
+    own = _name(found, name, kind, namespace)
+    yield BackendName(own, (f"GET_{kind.upper()}DEF_CLASSES",), dialect.text("name"))
+    yield BackendName(own._replace(is_announced=True), dialect=dialect.text("name"))
     if found.elements("parameters"):
         storage = f"{found.text('storageNamespace') or 'detail'}::{found.text('storageClass') or name + 'Storage'}"
         yield BackendName(_name(found, storage, "class", namespace), dialect=dialect.text("name"))

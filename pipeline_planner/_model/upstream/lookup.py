@@ -2,8 +2,10 @@
 
 from functools import cached_property
 
+from pipeline_planner._model.cpp.declared import Symbol, is_forward
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import file_names, outlines, scans
+from pipeline_planner._model.cpp.symbols import NameUse, symbols
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import query
 from pipeline_planner._model.upstream.headers import ANY_NAME, GUESSED, UpstreamSymbol, upstream_headers
@@ -116,3 +118,14 @@ def upstream_declares(project: Project, path: str, qualified: str) -> bool | Non
     may_be_standard = parts[0] == "std" or len(parts) == 1
     has_gaps = scope.has_gaps or (may_be_standard and bool(scope.unread_headers))
     return None if has_gaps or "::".join(parts[:-1]) in partly_read else False
+
+
+def announcements_behind(project: Project, use: NameUse) -> list[Symbol]:
+    """The tree's forward declarations of the class of upstream's that a use names, unless its file is known to include
+    the class itself."""
+    found = (
+        None if use.binding else symbols(project).lookup(use.path, use.scope, use.reference.parts, use.reference.start)
+    )
+    if not (found and found.symbols and all(map(is_forward, found.symbols))):
+        return []
+    return [] if upstream_declares(project, use.path, found.qualified) else list(found.symbols)

@@ -22,6 +22,7 @@ from pipeline_planner._refactor.reconcile.cpp.copies import make_copies_private
 from pipeline_planner._refactor.reconcile.cpp.formatting import format_edited_files
 from pipeline_planner._refactor.reconcile.cpp.friends import reconcile_friends
 from pipeline_planner._refactor.reconcile.cpp.generated_uses import reconcile_generated_uses
+from pipeline_planner._refactor.reconcile.cpp.guards import guard_repeated_headers
 from pipeline_planner._refactor.reconcile.cpp.includes import follow_moved_headers, reconcile_includes
 from pipeline_planner._refactor.reconcile.cpp.intents import intents_of
 from pipeline_planner._refactor.reconcile.cpp.macros import delete_unused_macros, reconcile_macros
@@ -83,6 +84,7 @@ def reconcile_code(draft: Draft) -> None:
     reconcile_friends(draft)
     reconcile_macros(draft, intents_of(draft).affected_files, includes_are_final=False)
     paths = reconcile_includes(draft)
+    guard_repeated_headers(draft)
     reconcile_macros(draft, paths, includes_are_final=True)
     delete_unused_macros(draft)
     delete_orphaned_directives(draft, paths)

@@ -10,6 +10,7 @@ from pipeline_planner._model.cpp.sources import outline, scans
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._refactor.reconcile.cpp.guards import repeated_without_guard
 from pipeline_planner._refactor.reconcile.cpp.intents import Intents
 from pipeline_planner._refactor.reconcile.cpp.macro_uses import changed_macros, words_with_origin
 from pipeline_planner._syntax.cpp.conditionals import enclosing
@@ -41,6 +42,8 @@ def check_conditions(intents: Intents, paths: Iterable[str]) -> None:
 
 
 def check_guards(draft: Draft, paths: Iterable[str]) -> None:
+    for header in repeated_without_guard(draft):
+        raise Refusal(RefusalKind.CONFLICT, f"{header} has no guard, and would be included twice")
     for path in paths:
         guard, old_path = scans(draft.project)[path].guard, draft.old_path(path)
         is_new = guard and not (old_path and scans(draft.base)[old_path].guard == guard)

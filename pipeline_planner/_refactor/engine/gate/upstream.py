@@ -13,7 +13,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import query
 from pipeline_planner._model.upstream.headers import GUESSED
 from pipeline_planner._model.upstream.known import is_of_core
-from pipeline_planner._model.upstream.lookup import upstream_declares, upstream_scope
+from pipeline_planner._model.upstream.lookup import announcements_behind, upstream_declares, upstream_scope
 from pipeline_planner._model.upstream.requirements import UNKNOWN, reached_by, requirements
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.intents import intents_of
@@ -25,7 +25,10 @@ def check_upstream(draft: Draft) -> None:
     faults: dict[tuple[str, str], str] = {}
     for path in _affected_files(draft):
         for before, after in _carried_uses(draft, path):
-            checks = (check(draft, before, after) for check in (_lost_header, _lost_namespace, _left_namespace))
+            checks = (
+                check(draft, before, after)
+                for check in (_lost_header, _lost_announcement, _lost_namespace, _left_namespace)
+            )
             if fault := next(filter(None, checks), None):
                 place = draft.location(path, after.reference.offsets[-1])
                 faults.setdefault((before.reference.spelled, path), f"{place}: {fault}")
@@ -66,6 +69,16 @@ def _lost_header(draft: Draft, before: NameUse, after: NameUse) -> str | None:
                 return f"it is not known which header declares {need.name}, and {after.path} would not include {header}"
             return f"{header} {need.verb} {need.name}, and {after.path} would not include it"
     return None
+
+
+def _lost_announcement(draft: Draft, before: NameUse, after: NameUse) -> str | None:
+    """Finds the forward declaration that was all that a header had of a class of upstream's."""
+    had = announcements_behind(draft.base, before) if before.path.endswith(HEADER_SUFFIXES) else []
+    if not had or announcements_behind(draft.project, after) or not after.path.endswith(HEADER_SUFFIXES):
+        return None
+    if upstream_declares(draft.project, after.path, had[0].qualified):
+        return None
+    return f"{had[0].location} announces {had[0].name}, and {after.path} would not see that"
 
 
 def _lost_namespace(draft: Draft, before: NameUse, after: NameUse) -> str | None:

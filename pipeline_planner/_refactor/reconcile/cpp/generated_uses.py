@@ -3,6 +3,7 @@ scope is not modelled, so they are matched by spelling."""
 
 import re
 
+from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import decode, encode
 from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.build.targets import tablegen_outputs
@@ -19,6 +20,7 @@ from pipeline_planner._syntax.cpp.references import names_in
 from pipeline_planner._syntax.cpp.text import blank
 
 _PROSE = re.compile(rb'//[^\n]*|let\s+(?:summary|description)\s*=\s*(?:\[\{.*?\}\]|"[^\n]*)', re.DOTALL)
+_NATIVE_TRAIT = re.compile(rb'Native\w*Trait<\s*"\Z')
 
 
 @query
@@ -53,6 +55,9 @@ def _respell(draft: Draft, td_file: str, old: Symbol, new: Symbol) -> bool:
             is_bare_word = len(name.parts) == 1 and not name.called and not old.name[0].isupper()
             spans += [] if is_bare_word else [(name.start, name.offsets[length - 1] + len(old.name))]
     if spans and new.qualified != old.qualified:
+        if trait := next((start for start, _ in spans if _NATIVE_TRAIT.search(data, 0, start)), None):
+            reason = f"TableGen takes the trait {old.name} from its namespace, so that and its name must stay"
+            raise Refusal(RefusalKind.BINDING, reason, [str(draft.location(td_file, trait))])
         draft.edit(td_file, [Edit(start, end, encode(f"::{new.qualified}")) for start, end in spans])
         draft.step(f"Write ::{new.qualified} in {draft.base.profile.short(td_file)}", "its generated code names it")
     return bool(spans)

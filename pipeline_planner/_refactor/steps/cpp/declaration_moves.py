@@ -16,7 +16,7 @@ from pipeline_planner._model.cpp.symbols import meant_by, symbols
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.layout import layout, root_namespace
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.upstream.lookup import upstream_declares
+from pipeline_planner._model.upstream.lookup import announcements_behind, upstream_declares
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.engine.provenance import Text, joined
 from pipeline_planner._refactor.steps.cpp.new_files import (
@@ -160,7 +160,8 @@ class DeclarationMover:
         that the parts knew only by name."""
         sees = symbols(self._project).scope_of(path).declarations
         arriving = {entity.qualified for part in parts if (entity := self._entities.of(part))}
-        meant = (meant_by(use) for part in parts for use in self._entities.uses_in(part) if use.binding)
+        uses = (use for part in parts for use in self._entities.uses_in(part))
+        meant = (meant_by(use) if use.binding else announcements_behind(self._project, use) for use in uses)
         forward_declared: dict[str, Symbol] = {s[0].qualified: s[0] for s in meant if s and all(map(is_forward, s))}
         for name, symbol in forward_declared.items() if path.endswith(HEADER_SUFFIXES) else ():
             if symbol.declaration and name not in arriving and not sees(name):
@@ -242,7 +243,11 @@ def namespace_for(project: Project, path: str, moving: Iterable[Entity]) -> Scop
     files = declared_in(project, [path] if path in project else beside).values()
     used = {split_name(s.qualified)[:-1] for file in files for s in file.symbols if not is_forward(s)}
     own = scopes.pop() if len(scopes) == 1 else ()
-    return own if own in used and own[: len(usual)] == usual else usual
+    root = split_name(root_namespace(project))
+    # Upstream looks for some code, such as an op's traits, in a namespace of its own.
+    is_upstreams = own[:1] in (("mlir",), ("llvm",)) and common_scope(own, root) not in (own, root)
+    is_wider = own != usual and common_scope(own, usual) == own
+    return own if is_upstreams or (own in used and not is_wider) else usual
 
 
 def namespace_of(project: Project, path: str) -> Scope:
