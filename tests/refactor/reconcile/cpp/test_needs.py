@@ -443,7 +443,7 @@ def test_code_does_not_leave_a_namespace_of_upstream_while_its_names_are_not_kno
     )
     check_refusal(
         tree,
-        "move-symbol one --to New/New.h",
+        "move-symbol one --to New/New.h --namespace New",
         snapshot("""\
 binding: New/New.h could no longer see the declaration of getWidth
 Old/Old.h:13: getWidth may mean mlir::toy::getWidth, which is not in scope in New/New.h

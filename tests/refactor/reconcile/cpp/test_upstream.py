@@ -262,7 +262,7 @@ def test_the_gate_refuses_a_name_that_is_out_of_scope(upstreams):
     code = {ORIGIN: origin("Top top;")[ORIGIN].replace("mlir::iree_compiler::IREE::Flow", "mlir::toy")}
     check_refusal(
         with_upstream(sample_project(code), upstreams["install"]),
-        MOVE,
+        f"{MOVE} --namespace IREE::LinalgExt",
         snapshot("""\
 binding: Dialect/LinalgExt/Utils/Probe.h could no longer see the declaration of Top
 Dialect/Flow/Transforms/Extra.h:10: Top meant mlir::toy::Top, which is not in scope in Dialect/LinalgExt/Utils/Probe.h
