@@ -123,7 +123,7 @@ class _PackageReader:
         elif (macro := _OWN_WRAPPER.sub("add_mlir_", call.name)) in _MLIR_MACROS:
             for output, options in _MLIR_MACROS[macro].items():
                 td_file = (f"{texts[0]}.td", call.line)
-                self._pending.append((td_file, output.format(texts[0]), options.format(texts[-1]).split()))
+                self._pending.append((td_file, output.format(texts[0]), options.format(texts[:2][-1]).split()))
             self.name_pending_outputs(f"MLIR{texts[0]}IncGen", call)
         elif call.name.endswith(("target_link_libraries", "target_sources", "add_dependencies", *_TARGET_OPTIONS)):
             self._extend(call)

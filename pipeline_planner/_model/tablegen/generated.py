@@ -53,9 +53,12 @@ def generated_names(
 
 
 def is_unknown_generated(project: Project, path: str) -> bool:
-    """Whether a file is neither in the tree, nor made by a known rule, nor named after a file of passes."""
-    if not path.endswith(GENERATED_SUFFIX) or path in project or path in tablegen_outputs(project):
+    """Whether it is not known what a generated file declares: no rule makes it and it is not named after a file of
+    passes, or its rule is for ops and none was found."""
+    if not path.endswith(GENERATED_SUFFIX) or path in project:
         return False
+    if output := tablegen_outputs(project).get(path):
+        return "-gen-op-decls" in " ".join(output.options) and not generated_declarations(project, path, ())
     beside = f"{path.removesuffix('.h.inc')}.td"
     return not any(record.definition.path == beside for record in pass_records(project))
 

@@ -1,8 +1,9 @@
 """A TableGen file together with the files of the tree that it includes."""
 
 import posixpath
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from pipeline_planner._base.graphs import postorder
@@ -13,6 +14,7 @@ from pipeline_planner._model.queries.inputs import Answer, Files, NamedFiles
 from pipeline_planner._model.tablegen.records import Records
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
 from pipeline_planner._syntax.tablegen.scan import TableGenScan, scan_tablegen
+from pipeline_planner._syntax.tablegen.tree import TableGenFile
 
 T = TypeVar("T")
 
@@ -63,8 +65,28 @@ def _closure(project: Project, path: str, _: object) -> tuple[str, ...]:
 def derived_from(project: Project, path: str, derive: Callable[[Records, str], T]) -> T:
     """Calls `derive(records, path)` on the records that the file sees."""
     files = project.facts_of(read_tablegen, tablegen_includes(project).closure(path))
-    records = Records(files.items())
+    records = Records(_in_reading_order(tablegen_includes(project), files, path))
     value = derive(records, path)
     if records.is_exhausted:
         project.warn(Location(path, 1), "its loops or classes expand too far, so some records were not read")
     return value
+
+
+def _in_reading_order(
+    includes: TableGenIncludes, files: Mapping[str, TableGenFile], path: str
+) -> Iterator[tuple[str, TableGenFile]]:
+    """The files in pieces, as tblgen reads them: an include below a class can use that class."""
+    seen, pending = {path}, [(path, 0)] if path in files else []
+    while pending:
+        current, start = pending.pop()
+        later = (each for each in files[current].includes if each.span.start >= start)
+        targets = ((each, includes.resolve(current, each.spelled)) for each in later)
+        include, target = next(((each, to) for each, to in targets if to in files and to not in seen), (None, None))
+        end = include.span.start if include else sys.maxsize
+        yield (
+            current,
+            files[current]._replace(records=tuple(r for r in files[current].records if start <= r.span.start < end)),
+        )
+        if include and target:
+            seen.add(target)
+            pending += [(current, include.span.end), (target, 0)]

@@ -5,8 +5,8 @@ from inline_snapshot import snapshot
 from pipeline_planner._refactor.engine import finish
 from pipeline_planner._refactor.steps.cpp.declaration_moves import DeclarationMover
 from tests.build_files import build, rule
-from tests.refactor.patches import check_patch, check_refusal
-from tests.trees import project
+from tests.refactor.patches import check_patch, check_refusal, plan_of
+from tests.trees import path, project
 
 
 def tree(header, source="", **others):
@@ -150,3 +150,38 @@ binding: TableGen takes the trait go from its namespace, so that and its name mu
 A/Ops.td:2
 """),
     )
+
+
+def test_the_parser_of_a_custom_directive_stays_in_sight_of_the_generated_code():
+    record = 'def A_AddOp : Op<A_Dialect, "add"> { let assemblyFormat = "custom<Name>($name)"; }\n'
+    ops = tree("#pragma once\n" + inside("int parseName();\nint printName();"), GENERATED, **{"Ops.td": OPS + record})
+    check_patch(
+        ops,
+        "move-symbol parseName --to A/New.h --create",
+        snapshot("""\
+=== A/A.cpp
+ #include "iree/compiler/A/A.h"
++#include "iree/compiler/A/New.h"
+ #include "iree/compiler/A/Ops.h.inc"
+"""),
+        only="A.cpp",
+    )
+    check_refusal(
+        ops,
+        "move-symbol parseName --to A/New.h --create --namespace Deeper",
+        snapshot("""\
+binding: an assembly format calls parseName, and would not find mlir::iree_compiler::Deeper::parseName
+A/Ops.td:2
+"""),
+    )
+
+
+def test_ops_in_a_file_that_is_included_below_their_class_are_known():
+    others = {
+        "Ops.td": OPS + 'class A_Op<string name> : Op<A_Dialect, name>;\ninclude "More.td"\n',
+        "More.td": 'def AddOp : A_Op<"add">;\n',
+        "Ops.h": f"#pragma once\n#define GET_OP_CLASSES\n{GENERATED}",
+    }
+    source = '#include "iree/compiler/A/Ops.h"\n' + inside("int go() { return sizeof(AddOp); }\nvoid stay() {}")
+    plan = plan_of(tree("#pragma once\n" + inside("int go();\nvoid stay();"), source, **others), MOVE)
+    assert b'#include "iree/compiler/A/Ops.h"' in plan.changes.written[path("~/A/New.cpp")].after

@@ -9,25 +9,34 @@ from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.build.targets import tablegen_outputs
 from pipeline_planner._model.cpp.declared import Symbol
 from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.cpp.sources import words_of
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.queries.declared import query
+from pipeline_planner._model.queries.declared import file_index, query
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._model.tablegen.units import tablegen_includes
 from pipeline_planner._refactor.engine.draft import Draft
 from pipeline_planner._refactor.reconcile.cpp.tracing import Tracer
 from pipeline_planner._refactor.steps.cpp.new_files import include_edits
 from pipeline_planner._syntax.cpp.references import names_in
+from pipeline_planner._syntax.cpp.scan import read_words
 from pipeline_planner._syntax.cpp.text import blank
 
 _PROSE = re.compile(rb'//[^\n]*|let\s+(?:summary|description)\s*=\s*(?:\[\{.*?\}\]|"[^\n]*)', re.DOTALL)
+_CUSTOM = re.compile(rb"\bcustom<\s*(\w+)\s*>")
 _NATIVE_TRAIT = re.compile(rb'Native\w*Trait<\s*"\Z')
 
 
 @query
 def generated_words(project: Project, path: str) -> frozenset[str]:
     """The words of the TableGen files behind the generated code that `path` includes."""
-    words = words_of(project, _tablegen_behind(project, path))
+    words = project.facts_of(_read_generated_words, _tablegen_behind(project, path))
     return frozenset(word for text in words.values() for word in decode(text).split())
+
+
+def _read_generated_words(data: bytes) -> bytes:
+    """An assembly format's `custom<Name>` calls `parseName` and `printName`."""
+    return read_words(data) + b"".join(
+        b"parse%s print%s " % (name, name) for name in sorted(set(_CUSTOM.findall(data)))
+    )
 
 
 def reconcile_generated_uses(draft: Draft) -> None:
@@ -36,11 +45,11 @@ def reconcile_generated_uses(draft: Draft) -> None:
     moves = [(old, new) for old in tracer.displaced if old.declaration for new in tracer.follow(old)[:1]]
     if not moves:
         return
-    words = words_of(draft.base, draft.base.files(".td"))
+    words = file_index(draft.base, _read_generated_words, Files((".td",)))
     for old, new in dict.fromkeys(moves):
         for td_file in (path for path, text in words.items() if f" {old.name} ".encode() in text and path in draft):
             compiled_in = _compiled_in(draft.base, td_file, old)
-            if compiled_in and _respell(draft, td_file, old, new):
+            if compiled_in and (_respell(draft, td_file, old, new) | _is_custom_directive(draft, td_file, old, new)):
                 _include(draft, compiled_in, new, td_file)
 
 
@@ -61,6 +70,22 @@ def _respell(draft: Draft, td_file: str, old: Symbol, new: Symbol) -> bool:
         draft.edit(td_file, [Edit(start, end, encode(f"::{new.qualified}")) for start, end in spans])
         draft.step(f"Write ::{new.qualified} in {draft.base.profile.short(td_file)}", "its generated code names it")
     return bool(spans)
+
+
+def _is_custom_directive(draft: Draft, td_file: str, old: Symbol, new: Symbol) -> bool:
+    """Whether an assembly format calls the function. Nothing can qualify or rename that call."""
+    uses = (
+        use
+        for use in _CUSTOM.finditer(draft.text(td_file))
+        if old.name in (f"parse{decode(use[1])}", f"print{decode(use[1])}")
+    )
+    if (use := next(uses, None)) is None:
+        return False
+    home = new.qualified.removesuffix(new.name)
+    if new.name != old.name or not old.qualified.startswith(home):
+        reason = f"an assembly format calls {old.name}, and would not find {new.qualified}"
+        raise Refusal(RefusalKind.BINDING, reason, [str(draft.location(td_file, use.start()))])
+    return True
 
 
 def _include(draft: Draft, paths: list[str], symbol: Symbol, td_file: str) -> None:
