@@ -354,3 +354,12 @@ def test_the_include_of_generated_ops_is_dropped_only_if_they_are_known_and_unus
     files = {source: f"{include}{FILES[source].decode()}{use}\n", "include/wave/IR/CMakeLists.txt": f"{rule}\n"}
     plan = plan_of(library_project(DIALECT, files), "move-pass FoldWires --to lib/Lowering")
     assert (include.encode() not in plan.changes.written["lib/Lowering/FoldWires.cpp"].after) == is_dropped
+
+
+def test_the_rule_for_a_deleted_file_of_records_is_deleted_whole():
+    alone = plan_of(library_project(), "move-pass LowerResets --to lib/LowerResets --create")
+    tree = library_project().with_changes(alone.changes)
+    changes = plan_of(tree, "move-pass LowerResets --to lib/Lowering").changes
+    assert "include/wave/LowerResets/Passes.td" in changes.removed
+    lists = tree.with_changes(changes).files("CMakeLists.txt")
+    assert [path for path in lists if b"LowerResetsIncGen" in tree.with_changes(changes).read(path)] == []

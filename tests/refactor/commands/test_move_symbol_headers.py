@@ -185,3 +185,10 @@ def test_ops_in_a_file_that_is_included_below_their_class_are_known():
     source = '#include "iree/compiler/A/Ops.h"\n' + inside("int go() { return sizeof(AddOp); }\nvoid stay() {}")
     plan = plan_of(tree("#pragma once\n" + inside("int go();\nvoid stay();"), source, **others), MOVE)
     assert b'#include "iree/compiler/A/Ops.h"' in plan.changes.written[path("~/A/New.cpp")].after
+
+
+def test_a_body_that_includes_generated_code_gets_the_header_of_the_same_records():
+    others = {"Ops.td": OPS + 'def A_AddOp : Op<A_Dialect, "add">;\n', "Ops.h": f"#pragma once\n{GENERATED}"}
+    source = '#include "iree/compiler/A/Ops.h"\n' + inside(f"void go() {{\n{GENERATED}}}\nvoid stay() {{}}")
+    plan = plan_of(tree("#pragma once\n" + inside("void go();\nvoid stay();"), source, **others), MOVE)
+    assert b'#include "iree/compiler/A/Ops.h"' in plan.changes.written[path("~/A/New.cpp")].after

@@ -31,7 +31,7 @@ from pipeline_planner._model.build.needs import (
 )
 from pipeline_planner._model.build.packages import CODE_KINDS, Dep, Target
 from pipeline_planner._model.build.suite_tools import command_words, program_of
-from pipeline_planner._model.build.targets import build_graph, needs_listing
+from pipeline_planner._model.build.targets import build_graph, needs_listing, tablegen_outputs
 from pipeline_planner._model.build.visibility import is_hidden_from
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.file_kinds import CMAKE_FILE, CPP_SUFFIXES, SOURCE_SUFFIXES, TEST_SUFFIX
@@ -77,6 +77,7 @@ class _BuildCheck:
             if path.endswith(SOURCE_SUFFIXES) and not self._before.listings_of(path):
                 yield from self._source_of_no_known_target(path)
         yield from self._listed_and_gone()
+        yield from self._rules_without_records()
         yield from self._deps_on_removed_targets()
         for target in self._touched_targets():
             old = self._before.targets.get(self._old_labels.get(target.label, target.label))
@@ -158,6 +159,13 @@ class _BuildCheck:
             for target, listing in (*self._graph.listings_of(path), *listings):
                 what = f"{self._name(target.label)} would still list {listing.written}, which is gone"
                 yield _Fault(Location(target.build_file, listing.line), what)
+
+    def _rules_without_records(self) -> Iterator[_Fault]:
+        earlier = tablegen_outputs(self._base)
+        for path, output in tablegen_outputs(self._project).items():
+            if output.td_file not in self._project and path in earlier and earlier[path].td_file in self._base:
+                what = f"{self._name(output.label)} would still generate {posixpath.basename(path)}, from no file"
+                yield _Fault(_place(self._graph.targets[output.label]), what)
 
     def _deps_on_removed_targets(self) -> Iterator[_Fault]:
         for label in sorted(self._before.targets.keys() - self._graph.targets.keys()):

@@ -35,9 +35,10 @@ def unlist_files(editor: BuildEditor, scaffold: Scaffold, paths: Collection[str]
         for target in graph.excluders(path):
             editor.unlist(target, Listing(path, target.relative(path), target.line, EXCLUDE))
         shrunk += [target.label for target in build_graph(draft.base).owners(path) if path in target.files]
-        for target in cmake_owners(draft.project, path):
-            editor.cmake.forget_file(target.build_file, path)
-        editor.cmake.forget_file(cmake_file_beside(path), path)
+        # The variable that names a file for TableGen is deleted with its rule.
+        if not any(listing.attribute == "td_file" for _, listing in graph.listings_of(path)):
+            for cmake_file in (*(t.build_file for t in cmake_owners(draft.project, path)), cmake_file_beside(path)):
+                editor.cmake.forget_file(cmake_file, path)
     _remove_empty_targets(editor, scaffold, shrunk)
     for directory in sorted({posixpath.dirname(path) for path in paths}):
         scaffold.remove_if_empty(directory)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import encode
+from pipeline_planner._model.build.targets import tablegen_outputs
 from pipeline_planner._model.cpp.declared import Part, Symbol, declared_in
 from pipeline_planner._model.cpp.entities import entities
 from pipeline_planner._model.cpp.includes import Include, include_graph
@@ -37,7 +38,8 @@ def needs_of(intents: Intents, path: str) -> list[IncludeNeed]:
 
 @query
 def _needs(_: Project, intents: Intents, path: str) -> list[IncludeNeed]:
-    return [need for kind in (_of_names, _of_macros, _of_unnamed, _of_definitions) for need in kind(intents, path)]
+    kinds = (_of_names, _of_macros, _of_unnamed, _of_definitions, _of_generated_code)
+    return [need for kind in kinds for need in kind(intents, path)]
 
 
 def is_met(intents: Intents, path: str, need: IncludeNeed, includes: Sequence[Include]) -> bool:
@@ -105,6 +107,19 @@ def _of_names(intents: Intents, path: str) -> Iterator[IncludeNeed]:
         was_certain = before is None or _was_certain(intents, Origin(before.path, before.reference.offsets[0]), had)
         for group in groups.values():
             yield IncludeNeed(frozenset(target.path for target in group), group[0].name, offset, was_certain, intent)
+
+
+def _of_generated_code(intents: Intents, path: str) -> Iterator[IncludeNeed]:
+    """Generated code in a moved body, such as a list of ops, needs the headers made from the same records."""
+    draft = intents.draft
+    outputs, before = tablegen_outputs(draft.base), include_graph(draft.base)
+    for include in include_graph(draft.project).of(path):
+        made, origin = outputs.get(include.header or ""), draft.text(path).origin_of(include.span.start)
+        if made and origin and origin.path != draft.old_path(path) and not made.declares_passes:
+            for header in sorted(before.reached(origin.path) - {origin.path}):
+                others = (outputs.get(each.header or "") for each in before.of(header))
+                if (new := draft.new_path(header)) and any(other and other.td_file == made.td_file for other in others):
+                    yield IncludeNeed(frozenset([new]), f"what {include.spelled} names", include.span.start, True)
 
 
 def _of_macros(intents: Intents, path: str) -> Iterator[IncludeNeed]:
