@@ -64,6 +64,10 @@ class TablegenOutput(NamedTuple):
     def declares_passes(self) -> bool:
         return any("-gen-pass-decls" in option for option in self.options)
 
+    @property
+    def defines_patterns(self) -> bool:
+        return any("-gen-rewriters" in option for option in self.options) or self.td_file.endswith(".pdll")
+
 
 @dataclass(frozen=True, eq=False)
 class Target:

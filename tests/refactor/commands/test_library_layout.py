@@ -363,3 +363,24 @@ def test_the_rule_for_a_deleted_file_of_records_is_deleted_whole():
     assert "include/wave/LowerResets/Passes.td" in changes.removed
     lists = tree.with_changes(changes).files("CMakeLists.txt")
     assert [path for path in lists if b"LowerResetsIncGen" in tree.with_changes(changes).read(path)] == []
+
+
+def test_generated_patterns_keep_what_the_deleted_header_of_their_pass_included():
+    source, lists = "lib/Cleanup/FoldWires.cpp", "lib/Cleanup/CMakeLists.txt"
+    ops, arith = '#include "wave/IR/WaveOps.h"\n', '#include "mlir/Dialect/Arith/IR/Arith.h"\n'
+    passes, declared = "include/wave/Cleanup/Passes.h", "std::unique_ptr<mlir::Pass> createFoldWiresPass();\n"
+    own = '#include "wave/Cleanup/FoldWires.h"\n'
+    rule = "set(LLVM_TARGET_DEFINITIONS Fold.td)\nmlir_tablegen(Fold.inc -gen-rewriters)\n"
+    files = {
+        passes: FILES[passes].decode().replace(declared, "").replace("#include", f"{own}#include", 1),
+        "include/wave/Cleanup/FoldWires.h": f"#pragma once\n{ops}{arith}\nnamespace wave {{\n{declared}}}\n",
+        "lib/Cleanup/Fold.td": "def : Pat<(WireOp $x), (Arith_AddIOp $x, $x)>;\n",
+        source: f'{own}{FILES[source].decode()}\nnamespace {{\n#include "Fold.inc"\n}}\n',
+        lists: f"{rule}add_public_tablegen_target(FoldIncGen)\n{FILES[lists].decode()}",
+        "include/wave/IR/CMakeLists.txt": "add_wave_dialect(WaveOps wv)\n",
+    }
+    changes = plan_of(library_project(DIALECT, files), "move-pass FoldWires --to lib/Lowering").changes
+    moved = changes.written["lib/Lowering/FoldWires.cpp"].after.decode()
+    assert "include/wave/Cleanup/FoldWires.h" in changes.removed
+    assert ops in moved
+    assert arith in moved

@@ -9,6 +9,7 @@ from pipeline_planner._edits.edit import Edit
 from pipeline_planner._model.build.targets import tablegen_outputs
 from pipeline_planner._model.cpp.declared import Symbol
 from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import file_index, query
 from pipeline_planner._model.queries.inputs import Files
@@ -41,6 +42,7 @@ def _read_generated_words(data: bytes) -> bytes:
 
 def reconcile_generated_uses(draft: Draft) -> None:
     """Respells moved names in TableGen, and includes their new header wherever the generated code is compiled."""
+    _supply_generated_patterns(draft)
     tracer = Tracer(draft)
     moves = [(old, new) for old in tracer.displaced if old.declaration for new in tracer.follow(old)[:1]]
     if not moves:
@@ -51,6 +53,28 @@ def reconcile_generated_uses(draft: Draft) -> None:
             compiled_in = _compiled_in(draft.base, td_file, old)
             if compiled_in and (_respell(draft, td_file, old, new) | _is_custom_directive(draft, td_file, old, new)):
                 _include(draft, compiled_in, new, td_file)
+
+
+def _supply_generated_patterns(draft: Draft) -> None:
+    """Gives a file with generated rewrite patterns the includes of a header that it loses, since the ops that those
+    patterns name are not traced."""
+    base, short = draft.base, draft.base.profile.short
+    graph, outputs = include_graph(base), tablegen_outputs(base)
+    for header in sorted(h for h in draft.changes().removed if h.endswith(HEADER_SUFFIXES) and not draft.new_path(h)):
+        offered = [include for include in graph.of(header) if include.header not in outputs and not include.conditional]
+        for old in sorted(graph.dependents(header)):
+            included = [include.header for include in graph.of(old) if include.header]
+            has_patterns = any(outputs[each].defines_patterns for each in included if each in outputs)
+            if not (header in included and has_patterns and (path := draft.new_path(old))):
+                continue
+            now = include_graph(draft.project)
+            kept = (draft.new_path(include.header) for include in offered if include.header)
+            headers = [each for each in kept if each and each not in now.reached(path)]
+            upstream = [i.spelled for i in offered if not i.header and i.spelled not in now.upstream(path)]
+            draft.edit(path, include_edits(draft, path, headers, upstream))
+            for added in (*headers, *upstream):
+                why = f"its generated patterns may need it, and had it through {short(header)}"
+                draft.step(f"Include {short(added)} in {short(path)}", why)
 
 
 def _respell(draft: Draft, td_file: str, old: Symbol, new: Symbol) -> bool:
