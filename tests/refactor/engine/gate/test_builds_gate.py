@@ -93,6 +93,7 @@ def test_a_rule_without_its_tablegen_file_stays(without):
     assert without(unlisting, "_remove_empty_targets", plan) == snapshot("""\
 new-error: the build files would be wrong: G:Gen would still list x.td, which is gone
 G/BUILD.bazel:3: G:Gen would still list x.td, which is gone
+G/BUILD.bazel:3: G:Gen would still generate x.inc, from no file
 """)
 
 
