@@ -73,7 +73,8 @@ class Comparison:
     def findings(self, rules: Iterable[str] | None = None) -> Matching:
         """The new, carried and fixed findings of `rules`, by default all."""
         chosen = None if rules is None else tuple(rules)
-        old, new = (check(project, chosen, self.changed) for project in (self.before, self.after))
+        old = check(self.before, chosen, self.changed, self.after)
+        new = check(self.after, chosen, self.changed, self.before)
         return match_findings(old, new, {**self.moves, **self.passes.renamed_flags})
 
     def new_warnings(self) -> list[tuple[Location, str]]:

@@ -15,6 +15,7 @@ WORKSPACE_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
 SHARED_BUILD_INPUTS = (".bzl", *WORKSPACE_FILES)
 BUILD_INPUTS = (*BUILD_FILES, *SHARED_BUILD_INPUTS)
 """The files that targets are read from."""
+CODE_AND_BUILD_INPUTS = (*CPP_SUFFIXES, ".td", *BUILD_INPUTS)
 
 
 def library_paths(path: str) -> list[str]:

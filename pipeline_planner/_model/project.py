@@ -3,6 +3,7 @@
 import functools
 import os
 import posixpath
+from bisect import bisect_left
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -92,6 +93,16 @@ class Project:
         if suffixes not in self._files:
             self._files[suffixes] = self._list(suffixes)
         return self._files[suffixes]
+
+    def files_in(self, directory: str, *suffixes: str) -> list[str]:
+        """Those of `files` that are directly in a directory."""
+        return [path for path in self.files_below(directory, *suffixes) if posixpath.dirname(path) == directory]
+
+    def files_below(self, directory: str, *suffixes: str) -> list[str]:
+        """Those of `files` that are anywhere below a directory."""
+        files = self.files(*suffixes)
+        # In sorted order, `0` is what follows `/`.
+        return files[bisect_left(files, f"{directory}/") : bisect_left(files, f"{directory}0")] if directory else files
 
     def is_modelled(self, path: str) -> bool:
         """Whether `path` lies under the profile's roots."""

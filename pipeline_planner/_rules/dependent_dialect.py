@@ -1,10 +1,10 @@
 """`dependent-dialect`: a pass that creates ops of a dialect that nothing has loaded for it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import words_of
-from pipeline_planner._model.file_kinds import CODE_SUFFIXES
+from pipeline_planner._model.file_kinds import CODE_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.passes.loaded_dialects import loaded_with, may_define_dialect
 from pipeline_planner._model.project import Project
@@ -27,7 +27,12 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
         if found.source:
             by_source.setdefault(found.source, []).append(found)
     if not scope.is_whole and not any(map(may_define_dialect, scope.paths)):
-        by_source = {source: passes for source, passes in by_source.items() if _is_touched(project, scope, passes)}
+        touched = scope.paths | _users_of_helpers(project, scope.paths)
+        by_source = {
+            source: passes
+            for source, passes in by_source.items()
+            if source in touched or any(scope.covers(found.definition.path) for found in passes)
+        }
     for source, names in project.facts_of(read_dialect_names, by_source).items():
         if names.created and not names.passes_registry_on:
             passes = by_source[source]
@@ -37,9 +42,10 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
             yield from (_finding(source, passes, names, op) for op in names.created if op.dialect not in loaded)
 
 
-def _is_touched(project: Project, scope: Scope, passes: list[Pass]) -> bool:
-    source = passes[0].source or ""
-    return not scope.paths.isdisjoint([source, *(p.definition.path for p in passes), *_helper_files(project, source)])
+def _users_of_helpers(project: Project, paths: Collection[str]) -> set[str]:
+    """The files that include one of `paths`, or the header beside one."""
+    headers = {*paths, *(path.rpartition(".")[0] + suffix for path in paths for suffix in HEADER_SUFFIXES)}
+    return {user for header in headers for user in include_graph(project).includers(header)}
 
 
 def _helper_files(project: Project, source: str) -> list[str]:

@@ -6,16 +6,14 @@ from pipeline_planner._model.build.back_references import BackReference, back_re
 from pipeline_planner._model.build.labels import short_name
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.file_kinds import BUILD_INPUTS, CODE_SUFFIXES, SHARED_BUILD_INPUTS
+from pipeline_planner._model.file_kinds import CODE_AND_BUILD_INPUTS, SHARED_BUILD_INPUTS
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.finding import Evidence, Finding
 from pipeline_planner._rules.scope import Scope
 
-_INPUTS = (*CODE_SUFFIXES, *BUILD_INPUTS)
-
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
-    if scope.touches(*_INPUTS):
+    if scope.touches(*CODE_AND_BUILD_INPUTS):
         yield from (_finding(project, reference) for reference in back_references(project, _touched(project, scope)))
 
 
@@ -24,7 +22,7 @@ def _touched(project: Project, scope: Scope) -> tuple[str, ...] | None:
     if scope.is_whole or scope.touches(*SHARED_BUILD_INPUTS):
         return None
     graph = build_graph(project)
-    changed = [path for path in scope.paths if path.endswith(_INPUTS)]
+    changed = [path for path in scope.paths if path.endswith(CODE_AND_BUILD_INPUTS)]
     beside = (t for path in changed if (package := graph.package_of(path)) for t in package.targets)
     compiling = (t for path in {*changed, *include_graph(project).dependents(*changed)} for t in graph.owners(path))
     return tuple(sorted({target.label for target in (*beside, *compiling)}))

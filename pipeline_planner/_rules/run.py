@@ -14,13 +14,19 @@ from pipeline_planner._rules.scope import Scope
 from pipeline_planner._rules.waivers import without_waived
 
 
-def check(project: Project, rules: Iterable[str] | None = None, scope: Iterable[str] | None = None) -> list[Finding]:
+def check(
+    project: Project,
+    rules: Iterable[str] | None = None,
+    scope: Iterable[str] | None = None,
+    other: Project | None = None,
+) -> list[Finding]:
     """The findings of `rules` (by default all), gravest first, without those that are waived.
 
     With `scope`, the old and new paths of the files that changed, only what those changes can affect is looked at.
+    `other` is the revision on the other side of those changes.
     """
     settings = project.profile.table(RuleSettings)
-    changed = Scope(scope)
+    changed = Scope(scope, other)
     found = (
         finding
         for rule in progress(enabled_rules(project, rules), "Checking")

@@ -1,7 +1,8 @@
 """`stale-flag`: a flag that is still named somewhere, though the tree no longer defines it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from pipeline_planner._base.locations import line_start
 from pipeline_planner._model.file_kinds import BUILD_FILES, CODE_SUFFIXES, TEST_SUFFIX
@@ -31,14 +32,28 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
         return
     known = known_flags(project)
     is_history = project.profile.table(Lifecycle).is_history
-    definitions_changed = scope.touches(*CODE_SUFFIXES)
+    is_affected = _affected_words(known, scope)
     for path, words in flag_words_by_file(project, stems).items():
-        if path == BASELINE_FILE or is_history(path) or not (definitions_changed or scope.covers(path)):
-            continue
-        suspects = {word for word in words if word not in known.all and _could_be_stale(word, path, known)}
-        if suspects:
+        in_scope = words if scope.covers(path) else filter(is_affected, words)
+        suspects = {word for word in in_scope if word not in known.all and _could_be_stale(word, path, known)}
+        if suspects and path != BASELINE_FILE and not is_history(path):
             mentions = [mention for mention in mentions_in(project, path, stems) if mention.flag in suspects]
             yield from _judged(project, path, mentions, known)
+
+
+def _affected_words(known: KnownFlags, scope: Scope) -> Callable[[str], bool]:
+    """Returns a test of whether the change can alter the finding for a word in a file that it leaves alone."""
+    if scope.other is None:
+        touches_definitions = scope.touches(*CODE_SUFFIXES)
+        return lambda _: touches_definitions
+    other = known_flags(scope.other)
+    if known.prefixes != other.prefixes:
+        return lambda _: True
+    changed = (known.all ^ other.all) | (known.debug_types ^ other.debug_types)
+    # Another flag bears on a word as its successor, or as what it is the start of.
+    starts = {flag[:end] for flag in changed for end in range(len(flag) + 1)}
+    successors = KnownFlags(changed, (), known.prefixes).successors
+    return cache(lambda word: word in starts or bool(changed and successors(word)))
 
 
 def _could_be_stale(word: str, path: str, known: KnownFlags) -> bool:

@@ -78,14 +78,19 @@ def code_version(*packages: str) -> str:
     """Changes with the code and tables of the packages that match these patterns, by default all, so that no one has
     to remember to raise a version number."""
     tops = [top for pattern in packages for top in _PACKAGE.glob(pattern)] or [_PACKAGE]
-    walked = ((directory, name) for top in tops for directory, _, names in os.walk(top) for name in names)
-    files = sorted(os.path.join(directory, name) for directory, name in walked if name.endswith((".py", ".toml")))
-    return digest(*map(_file_digest, files))
+    return digest(*sorted(_directory_digest(str(top)) for top in tops))
 
 
-def _file_digest(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as file:
-        return hashlib.sha256(file.read()).digest()
+@cache
+def _directory_digest(directory: str) -> str:
+    hashed = hashlib.sha256()
+    for entry in sorted(os.scandir(directory), key=lambda entry: entry.name):
+        if entry.name.endswith((".py", ".toml")):
+            with open(entry, "rb", buffering=0) as file:
+                hashed.update(file.read())
+        elif entry.name != "__pycache__" and entry.is_dir():
+            hashed.update(_directory_digest(entry.path).encode())
+    return hashed.hexdigest()
 
 
 def _key_prefix(reader: Reader[Any], settings: tuple[Hashable, ...]) -> str:

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from pipeline_planner._rules.run import check
@@ -80,3 +82,31 @@ def test_a_debug_type_that_a_move_left_behind_hides_nothing():
 def test_a_changed_definition_widens_the_scope_to_every_mention():
     assert found("a.sh", f"--{OLD}", scope=[f"{ROOT}/DispatchCreation/Passes.td"]) == [("error", OLD, NEW)]
     assert found("a.sh", f"--{OLD}", scope=["b.sh"]) == []
+
+
+def test_a_comparison_misses_nothing_by_looking_only_at_the_words_that_a_change_bears_on():
+    mentions = f"""
+    //- a.sh
+    iree-opt --{OLD} --iree-flow-dedup --iree-flow-su*
+    //- a.md
+    See {OLD}.
+    """
+    records = 'def APass : Pass<"iree-flow-a"> {}\ndef BPass : Pass<"iree-flow-b"> {}\ndef CPass : Pass<"%s"> {}'
+    flags = (OLD, "iree-flow-dedup", "iree-flow-sum", "iree-flow-other")
+    paths = ("~/Dialect/Flow/Transforms/Passes.td", "~/DispatchCreation/Passes.td")
+    trees = [
+        project(TREE, mentions, {paths[0]: records % flag, paths[1]: f'def SinkPass : Pass<"{later}"> {{}}'})
+        for flag in flags
+        for later in (NEW, "iree-dispatch-creation-other")
+    ]
+    changed = [path.replace("~", ROOT) for path in paths]
+
+    def gained(old, new):
+        return {(f.path, f.subject, f.severity) for f in new} - {(f.path, f.subject, f.severity) for f in old}
+
+    expected, scoped = [], []
+    for before, after in permutations(trees, 2):
+        expected.append(gained(check(before, ["stale-flag"]), check(after, ["stale-flag"])))
+        scoped.append(gained(*(check(a, ["stale-flag"], changed, b) for a, b in ((before, after), (after, before)))))
+    assert scoped == expected
+    assert {subject for each in expected for _, subject, _ in each} == {OLD, "iree-flow-dedup", "iree-flow-su"}

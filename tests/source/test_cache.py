@@ -120,6 +120,7 @@ def test_facts_are_read_again_by_a_release_that_could_read_them_otherwise(
     monkeypatch.setattr(facts, "code_version", facts.code_version.__wrapped__)
     for release in ("old", "new"):
         write_tree(package, {edited: release})
+        facts._directory_digest.cache_clear()
         store = FactStore(Cache(tmp_path))
         store.facts(reader, (), {"a.h": "blob"}, lambda name: reads.append(name) or b"")
         store.cache.flush()

@@ -15,7 +15,7 @@ from pipeline_planner._model.build.packages import Target
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import CPP_FILES, files_mentioning, outline, words_of
-from pipeline_planner._model.file_kinds import BUILD_INPUTS, CODE_SUFFIXES
+from pipeline_planner._model.file_kinds import CODE_AND_BUILD_INPUTS
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import file_index, query_of
@@ -50,7 +50,7 @@ class _Suspects(NamedTuple):
     declarer: str
 
 
-@query_of(Files((*CODE_SUFFIXES, *BUILD_INPUTS)), stored=True)
+@query_of(Files(CODE_AND_BUILD_INPUTS), stored=True)
 def back_references(project: Project, labels: tuple[str, ...] | None = None) -> list[BackReference]:
     """With `labels`, only those to a definition in one of these libraries, or in a library that depends on one."""
     return list(dict.fromkeys(_BackReferenceSearch(project).run(labels)))

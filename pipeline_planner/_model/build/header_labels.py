@@ -14,9 +14,10 @@ from functools import cache, cached_property, partial
 from pipeline_planner._model.build.packages import CODE_KINDS
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.file_kinds import CODE_AND_BUILD_INPUTS
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import query_of
-from pipeline_planner._model.queries.inputs import REAL_TREE
+from pipeline_planner._model.queries.inputs import LISTING, REAL_TREE, Files
 from pipeline_planner._model.upstream.known import known_headers
 from pipeline_planner._model.upstream.overlay import overlay_labels
 from pipeline_planner._profiles.builds import BuildSettings
@@ -27,23 +28,15 @@ class HeaderLabels:
         graph = build_graph(project)
         self._project = project
         self._conventions = project.profile.table(BuildSettings).header_labels
-        self._users: dict[str, list[frozenset[str]]] = defaultdict(list)
-        self._popularity: Counter[str] = Counter()
-        self._with_outside_deps = 0
+        outside_deps, self._users = _outside_uses(project)
+        self._popularity = Counter(label for deps in outside_deps for label in deps)
+        self._with_outside_deps = sum(map(bool, outside_deps))
         self._checks_layering = bool(project.profile.tree.marker) or any(
             p.checks_layering for p in graph.packages.values()
         )
         self._answers: dict[str, str | None] = {}
         self._by_convention = cache(self._conventional)
         self._listed = cache(partial(overlay_labels, project))
-        for target in graph.targets.values():
-            # Bazel checks the includes of a target only if it has something to compile.
-            if target.kind in CODE_KINDS and target.sources and not target.is_cmake:
-                outside = frozenset(dep.label for dep in target.deps if dep.label not in graph.targets)
-                self._popularity.update(outside)
-                self._with_outside_deps += bool(outside)
-                for spelled in outside_includes(project, target.files):
-                    self._users[spelled].append(outside)
 
     def of(self, spelled: str) -> str | None:
         """Returns the label of a header from outside the tree; None for a system header, and where the tree does not
@@ -130,6 +123,19 @@ def outside_includes(project: Project, paths: Iterable[str]) -> dict[str, str]:
             if not include.header and include.spelled not in found and not graph.header_spelled(include.spelled):
                 found[include.spelled] = path
     return found
+
+
+@query_of(Files(CODE_AND_BUILD_INPUTS), LISTING, stored=True)
+def _outside_uses(project: Project) -> tuple[list[frozenset[str]], dict[str, list[frozenset[str]]]]:
+    """Each target's deps outside the tree; and for each header from outside, those of the targets that include it."""
+    graph, outside_deps, users = build_graph(project), [], defaultdict(list)
+    for target in graph.targets.values():
+        # Bazel checks the includes of a target only if it has something to compile.
+        if target.kind in CODE_KINDS and target.sources and not target.is_cmake:
+            outside_deps.append(frozenset(dep.label for dep in target.deps if dep.label not in graph.targets))
+            for spelled in outside_includes(project, target.files):
+                users[spelled].append(outside_deps[-1])
+    return outside_deps, dict(users)
 
 
 @query_of(REAL_TREE)

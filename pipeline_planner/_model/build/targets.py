@@ -276,7 +276,7 @@ def with_globbed(project: Project, target: Target) -> Target:
     if not globs:
         return target
     prefix = posixpath.join(target.directory, "")
-    below = [path[len(prefix) :] for path in project.files() if path.startswith(prefix)]
+    below = [path[len(prefix) :] for path in project.files_below(target.directory)]
     if not target.is_cmake:
         inner = tuple(name.rpartition("/")[0] + "/" for name in below if posixpath.basename(name) in BAZEL_FILES)
         below = [name for name in below if not name.startswith(inner)]

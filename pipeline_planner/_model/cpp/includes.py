@@ -38,6 +38,7 @@ class IncludeGraph:
         self._includes: dict[str, tuple[Include, ...]] = {}
         self._reached: dict[str, frozenset[str]] = {}
         self._reached_for_certain: dict[str, frozenset[str]] = {}
+        self._includers: dict[str, dict[str, list[str]]] = {}
         self._found: dict[str, str | None] = {}
 
     def of(self, path: str) -> tuple[Include, ...]:
@@ -89,9 +90,9 @@ class IncludeGraph:
     def includers(self, header: str) -> list[str]:
         base = self._project.base
         if base is None:
-            return self._includers.get(header, [])
+            return self._includers_of_name(header.rpartition("/")[2]).get(header, [])
         kept = (path for path in include_graph(base).includers(header) if path not in self._resolved_anew)
-        return sorted([*kept, *self._includers.get(header, ())])
+        return sorted([*kept, *self._includers_anew.get(header, ())])
 
     def dependents(self, *headers: str) -> set[str]:
         """The files that include one of `headers`, directly or not."""
@@ -147,10 +148,20 @@ class IncludeGraph:
     def _scans(self) -> Mapping[str, Scan]:
         return scans(self._project)
 
+    def _includers_of_name(self, name: str) -> dict[str, list[str]]:
+        """The includers of each header with this file name. Only those lines are resolved."""
+        if name not in self._includers:
+            found: dict[str, dict[str, None]] = defaultdict(dict)
+            for path, line in _lines_by_included_name(self._project).get(name, ()):
+                if header := self._header(path.rpartition("/")[0], line):
+                    found[header][path] = None
+            self._includers[name] = {header: list(paths) for header, paths in found.items()}
+        return self._includers[name]
+
     @cached_property
-    def _includers(self) -> dict[str, list[str]]:
+    def _includers_anew(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self._resolved_anew if self._project.base else self._scans:
+        for path in self._resolved_anew:
             for header in dict.fromkeys(include.header for include in self.of(path) if include.header):
                 found[header].append(path)
         return found
@@ -159,8 +170,8 @@ class IncludeGraph:
     def _resolved_anew(self) -> set[str]:
         """The files whose includes may differ from those of an overlay's base."""
         base = self._project.base or self._project
-        naming = (_files_by_included_name(base).get(posixpath.basename(p), ()) for p in self._project.added_or_removed)
-        return {*self._project.changed, *(path for paths in naming for path in paths)}
+        naming = (_lines_by_included_name(base).get(posixpath.basename(p), ()) for p in self._project.added_or_removed)
+        return {*self._project.changed, *(path for lines in naming for path, _ in lines)}
 
     @cached_property
     def _directories(self) -> set[str]:
@@ -174,11 +185,14 @@ class IncludeGraph:
     def _resolved(self, path: str) -> tuple[Include, ...]:
         lines = self._scans[path].includes if path in self._scans else ()
         directory = path.rpartition("/")[0]
-        found = (Include(*line, self._beside(directory, line) or self._search(line.spelled)) for line in lines)
+        found = (Include(*line, self._header(directory, line)) for line in lines)
         return tuple(
             i._replace(spelled=_FROM_LLVM_ROOT.sub("", i.spelled)) if not i.header and "/include/" in i.spelled else i
             for i in found
         )
+
+    def _header(self, directory: str, line: IncludeLine) -> str | None:
+        return self._beside(directory, line) or self._search(line.spelled)
 
     def _beside(self, directory: str, line: IncludeLine) -> str | None:
         if line.angled:
@@ -229,9 +243,9 @@ def _real_graph(project: Project) -> IncludeGraph:
 
 
 @query
-def _files_by_included_name(project: Project) -> dict[str, list[str]]:
+def _lines_by_included_name(project: Project) -> dict[str, list[tuple[str, IncludeLine]]]:
     found = defaultdict(list)
     for path, scan in scans(project).items():
         for line in scan.includes:
-            found[line.spelled.rpartition("/")[2]].append(path)
+            found[line.spelled.rpartition("/")[2]].append((path, line))
     return found

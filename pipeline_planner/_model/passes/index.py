@@ -284,7 +284,8 @@ class _Matcher:
         )
 
     def _nearest(self, files: list[str], user: str, section: GeneratedSection | None) -> str:
-        if section and len(files) > 1 and (included := [file for file in files if file in self._generating(section)]):
+        generating = self._generating(section) if section and len(files) > 1 else ()
+        if section and (included := [file for file in files if file in generating]):
             files = [file for file in included if _stem(section.spelled) == _stem(file)] or included
 
         def closeness(file: str) -> int:

@@ -151,7 +151,7 @@ class _HomeSearch:
     def _existing_headers(self, directory: _Directory) -> Iterator[Home]:
         """Those whose name fits: a header is never given code that is about something else."""
         project = self._project
-        headers = [path for path in project.files(*HEADER_SUFFIXES) if posixpath.dirname(path) == directory.path]
+        headers = project.files_in(directory.path, *HEADER_SUFFIXES)
         surroundings = [*self._words, *topic_of(self._short(posixpath.splitext(self._origin)[0]))]
         for header in headers:
             topic, name = topic_of_file(header), posixpath.basename(header)

@@ -224,7 +224,7 @@ class _Lister:
         graph, directory = build_graph(self._project), posixpath.dirname(path)
         if not (package := graph.package_of(path)) or not package.build_file.endswith(CMAKE_FILE):
             return []
-        beside = (other for other in self._draft.base.files(*CPP_SUFFIXES) if posixpath.dirname(other) == directory)
+        beside = self._draft.base.files_in(directory, *CPP_SUFFIXES)
         listers = (target for other in beside for target in graph.owners(other))
         found = [t for t in dict.fromkeys(listers) if not t.is_cmake and t.kind == kind and not t.from_macro]
         if own := [target for target in graph.owners(path) if not target.is_cmake]:  # through a glob

@@ -11,9 +11,9 @@ from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.cpp.declared import Part, Symbol, declared_in, is_forward
 from pipeline_planner._model.cpp.entities import Entity, entities
 from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.cpp.sources import cpp_files, outline, scans
+from pipeline_planner._model.cpp.sources import outline, scans
 from pipeline_planner._model.cpp.symbols import meant_by, symbols
-from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.layout import layout, root_namespace
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.upstream.lookup import announcements_behind, upstream_declares
@@ -239,7 +239,7 @@ def create_cpp_file(draft: Draft, path: str, scope: Scope, like: str) -> None:
 def namespace_for(project: Project, path: str, moving: Iterable[Entity]) -> Scope:
     """The namespace for code that moves to `path`: its own if that is in use there, and no wider than the usual one."""
     usual, scopes = namespace_of(project, path), {split_name(entity.qualified.rpartition("::")[0]) for entity in moving}
-    beside = [other for other in cpp_files(project) if posixpath.dirname(other) == posixpath.dirname(path)]
+    beside = project.files_in(posixpath.dirname(path), *CPP_SUFFIXES)
     files = declared_in(project, [path] if path in project else beside).values()
     used = {split_name(s.qualified)[:-1] for file in files for s in file.symbols if not is_forward(s)}
     own = scopes.pop() if len(scopes) == 1 else ()
@@ -256,8 +256,8 @@ def namespace_of(project: Project, path: str) -> Scope:
         return own
     directory = path
     while directory := posixpath.dirname(directory):
-        below = [other for other in cpp_files(project) if other.startswith(f"{directory}/")]
-        beside = [other for other in below if posixpath.dirname(other) == directory]
+        below = project.files_below(directory, *CPP_SUFFIXES)
+        beside = project.files_in(directory, *CPP_SUFFIXES)
         headers = [other for other in beside or below if other.endswith(HEADER_SUFFIXES)]
         if usual := _usual_namespace(project, headers or beside):
             return usual

@@ -84,7 +84,7 @@ def _rooted(draft: Draft, spelled: str, moves: Mapping[str, str]) -> str | None:
         for old, new in ((old, new) for old, new in moves.items() if old.startswith(prefix)):
             short = old.removeprefix(prefix)
             lead = "" if prefix else "(?:.*/)?"
-            found = re.fullmatch(rf"({lead}){re.escape(short)}(/.*)?", spelled)
+            found = re.fullmatch(rf"({lead}){re.escape(short)}(/.*)?", spelled) if short in spelled else None
             if found and ("/" in short or (found[2] and f"{old}{found[2]}" in draft.base)):
                 return f"{found[1]}{new.removeprefix(prefix)}{found[2] or ''}"
     return None
