@@ -19,6 +19,7 @@ from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.scan import IncludeLine, Scan
 
 _UPSTREAM = ("llvm/", "mlir/")
+_RELATIVE = "."
 _FROM_LLVM_ROOT = re.compile(r"(llvm|mlir)/include/(?=\1)")
 
 
@@ -104,15 +105,13 @@ class IncludeGraph:
         choices = [header.removeprefix(prefix) for prefix in prefixes if header.startswith(prefix)] or [header]
         if self._project.profile.tree.marker or self._project.profile.configured(TreeTable).include_dirs:
             return choices[0]
-        used = (
-            choice
-            for choice in choices
-            if "/" in choice and choice.partition("/")[0] in _real_graph(self._project)._first_directories
-        )
-        if spelled := next(used, None):
-            return spelled
-        # No include directory is known to hold it, as with the private headers of LLVM's libraries.
         is_private = includer and not library_paths(header)
+        users = _real_graph(self._project)._first_directories
+        for choice in (choice for choice in choices if "/" in choice):
+            directories = users.get(choice.partition("/")[0], set())
+            if directories and (not is_private or self._is_searched_by(includer, directories)):
+                return choice
+        # No include directory is known to hold it, as with the private headers of LLVM's libraries.
         return posixpath.relpath(header, posixpath.dirname(includer) or ".") if is_private else choices[0]
 
     def upstream_line(self, spelled: str) -> tuple[str, str]:
@@ -121,15 +120,23 @@ class IncludeGraph:
         prefix, comment = _real_graph(self._project)._upstream_styles.get(project, ("", ""))
         return prefix + spelled, comment
 
+    def _is_searched_by(self, includer: str, users: set[str]) -> bool:
+        """Whether a file has the include directory that the directories of `users` have. A few libraries, such as unit
+        tests, may add one for themselves alone."""
+        others = _real_graph(self._project)._first_directories.get(_RELATIVE, set()) - users
+        return posixpath.dirname(includer) in users or len(users) > len(others)
+
     @cached_property
-    def _first_directories(self) -> set[str]:
-        """The first names of the includes that find a file of the tree through an include directory."""
-        includes = ((path, include) for path in self._scans for include in self.of(path))
-        return {
-            include.spelled.partition("/")[0]
-            for path, include in includes
-            if include.header and include.header != posixpath.normpath(f"{posixpath.dirname(path)}/{include.spelled}")
-        }
+    def _first_directories(self) -> dict[str, set[str]]:
+        """The first names of the includes that find a file of the tree through an include directory, each with the
+        directories that have such an include. Under `_RELATIVE`, those that name a header from where they are."""
+        found = defaultdict(set)
+        for path in self._scans:
+            directory = posixpath.dirname(path)
+            for include in (include for include in self.of(path) if include.header):
+                is_relative = include.header == posixpath.normpath(f"{directory}/{include.spelled}")
+                found[_RELATIVE if is_relative else include.spelled.partition("/")[0]].add(directory)
+        return found
 
     @cached_property
     def _upstream_styles(self) -> dict[str, tuple[str, str]]:

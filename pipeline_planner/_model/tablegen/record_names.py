@@ -9,7 +9,7 @@ from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.symbols import NameUse, symbols
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX
 from pipeline_planner._model.passes.index import Pass
-from pipeline_planner._model.passes.names import definition_macro
+from pipeline_planner._model.passes.names import REGISTER_ALL, definition_macro
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import query
 from pipeline_planner._syntax.cpp.namespaces import split_name
@@ -35,10 +35,13 @@ def record_uses(project: Project, pass_: Pass) -> list[RecordUse]:
         return []
     in_header = " ".join([pass_.constructor, *(f"{option.type} {option.default}" for option in pass_.options)])
     header_names = {reference.parts for reference in names_in(in_header.encode(errors="replace"))}
+    constructor_names = {reference.parts for reference in names_in(pass_.constructor.encode(errors="replace"))}
     found = []
     for reference in _names(project.read(pass_.definition.path), pass_):
         for site in (pass_.source, pass_.header if reference.parts in header_names else None):
             if site and (offset := _generated_at(project, site, pass_)) is not None:
+                is_later = site != pass_.source and reference.parts in constructor_names
+                offset = _registered_at(project, site) if is_later else offset
                 seen = reference._replace(offsets=(offset,) * len(reference.parts))
                 found.append(RecordUse(reference, symbols(project).bind(site, seen, split_name(pass_.namespace))))
     return found
@@ -54,6 +57,12 @@ def _names(data: bytes, pass_: Pass) -> Iterator[Reference]:
                 offsets = tuple(pass_.span.start + literal.start() + offset for offset in name.offsets)
                 line = first_line + record.count(b"\n", 0, literal.start()) + name.line - 1
                 yield name._replace(offsets=offsets, line=line)
+
+
+def _registered_at(project: Project, header: str) -> int:
+    """Where a header's constructors are called: in its registration code, or else by a file that includes it whole."""
+    includes = include_graph(project).of(header)
+    return next((each.span.end for each in includes if REGISTER_ALL in each.macros), len(project.read(header)))
 
 
 def _generated_at(project: Project, path: str, pass_: Pass) -> int | None:

@@ -1,5 +1,7 @@
 """Whole patches in a tree without a profile, whose habits are learned from the neighbours."""
 
+import re
+
 import pytest
 from inline_snapshot import snapshot
 
@@ -384,3 +386,92 @@ def test_generated_patterns_keep_what_the_deleted_header_of_their_pass_included(
     assert "include/wave/Cleanup/FoldWires.h" in changes.removed
     assert ops in moved
     assert arith in moved
+
+
+def _edited(path, old, new):
+    text = FILES[path].decode()
+    assert old in text
+    return {path: text.replace(old, new, 1)}
+
+
+def test_a_private_header_that_moves_with_its_source_is_still_named_from_there():
+    private = """
+    //- lib/Cleanup/Order.h
+    #pragma once
+    namespace wave {
+    int orderOf(int port);
+    } // namespace wave
+    //- lib/Cleanup/Order.cpp
+    #include "Order.h"
+    int wave::orderOf(int port) { return port; }
+    //- lib/Support/Limits.h
+    #pragma once
+    constexpr int kMostPorts = 8;
+    //- unittests/LimitsTest.cpp
+    #include "lib/Support/Limits.h"
+    """
+    source = _edited(
+        "lib/Cleanup/SortPorts.cpp", '#include "wave/Support', '#include "Order.h"\n#include "wave/Support'
+    )
+    source = {path: text.replace("if (!isMarked", "if (orderOf(1) && !isMarked") for path, text in source.items()}
+    listed = _edited("lib/Cleanup/CMakeLists.txt", "  SortPorts.cpp", "  Order.cpp\n  SortPorts.cpp")
+    written = plan_of(library_project(private, source, listed), "move-pass SortPorts --to lib/Lowering").changes.written
+    assert written["lib/Lowering/Order.h"].old_path == "lib/Cleanup/Order.h"
+    for path in ("lib/Lowering/SortPorts.cpp", "lib/Lowering/Order.cpp"):
+        assert b'#include "Order.h"\n' in written[path].after
+
+
+def test_a_factory_that_takes_the_generated_options_is_declared_below_them():
+    options = '  let options = [Option<"first", "first", "bool", "false", "Inputs first">];\n'
+    constructor = '  let constructor = "wave::createSortPortsPass()";\n'
+    section = '#define GEN_PASS_DECL_SORTPORTS\n#include "wave/Cleanup/Passes.h.inc"\n\n'
+    factory = "std::unique_ptr<mlir::Pass> createSortPortsPass(%s);"
+    tree = library_project(
+        _edited("include/wave/Cleanup/Passes.td", constructor, constructor + options),
+        _edited("include/wave/Cleanup/Passes.h", factory % "", section + factory % "SortPortsOptions o = {}"),
+        _edited("lib/Cleanup/SortPorts.cpp", "createSortPortsPass()", "createSortPortsPass(SortPortsOptions o)"),
+    )
+    header = plan_of(tree, "move-pass SortPorts --to lib/Lowering").changes.written["include/wave/Lowering/Passes.h"]
+    assert header.after.decode().partition("namespace wave {\n")[2] == snapshot("""\
+
+std::unique_ptr<mlir::Pass> createLowerClocksPass();
+std::unique_ptr<mlir::Pass> createLowerResetsPass();
+
+#define GEN_PASS_DECL_SORTPORTS
+#include "wave/Lowering/Passes.h.inc"
+
+std::unique_ptr<mlir::Pass> createSortPortsPass(SortPortsOptions o = {});
+
+#define GEN_PASS_REGISTRATION
+#include "wave/Lowering/Passes.h.inc"
+
+} // namespace wave
+
+#endif // WAVE_LOWERING_PASSES_H
+""")
+
+
+def test_a_factory_below_its_generated_section_may_change_namespace():
+    own_header = """
+    //- include/wave/Cleanup/SortPorts.h
+    #pragma once
+    #include "mlir/Pass/Pass.h"
+    namespace wave {
+    #define GEN_PASS_DECL_SORTPORTS
+    #include "wave/Cleanup/Passes.h.inc"
+
+    std::unique_ptr<mlir::Pass> createSortPortsPass();
+    } // namespace wave
+    """
+    shared = _edited("include/wave/Cleanup/Passes.h", "std::unique_ptr<mlir::Pass> createSortPortsPass();\n", "")
+    shared = {p: t.replace('#include "mlir/IR', '#include "SortPorts.h"\n#include "mlir/IR') for p, t in shared.items()}
+    nested = {
+        path: re.sub(r"namespace wave(?!;)|\bwave(?=::)", r"\g<0>::lowering", text.decode())
+        for path, text in FILES.items()
+        if "/Lowering/" in path
+    }
+    written = plan_of(
+        library_project(own_header, shared, nested), "move-pass SortPorts --to lib/Lowering"
+    ).changes.written
+    assert b'"wave::lowering::createSortPortsPass()"' in written["include/wave/Lowering/Passes.td"].after
+    assert b"createSortPortsPass();" in written["include/wave/Lowering/Passes.h"].after

@@ -1,5 +1,6 @@
 """Finds the files that a change reaches only through their includes."""
 
+import posixpath
 from collections.abc import Iterator
 
 from pipeline_planner._model.cpp.declared import Part, declared_in, is_forward
@@ -46,9 +47,18 @@ def broken_includes(draft: Draft) -> Iterator[tuple[str, Include, str]]:
         for include in after.of(path):
             origin = draft.text(path).origin_of(include.span.start)
             old = next((i for i in before.of(origin.path) if i.span.covers(origin.offset)), None) if origin else None
-            header = old.header if old and old.spelled == include.spelled else removed.get(include.spelled)
+            is_same = old and (old.spelled == include.spelled or _is_lost_again(draft, old, include))
+            header = old.header if old and is_same else removed.get(include.spelled)
             if header and (include.header is None or include.header != draft.new_path(header)):
                 yield path, include, header
+
+
+def _is_lost_again(draft: Draft, old: Include, include: Include) -> bool:
+    """Whether an include was respelled when one of its two files moved, and finds nothing now that the other has."""
+    if include.header or not old.header or old.header not in draft.base:
+        return False
+    names = {posixpath.basename(path) for path in (old.header, draft.new_path(old.header)) if path}
+    return posixpath.basename(include.spelled) in names
 
 
 def _new_homes(draft: Draft, tracer: Tracer, header: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from pipeline_planner._base.locations import encode
 from pipeline_planner._base.naming import listed
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.components import components
+from pipeline_planner._model.cpp.declared import Part
 from pipeline_planner._model.cpp.entities import Entity, entities
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import outline, scans
@@ -31,7 +32,12 @@ from pipeline_planner._refactor.steps.cpp.symbol_moves import (
 from pipeline_planner._refactor.steps.flags.renaming import DEBUG_TYPE
 from pipeline_planner._refactor.steps.passes.owned_code import OwnedCode, code_owned_by, holds_only
 from pipeline_planner._refactor.steps.passes.renaming import source_name
-from pipeline_planner._refactor.steps.passes.sections import above_generated, declare_pass, without_pass_macros
+from pipeline_planner._refactor.steps.passes.sections import (
+    above_generated,
+    below_declarations,
+    declare_pass,
+    without_pass_macros,
+)
 from pipeline_planner._syntax.cpp.edits import declarations as declaration_edits
 from pipeline_planner._syntax.cpp.edits.scopes import namespace_frame
 from pipeline_planner._syntax.cpp.namespaces import split_name
@@ -181,7 +187,11 @@ class _Mover:
             mover.remove(parts)
             texts = [(part, mover.text_of(part)) for part in parts]
             in_header = [(part, text) for part, text in texts if part.path.endswith(HEADER_SUFFIXES)]
-            mover.insert(header, self._new_scope, in_header, above_generated(self._draft, header, self._new_scope))
+            below = below_declarations(self._draft, header, self._to)
+            later = [(part, text) for part, text in in_header if below and self._takes_options(part)]
+            earlier = [pair for pair in in_header if pair not in later]
+            mover.insert(header, self._new_scope, earlier, above_generated(self._draft, header, self._new_scope))
+            mover.insert(header, self._new_scope, later, below)
             mover.insert(
                 layout(self._draft.project).source_of(header), self._new_scope, [t for t in texts if t not in in_header]
             )
@@ -189,6 +199,11 @@ class _Mover:
             if parts:
                 what = f"Move the declaration of {listed(p.declaration.name for p in parts)} to {self._short(header)}"
                 self._draft.step(what, "it belongs to the moved code, and TableGen does not generate it")
+
+    def _takes_options(self, part: Part) -> bool:
+        """Whether a declaration names the struct of options that TableGen generates for one of the passes."""
+        structs = {f"{pass_.name}Options" for pass_ in self._passes if pass_.options}
+        return any(not structs.isdisjoint(use.reference.parts) for use in entities(self._draft.project).uses_in(part))
 
     def _new_source_path(self, source: str, names: Mapping[Pass, str]) -> str:
         inside = [pass_ for pass_ in self._passes if pass_.source == source]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from pipeline_planner._base.locations import encode
+from pipeline_planner._base.locations import encode, line_end
 from pipeline_planner._edits.edit import Edit, insertion
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import outline, scans
@@ -72,6 +72,18 @@ def above_generated(draft: Draft, header: str, scope: Scope) -> int | None:
     if first is None or any(block.scope == scope and block.closing < first.span.start for block in blocks):
         return None
     return above_heading(data, comment_above(data, first.span.start))
+
+
+def below_declarations(draft: Draft, header: str, to: PassConvention) -> int | None:
+    """The place below a header's generated declarations, for code that uses a struct of options. None if it has none of
+    its own."""
+    generated = generated_header(draft.project, to.tablegen)
+    sections = (include for include in include_graph(draft.project).of(header) if include.header == generated)
+    ends = [each.span.end for each in sections if any(macro.startswith(DECLARE_ALL) for macro in each.macros)]
+    if not ends:
+        return None
+    next_line = line_end(data := draft.text(header), ends[-1])
+    return ends[-1] if data[ends[-1] : next_line].strip() else next_line
 
 
 def _sections(draft: Draft, header: str, to: PassConvention) -> list[tuple[str, ...]]:
