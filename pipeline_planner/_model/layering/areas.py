@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pipeline_planner._base.paths import is_within
+from pipeline_planner._base.paths import directories_above, is_within
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
 from pipeline_planner._model.passes.index import pass_index
@@ -94,13 +94,16 @@ def _gathered(homes: Mapping[Component, str], sizes: Counter[Component], smalles
     waiting, groups = defaultdict(list), dict[str, list[Component]]()
     for component, home in homes.items():
         waiting[home].append(component)
-    while waiting:
-        directory = max(waiting, key=lambda name: (len(name), name))
-        group = waiting.pop(directory)
+    holding_groups: set[str] = set()
+    directories = {above for home in waiting for above in directories_above(f"{home}/")}
+    for directory in sorted(directories, key=lambda name: (len(name), name), reverse=True):
+        if not (group := waiting.get(directory)):
+            continue
         if directory and sum(sizes[component] for component in group) < smallest * (1 + directory.count("/")) ** 2:
             waiting[posixpath.dirname(directory)] += group
             continue
         shared = posixpath.commonpath([homes[component] for component in group])
-        is_rest = not shared or any(is_within(homes[c], shared) for other in groups.values() for c in other)
+        is_rest = not shared or shared in holding_groups
+        holding_groups.update(above for component in group for above in directories_above(f"{homes[component]}/"))
         groups[f"rest of {shared or 'the tree'}" if is_rest else shared] = sorted(group)
     return groups
