@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pipeline_planner._advice.checking import advised, checked
+from pipeline_planner._advice.checking import checked
 from pipeline_planner._advice.suggestions import suggest
 from pipeline_planner._base.errors import InputError, Refusal
 from pipeline_planner._compare.revisions import RevisionComparison, require_commits
@@ -140,8 +140,7 @@ class Tree:
 
     def check(self, *, rules: Iterable[str] | None = None, baseline: bool = True) -> Document:
         names = None if rules is None else [find_rule(name).name for name in rules]
-        outcome = checked(self._project, names, baseline=baseline)
-        return to_data(check_document(advised(self._project, outcome, baseline)))
+        return to_data(check_document(checked(self._project, names, baseline=baseline)))
 
     def suggest(self) -> Document:
         return to_data(suggest_document(suggest(self._project)))

@@ -19,11 +19,13 @@ def with_remedies(project: Project, findings: Iterable[Finding], fix_options: Se
 
 
 def _with_remedy(project: Project, finding: Finding, fix_options: Sequence[str]) -> Finding:
+    if finding.remedy or finding.obstacle:
+        return finding
     if finding.rule == "layering":
         return _explained_layering(project, finding)
     if finding.rule == "link-cycle":
         return _explained_link_cycle(project, finding)
-    if finding.remedy is None and _is_fixed_by_check(project, finding):
+    if _is_fixed_by_check(project, finding):
         path = project.profile.short(finding.path)
         return replace(finding, remedy=command_line("check", "--fix", *fix_options, "--rule", finding.rule, path))
     if finding.rule == "missing-dep":

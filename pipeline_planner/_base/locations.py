@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from itertools import accumulate
 from typing import NamedTuple
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -39,7 +40,7 @@ class Lines:
     """Turns byte offsets into line numbers, which count from 1."""
 
     def __init__(self, data: bytes) -> None:
-        self._starts = [0, *(match.end() for match in re.finditer(b"\n", data))]
+        self._starts = [0, *accumulate([len(line) + 1 for line in data.split(b"\n")[:-1]])]
 
     def at(self, offset: int) -> int:
         return bisect_right(self._starts, offset)

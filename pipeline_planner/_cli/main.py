@@ -1,7 +1,6 @@
 """The `planner` program: finds the command, runs it, and turns its outcome into an exit status."""
 
 import contextlib
-import gc
 import io
 import os
 import pkgutil
@@ -15,6 +14,7 @@ from itertools import pairwise
 from cyclopts import App, CycloptsError, Group
 
 from pipeline_planner._base.errors import InputError, Refusal
+from pipeline_planner._base.garbage import collect_rarely, exempt_live_objects
 from pipeline_planner._base.progress import start_clock
 from pipeline_planner._cli import commands
 from pipeline_planner._cli.overview import DEFAULT_PARAMETER, INTRODUCTION, listings
@@ -78,8 +78,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    # The model is many small objects with few cycles, so frequent collections would only cost time.
-    gc.set_threshold(1_500_000, 3, 3)
+    collect_rarely()
     _prepare_streams()
     start_clock()
     try:
@@ -96,7 +95,7 @@ def main() -> None:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
         _drop_unwritable_output()
-    gc.freeze()
+    exempt_live_objects()
     sys.exit(status)
 
 

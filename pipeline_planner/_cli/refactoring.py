@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter, validators
 
@@ -14,22 +14,21 @@ from pipeline_planner._base.naming import counted
 from pipeline_planner._cli.opt_options import OPT, TRYING, OptOptions, print_tool_warnings
 from pipeline_planner._cli.options import TextOrJson, WorkingTree
 from pipeline_planner._edits.patch import git_patch
-from pipeline_planner._experiments.trying import Experiment, try_plan
 from pipeline_planner._model.project import Project
-from pipeline_planner._pipelines.settings import assignments
 from pipeline_planner._refactor.engine.affected_tests import command_for_tests
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import save_plan
 from pipeline_planner._refactor.engine.stored_form import as_git_stores
 from pipeline_planner._render.documents.encoding import to_json
-from pipeline_planner._render.documents.plan import plan_document
-from pipeline_planner._render.text.experiments import trials_text
 from pipeline_planner._render.text.plan import plan_text
 from pipeline_planner._render.text.terminal import emit
 from pipeline_planner._render.text.verification import verification_text
 from pipeline_planner._source.journal import apply_changes
 from pipeline_planner._source.sparse import require_checked_out, sparse_advice
 from pipeline_planner._verify.outcome import Verification
+
+if TYPE_CHECKING:
+    from pipeline_planner._experiments.trying import Experiment
 
 EXIT_VERIFICATION_FAILED = 1
 
@@ -90,7 +89,10 @@ class RefactoringOptions(VerifyOptions, OptOptions):
     ] = ()
     format: TextOrJson = "text"
 
-    def experiment(self, project: Project, plan: Plan) -> Experiment:
+    def experiment(self, project: Project, plan: Plan) -> "Experiment":
+        from pipeline_planner._experiments.trying import try_plan
+        from pipeline_planner._pipelines.settings import assignments
+
         flags, options = assignments(self.flags), assignments(self.options)
         return try_plan(project, plan, self.tool, self.try_input, (), flags, options)
 
@@ -126,11 +128,15 @@ def deliver(options: RefactoringOptions, project: Project, plan: Plan) -> int:
         apply_changes(root, plan.changes, plan.title)
 
     if not as_text:
+        from pipeline_planner._render.documents.plan import plan_document
+
         emit(to_json(plan_document(for_git, verification, applied, experiment, tests)))
     else:
         if verification:
             emit(f"\n{verification_text(verification)}")
         if experiment:
+            from pipeline_planner._render.text.experiments import trials_text
+
             emit(f"\n{trials_text(experiment)}")
         emit("\n".join(["", *written, applied_text(plan, tests) if applied else _outcome(plan, failed)]))
     return EXIT_VERIFICATION_FAILED if failed else 0

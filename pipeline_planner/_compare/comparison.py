@@ -1,9 +1,10 @@
 """The one comparison of two projects, which refactorings, `diff` and `review` share."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._base.progress import progress
 from pipeline_planner._compare.code import tokens
 from pipeline_planner._compare.definitions import DefinitionChange, compare_definitions
 from pipeline_planner._compare.dependencies import DependencyChanges, compare_dependencies
@@ -12,10 +13,12 @@ from pipeline_planner._compare.passes import PassChanges, PassPair, compare_pass
 from pipeline_planner._compare.pipelines import PipelineChange, PipelineComparer
 from pipeline_planner._compare.summaries import EditedBuilders
 from pipeline_planner._edits.changes import ChangeSet
+from pipeline_planner._model import parallel
 from pipeline_planner._model.passes.index import Pass
 from pipeline_planner._model.project import Project
+from pipeline_planner._rules.finding import Finding, reading_order
 from pipeline_planner._rules.matching import Matching, match_findings
-from pipeline_planner._rules.run import check
+from pipeline_planner._rules.run import check, enabled_rules, in_running_order
 from pipeline_planner._source.source import changed_paths
 
 
@@ -70,11 +73,19 @@ class Comparison:
         edited = EditedBuilders(self.before, self.after, self.passes, self.pipeline_comparer)
         return () if edited.are_unchanged(self.changed, self.moves) else self.pipeline_comparer.changes(self.changed)
 
-    def findings(self, rules: Iterable[str] | None = None) -> Matching:
+    def findings(self, rules: Iterable[str] | None = None, on_two_cores: bool = False) -> Matching:
         """The new, carried and fixed findings of `rules`, by default all."""
-        chosen = None if rules is None else tuple(rules)
-        old = check(self.before, chosen, self.changed, self.after)
-        new = check(self.after, chosen, self.changed, self.before)
+
+        def run(rule: str) -> tuple[list[Finding], list[Finding]]:
+            old = check(self.before, [rule], self.changed, self.after)
+            return old, check(self.after, [rule], self.changed, self.before)
+
+        tasks = [partial(run, rule) for rule in in_running_order(enabled_rules(self.after, rules))]
+        if on_two_cores:
+            found = parallel.on_two_cores(self.before, tasks, self.after)
+        else:
+            found = [task() for task in progress(tasks, "Checking")]
+        old, new = (sorted((f for sides in found for f in sides[side]), key=reading_order) for side in (0, 1))
         return match_findings(old, new, {**self.moves, **self.passes.renamed_flags})
 
     def new_warnings(self) -> list[tuple[Location, str]]:

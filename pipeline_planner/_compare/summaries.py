@@ -22,6 +22,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.definition_files import BUILDS_PIPELINES
 from pipeline_planner._pipelines.index import pipelines
 from pipeline_planner._pipelines.steps import Pipeline
+from pipeline_planner._syntax.cpp.bodies.name_scan import holds_any
 from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.outline import Declaration
 
@@ -188,9 +189,7 @@ def _users(*sides: Mapping[Name, _NamedCode]) -> dict[str, list[Name]]:
 
 def _held(project: Project, path: str, code: _NamedCode) -> list[Pipeline]:
     """The pipelines that begin inside these declarations."""
-    if not any(each.defines for each in code.declarations) or not re.search(
-        BUILDS_PIPELINES.encode(), project.read(path)
-    ):
+    if not any(each.defines for each in code.declarations) or not holds_any(project.read(path), BUILDS_PIPELINES):
         return []
     in_file = pipelines(project).in_file(path)
     return [found for found in in_file if any(each.span.covers(found.offset) for each in code.declarations)]

@@ -47,7 +47,7 @@ class Components:
 
     def of(self, path: str) -> Component:
         """The component that a file belongs to: the nearest at or above its directory."""
-        directory = ancestor = posixpath.dirname(path)
+        directory = ancestor = path.rpartition("/")[0]
         if "include/" in path:  # include/name/Conversion/Foo.h declares what lib/Conversion/Foo defines
             own = (self._by_directory.get(mirror) for mirror in library_paths(path.rpartition(".")[0]))
             if found := next(filter(None, own), None):

@@ -1,10 +1,12 @@
 """Asks a large project two things at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
 from pipeline_planner._base.locations import Location
+from pipeline_planner._base.progress import progress
 from pipeline_planner._model.project import Project
 from pipeline_planner._source.facts import code_version, digest
 from pipeline_planner._source.workers import run_in_fork
@@ -35,8 +37,40 @@ def on_second_core(project: Project, compute: Callable[[], T], *others: Project)
                 each.warn(*warning)
         return value
 
+    project.store.cache.create()
     with run_in_fork(work) as wait:
         yield result
+
+
+def on_two_cores(project: Project, tasks: Sequence[Callable[[], T]], *others: Project) -> list[T]:
+    """The results of all tasks. This process starts at the first and a second one at the last, until they meet.
+
+    So put side by side the tasks that use the same indexes. What one process stores, the other finds in the cache.
+    """
+    parent, done = os.getpid(), dict[int, T]()
+    tickets, writing = os.pipe()
+    os.write(writing, bytes(len(tasks)))
+    os.close(writing)
+
+    def run(order: Iterable[int], needs_ticket: bool) -> dict[int, T]:
+        for index in order:
+            if index in done or (needs_ticket and not os.read(tickets, 1)):
+                break
+            done[index] = tasks[index]()
+            project.store.cache.flush()
+        return done
+
+    def from_the_end() -> dict[int, T]:
+        # It runs in this process only if the other one failed, whose tickets are then lost.
+        return run(reversed(range(len(tasks))), needs_ticket=os.getpid() != parent)
+
+    try:
+        with on_second_core(project, from_the_end, *others) as theirs:
+            run(progress(range(len(tasks)), "Checking"), needs_ticket=True)
+            done |= theirs()
+    finally:
+        os.close(tickets)
+    return [done[index] for index in range(len(tasks))]
 
 
 @contextmanager

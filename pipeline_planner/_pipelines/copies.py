@@ -11,6 +11,13 @@ from pipeline_planner._pipelines.steps import Evaluation, LostPasses
 from pipeline_planner._syntax.cpp.bodies.name_scan import read_possible_copies
 
 
+class _CatalogWithoutOps(Catalog):
+    """Guesses the names of the tree's ops. A lost pass is lost whatever it runs on, and reading the ops is slow."""
+
+    def tree_ops(self, word: str) -> dict[str, str]:
+        return {}
+
+
 def lost_passes(project: Project, paths: Iterable[str]) -> Iterator[LostPasses]:
     for path, offsets in project.facts_of(read_possible_copies, paths).items():
         evaluations = _evaluate_around(DefinitionIndex(project, [path]), path, offsets) if offsets else []
@@ -25,6 +32,6 @@ def _evaluate_around(seen: DefinitionIndex, path: str, offsets: tuple[int, ...])
     spans = [
         (d.start, d.value.end) for d in definitions if d.value and any(d.start <= o < d.value.end for o in offsets)
     ]
-    catalog = Catalog(seen)
+    catalog = _CatalogWithoutOps(seen)
     found = pipelines_in(seen, catalog, path) if spans else ()
     return [evaluate(seen, catalog, p) for p in found if any(start <= p.offset < end for start, end in spans)]

@@ -1,21 +1,23 @@
 """Finds the files that may define a name, parses them on demand, and records each query."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.cpp.sources import CPP_FILES, cpp_settings
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.queries.declared import file_index
+from pipeline_planner._model.queries.declared import file_index, query
 from pipeline_planner._syntax.cpp.bodies.definitions import Definition, Definitions, read_definitions
 from pipeline_planner._syntax.cpp.bodies.name_scan import NameScan, read_name_scan
 
 # A question about the tree, whose answer an evaluation used: ("file", path), ("name", name), ("pass", name), ...
 Query = tuple[str, str]
 
-BUILDS_PIPELINES = r"Pass(?:Manager|PipelineRegistration)|add\w*Pass\w*[<(]|runPipeline"
-_READ_AT_ONCE = rf"{BUILDS_PIPELINES}|cl::"
+BUILDS_PIPELINES = ("Pass(?:Manager|PipelineRegistration)", r"add\w*Pass\w*[<(]", "runPipeline")
+_READ_AT_ONCE = "|".join((*BUILDS_PIPELINES, "cl::"))
 
 
 class LookupContext(NamedTuple):
@@ -54,7 +56,9 @@ class DefinitionFiles:
     def files_declaring(self, name: str) -> list[tuple[str, str]]:
         """Each file that seems to, with the qualifier that it writes before the name."""
         self.queries.add(("name", name))
-        return self._files_by_name.get(name, [])
+        if self._paths:
+            return self._names_of_paths.get(name, [])
+        return _files_declaring(self.project, name)
 
     def of_file(self, path: str) -> Definitions:
         self.queries.add(("file", path))
@@ -67,16 +71,35 @@ class DefinitionFiles:
         return self._parsed[path]
 
     @cached_property
+    def _names_of_paths(self) -> dict[str, list[tuple[str, str]]]:
+        return _by_name(self.scans)
+
+    @cached_property
     def scans(self) -> Mapping[str, NameScan]:
         if self._paths:
             return self.project.facts_of(read_name_scan, self._paths, BUILDS_PIPELINES)
         return file_index(self.project, read_name_scan, CPP_FILES, BUILDS_PIPELINES)
 
-    @cached_property
-    def _files_by_name(self) -> dict[str, list[tuple[str, str]]]:
-        found: dict[str, list[tuple[str, str]]] = {}
-        for path, scan in self.scans.items():
-            for spelled in scan.names.split():
-                owner, _, name = spelled.rpartition("::")
-                found.setdefault(name, []).append((path, owner))
-        return found
+
+def _files_declaring(project: Project, name: str) -> list[tuple[str, str]]:
+    own = _own_names(project).get(name, [])
+    if project.base is None:
+        return own
+    kept = (found for found in _files_declaring(project.base, name) if found[0] not in project.changed)
+    return sorted([*kept, *own], key=itemgetter(0))
+
+
+@query
+def _own_names(project: Project) -> dict[str, list[tuple[str, str]]]:
+    """Of an overlay, only those of the files that it changes."""
+    scans = file_index(project, read_name_scan, CPP_FILES, BUILDS_PIPELINES)
+    return _by_name({path: scans[path] for path in project.changed if path in scans} if project.base else scans)
+
+
+def _by_name(scans: Mapping[str, NameScan]) -> dict[str, list[tuple[str, str]]]:
+    found = defaultdict(list)
+    for path, scan in scans.items():
+        for spelled in scan.names.split():
+            owner, _, name = spelled.rpartition("::")
+            found[name].append((path, owner))
+    return found

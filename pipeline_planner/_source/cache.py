@@ -70,6 +70,10 @@ class Cache:
             self._recover(error)
         self._trim()
 
+    def create(self) -> None:
+        """Call this before a fork. Of two processes that create the file at once, one would find it locked."""
+        self._execute("SELECT 1")
+
     def disconnect(self) -> None:
         """SQLite's connections must not cross a fork. The next use connects again."""
         if self._connection:

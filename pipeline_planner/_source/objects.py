@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import decode
 from pipeline_planner._base.paths import BINARY_SUFFIXES
 from pipeline_planner._source.git import GIT_COMMAND, GitError, configured, git, git_environment
-from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge
+from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge, KeptContents
 
 LINK_MODE = "120000"
 # The request that git itself makes for a missing object.
@@ -50,7 +50,8 @@ class Blobs:
         if not self._is_fetched:
             fetch_missing(self._root, ("--no-walk", self._commit), self._text_ids)
             self._is_fetched = True
-        return _reader(self._root).read(entry.id, path)
+        kept = _kept(self._root)
+        return kept[entry.id] if entry.id in kept else kept.keep(entry.id, _reader(self._root).read(entry.id, path))
 
     def link_target(self, path: str) -> str:
         """The path that a symbolic link leads to."""
@@ -133,6 +134,11 @@ class _ObjectReader:
 @cache
 def _reader(root: Path) -> _ObjectReader:
     return _ObjectReader(root)
+
+
+@cache
+def _kept(_root: Path) -> KeptContents:
+    return KeptContents()
 
 
 # A forked process would otherwise share its parent's pipes to git.

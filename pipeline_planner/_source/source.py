@@ -9,6 +9,8 @@ from pipeline_planner._base.errors import InputError
 
 MAX_FILE_BYTES = 8 * 2**20
 
+_MAX_KEPT_BYTES = 32 * 2**20
+
 
 class UnreadableFile(InputError):
     def __init__(self, path: str, cause: str) -> None:
@@ -19,6 +21,18 @@ class UnreadableFile(InputError):
 class FileTooLarge(UnreadableFile):
     def __init__(self, path: str, size: int) -> None:
         super().__init__(path, f"its {size:,} bytes are over the limit of {MAX_FILE_BYTES // 2**20} MiB a file")
+
+
+class KeptContents(dict[str, bytes]):
+    """The contents of the first files that were read, up to a limit. On a cold cache many readers want each file."""
+
+    _size = 0
+
+    def keep(self, key: str, data: bytes) -> bytes:
+        if self._size + len(data) <= _MAX_KEPT_BYTES:
+            self[key] = data
+            self._size += len(data)
+        return data
 
 
 class Source(ABC):

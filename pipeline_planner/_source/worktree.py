@@ -14,12 +14,13 @@ from pipeline_planner._source.cache import Cache
 from pipeline_planner._source.conversion import BlobConverter
 from pipeline_planner._source.git import git, is_in_repository
 from pipeline_planner._source.objects import LINK_MODE, Blobs, TreeEntry
-from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge, Source, UnreadableFile, blob_id
+from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge, KeptContents, Source, UnreadableFile, blob_id
 
 # A directory that holds one of these is another repository, a build or a virtual environment.
 _FOREIGN_MARKERS = frozenset({".git", "CMakeCache.txt", "build.ninja", "pyvenv.cfg", "CACHEDIR.TAG"})
 # A file this young could change again without its time stamp changing.
 _SETTLED_AFTER_NS = 2 * 10**9
+_LONGEST_SUFFIX = 5
 
 _Stamp = tuple[int, int, int, int]
 
@@ -38,6 +39,8 @@ class WorkTree(Source):
         self._tracked_only = tracked_only
         self._prefix = f"{root}{os.sep}"
         self._ids: dict[str, str] = {}
+        self._stamps: dict[str, dict[str, tuple[_Stamp, str]]] = {}
+        self._hashed = KeptContents()
 
     @cached_property
     def paths(self) -> Collection[str]:
@@ -52,8 +55,10 @@ class WorkTree(Source):
         return self._listing.deleted
 
     def read(self, path: str) -> bytes:
+        if path in self._hashed:
+            return self._hashed[path]
         try:
-            with open(self._prefix + path, "rb") as file:
+            with open(self._prefix + path, "rb", buffering=0) as file:
                 if (size := os.fstat(file.fileno()).st_size) > MAX_FILE_BYTES:
                     raise FileTooLarge(path, size)
                 return file.read()
@@ -81,22 +86,27 @@ class WorkTree(Source):
         except UnreadableFile:
             return None
 
-    @cached_property
-    def _stamped_ids(self) -> dict[str, tuple[_Stamp, str]]:
-        """Ids from earlier runs. git's own would not do: its line-end filters make them differ from the bytes here."""
-        stamped: dict[str, tuple[_Stamp, str]] = self._cache.get(f"stamps:{self.root}") or {}
-        return stamped
+    def _stamped_ids(self, suffix: str) -> dict[str, tuple[_Stamp, str]]:
+        """Ids from earlier runs. git's own would not do: its line-end filters make them differ from the bytes here.
+
+        They are stored by the files' suffix, since most questions read only some kinds of file.
+        """
+        if suffix not in self._stamps:
+            self._stamps[suffix] = self._cache.get(f"stamps:{suffix}:{self.root}") or {}
+        return self._stamps[suffix]
 
     def _identify(self, path: str) -> str:
         try:
             status = os.stat(self._prefix + path)
             stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-            known_stamp, identity = self._stamped_ids.get(path, (None, ""))
+            suffix = path.rpartition(".")[2]
+            stamped = self._stamped_ids(suffix := "" if len(suffix) > _LONGEST_SUFFIX else suffix)
+            known_stamp, identity = stamped.get(path, (None, ""))
             if known_stamp != stamp:
-                identity = blob_id(self.read(path))
+                identity = blob_id(self._hashed.keep(path, self.read(path)))
                 if time.time_ns() - status.st_mtime_ns > _SETTLED_AFTER_NS:
-                    self._stamped_ids[path] = (stamp, identity)
-                    self._cache.put(f"stamps:{self.root}", self._stamped_ids)
+                    stamped[path] = (stamp, identity)
+                    self._cache.put(f"stamps:{suffix}:{self.root}", stamped)
         except (OSError, UnreadableFile):
             entry = self._off_disk_entry(path)
             identity = entry.id if entry else f"unreadable:{path}"

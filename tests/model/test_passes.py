@@ -155,5 +155,6 @@ def test_damaged_cpp_is_read_without_a_crash(data):
     start, end = sorted(data.draw(st.tuples(*[st.integers(0, len(source))] * 2)))
     damaged = source[:start] + data.draw(st.binary(max_size=3)) + source[end:]
     code = read_pass_code(damaged)
-    assert all(found.name.encode() in found.span.of(damaged) for found in (code.classes if code else ()))
+    for found in code.classes if code else ():
+        assert found.name.encode() in (found.hand_written.span.of(damaged) if found.hand_written else damaged)
     assert all(name.endswith("Op") for name in read_op_names(damaged).spelled)

@@ -62,7 +62,7 @@ def test_spelling(written, spelled):
 
 
 def test_a_name_scan_finds_what_starts_a_line():
-    assert set(read_name_scan(CODE, "Pass").names.split()) == {"S", "Alias", "flag", "S::f", "other"}
+    assert set(read_name_scan(CODE, ("Pass",)).names.split()) == {"S", "Alias", "flag", "S::f", "other"}
     assert read_flag_names(CODE) == ("some-flag",)
 
 
@@ -73,7 +73,7 @@ def test_damaged_code_is_read_with_spans_inside_it(start, length, inserted):
     data = CODE[:start] + inserted + CODE[start + length :]
     values = (d.value for same in definitions(data).by_name.values() for d in same if d.value)
     assert all(0 <= node.start <= node.end <= len(data) + data.count(b"{") for value in values for node in walk(value))
-    assert not read_name_scan(data, "Pass").is_interesting
+    assert not read_name_scan(data, ("Pass",)).is_interesting
     assert not read_possible_copies(data)
 
 

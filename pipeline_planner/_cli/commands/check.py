@@ -10,10 +10,11 @@ from pipeline_planner._base.paths import is_within
 from pipeline_planner._cli.options import CHECKED_TREE, CheckedTree, answer
 from pipeline_planner._model.project import Project
 from pipeline_planner._render.documents.findings import check_document
-from pipeline_planner._render.text.findings import annotations, baseline_written_text, check_text
+from pipeline_planner._render.text.findings import annotations, baseline_written_text, check_text, has_digest
 from pipeline_planner._render.text.terminal import emit
 from pipeline_planner._rules.baseline import BaselinedCheck
 from pipeline_planner._rules.catalog import RULES, find_rule
+from pipeline_planner._rules.finding import SEVERITIES
 
 Format = Literal["text", "json", "sarif", "github"]
 
@@ -75,7 +76,9 @@ def command(
             answer(format, check_document(outcome), lambda: baseline_written_text(outcome))
             return 0
         files = [file for name in paths for file in _files_named(project, tree.directory, name)] or None
-        outcome = checked(project, rules, files, baseline=not no_baseline)
+        # A digest of the warnings shows no remedies.
+        in_full = format != "text" or bool(notes or rules or paths)
+        outcome = checked(project, rules, files, not no_baseline, () if fix else SEVERITIES if in_full else ["error"])
         if fix:
             from pipeline_planner._cli.fixing import run_fix
             from pipeline_planner._cli.refactoring import RefactoringOptions
@@ -86,9 +89,9 @@ def command(
             outcome = run_fix(options, project, outcome, asked_for=rules or ())
         else:
             with_notes = notes or any(RULES[name].severity == "note" for name in rules or ())
-            _report(
-                advised(project, outcome, baseline=not no_baseline), format, with_notes, bool(notes or rules or paths)
-            )
+            if not in_full and not has_digest(outcome):
+                outcome = advised(project, outcome, baseline=not no_baseline)
+            _report(outcome, format, with_notes, in_full)
         return int(any(finding.severity == "error" for finding in outcome.findings))
 
 

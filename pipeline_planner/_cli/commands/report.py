@@ -3,7 +3,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from pipeline_planner._advice.checking import advised, checked
+from pipeline_planner._advice.checking import checked
 from pipeline_planner._advice.suggestions import suggest
 from pipeline_planner._base.errors import InputError
 from pipeline_planner._cli.options import READ_ONLY_TREE, ReadOnlyTree
@@ -57,7 +57,7 @@ def command(
         change = _between(opened, base, head) if base and head else _planned(opened, plan) if plan else None
         project = change.comparison.after if change else opened
         origin = origin_of(project, source_url)
-        outcome = advised(project, checked(project))
+        outcome = checked(project)
         with on_second_core(project, lambda: None if no_suggestions else suggest(project).suggestions) as suggestions:
             page = explorer_page(project, origin, outcome, suggestions, change)
         emit(write_output(output or default_report_path(opened, "explorer.html"), page))

@@ -14,7 +14,7 @@ from pipeline_planner._base.locations import Location, encode, line_at
 from pipeline_planner._model.build.packages import Target
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.cpp.sources import CPP_FILES, files_mentioning, outline, words_of
+from pipeline_planner._model.cpp.sources import CPP_FILES, outline, words_of
 from pipeline_planner._model.file_kinds import CODE_AND_BUILD_INPUTS
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
@@ -111,6 +111,14 @@ class _BackReferenceSearch:
                 found[name].append(path)
         return found
 
+    @cached_property
+    def _definers(self) -> dict[str, list[tuple[str, str]]]:
+        found = defaultdict(list)
+        for path, names in self._names.items():
+            for qualifier, name in names.defined:
+                found[name].append((path, qualifier))
+        return found
+
     def _linked_by(self, library: Target) -> set[str]:
         if library.label not in self._reached:
             self._reached[library.label] = self._graph.reached([library.label])
@@ -121,8 +129,8 @@ class _BackReferenceSearch:
         linked = self._linked_by(self._graph.owners(user)[0])
         return any(
             target.label in linked
-            for path in files_mentioning(self._project, name.lstrip("~"))
-            if any(own == name and owner in ("", qualifier) for qualifier, own in self._names[path].defined)
+            for path, qualifier in self._definers.get(name, ())
+            if owner in ("", qualifier)
             for target in self._graph.owners(path)
         )
 

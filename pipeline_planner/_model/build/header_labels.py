@@ -16,7 +16,7 @@ from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.file_kinds import CODE_AND_BUILD_INPUTS
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.declared import query, query_of
 from pipeline_planner._model.queries.inputs import LISTING, REAL_TREE, Files
 from pipeline_planner._model.upstream.known import known_headers
 from pipeline_planner._model.upstream.overlay import overlay_labels
@@ -35,6 +35,7 @@ class HeaderLabels:
             p.checks_layering for p in graph.packages.values()
         )
         self._answers: dict[str, str | None] = {}
+        self._any_label = cache(lambda spelled: {*self._by_convention(spelled), *self.candidates(spelled)})
         self._by_convention = cache(self._conventional)
         self._listed = cache(partial(overlay_labels, project))
 
@@ -61,7 +62,7 @@ class HeaderLabels:
         if listed := self._listed(spelled):
             return set(listed)
         label = self.of(spelled)
-        return {label} if label and label in deps else {*self._by_convention(spelled), *self.candidates(spelled)}
+        return {label} if label and label in deps else self._any_label(spelled)
 
     def has_known_headers(self, label: str) -> bool:
         """Whether some header that the tree includes, or some common one, is known to belong to the label."""
@@ -116,13 +117,18 @@ class HeaderLabels:
 
 def outside_includes(project: Project, paths: Iterable[str]) -> dict[str, str]:
     """The headers from outside the tree that these files include, as spelled, each with the first file that does."""
-    graph, includes = build_graph(project), include_graph(project)
     found: dict[str, str] = {}
     for path in paths:
-        for include in includes.of(path):
-            if not include.header and include.spelled not in found and not graph.header_spelled(include.spelled):
-                found[include.spelled] = path
+        for spelled in _outside_includes_of(project, path):
+            if spelled not in found:
+                found[spelled] = path
     return found
+
+
+@query
+def _outside_includes_of(project: Project, path: str) -> list[str]:
+    graph, includes = build_graph(project), include_graph(project).of(path)
+    return [each.spelled for each in includes if not each.header and not graph.header_spelled(each.spelled)]
 
 
 @query_of(Files(CODE_AND_BUILD_INPUTS), LISTING, stored=True)

@@ -13,7 +13,7 @@ from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, library_paths
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import query, query_of
-from pipeline_planner._model.queries.inputs import REAL_TREE
+from pipeline_planner._model.queries.inputs import LISTING, REAL_TREE
 from pipeline_planner._profiles.tree import TreeTable
 from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.scan import IncludeLine, Scan
@@ -40,6 +40,7 @@ class IncludeGraph:
         self._reached: dict[str, frozenset[str]] = {}
         self._reached_for_certain: dict[str, frozenset[str]] = {}
         self._includers: dict[str, dict[str, list[str]]] = {}
+        self._headers: dict[tuple[str, str, bool], str | None] = {}
         self._found: dict[str, str | None] = {}
 
     def of(self, path: str) -> tuple[Include, ...]:
@@ -182,7 +183,7 @@ class IncludeGraph:
 
     @cached_property
     def _directories(self) -> set[str]:
-        return {path.rpartition("/")[0] for path in self._project.files()}
+        return _directories_with_files(self._project)
 
     def _unchanged(self, path: str) -> tuple[Include, ...]:
         """The base's answer, where an overlay cannot have changed it."""
@@ -190,27 +191,27 @@ class IncludeGraph:
         return include_graph(base).of(path) if base and path not in self._resolved_anew else ()
 
     def _resolved(self, path: str) -> tuple[Include, ...]:
-        lines = self._scans[path].includes if path in self._scans else ()
-        directory = path.rpartition("/")[0]
-        found = (Include(*line, self._header(directory, line)) for line in lines)
-        return tuple(
-            i._replace(spelled=_FROM_LLVM_ROOT.sub("", i.spelled)) if not i.header and "/include/" in i.spelled else i
-            for i in found
-        )
+        directory, found = path.rpartition("/")[0], []
+        for line in self._scans[path].includes if path in self._scans else ():
+            header = self._header(directory, line)
+            if not header and "/include/" in line.spelled:
+                line = line._replace(spelled=_FROM_LLVM_ROOT.sub("", line.spelled))
+            found.append(Include._make((*line, header)))
+        return tuple(found)
 
     def _header(self, directory: str, line: IncludeLine) -> str | None:
-        return self._beside(directory, line) or self._search(line.spelled)
+        if (key := (directory, line.spelled, line.angled)) not in self._headers:
+            self._headers[key] = (None if line.angled else self._beside(directory, line)) or self._search(line.spelled)
+        return self._headers[key]
 
     def _beside(self, directory: str, line: IncludeLine) -> str | None:
-        if line.angled:
-            return None
         path = f"{directory}/{line.spelled}" if directory else line.spelled
         return self._existing(posixpath.normpath(path) if "./" in path else path)
 
     def _search(self, spelled: str) -> str | None:
         if spelled not in self._found:
-            directories = self._project.profile.tree.include_dirs
-            candidates = (posixpath.normpath(posixpath.join(directory, spelled)) for directory in directories)
+            directories = () if spelled.startswith("/") else self._project.profile.tree.include_dirs
+            candidates = (posixpath.normpath(f"{directory or '.'}/{spelled}") for directory in directories)
             self._found[spelled] = next(filter(None, map(self._existing, candidates)), None) or self._by_ending(spelled)
         return self._found[spelled]
 
@@ -247,6 +248,11 @@ def include_graph(project: Project) -> IncludeGraph:
 def _real_graph(project: Project) -> IncludeGraph:
     """An overlay spells includes as the real tree does."""
     return include_graph(project)
+
+
+@query_of(LISTING)
+def _directories_with_files(project: Project) -> set[str]:
+    return {path.rpartition("/")[0] for path in project.files()}
 
 
 @query

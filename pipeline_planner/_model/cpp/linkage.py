@@ -2,7 +2,7 @@
 
 from pipeline_planner._model.cpp.declared import Symbol, is_forward
 from pipeline_planner._model.cpp.symbols import symbols
-from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
+from pipeline_planner._model.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
 
 
@@ -11,14 +11,16 @@ def real_declarations(project: Project, forward: Symbol) -> list[Symbol]:
     found = forward.declaration
     if found is None or found.defines or found.internal:
         return []
-    same = [
-        other
-        for other in symbols(project).named(f"::{forward.qualified}")
-        if (theirs := other.declaration) and other != forward and not is_forward(other) and not theirs.internal
-        if (theirs.signature, theirs.specialised_for) == (found.signature, found.specialised_for)
-    ]
-    declared = [other for other in same if other.path.endswith(HEADER_SUFFIXES)]
-    return declared or [other for other in same if other.declaration and other.declaration.defines]
+
+    def same_in(suffixes: tuple[str, ...]) -> list[Symbol]:
+        return [
+            other
+            for other in symbols(project).named(f"::{forward.qualified}", suffixes)
+            if (theirs := other.declaration) and other != forward and not is_forward(other) and not theirs.internal
+            if (theirs.signature, theirs.specialised_for) == (found.signature, found.specialised_for)
+        ]
+
+    return same_in(HEADER_SUFFIXES) or [s for s in same_in(CPP_SUFFIXES) if s.declaration and s.declaration.defines]
 
 
 def is_redeclaration(project: Project, symbol: Symbol) -> bool:

@@ -59,7 +59,9 @@ def is_fragment(project: Project, path: str) -> bool:
         return False
     graph = include_graph(project)
     places = ((user, i.span.start) for user in graph.includers(path) for i in graph.of(user) if i.header == path)
-    return any(outline(project, user).declaration_at(offset) for user, offset in places)
+    # An include above all code is in no declaration, and that takes no parse to see.
+    below_code = ((user, offset) for user, offset in places if _code(project.read(user)[:offset]).strip())
+    return any(outline(project, user).declaration_at(offset) for user, offset in below_code)
 
 
 def declared_by_macro(project: Project, path: str, use: Declaration) -> list[Declaration]:

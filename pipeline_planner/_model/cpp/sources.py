@@ -34,6 +34,10 @@ def scans(project: Project) -> Mapping[str, Scan]:
     return file_index(project, read_directives, CPP_FILES)
 
 
+def word_index(project: Project) -> Mapping[str, bytes]:
+    return file_index(project, read_words, CPP_FILES)
+
+
 def files_mentioning(project: Project, *words: str) -> list[str]:
     """The C++ files that hold one of these identifiers anywhere, comments included. A quick way to narrow a search."""
     return sorted(

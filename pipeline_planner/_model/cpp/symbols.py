@@ -77,10 +77,11 @@ class Symbols:
         declared = found.symbols if found and found.length == len(parts) else ()
         return tuple(sorted((symbol for symbol in declared if symbol.kind != "using"), key=_place))
 
-    def named(self, name: str) -> list[Symbol]:
-        """Every declaration and definition that is written in the tree and has this name, which may be qualified."""
+    def named(self, name: str, suffixes: tuple[str, ...] = CPP_SUFFIXES) -> list[Symbol]:
+        """Every declaration and definition that is written in such files and has this name, which may be qualified."""
         last = name.rpartition("::")[2]
-        files = declared_in(self._project, files_mentioning(self._project, last if last.isidentifier() else "operator"))
+        paths = files_mentioning(self._project, last if last.isidentifier() else "operator")
+        files = declared_in(self._project, (path for path in paths if path.endswith(suffixes)))
         suffix = name if name.startswith("::") else f"::{name}"
         found = (symbol for declared in files.values() for symbol in declared.symbols if symbol.declaration)
         return [

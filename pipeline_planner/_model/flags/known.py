@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from pipeline_planner._model.components import Component
 from pipeline_planner._model.file_kinds import CODE_SUFFIXES
@@ -25,14 +26,19 @@ class KnownFlags:
         self.debug_types = frozenset(debug_types)
         self.prefixes = tuple(sorted(set(prefixes)))
         self._prefix_set = frozenset(self.prefixes)
-        self._by_rest: dict[str, set[str]] = defaultdict(set)
-        for flag in self.all:
-            for rest in self._rests(flag):
-                self._by_rest[rest].add(flag)
 
     def successors(self, old_flag: str) -> list[str]:
         """The flags that differ from `old_flag` only in their component's prefix."""
-        return sorted({flag for rest in self._rests(old_flag) for flag in self._by_rest.get(rest, ())} - {old_flag})
+        candidates = self._by_last_word.get(old_flag.rpartition("-")[2], ())
+        rests = set(self._rests(old_flag) if candidates else ())
+        return sorted(flag for flag in candidates if flag != old_flag and not rests.isdisjoint(self._rests(flag)))
+
+    @cached_property
+    def _by_last_word(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for flag in self.all:
+            found[flag.rpartition("-")[2]].append(flag)
+        return found
 
     def _rests(self, flag: str) -> list[str]:
         cuts = (index + 1 for index, letter in enumerate(flag) if letter == "-")

@@ -47,8 +47,8 @@ def is_constrained(project: Project, path: str) -> bool:
 
 def layer_of(project: Project, path: str, patterns: Iterable[str]) -> str | None:
     """The directory that holds `path` and matches the first of the `patterns` that any does."""
-    source_root = project.profile.tree.source_root
-    return next((match[0] for pattern in patterns if (match := _compiled(source_root, pattern).match(path))), None)
+    match = _compiled(project.profile.tree.source_root, *patterns).match(path)
+    return match[0] if match else None
 
 
 def directories_matching(project: Project, pattern: str) -> list[str]:
@@ -73,7 +73,7 @@ def directories(project: Project) -> list[str]:
 
 
 @cache
-def _compiled(source_root: str, pattern: str) -> re.Pattern[str]:
-    """Matches the start of a path. `*` takes no name with a dot, which would be a file's."""
-    parts = posixpath.join(source_root, pattern).strip("/").split("/")
-    return re.compile("/".join(re.escape(part).replace(r"\*", "[^/.]*") for part in parts) + "(?=/|$)")
+def _compiled(source_root: str, *patterns: str) -> re.Pattern[str]:
+    """Matches the start of a path by any of the patterns. `*` takes no name with a dot, which would be a file's."""
+    paths = (re.escape(posixpath.join(source_root, pattern).strip("/")) for pattern in patterns)
+    return re.compile("|".join(path.replace(r"\*", "[^/.]*") + "(?=/|$)" for path in paths) or "(?!)")

@@ -19,8 +19,8 @@ from pipeline_planner._model.passes.names import DECLARE_ALL, REGISTER_ALL, defi
 from pipeline_planner._model.passes.records import PassRecord, pass_records
 from pipeline_planner._model.passes.structs import LocatedStruct, pass_structs, uses_lists
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.queries.declared import file_index, query_of
-from pipeline_planner._model.queries.inputs import Files
+from pipeline_planner._model.queries.declared import file_index, query, query_of
+from pipeline_planner._model.queries.inputs import LISTING, Answer, Files
 from pipeline_planner._profiles.passes import Passes
 from pipeline_planner._profiles.pipelines import PipelineConventions
 from pipeline_planner._profiles.profile import Profile
@@ -140,9 +140,18 @@ def pass_index(project: Project) -> PassIndex:
 def _read_passes(project: Project) -> list[Pass]:
     if uses_lists(project):
         return [_struct_pass(found, components(project)) for found in pass_structs(project)]
+    return _matched(project)
+
+
+@query
+def _pass_code(project: Project) -> dict[str, PassCode]:
     sources = Files(tuple(suffix for suffix in CODE_SUFFIXES if suffix != ".td"))
-    code = {path: facts for path, facts in file_index(project, read_pass_code, sources).items() if facts}
-    matcher = _Matcher(project, pass_records(project), code)
+    return {path: facts for path, facts in file_index(project, read_pass_code, sources).items() if facts}
+
+
+@query_of(Answer(_pass_code), Files((".td", *HEADER_SUFFIXES)), LISTING)
+def _matched(project: Project) -> list[Pass]:
+    matcher = _Matcher(project, pass_records(project), _pass_code(project))
     return [*map(matcher.generated, pass_records(project)), *matcher.hand_written()]
 
 
@@ -223,12 +232,13 @@ class _Matcher:
                 if found.hand_written:
                     source = self._source_beside(path)
                     factories = self._factories(path, found.name) or self._factories(source, found.name)
+                    written = found.hand_written._asdict()
+                    definition = Location(path, written.pop("line"))
                     yield Pass(
-                        **found.hand_written._asdict(),
+                        **written,
                         name=found.name,
                         component=self._component_of(path),
-                        definition=Location(path, found.line),
-                        span=found.span,
+                        definition=definition,
                         source=source,
                         header=self._header_beside(path),
                         namespace=found.namespace,

@@ -25,7 +25,8 @@ def query(compute: Function) -> Function:
 
 
 def query_of(*inputs: Input, stored: bool = False) -> Callable[[Function], Function]:
-    """Makes a query that reads only `inputs`. An overlay that changes none of them has its base's answer.
+    """Makes a query that reads only `inputs`. An overlay that changes none of them has its base's answer, and one
+    that changes them as the last overlay did has that one's: a draft is read anew after each edit.
 
     A `stored` answer is also kept on disk, with its warnings. It must be plain data, and its arguments must have the
     same `repr` in every run.
@@ -35,10 +36,15 @@ def query_of(*inputs: Input, stored: bool = False) -> Callable[[Function], Funct
         @query
         @functools.wraps(compute)
         def answer(project: Project, *arguments: Hashable) -> Any:
-            base = project.base
-            if base and not any(each.is_changed(project, base, arguments) for each in inputs):
+            if (base := project.base) is None:
+                return _stored(project, compute, arguments, inputs) if stored else compute(project, *arguments)
+            changes = [each.change(project, base, arguments) for each in inputs]
+            if not any(changes):
                 return answer(base, *arguments)
-            return _stored(project, compute, arguments, inputs) if stored and not base else compute(project, *arguments)
+            latest = (compute, arguments, "latest overlay")
+            if latest not in base.answers or base.answers[latest][0] != changes:
+                base.answers[latest] = changes, compute(project, *arguments)
+            return base.answers[latest][1]
 
         return cast(Function, answer)
 

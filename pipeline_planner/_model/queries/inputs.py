@@ -1,9 +1,12 @@
-"""What a query declares that it reads, besides the profile."""
+"""What a query declares that it reads, besides the profile.
+
+An input's `change` is false if an overlay leaves it as it was, and equal for two overlays that change it alike.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from pipeline_planner._base.paths import BINARY_SUFFIXES
+from pipeline_planner._base.paths import BINARY_SUFFIXES, with_toggled
 from pipeline_planner._model.project import Project
 from pipeline_planner._source.facts import digest
 
@@ -26,7 +29,11 @@ class Files(NamedTuple):
         if not self.everywhere:
             return project.files(*self.endings)
         if (self, "paths") not in project.answers:
-            project.answers[self, "paths"] = self.among(project, project.source.paths)
+            project.answers[self, "paths"] = (
+                with_toggled(self.paths(project.base), self.among(project, project.added_or_removed))
+                if project.base
+                else self.among(project, project.source.paths)
+            )
         found: list[str] = project.answers[self, "paths"]
         return found
 
@@ -37,8 +44,9 @@ class Files(NamedTuple):
         named = (path for path in paths if path.endswith(self.endings) and not path.startswith(excluded))
         return list(filter(self.only, (path for path in named if not path.endswith(BINARY_SUFFIXES))))
 
-    def is_changed(self, overlay: Project, base: Project, _: Arguments) -> bool:
-        return any(path.endswith(self.endings) for path in overlay.changed)
+    def change(self, overlay: Project, base: Project, _: Arguments) -> object:
+        changed = (path for path in overlay.changed if path.endswith(self.endings))
+        return {path: overlay.read(path) if path in overlay else None for path in changed}
 
     def fingerprint(self, project: Project, _: Arguments = ()) -> str:
         if self not in project.answers:
@@ -55,9 +63,10 @@ class NamedFiles(NamedTuple):
     def paths(self, project: Project, arguments: Arguments) -> Sequence[str]:
         return [path for path in self.function(project, *arguments) if path in project]
 
-    def is_changed(self, overlay: Project, base: Project, arguments: Arguments) -> bool:
+    def change(self, overlay: Project, base: Project, arguments: Arguments) -> object:
         named = self.function(overlay, *arguments)
-        return any(path in overlay.changed for path in named) or named != self.function(base, *arguments)
+        is_changed = any(path in overlay.changed for path in named) or named != self.function(base, *arguments)
+        return is_changed and object()  # like no other overlay's: a few edited files are quick to read again
 
     def fingerprint(self, project: Project, arguments: Arguments) -> str:
         return _fingerprint(project, self.paths(project, arguments))
@@ -69,8 +78,8 @@ class FileListing(NamedTuple):
     def paths(self, project: Project, _: Arguments) -> Sequence[str]:
         return ()
 
-    def is_changed(self, overlay: Project, base: Project, _: Arguments) -> bool:
-        return bool(overlay.added_or_removed)
+    def change(self, overlay: Project, base: Project, _: Arguments) -> object:
+        return overlay.added_or_removed
 
     def fingerprint(self, project: Project, _: Arguments) -> str:
         return digest("\0".join(project.source.paths))
@@ -84,8 +93,9 @@ class Answer(NamedTuple):
     def paths(self, project: Project, _: Arguments) -> Sequence[str]:
         return ()
 
-    def is_changed(self, overlay: Project, base: Project, _: Arguments) -> bool:
-        return self.query(overlay) != self.query(base)
+    def change(self, overlay: Project, base: Project, _: Arguments) -> object:
+        answer = self.query(overlay)
+        return answer != self.query(base) and [answer]
 
     def fingerprint(self, project: Project, _: Arguments) -> str:
         return digest(self.query(project))

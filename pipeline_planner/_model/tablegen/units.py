@@ -23,18 +23,22 @@ class TableGenIncludes:
     def __init__(self, scans: Mapping[str, TableGenScan]) -> None:
         self.scans = scans
         self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_ending: dict[str, list[str]] = {}
         self._closures: dict[str, tuple[str, ...]] = {}
         for path in scans:
             self._by_name[posixpath.basename(path)].append(path)
 
     def resolve(self, includer: str, spelled: str) -> str | None:
         """The file of the tree that an include names. Of several that end that way, the nearest."""
+        if spelled not in self._by_ending:
+            named = self._by_name.get(posixpath.basename(spelled), ())
+            self._by_ending[spelled] = [path for path in named if f"/{path}".endswith(f"/{spelled}")]
+        found = self._by_ending[spelled]
+        if len(found) < 2 and "./" not in spelled and "//" not in spelled:
+            return found[0] if found else None
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), spelled))
         if beside in self.scans:
             return beside
-        found = (
-            path for path in self._by_name.get(posixpath.basename(spelled), ()) if f"/{path}".endswith(f"/{spelled}")
-        )
         return max(found, key=lambda path: len(posixpath.commonprefix([path, includer])), default=None)
 
     def closure(self, path: str) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +11,11 @@ from pipeline_planner._base.graphs import reachable
 
 
 class KnownHeader(NamedTuple):
-    declares: re.Pattern[str] | None
-    completes: re.Pattern[str] | None  # functions of other headers that return its types
-    members: re.Pattern[str] | None  # what a class inherits from its base classes
+    """The first three are regular expressions, which are compiled only when needed; empty for none."""
+
+    declares: str
+    completes: str  # functions of other headers that return its types
+    members: str  # what a class inherits from its base classes
     includes: tuple[str, ...]
 
 
@@ -25,14 +27,13 @@ class KnownName(NamedTuple):
     def is_spelled_out(self) -> bool:
         """A name that only fits a form, such as `arith::\\w+Op`, is in that header if it exists, but need not exist."""
         pattern = known_headers()[self.header].declares
-        return bool(pattern and re.fullmatch(pattern.pattern.replace(r"\w", "@"), self.name))
+        return bool(pattern and re.fullmatch(pattern.replace(r"\w", "@"), self.name))
 
 
 @cache
 def known_headers() -> dict[str, KnownHeader]:
-    def pattern(alternatives: str | list[str]) -> re.Pattern[str] | None:
-        text = alternatives if isinstance(alternatives, str) else "|".join(alternatives)
-        return re.compile(text) if text else None
+    def pattern(alternatives: str | list[str]) -> str:
+        return alternatives if isinstance(alternatives, str) else "|".join(alternatives)
 
     files = (Path(__file__).with_name(f"{kind}_headers.toml") for kind in ("standard", "known"))
     return {
@@ -54,9 +55,13 @@ def known_name(parts: tuple[str, ...]) -> KnownName | None:
     spellings = ["::".join(parts[:length]) for length in range(1, len(parts) + 1)]
     # In `transform::Op`, the first part is a namespace, and not the function `llvm::transform`.
     spellings += [f"llvm::{each}" for each in spellings if each == spellings[-1] or not each.islower()]
-    patterns = [(header, known.declares) for header, known in known_headers().items() if known.declares]
-    found = (KnownName(header, name) for name in spellings for header, pattern in patterns if pattern.fullmatch(name))
+    found = (KnownName(header, name) for name in spellings for header, declares in _declaring() if declares(name))
     return next(found, None)
+
+
+@cache
+def _declaring() -> list[tuple[str, Callable[[str], object]]]:
+    return [(header, re.compile(row.declares).fullmatch) for header, row in known_headers().items() if row.declares]
 
 
 def is_of_core(name: str) -> bool:
@@ -67,7 +72,7 @@ def is_of_core(name: str) -> bool:
 
 
 def is_known_member(name: str) -> bool:
-    return any(known.members and known.members.fullmatch(name) for known in known_headers().values())
+    return any(known.members and re.fullmatch(known.members, name) for known in known_headers().values())
 
 
 def implied_by(headers: Iterable[str]) -> set[str]:

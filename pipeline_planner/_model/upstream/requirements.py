@@ -128,7 +128,7 @@ class Requirements:
         called = set(_CALLED.findall(code))
         for header, known in known_headers().items():
             if known.completes and header not in present and not self._headers.get(header):
-                for function in sorted(filter(known.completes.fullmatch, called)):
+                for function in sorted(filter(re.compile(known.completes).fullmatch, called)):
                     if self._exists(need := Requirement(frozenset([header]), function, "may define the result of")):
                         yield need
         if not self._headers or not (lost := self.had.difference(present)):

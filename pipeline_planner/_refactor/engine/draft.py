@@ -1,6 +1,7 @@
 """A refactoring in progress: the files as they stand after its steps so far, over an untouched base."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 
 from pipeline_planner._base.errors import Refusal, RefusalKind
@@ -39,6 +40,12 @@ class Draft:
         if self._project is None:
             self._project = self.base.with_changes(self.changes())
         return self._project
+
+    def copy(self) -> "Draft":
+        """A draft that starts as this one stands. Edits of either leave the other alone."""
+        other = copy(self)
+        vars(other).update({name: copy(value) for name, value in vars(self).items() if not isinstance(value, Project)})
+        return other
 
     def __contains__(self, path: str) -> bool:
         return path in self._files or (path in self.base and path not in self._gone)

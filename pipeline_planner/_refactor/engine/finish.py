@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.locations import Location, line_at
@@ -41,6 +42,14 @@ _ALLOWABLE = ("layering",)
 _DEPENDENCY_RULES = ("layering", "cycle")
 
 
+class _Effects(NamedTuple):
+    """What a change does to the pipelines and flags, and the draft's warnings once its code is checked."""
+
+    sentences: tuple[str, ...] = ()
+    changes_order: bool = False
+    warnings: tuple[str, ...] = ()
+
+
 def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = False) -> Plan:
     """A `trial` only finds out whether the dependencies permit the change: it is not formatted or fully compared."""
     for rule in allow:
@@ -48,30 +57,49 @@ def finish(draft: Draft, title: str, allow: Collection[str] = (), trial: bool = 
             raise InputError(f"--allow takes only {', '.join(_ALLOWABLE)}, not {rule!r}: other errors break the build")
     reconcile_code(draft)
     _require_sound_originals(draft)
-    check_code(draft)
-    reconcile_builds(draft)
-    comparison = compare(draft.base, draft.project, draft.changes().moves)
-    matchings = [_without_errors(draft, with_old_edges_carried(comparison.findings(_DEPENDENCY_RULES)), allow)]
-    refuse_circular_headers(draft)
-    effects: list[str] = []
-    if not trial:
-        rules = [rule for rule in RULES if rule not in _DEPENDENCY_RULES]
-        with on_second_core(draft.base, lambda: comparison.findings(rules)) as findings:
-            check_builds(draft)
-            effects = _effects(comparison)
-            matchings.append(_without_errors(draft, findings(), allow))
+    if trial:
+        check_code(draft)
+        matchings, effects = [_reconcile_builds(draft, allow)], _Effects()
+    else:
+        matchings, effects = _reconcile_and_check(draft, allow)
         format_edited_files(draft)
     found = [line for matching in matchings for line in _warnings(matching)]
     return Plan(
         title=title,
         steps=tuple(draft.steps),
         changes=draft.changes(),
-        warnings=tuple(dict.fromkeys([*draft.warnings, *found])),
-        effects=() if trial else (*effects, *_fixed(matchings)),
+        warnings=tuple(dict.fromkeys([*effects.warnings, *draft.warnings, *found])),
+        effects=() if trial else (*effects.sentences, *_fixed(matchings)),
         new_findings=tuple(finding for matching in matchings for finding in matching.new),
         renamed_flags=dict(draft.renamed_flags),
-        changes_order=not trial and any(change.changes_order for change in comparison.pipelines),
+        changes_order=effects.changes_order,
     )
+
+
+def _reconcile_and_check(draft: Draft, allow: Collection[str]) -> tuple[list[Matching], _Effects]:
+    """The code is final, so a second core checks it while this one edits the build files."""
+    code = draft.copy()
+    with on_second_core(draft.base, lambda: _checked_effects(code)) as checked_effects:
+        try:
+            dependencies = _reconcile_builds(draft, allow)
+            check_builds(draft)
+        except Exception:
+            check_code(code)  # a fault of the code is the true reason
+            raise
+        effects = checked_effects()
+    others = _comparison(draft).findings([r for r in RULES if r not in _DEPENDENCY_RULES], on_two_cores=True)
+    return [dependencies, _without_errors(draft, others, allow)], effects
+
+
+def _reconcile_builds(draft: Draft, allow: Collection[str]) -> Matching:
+    reconcile_builds(draft)
+    matching = _without_errors(draft, with_old_edges_carried(_comparison(draft).findings(_DEPENDENCY_RULES)), allow)
+    refuse_circular_headers(draft)
+    return matching
+
+
+def _comparison(draft: Draft) -> Comparison:
+    return compare(draft.base, draft.project, draft.changes().moves)
 
 
 def reconcile_code(draft: Draft) -> None:
@@ -125,11 +153,14 @@ def _warnings(matching: Matching) -> Iterator[str]:
     yield from (f"Carried along: {_brief(found)}" for found in matching.carried if found.severity != "note")
 
 
-def _effects(comparison: Comparison) -> list[str]:
-    return [
+def _checked_effects(draft: Draft) -> _Effects:
+    check_code(draft)
+    comparison = _comparison(draft)
+    sentences = (
         *(pipeline_sentences(comparison.pipelines) or ["Every pipeline is unchanged."]),
         *flag_sentences(comparison),
-    ]
+    )
+    return _Effects(sentences, any(change.changes_order for change in comparison.pipelines), tuple(draft.warnings))
 
 
 def _fixed(matchings: Collection[Matching]) -> Iterator[str]:

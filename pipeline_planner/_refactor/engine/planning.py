@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from pipeline_planner._base.errors import Refusal
-from pipeline_planner._model.cpp.sources import CPP_FILES, scans
+from pipeline_planner._model.cpp.sources import CPP_FILES, scans, word_index
 from pipeline_planner._model.flags.known import own_stems
 from pipeline_planner._model.flags.lit_tests import tests_running
 from pipeline_planner._model.flags.mentions import flag_words_by_file
@@ -19,12 +19,11 @@ from pipeline_planner._pipelines.definition_index import definition_index
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.request import Request
 from pipeline_planner._syntax.cpp.linked_names import read_linked_names
-from pipeline_planner._syntax.cpp.scan import read_words
 
 _PACKAGE = "pipeline_planner._refactor"
 _INDEXES: tuple[Callable[[Project], object], ...] = (
     scans,
-    lambda project: file_index(project, read_words, CPP_FILES),
+    word_index,
     lambda project: tests_running(project, ""),
     lambda project: flag_words_by_file(project, own_stems(project)) if own_stems(project) else None,
     lambda project: definition_index(project).scans,

@@ -23,7 +23,7 @@ def check_text(outcome: BaselinedCheck, with_notes: bool, in_full: bool = True) 
     """Unless `in_full`, more than a few warnings become a digest."""
     shown = _shown(outcome, with_notes)
     warnings = [finding for finding in shown if finding.severity == "warning"]
-    if in_full or len(warnings) <= _MAX_WARNINGS_IN_FULL:
+    if in_full or not has_digest(outcome):
         blocks = [finding_text(finding) for finding in shown]
     else:
         blocks = [finding_text(finding) for finding in shown if finding.severity != "warning"]
@@ -33,6 +33,11 @@ def check_text(outcome: BaselinedCheck, with_notes: bool, in_full: bool = True) 
         lines = [f"  {entry.rule}: {' '.join(entry.about)}" for entry in outcome.obsolete]
         blocks.append("\n".join([f"{BASELINE_FILE}: {_obsolete(outcome)}", *lines]))
     return "\n\n".join([*blocks, _summary(outcome, with_notes)])
+
+
+def has_digest(outcome: BaselinedCheck) -> bool:
+    """Whether there are too many warnings to show in full unasked."""
+    return sum(finding.severity == "warning" for finding in outcome.findings) > _MAX_WARNINGS_IN_FULL
 
 
 def finding_text(finding: Finding) -> str:

@@ -35,10 +35,11 @@ class Parsed:
     def _parsable_text(self) -> str:
         """The file as text whose UTF-8 form has the same offsets, less what Python would choke on."""
         data = self.data.removeprefix(BYTE_ORDER_MARK)
-        if marker := _CONFLICT_MARKER.search(data):
+        if any(sign * 7 in data for sign in (b"<", b"=", b">", b"|")) and (marker := _CONFLICT_MARKER.search(data)):
             self.problems.append(Problem(line_at(data, marker.start()), "unresolved merge conflict"))
             data = _CONFLICT_MARKER.sub(lambda found: b" " * len(found[0]), data)
-        return _STRAY_CONTROL.sub(" ", _UNDECODABLE.sub("?", decode(data)))
+        text = decode(data) if data.isascii() else _UNDECODABLE.sub("?", decode(data))
+        return _STRAY_CONTROL.sub(" ", text) if any(control in text for control in "\r\0\f") else text
 
     def _parse_piecewise(self, text: str) -> list[ast.stmt]:
         statements: list[ast.stmt] = []

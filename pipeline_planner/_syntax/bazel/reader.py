@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pipeline_planner._base.locations import Problem
@@ -61,7 +62,7 @@ class BuildFile(NamedTuple):
 
 
 def read_build_file(data: bytes) -> BuildFile:
-    return _evaluate(data, lambda _: None)
+    return _evaluate(Parsed(data), lambda _: None)
 
 
 def expand_macro(data: bytes, name: str, arguments: str) -> BuildFile:
@@ -71,12 +72,14 @@ def expand_macro(data: bytes, name: str, arguments: str) -> BuildFile:
         evaluator.calls.clear()
         evaluator.run_macro(name, ast.literal_eval(arguments))
 
-    return _evaluate(data, expand)
+    return _evaluate(_parsed_macros(data), expand)
 
 
-def _evaluate(data: bytes, afterwards: Callable[[Evaluator], None]) -> BuildFile:
-    parsed = Parsed(data)
-    evaluator = Evaluator()
+_parsed_macros = lru_cache(maxsize=16)(Parsed)  # a macro is expanded for each of its calls
+
+
+def _evaluate(parsed: Parsed, afterwards: Callable[[Evaluator], None]) -> BuildFile:
+    evaluator, problems = Evaluator(), list(parsed.problems)
     line = 1
     try:
         for statement in parsed.statements:
@@ -85,9 +88,9 @@ def _evaluate(data: bytes, afterwards: Callable[[Evaluator], None]) -> BuildFile
         afterwards(evaluator)
         rules = tuple(_rule(call) for call in evaluator.calls)
     except (TooComplexError, RecursionError):
-        parsed.problems.append(Problem(line, "too complex to work out; no rule of this file was read"))
+        problems.append(Problem(line, "too complex to work out; no rule of this file was read"))
         rules = ()
-    return BuildFile(rules, evaluator.loads, tuple(parsed.problems[:_MAX_PROBLEMS]))
+    return BuildFile(rules, evaluator.loads, tuple(problems[:_MAX_PROBLEMS]))
 
 
 def _rule(call: StarlarkCall) -> BazelRule:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tree_sitter import Node
@@ -23,6 +24,7 @@ _SPECIFIERS = frozenset({"static", "inline", "extern", "thread_local", "constexp
 _PLAIN_TYPES = ("primitive_type", "sized_type_specifier", "placeholder_type_specifier")
 _NOT_LITERAL = re.compile(rb"\b(?!true\b|false\b|nullptr\b)[A-Za-z_]")
 _MAX_CLASS_DEPTH = 32
+_PARSES_KEPT = 4
 _SEMICOLON = re.compile(rb"\s*;")
 _REST_OF_LINE = re.compile(rb"[ \t]*(?://[^\n]*|/\*[^\n]*?\*/[ \t]*)?\r?(?:\n|\Z)")
 _MACRO_USE = re.compile(rb"([A-Za-z_]\w*)\s*[(;]")
@@ -46,10 +48,16 @@ class _Found(NamedTuple):
     members: Node | None = None
 
 
+# A file's outline, names and definitions are mostly wanted one after the other, and then share a parse.
+@lru_cache(maxsize=_PARSES_KEPT)
 def read_outline(data: bytes, settings: CppSettings) -> Outline:
-    return outline_of(data, parse_flat(data, settings))
+    parse = parse_flat(data, settings)
+    reader, fault = ItemReader(data, parse), parse.braces.fault
+    problems = (Problem(reader.lines.at(fault[0]), fault[1]),) if fault else ()
+    return Outline(parse.braces.namespaces, reader.declarations(), problems)
 
 
+@lru_cache(maxsize=_PARSES_KEPT)
 def parse_flat(data: bytes, settings: CppSettings) -> Parse:
     masked = mask(data, settings)
     braces = read_braces(masked.code)
@@ -69,12 +77,6 @@ def _repeated_bracket(data: bytes, code: bytes) -> tuple[int, str] | None:
     blanked = (b for b in branches if len(b.directives) > 1 and b.whole.of(once) != b.whole.of(code))
     branch = None if imbalance(once) else min(blanked, key=lambda b: b.whole.end - b.whole.start, default=None)
     return branch and (branch.whole.start, "the branches of this #if share a bracket, which the parser cannot follow")
-
-
-def outline_of(data: bytes, parse: Parse) -> Outline:
-    reader, fault = ItemReader(data, parse), parse.braces.fault
-    problems = (Problem(reader.lines.at(fault[0]), fault[1]),) if fault else ()
-    return Outline(parse.braces.namespaces, reader.declarations(), problems)
 
 
 def member_names(body: Node) -> Iterator[str]:

@@ -7,9 +7,14 @@ from pipeline_planner._base.locations import decode
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
 # Only what starts in the first column, where formatted code puts all that is at namespace level.
-_FUNCTION = re.compile(rb"\n([A-Za-z:][^\n(={;]{0,200}+)\([^;{]{0,2000}+([;{])")
+_FUNCTION = re.compile(
+    rb'\n([A-Za-z:](?:[^\n(={;/]{1,200}+|/\*.*?\*/){0,5}+)\((?:[^;{/"]{1,2000}+|//.*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*+"|[/"])'
+    rb"{0,100}+([;{])"
+)
 _LAST_NAME = re.compile(rb"(?<![\w~])(?:(\w++)::)?(~?\w++)$")
-_CLASS = re.compile(rb"\n(?:class|struct) (?:[A-Z_]+ )?(\w++)[^;{]{0,400}+\{")
+_CLASS = re.compile(rb"\n(?:class|struct) (?:[A-Z_]+ )?(\w++)(?:[^;{/]{1,400}+|//.*|/\*.*?\*/){0,20}+\{")
+# Blanking is slow, and only a comment or a string of several lines can put other text than code in the first column.
+_LONG_COMMENT = re.compile(rb"/\*(?!.*?\*/)")
 
 
 class LinkedNames(NamedTuple):
@@ -18,7 +23,7 @@ class LinkedNames(NamedTuple):
 
 
 def read_linked_names(data: bytes) -> LinkedNames:
-    code = b"\n" + blank_comments_and_strings(data)
+    code = b"\n" + (blank_comments_and_strings(data) if b'R"' in data or _LONG_COMMENT.search(data) else data)
     defined, declared = [], [decode(name) for name in _CLASS.findall(code)]
     for head, end in _FUNCTION.findall(code):
         if not head.startswith(b"static ") and (name := _LAST_NAME.search(head.rstrip().rpartition(b" ")[2])):

@@ -7,10 +7,12 @@ from pipeline_planner._base.locations import Span, decode
 
 MAX_NESTING = 256
 
-# Each alternative starts with a literal, which makes the search four times as fast.
-_BRACE = re.compile(
-    rb"\{|\}|namespace(?<!\wnamespace)\b([\w\s:]{0,400})\{|inline(?<!\winline)\s+namespace\b([\w\s:]{0,400})\{"
-    rb'|extern(?<!\wextern)\s*"[ ]*"\s*\{'
+_BRACE = re.compile(rb"[{}]")
+# Each starts with a literal, which makes the search many times as fast. A later one wins.
+_BLOCK_OPENINGS = (
+    re.compile(rb'extern(?<!\wextern)\s*"[ ]*"\s*\{'),
+    re.compile(rb"namespace(?<!\wnamespace)\b([\w\s:]{0,400})\{"),
+    re.compile(rb"inline(?<!\winline)\s+namespace\b([\w\s:]{0,400})\{"),
 )
 
 Scope = tuple[str, ...]
@@ -43,8 +45,10 @@ def read_braces(code: bytes) -> Braces:
     opened: list[re.Match[bytes]] = []
     enclosing: list[int] = []
     fault = None
+    openings = {found.end(): found for pattern in _BLOCK_OPENINGS for found in pattern.finditer(code)}
     for brace in _BRACE.finditer(code):
         if brace[0] != b"}":
+            brace = openings.get(brace.end(), brace)
             if len(opened) >= MAX_NESTING:
                 return Braces((), [], (brace.start(), f"braces are nested over the limit of {MAX_NESTING} deep"))
             opened.append(brace)

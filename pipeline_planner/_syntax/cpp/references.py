@@ -6,14 +6,14 @@ tree only says which of them are local.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
 from pipeline_planner._base.locations import Lines, Span
-from pipeline_planner._syntax.cpp.items import member_names, outline_of, parse_flat, using_of
+from pipeline_planner._syntax.cpp.items import member_names, parse_flat, read_outline, using_of
 from pipeline_planner._syntax.cpp.namespaces import Scope
 from pipeline_planner._syntax.cpp.outline import DeclarationKind
 from pipeline_planner._syntax.cpp.parsed import declared_name, text_of
@@ -22,7 +22,7 @@ from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
 
 _NAME = re.compile(
-    rb"(?P<member>(?:\.(?<!\.\.)|->|[>)]::)\s*(?:template\s+)?)?"
+    rb"(?=[\w.>):-])(?P<member>(?:\.(?<!\.\.)|->|[>)]::)\s*(?:template\s+)?)?"
     rb"(?<![\w'])(?P<name>(?:::)?[A-Za-z_]\w*+(?:::\s*~?[A-Za-z_]\w*+)*+)"
 )
 _PART = re.compile(rb"~?\w+")
@@ -103,41 +103,43 @@ class FileNames(NamedTuple):
     block_declarations: tuple[BlockDeclaration, ...]
 
     def is_local(self, parts: Scope, offset: int) -> bool:
-        found = self.locals.get(parts[0], ())
-        return any(start <= offset < end and (is_type or len(parts) == 1) for start, end, is_type in found)
+        for start, end, is_type in self.locals.get(parts[0], ()):
+            if start <= offset < end and (is_type or len(parts) == 1):
+                return True
+        return False
 
 
 def read_names(data: bytes, settings: CppSettings) -> FileNames:
     parse = parse_flat(data, settings)
     declared = {
         found.name_offset
-        for found in outline_of(data, parse).declarations
+        for found in read_outline(data, settings).declarations
         if found.name and not found.qualifier and found.kind != "using" and found.specialised_for is None
     }
     names = _local_names(parse.root)
     code = blank_comments_and_strings(data)
     code = blank(code, [*parse.braces.wrappers, *parse.dead, *(directive.span() for directive in directives(code))])
-    references = (
-        reference
-        for reference in names_in(code)
-        if reference.start not in declared
-        and (reference.absolute or not names.is_local(reference.parts, reference.start))
-    )
+    references = (reference for reference in names_in(code, names.is_local) if reference.start not in declared)
     return names._replace(references=tuple(references))
 
 
-def names_in(code: bytes) -> Iterator[Reference]:
-    """Every name in `code` that is neither a keyword nor a member access."""
+def names_in(code: bytes, is_local: Callable[[Scope, int], bool] = lambda *_: False) -> Iterator[Reference]:
+    """Every name in `code` that is not a keyword, a member access or a local."""
     lines = Lines(code)
     for found in _NAME.finditer(code):
         start, end = found.span("name")
-        parts = list(_PART.finditer(code, start, end))
-        names = tuple(part[0].decode() for part in parts)
-        # `object.Base::member` names its class as any other code would.
-        member = found["member"] if len(names) == 1 or (found["member"] or b"").endswith(b"::") else None
-        if (not member or _is_return_type(code, found.start(), member)) and names[0] not in KEYWORDS:
+        member, spelled = found.groups(b"")
+        if b":" in spelled:
+            parts = list(_PART.finditer(code, start, end))
+            names, offsets = tuple([part[0].decode() for part in parts]), tuple([part.start() for part in parts])
+            # `object.Base::member` names its class as any other code would.
+            member = member if len(names) == 1 or member.endswith(b"::") else b""
+        else:
+            names, offsets = (spelled.decode(),), (start,)
+        if names[0] in KEYWORDS or (member and not _is_return_type(code, found.start(), member)):
+            continue
+        if offsets[0] > start or not is_local(names, start):
             call = _CALL.match(code, end)
-            offsets = tuple(part.start() for part in parts)
             arguments = _count_arguments(code, call.end()) if call else None
             yield Reference(names, offsets, offsets[0] > start, lines.at(start), arguments, bool(call))
 

@@ -1,9 +1,10 @@
 """The cheapest readings of a C++ file, which are made of every file: its directives, and the words in it."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from pipeline_planner._base.locations import Problem, Span, decode, line_at, whole_lines
+from pipeline_planner._base.locations import Problem, Span, decode, line_at, line_end, line_start, whole_lines
 from pipeline_planner._syntax.cpp.conditionals import Conditional, enclosing, read_conditionals, with_one_branch
 from pipeline_planner._syntax.cpp.namespaces import imbalance
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, directives
@@ -15,6 +16,7 @@ _COMMENT = re.compile(rb'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*(?s:.*?)\*/|\\\r?\n')
 _SAVED_MACRO = re.compile(rb'\s*(push|pop)_macro\s*\(\s*"(\w+)"')
 # Whatever could hide a directive, or stand in one before its name.
 _NEEDS_BLANKING = re.compile(rb'/\*(?![^\n]{0,200}?\*/(?![ \t]*(?:#|include|define)))|"(?<=R")')
+_ALL_BUT_SIGNS = bytes(byte for byte in range(256) if byte not in b"(){}<")
 _WORDS_ONLY = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte == ord("_") else 32 for byte in range(256))
 
 Action = Literal["define", "undef", "push", "pop"]  # the last two are `#pragma push_macro` and `#pragma pop_macro`
@@ -54,10 +56,15 @@ class Scan(NamedTuple):
 
 
 def read_directives(data: bytes) -> Scan:
+    scan = directives_in(data, live_directives(data))
+    return scan._replace(problems=problems) if (problems := _problems(data, scan.conditionals)) else scan
+
+
+def directives_in(data: bytes, found: Sequence[re.Match[bytes]]) -> Scan:
+    """Reads the directives that were `found` outside comments and strings. It looks for no problems."""
     includes: list[IncludeLine] = []
     macros: list[Define] = []
     pending: list[str] = []
-    found = live_directives(data)
     conditionals, guard = read_conditionals(data, found)
     line, counted = 1, 0
     for directive in found:
@@ -68,14 +75,14 @@ def read_directives(data: bytes) -> Scan:
         if under and any(branch.is_dead for branch in under):
             continue
         if name in (b"include", b"import", b"include_next") and (header := _HEADER_NAME.match(data, rest)):
-            span = whole_lines(data, Span(directive.start(), header.end()))
+            span = Span(line_start(data, counted), line_end(data, header.end() - 1))
             spelled = decode(header[1] or header[2])
             includes.append(IncludeLine(spelled, line, span, not header[1], tuple(pending), bool(under)))
             pending.clear()
         elif macro := _macro_directive(data, directive, line):
             macros.append(macro._replace(conditional=True) if under else macro)
             pending += [macro.name] if macro.action == "define" else []
-    return Scan(tuple(includes), tuple(macros), conditionals, guard, _problems(data, conditionals))
+    return Scan(tuple(includes), tuple(macros), conditionals, guard, ())
 
 
 def read_words(data: bytes) -> bytes:
@@ -107,9 +114,10 @@ def _macro_directive(data: bytes, directive: re.Match[bytes], line: int) -> Defi
 def _problems(data: bytes, conditionals: tuple[Conditional, ...]) -> tuple[Problem, ...]:
     """Signs of a file that is being merged or written. Counting is cheap, so only a suspect is read more closely."""
     fault = None
-    if (marker := (b"\n" + data).find(b"\n<<<<<<< ")) >= 0:
+    signs = data.translate(None, _ALL_BUT_SIGNS)
+    if b"<<<<<<<" in signs and (marker := (b"\n" + data).find(b"\n<<<<<<< ")) >= 0:
         fault = marker, "unresolved merge conflict"
-    elif data.count(b"{") != data.count(b"}") or data.count(b"(") != data.count(b")"):
+    elif signs.count(b"{") != signs.count(b"}") or signs.count(b"(") != signs.count(b")"):
         code = blank_comments_and_strings(data)
         code = blank(code, (directive.span() for directive in directives(code)))
         fault = imbalance(code) and imbalance(with_one_branch(code, conditionals))

@@ -37,8 +37,9 @@ def directives(code: bytes) -> Iterator[re.Match[bytes]]:
     """The preprocessor lines, with their continuations. Group 1 is the directive's name."""
     position = 0
     while found := _DIRECTIVE.search(code, position):
-        if not starts_line(code, found.start()):
-            position = line_end(code, found.start())
+        start = found.start()
+        if code[start - 1 : start] != b"\n" and not starts_line(code, start):
+            position = line_end(code, start)
         else:
             yield found
             position = found.end()

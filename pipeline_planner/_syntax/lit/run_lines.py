@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import Lines, Span, decode, whole_lines
 
 _DIRECTIVE = re.compile(rb"(?:RUN|DEFINE):([^\r\n]*)")
+_RUN = re.compile(rb"RUN:([^\r\n]*)")  # much quicker to search for, since it starts with a literal
 _SHELL_WORD = re.compile(rb"""[|;&]+|(?:"[^"]*"?|'[^']*'?|[^\s"'|;&])++""")
 _OPTION = re.compile(rb"""["']?--?([A-Za-z][\w-]*)(=)?""")
 _PIPELINE_TOKEN = re.compile(rb"[A-Za-z][\w.-]*\s*[(=]?|[{}()]|%\{[^{}]*\}|%\w+")
@@ -46,7 +47,7 @@ def read_lit(data: bytes) -> LitTest:
 
 def _continued_directives(data: bytes) -> Iterator[list[re.Match[bytes]]]:
     group = []
-    for directive in _DIRECTIVE.finditer(data):
+    for directive in (_DIRECTIVE if b"DEFINE:" in data else _RUN).finditer(data):
         group.append(directive)
         if not directive[1].rstrip().endswith(b"\\"):
             yield group

@@ -81,6 +81,6 @@ def test_each_name_of_the_standard_library_is_in_its_header():
             code = f"#include <{header}>\n"
             run = [compiler, "-std=c++17", "-xc++", "-E", "-dD", "-P", "-"]
             words = set(re.findall(r"\w+", subprocess.run(run, input=code, capture_output=True, text=True).stdout))
-            names = {name for each in ALTERNATIVE.findall(known.declares.pattern) for name in expansions(each)}
+            names = {name for each in ALTERNATIVE.findall(known.declares) for name in expansions(each)}
             wrong += [(header, name) for name in sorted(names) if name.removeprefix("std::") not in words]
     assert wrong == []

@@ -16,6 +16,7 @@ from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.lifecycle import Lifecycle
 from pipeline_planner._refactor.engine.draft import Draft
+from pipeline_planner._syntax.lit.run_lines import read_lit
 
 # lit replaces %p and %S with the test's directory.
 _BESIDE_THE_TEST = re.compile(rb"%[pS]/([\w./-]+)")
@@ -116,7 +117,7 @@ def data_files(project: Project, test: str) -> list[str]:
     """The files beside a test that its commands read."""
     named = (
         found
-        for command in lit_tests(project)[test].commands
+        for command in project.facts(read_lit, test).commands
         for found in _BESIDE_THE_TEST.findall(encode(command.text))
     )
     paths = (_beside(test, name) for name in named)

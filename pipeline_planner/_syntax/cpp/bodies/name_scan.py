@@ -28,14 +28,19 @@ class NameScan(NamedTuple):
     macros: tuple[str, ...]  # those that stand for something
 
 
-def read_name_scan(data: bytes, interesting: str) -> NameScan:
-    """Scans a file for the names that it may declare, without parsing it. `interesting` is a regular expression to look
+def holds_any(data: bytes, patterns: tuple[str, ...]) -> bool:
+    """Whether one of these regular expressions matches. Searching for each is much quicker than for their union."""
+    return any(re.search(pattern.encode(), data) for pattern in patterns)
+
+
+def read_name_scan(data: bytes, interesting: tuple[str, ...]) -> NameScan:
+    """Scans a file for the names that it may declare, without parsing it. `interesting` are regular expressions to look
     for."""
     text = b"\n" + data
     names = _TYPE.findall(text)
     heads = (head.rstrip().rpartition(b" ")[2] for head in _TOP_LEVEL.findall(text))
     names += (word[0] for head in heads if (word := _LAST_WORD.search(head)))
-    if is_interesting := re.search(interesting.encode(), data) is not None:
+    if is_interesting := holds_any(data, interesting):
         names += _AFTER_TYPE.findall(data)
     aliases = tuple((name.decode(), target.decode()) for name, target in _ALIAS.findall(data))
     macros = tuple(name.decode() for name in _MACRO.findall(data))

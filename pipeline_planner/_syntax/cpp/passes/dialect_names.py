@@ -6,18 +6,21 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import decode, line_at
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings, closing_bracket
 
-_OP = re.compile(rb"(?:\b(\w++)::\s*+)?\b([A-Z]\w*Op)\b")
-_ATTRIBUTE = re.compile(rb"\b(\w++)::[A-Z]\w*Attr(?:Interface)?\b(?!\s*+::\s*+get\b)")
+# A search that starts with a literal is many times faster, so these find the end of a name, and read it backwards.
+_OP_ENDING = re.compile(rb"Op\b")
+_OP_BACKWARDS = re.compile(rb"(pO\w*[A-Z])\b(?:\s*+::(\w++))?")
+_ATTRIBUTE_ENDING = re.compile(rb"Attr(?:Interface)?\b(?!\s*+::\s*+get\b)")
+_ATTRIBUTE_BACKWARDS = re.compile(rb"\w*[A-Z]::(\w++)")
 _COLLECTOR = re.compile(rb"(?:Vector|ArrayRef|Set)<(?:\w*+::)*?(\w++)::\w+Op>\s++(\w++)\(")
 _FUNCTION = re.compile(rb"^(?:\w[^\n(;]*?)?\b(\w++)\([^;{]*+\{\n(.*?)^\}", re.MULTILINE | re.DOTALL)
-_CREATOR = re.compile(rb"\b(?:create|createOrFold|replaceOpWithNewOp)<\s*+[\w:]*+$")
+_CREATOR_BACKWARDS = re.compile(rb"[\w:]*+\s*+<(?:etaerc|dloFrOetaerc|pOweNhtiWpOecalper)\b")
 _CREATES = re.compile(rb"\s*+::\s*+create\s*+\(")
 _RESULT_TYPE = re.compile(rb"\s++\w++\s*+=")
-_LOADS = re.compile(rb"(?:oadDialect|\.\s*+insert)<([^<>;]*+)>")
+_LOADS = (re.compile(rb"oadDialect<([^<>;]*+)>"), re.compile(rb"\.\s*+insert<([^<>;]*+)>"))
 _DIALECT = re.compile(r"(?:(\w+)::\s*)?(\w+)Dialect\b")
 _OVERRIDE = re.compile(rb"getDependentDialects\([^)]*?(\w*+)\)[^;{]*+\{")
 _CONSTRUCTOR = re.compile(rb"\b(\w+Dialect)::(?:\1|initialize)\([^;{]*+\{")
-_NAMESPACE = re.compile(rb"\bnamespace\s++(?:\w*+::)*+(\w++)")
+_NAMESPACE = re.compile(rb"namespace(?<!\wnamespace)\s++(?:\w*+::)*+(\w++)")
 _RECORD = re.compile(rb"^def\s+\w+\s*:\s*Dialect\b(.*?)(?=^def|^class|\Z)", re.MULTILINE | re.DOTALL)
 _RECORD_NAMESPACE = re.compile(rb'cppNamespace\s*=\s*"(?:\w*::)*(\w+)"')
 _RECORD_DEPENDENCIES = re.compile(rb"dependentDialects\s*=\s*\[([^\]]*)")
@@ -51,14 +54,18 @@ def dialects_in(text: str) -> set[str]:
 def read_dialect_names(data: bytes) -> DialectNames:
     code = blank_comments_and_strings(data)
     created: dict[bytes, CreatedOp] = {}
-    expected = set(_ATTRIBUTE.findall(code))
-    for op in _OP.finditer(code):
-        if _CREATES.match(code, op.end()) or _CREATOR.search(code, max(0, op.start() - 80), op.start()):
-            if op[1] and op[2] not in _OF_NO_DIALECT:
-                created.setdefault(op[1], CreatedOp(decode(op[1]), decode(op[2]), line_at(code, op.start())))
-        elif op[2] not in _OF_NO_DIALECT and not _RESULT_TYPE.match(code, op.end()):
-            expected.add(op[1])
-    if None in expected:
+    expected, backwards = set(_attribute_dialects(code)), code[::-1]
+    for end in (ending.end() for ending in _OP_ENDING.finditer(code)):
+        op = _OP_BACKWARDS.match(backwards, len(code) - end)
+        if not op or (name := op[1][::-1]) in _OF_NO_DIALECT:
+            continue
+        dialect = (op[2] or b"")[::-1]
+        if _CREATES.match(code, end) or _CREATOR_BACKWARDS.match(backwards, op.end()):
+            if dialect and dialect not in created:
+                created[dialect] = CreatedOp(decode(dialect), decode(name), line_at(code, len(code) - op.end()))
+        elif not _RESULT_TYPE.match(code, end):
+            expected.add(dialect)
+    if b"" in expected:
         expected.update(_NAMESPACE.findall(code))
     overrides = [(found[1], _body(code, found)) for found in _OVERRIDE.finditer(code)]
     return DialectNames(
@@ -74,7 +81,7 @@ def read_input_helpers(data: bytes) -> set[tuple[str, str]]:
     """The functions that return several ops of a dialect, or look at one of its attributes, each with the dialect."""
     code = blank_comments_and_strings(data)
     found = {(name, dialect) for dialect, name in _COLLECTOR.findall(code)}
-    found |= {(name, dialect) for name, body in _FUNCTION.findall(code) for dialect in _ATTRIBUTE.findall(body)}
+    found |= {(name, dialect) for name, body in _FUNCTION.findall(code) for dialect in _attribute_dialects(body)}
     return {(decode(name), decode(dialect)) for name, dialect in found}
 
 
@@ -97,8 +104,15 @@ def read_dialect_records(data: bytes) -> dict[str, frozenset[str]]:
     return found
 
 
+def _attribute_dialects(code: bytes) -> list[bytes]:
+    """The qualifiers of the attributes that the code names without making them."""
+    backwards = code[::-1]
+    names = (_ATTRIBUTE_BACKWARDS.match(backwards, len(code) - end.start()) for end in _ATTRIBUTE_ENDING.finditer(code))
+    return [name[1][::-1] for name in names if name]
+
+
 def _loaded(code: bytes) -> frozenset[str]:
-    return frozenset(dialects_in(decode(b" ".join(_LOADS.findall(code)))))
+    return frozenset(dialects_in(decode(b" ".join(names for loads in _LOADS for names in loads.findall(code)))))
 
 
 def _body(code: bytes, head: re.Match[bytes]) -> bytes:

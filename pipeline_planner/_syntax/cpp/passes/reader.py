@@ -11,12 +11,12 @@ from pipeline_planner._base.locations import Span, decode, line_at
 from pipeline_planner._syntax.cpp.conditionals import enclosing, with_one_branch
 from pipeline_planner._syntax.cpp.namespaces import Namespace, qualified_scope, read_braces, scope_at
 from pipeline_planner._syntax.cpp.outline import Declaration
-from pipeline_planner._syntax.cpp.scan import Scan, read_directives
+from pipeline_planner._syntax.cpp.scan import Scan, directives_in
 from pipeline_planner._syntax.cpp.settings import CppSettings
 from pipeline_planner._syntax.cpp.text import blank, blank_comments_and_strings, closing_bracket, directives
 
 _SIGNS_OF_A_PASS = (b"GEN_PASS_", b"runOnOperation", b"PassWrapper")
-_DERIVED_CLASS = re.compile(rb"(?:class|struct)\s[\w\s]{1,200}+:([^;{}()]{1,400}+)\{")
+_DERIVED_CLASSES = [re.compile(rb"%s\s[\w\s]{1,200}+:([^;{}()]{1,400}+)\{" % key) for key in (b"class", b"struct")]
 _MAKING_FUNCTION = re.compile(rb"create\w++\s*+\([^{};]{0,600}+(\{)[^{}]{0,600}?make_unique\s*<\s*(?:\w*+::)*+(\w+)")
 _GENERATED_BASE = re.compile(rb"\b(\w+)Base\b")
 _PASS_BASE = re.compile(rb"\b(Operation|Interface)Pass\s*<\s*([\w:]*)|\bPassWrapper\s*<")
@@ -45,6 +45,8 @@ class PassOption(NamedTuple):
 
 
 class HandWritten(NamedTuple):
+    line: int
+    span: Span  # of the class
     flag: str
     summary: str
     anchor: str
@@ -56,8 +58,6 @@ class HandWritten(NamedTuple):
 class PassClass(NamedTuple):
     name: str
     namespace: str
-    line: int
-    span: Span  # of the whole class if it is written by hand, else of its head
     generated_bases: tuple[str, ...]  # `Foo` for a base `impl::FooBase<…>`, or one that is given `FooBase`
     hand_written: HandWritten | None
 
@@ -72,8 +72,8 @@ def read_pass_code(data: bytes) -> PassCode | None:
     if not any(sign in data for sign in _SIGNS_OF_A_PASS):
         return None
     code = blank_comments_and_strings(data)
-    code = blank(code, (directive.span() for directive in directives(code)))
-    scan = read_directives(data)
+    found = list(directives(code))
+    code, scan = blank(code, (directive.span() for directive in found)), directives_in(data, found)
     balanced = code if code.count(b"{") == code.count(b"}") else with_one_branch(code, scan.conditionals)
     file = _PassFile(data, code, scan, read_braces(balanced).namespaces)
     return PassCode(tuple(_sections(file)), tuple(_classes(file)), tuple(_factories(file)))
@@ -107,14 +107,15 @@ def _sections(file: _PassFile) -> Iterator[GeneratedSection]:
 
 
 def _classes(file: _PassFile) -> Iterator[PassClass]:
-    for match in _DERIVED_CLASS.finditer(file.code):
+    heads = (match for pattern in _DERIVED_CLASSES for match in pattern.finditer(file.code))
+    for match in sorted(heads, key=re.Match.start):
         generated = tuple(decode(name) for name in _GENERATED_BASE.findall(match[1]))
         bases = [] if b"Base<" in match[1] else list(_PASS_BASE.finditer(match[1]))
         closing = closing_bracket(file.code, match.end() - 1) if bases else None
         span = Span(match.start(), closing + 1 if closing else match.end())
         if (generated or bases) and (item := file.item(*span, b";" if closing else b"};")):
-            written = _hand_written(item, span.of(file.data), span.of(file.code), bases[-1]) if bases else None
-            yield PassClass(item.name, "::".join(item.scope), line_at(file.data, span.start), span, generated, written)
+            written = _hand_written(file, item, span, bases[-1]) if bases else None
+            yield PassClass(item.name, "::".join(item.scope), generated, written)
 
 
 def _factories(file: _PassFile) -> Iterator[tuple[str, str]]:
@@ -125,14 +126,17 @@ def _factories(file: _PassFile) -> Iterator[tuple[str, str]]:
             yield "::".join((*qualified_scope(item.scope, item.qualifier), item.name)), decode(match[2])
 
 
-def _hand_written(item: Declaration, text: bytes, code: bytes, base: re.Match[bytes]) -> HandWritten:
-    """Reads a pass class that has no TableGen record. `text` and `code` are those of the class alone."""
+def _hand_written(file: _PassFile, item: Declaration, span: Span, base: re.Match[bytes]) -> HandWritten:
+    """Reads a pass class that has no TableGen record."""
+    text, code = span.of(file.data), span.of(file.code)
     bodies = {member.name: member.body for member in item.children if member.kind == "function" and member.body}
     flag, summary, inserted = (
         bodies.get(f"get{n}", Span(0, 0)) for n in ("Argument", "Description", "DependentDialects")
     )
     fields = (member.span.of(text) for member in item.children if member.kind == "variable")
     return HandWritten(
+        line=line_at(file.data, span.start),
+        span=span,
         flag=_literal_after(_RETURNED, flag.of(text)),
         summary=_literal_after(_RETURNED, summary.of(text)),
         anchor=decode(base[2] or b"").replace("void", ""),
