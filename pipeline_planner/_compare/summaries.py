@@ -152,7 +152,8 @@ def _code_of(project: Project, path: str) -> dict[Name, _NamedCode]:
     private_classes = {each.name for each in found.declarations if each.kind == "class" and each.anonymous}
     by_name = defaultdict(list)
     for each in found.declarations:
-        by_name[*each.qualifier[-1:], "" if each.kind == "using-namespace" else each.name].append(each)
+        own = "" if each.kind == "using-namespace" else each.name or each.c_function
+        by_name[*each.qualifier[-1:], own].append(each)
 
     def conditions(offset: int) -> list[object]:
         return [branch.tests for branch in enclosing(scan.conditionals, offset)]

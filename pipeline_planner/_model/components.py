@@ -29,7 +29,7 @@ class Component(NamedTuple):
 class Components:
     def __init__(self, profile: Profile, directories: Collection[str]) -> None:
         self._profile = profile
-        self._tests = profile.table(Passes).test_directories
+        self._tests = frozenset(profile.table(Passes).test_directories)
         self._by_directory: dict[str, Component] = {}
         for directory in directories:
             home = _implementation_of(directory, directories)
@@ -61,8 +61,7 @@ class Components:
         return Component(self._profile.short(directory) or ".", directory)
 
     def is_test(self, path: str) -> bool:
-        directory = posixpath.dirname(path)
-        return self._above_tests(directory) != directory
+        return not self._tests.isdisjoint(path.split("/")[:-1])
 
     def _above_tests(self, directory: str) -> str:
         parts = directory.split("/")

@@ -1,15 +1,13 @@
 """Finds the files that may define a name, parses them on demand, and records each query."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from operator import itemgetter
 from typing import NamedTuple
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._model.cpp.sources import CPP_FILES, cpp_settings
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.queries.declared import file_index, query
+from pipeline_planner._model.queries.declared import file_index, inverted
 from pipeline_planner._syntax.cpp.bodies.definitions import Definition, Definitions, read_definitions
 from pipeline_planner._syntax.cpp.bodies.name_scan import NameScan, read_name_scan
 
@@ -53,12 +51,10 @@ class DefinitionFiles:
         self.queries: set[Query] = set()  # those asked since the caller last cleared it
         self._parsed: dict[str, Definitions] = {}
 
-    def files_declaring(self, name: str) -> list[tuple[str, str]]:
+    def files_declaring(self, name: str) -> Sequence[tuple[str, str]]:
         """Each file that seems to, with the qualifier that it writes before the name."""
         self.queries.add(("name", name))
-        if self._paths:
-            return self._names_of_paths.get(name, [])
-        return _files_declaring(self.project, name)
+        return self._files_by_name.get(name, [])
 
     def of_file(self, path: str) -> Definitions:
         self.queries.add(("file", path))
@@ -71,35 +67,21 @@ class DefinitionFiles:
         return self._parsed[path]
 
     @cached_property
-    def _names_of_paths(self) -> dict[str, list[tuple[str, str]]]:
-        return _by_name(self.scans)
-
-    @cached_property
     def scans(self) -> Mapping[str, NameScan]:
         if self._paths:
             return self.project.facts_of(read_name_scan, self._paths, BUILDS_PIPELINES)
-        return file_index(self.project, read_name_scan, CPP_FILES, BUILDS_PIPELINES)
+        return _name_scans(self.project)
+
+    @cached_property
+    def _files_by_name(self) -> Mapping[str, Sequence[tuple[str, str]]]:
+        return inverted(self.project, (lambda _: self.scans) if self._paths else _name_scans, _declared_names)
 
 
-def _files_declaring(project: Project, name: str) -> list[tuple[str, str]]:
-    own = _own_names(project).get(name, [])
-    if project.base is None:
-        return own
-    kept = (found for found in _files_declaring(project.base, name) if found[0] not in project.changed)
-    return sorted([*kept, *own], key=itemgetter(0))
+def _name_scans(project: Project) -> Mapping[str, NameScan]:
+    return file_index(project, read_name_scan, CPP_FILES, BUILDS_PIPELINES)
 
 
-@query
-def _own_names(project: Project) -> dict[str, list[tuple[str, str]]]:
-    """Of an overlay, only those of the files that it changes."""
-    scans = file_index(project, read_name_scan, CPP_FILES, BUILDS_PIPELINES)
-    return _by_name({path: scans[path] for path in project.changed if path in scans} if project.base else scans)
-
-
-def _by_name(scans: Mapping[str, NameScan]) -> dict[str, list[tuple[str, str]]]:
-    found = defaultdict(list)
-    for path, scan in scans.items():
-        for spelled in scan.names.split():
-            owner, _, name = spelled.rpartition("::")
-            found[name].append((path, owner))
-    return found
+def _declared_names(path: str, scan: NameScan) -> Iterator[tuple[str, tuple[str, str]]]:
+    for spelled in scan.names.split():
+        owner, _, name = spelled.rpartition("::")
+        yield name, (path, owner)

@@ -5,34 +5,26 @@ from collections.abc import Iterable, Iterator
 
 from pipeline_planner._model.build.cmake_mirror import Drift, cmake_file_beside, drift
 from pipeline_planner._model.build.labels import missing_mapping_files
-from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.build.targets import BUILD_GRAPH, build_graph
 from pipeline_planner._model.file_kinds import BUILD_INPUTS
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.queries.declared import query_of
-from pipeline_planner._model.queries.inputs import Files, NamedFiles
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._profiles.builds import BuildSettings
 from pipeline_planner._rules.build_scope import touched_packages
 from pipeline_planner._rules.finding import Evidence, Finding
-from pipeline_planner._rules.scope import Scope
+from pipeline_planner._rules.scope import Scope, stored_for_whole_tree
 from pipeline_planner._syntax.cmake.reader import read_cmake_file
 
 
 def find(project: Project, scope: Scope) -> Iterable[Finding]:
-    if missing_mapping_files(project):
-        return ()
-    return _in_whole_tree(project) if scope.is_whole else _compared(project, scope)
+    return () if missing_mapping_files(project) else _compared(project, scope)
 
 
 def _mapping_files(project: Project) -> tuple[str, ...]:
     return project.profile.table(BuildSettings).cmake_mapping_files
 
 
-# Loading every CMake file's facts is most of the cost, and build files change less often than sources.
-@query_of(Files(BUILD_INPUTS, everywhere=True), NamedFiles(_mapping_files), stored=True)
-def _in_whole_tree(project: Project) -> list[Finding]:
-    return list(_compared(project, Scope()))
-
-
+@stored_for_whole_tree(Files(BUILD_INPUTS, everywhere=True), *BUILD_GRAPH)
 def _compared(project: Project, scope: Scope) -> Iterator[Finding]:
     packages = touched_packages(build_graph(project), scope, *_mapping_files(project))
     paths = {cmake_file_beside(package.build_file): package for package in packages}

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from pipeline_planner._model.build.labels import split_label
 from pipeline_planner._model.build.packages import Target
-from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.build.targets import BUILD_GRAPH, build_graph
 from pipeline_planner._model.components import components
-from pipeline_planner._model.cpp.includes import include_graph
+from pipeline_planner._model.cpp.includes import INCLUDES, include_graph
 from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.layering.layers import Violation, forbidden, is_constrained
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.inputs import Files
 from pipeline_planner._model.tablegen.units import tablegen_includes
 from pipeline_planner._rules.finding import Evidence, Finding
-from pipeline_planner._rules.scope import Scope
+from pipeline_planner._rules.scope import Scope, stored_for_whole_tree
 from pipeline_planner._syntax.tablegen.reader import read_tablegen
 
 RULE = "layering"
@@ -26,6 +27,7 @@ class _Include(NamedTuple):
     header: str
 
 
+@stored_for_whole_tree(*INCLUDES, *BUILD_GRAPH, Files((".td",)))
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
     for path in project.files(*CPP_SUFFIXES, ".td"):
         if scope.covers(path) and is_constrained(project, path):

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from pipeline_planner._model.build.labels import short_name
 from pipeline_planner._model.build.needs import DepNeed, available_to, best_provider, compilers_of, needs_of_target
 from pipeline_planner._model.build.packages import Target
-from pipeline_planner._model.build.targets import BuildGraph, build_graph
+from pipeline_planner._model.build.targets import BUILD_GRAPH, BuildGraph, build_graph
+from pipeline_planner._model.cpp.includes import INCLUDES
 from pipeline_planner._model.project import Project
 from pipeline_planner._rules.build_scope import touched_code_targets
 from pipeline_planner._rules.finding import Evidence, Finding, Severity
-from pipeline_planner._rules.scope import Scope
+from pipeline_planner._rules.scope import Scope, stored_for_whole_tree
 
 
+@stored_for_whole_tree(*INCLUDES, *BUILD_GRAPH)
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
     graph = build_graph(project)
     for target in touched_code_targets(graph, scope, with_dependents=True):

@@ -1,9 +1,16 @@
 """The part of a tree that a check is limited to."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import TypeVar
 
 from pipeline_planner._base.paths import directories_above
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.declared import query_of
+from pipeline_planner._model.queries.inputs import Input
+
+T = TypeVar("T")
+Search = Callable[[Project, "Scope"], Iterable[T]]
 
 
 class Scope:
@@ -31,3 +38,17 @@ class Scope:
     def touches_subtree(self, directory: str) -> bool:
         """Whether a file anywhere below this directory changed."""
         return self.is_whole or directory in self._holders
+
+
+def stored_for_whole_tree(*inputs: Input) -> Callable[[Search[T]], Search[T]]:
+    """Keeps on disk what a search of the whole tree finds, for as long as its `inputs` are unchanged."""
+
+    def decorate(search: Search[T]) -> Search[T]:
+        @query_of(*inputs, stored=True)
+        @wraps(search)
+        def whole(project: Project) -> list[T]:
+            return list(search(project, Scope()))
+
+        return lambda project, scope: whole(project) if scope.is_whole else search(project, scope)
+
+    return decorate

@@ -7,33 +7,39 @@ from pipeline_planner._model.build.kept_deps import why_kept
 from pipeline_planner._model.build.labels import short_name
 from pipeline_planner._model.build.needs import available_to
 from pipeline_planner._model.build.packages import Dep, Target
-from pipeline_planner._model.build.targets import build_graph
+from pipeline_planner._model.build.targets import BUILD_GRAPH, build_graph
+from pipeline_planner._model.cpp.includes import INCLUDES
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.project import Project
+from pipeline_planner._model.queries.inputs import Answer
+from pipeline_planner._model.upstream.overlay import overlay_version
 from pipeline_planner._rules.build_scope import touched_code_targets
 from pipeline_planner._rules.finding import Finding
-from pipeline_planner._rules.scope import Scope
+from pipeline_planner._rules.scope import Scope, stored_for_whole_tree
 
 
 def find(project: Project, scope: Scope) -> Iterator[Finding]:
-    graph = build_graph(project)
-    for target in touched_code_targets(graph, scope, with_dependents=False):
+    for label, dep, how in _not_included(project, scope):
+        if not why_kept(project, target := build_graph(project).targets[label], dep):
+            yield Finding(
+                "unused-dep",
+                "warning",
+                target.build_file,
+                dep.line,
+                dep.written,
+                f"No file of {short_name(project, label)} includes a header of {short_name(project, dep.label)}{how}",
+                identity=(label, dep.label),
+            )
+
+
+@stored_for_whole_tree(*INCLUDES, *BUILD_GRAPH, Answer(overlay_version))
+def _not_included(project: Project, scope: Scope) -> Iterator[tuple[str, Dep, str]]:
+    for target in touched_code_targets(build_graph(project), scope, with_dependents=False):
         # A target without sources is there to pass its deps on.
-        if not target.sources or not all(path in project for path in target.sources):
-            continue
-        uses = DepUses(project, target)
-        for dep in target.deps:
-            if (how := _how_unused(project, uses, target, dep)) and not why_kept(project, target, dep):
-                user, name = short_name(project, target.label), short_name(project, dep.label)
-                yield Finding(
-                    "unused-dep",
-                    "warning",
-                    target.build_file,
-                    dep.line,
-                    dep.written,
-                    f"No file of {user} includes a header of {name}{how}",
-                    identity=(target.label, dep.label),
-                )
+        if target.sources and all(path in project for path in target.sources):
+            uses = DepUses(project, target)
+            found = ((target.label, dep, _how_unused(project, uses, target, dep)) for dep in target.deps)
+            yield from (each for each in found if each[2])
 
 
 def _how_unused(project: Project, uses: DepUses, target: Target, dep: Dep) -> str:

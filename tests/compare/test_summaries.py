@@ -14,16 +14,19 @@ def SinkPass : Pass<"iree-early-sink">;
 constexpr bool kSinks = true;
 bool sinks();
 int unrelated();
+extern "C" bool isOn();
 //- ~/Early/Limits.cpp
 #include "iree/compiler/Early/Limits.h"
 static bool wanted() { return kSinks; }
 bool sinks() { return wanted(); }
 int unrelated() { return 1; }
+extern "C" int plugin() { return 3; }
+extern "C" bool isOn() { return bool(4); }
 //- ~/Early/Passes.cpp
 #include "iree/compiler/Early/Limits.h"
 void buildEarly(OpPassManager &pm) {
   pm.addPass(createFoldPass());
-  if (sinks()) pm.addPass(createSinkPass());
+  if (sinks() && isOn()) pm.addPass(createSinkPass());
 }
 //- ~/Driver/Driver.cpp
 void buildAll(OpPassManager &pm) { buildEarly(pm); }
@@ -36,6 +39,8 @@ void buildAll(OpPassManager &pm) { buildEarly(pm); }
         ("return 1;", "return 2;", True),
         ("addPass(createFoldPass())", "addPass(::createFoldPass()) /* first */", True),
         ("return wanted();", "return wanted() && true;", True),
+        ("return 3;", "return 5;", True),
+        ("return bool(4);", "return false;", False),
         ("kSinks = true", "kSinks = false", False),
         ("return kSinks;", "return !kSinks;", False),
         ("addPass(createFoldPass())", "addPass(createSinkPass())", False),

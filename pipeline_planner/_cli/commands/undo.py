@@ -3,7 +3,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from pipeline_planner._cli.options import WORKING_TREE, TextOrJson, WorkingTree, answer
-from pipeline_planner._render.documents.plan import UndoDocument
+from pipeline_planner._render.documents.undo import UndoDocument
 from pipeline_planner._render.text.plan import undo_text
 from pipeline_planner._source import journal
 

@@ -8,16 +8,15 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from functools import cache, cached_property, partial
 
 from pipeline_planner._model.build.packages import CODE_KINDS
-from pipeline_planner._model.build.targets import build_graph
-from pipeline_planner._model.cpp.includes import include_graph
-from pipeline_planner._model.file_kinds import CODE_AND_BUILD_INPUTS
+from pipeline_planner._model.build.targets import BUILD_GRAPH, build_graph
+from pipeline_planner._model.cpp.includes import INCLUDES, include_graph
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import query, query_of
-from pipeline_planner._model.queries.inputs import LISTING, REAL_TREE, Files
+from pipeline_planner._model.queries.inputs import REAL_TREE
 from pipeline_planner._model.upstream.known import known_headers
 from pipeline_planner._model.upstream.overlay import overlay_labels
 from pipeline_planner._profiles.builds import BuildSettings
@@ -27,7 +26,8 @@ class HeaderLabels:
     def __init__(self, project: Project) -> None:
         graph = build_graph(project)
         self._project = project
-        self._conventions = project.profile.table(BuildSettings).header_labels
+        conventions = project.profile.table(BuildSettings).header_labels.items()
+        self._conventions = [(re.compile(translate(pattern)), templates) for pattern, templates in conventions]
         outside_deps, self._users = _outside_uses(project)
         self._popularity = Counter(label for deps in outside_deps for label in deps)
         self._with_outside_deps = sum(map(bool, outside_deps))
@@ -109,8 +109,8 @@ class HeaderLabels:
         parts = posixpath.splitext(spelled)[0].split("/")
         return [
             re.sub(r"\{(-?\d+)\}", lambda hole: parts[int(hole[1]) % len(parts)], template)
-            for pattern, templates in self._conventions.items()
-            if fnmatchcase(spelled, pattern)
+            for pattern, templates in self._conventions
+            if pattern.match(spelled)
             for template in templates
         ]
 
@@ -131,7 +131,7 @@ def _outside_includes_of(project: Project, path: str) -> list[str]:
     return [each.spelled for each in includes if not each.header and not graph.header_spelled(each.spelled)]
 
 
-@query_of(Files(CODE_AND_BUILD_INPUTS), LISTING, stored=True)
+@query_of(*INCLUDES, *BUILD_GRAPH, stored=True)
 def _outside_uses(project: Project) -> tuple[list[frozenset[str]], dict[str, list[frozenset[str]]]]:
     """Each target's deps outside the tree; and for each header from outside, those of the targets that include it."""
     graph, outside_deps, users = build_graph(project), [], defaultdict(list)

@@ -194,34 +194,54 @@ class BuildGraph:
         return sorted(found, key=lambda target: -len(target.sources))
 
 
-@query_of(Files(BUILD_INPUTS))
-def packages(project: Project) -> dict[str, Package]:
-    """Each directory's build file, read on its own. An overlay reads only those that it changes."""
+@query_of(LISTING)
+def _read_by_packages(project: Project) -> list[str]:
+    """Macros may be loaded from outside the profile's roots, too."""
+    mappings = project.profile.table(BuildSettings).cmake_mapping_files
+    shared = (path for path in project.source.paths if path.endswith(SHARED_BUILD_INPUTS))
+    return [*_build_files(project).values(), *shared, *mappings]
+
+
+BUILD_GRAPH = (NamedFiles(lambda project, *_: _read_by_packages(project)), LISTING)
+"""The inputs of a query that reads the build graph."""
+
+
+@query_of(LISTING)
+def _build_files(project: Project) -> dict[str, str]:
+    """The build file that is read for each directory, in sorted order."""
     chosen: dict[str, str] = {}
     for name in reversed(BUILD_FILES):
         for path in project.files(name):
             directory, _, base_name = path.rpartition("/")
             if base_name == name:
                 chosen[directory] = path
-    overlays = _overlay_files(project)
-    chosen |= {posixpath.dirname(path): path for path in overlays}
+    return dict(sorted((chosen | {posixpath.dirname(path): path for path in _overlay_files(project)}).items()))
+
+
+@query_of(Files(BUILD_INPUTS))
+def packages(project: Project) -> dict[str, Package]:
+    """Each directory's build file, read on its own. An overlay reads only those that it changes."""
+    return {directory: _package(project, path) for directory, path in _build_files(project).items()}
+
+
+@query_of(NamedFiles(lambda _, path: [path]), Files(SHARED_BUILD_INPUTS))
+def _package(project: Project, path: str) -> Package:
+    return _read_package(project, path) if project.base else _stored_packages(project)[path]
+
+
+@query_of(BUILD_GRAPH[0], stored=True)
+def _stored_packages(project: Project) -> dict[str, Package]:
+    paths = _build_files(project).values()
     # Reading them together is quicker than one by one.
     file_index(project, read_build_file, Files(BAZEL_FILES))
-    project.facts_of(read_cmake_file, [path for path in chosen.values() if path.endswith(CMAKE_FILE)])
-    return {
-        directory: _package(project, chosen[directory], chosen[directory] in overlays) for directory in sorted(chosen)
-    }
+    project.facts_of(read_cmake_file, [path for path in paths if path.endswith(CMAKE_FILE)])
+    return {path: _read_package(project, path) for path in paths}
 
 
-def _build_file(_: Project, path: str, *__: object) -> list[str]:
-    return [path]
-
-
-@query_of(NamedFiles(_build_file), Files(SHARED_BUILD_INPUTS))
-def _package(project: Project, path: str, is_overlay: bool) -> Package:
+def _read_package(project: Project, path: str) -> Package:
     if path.endswith(CMAKE_FILE):
         return cmake_package(path, project.facts(read_cmake_file, path), project.profile.table(BuildSettings))
-    directory = "" if is_overlay else posixpath.dirname(path)
+    directory = "" if path in _overlay_files(project) else posixpath.dirname(path)
     return _bazel_packages(project).package(path, project.facts(read_build_file, path), directory)
 
 
@@ -230,6 +250,7 @@ def _bazel_packages(project: Project) -> BazelPackages:
     return BazelPackages(project)
 
 
+@query_of(LISTING)
 def _overlay_files(project: Project) -> list[str]:
     patterns = [
         f"{directory}/{name}" for directory in project.profile.table(BuildSettings).overlays for name in BAZEL_FILES

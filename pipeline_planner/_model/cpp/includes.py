@@ -2,8 +2,9 @@
 
 import posixpath
 import re
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ from pipeline_planner._base.locations import Span, decode
 from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.file_kinds import GENERATED_SUFFIX, library_paths
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.queries.declared import query, query_of
-from pipeline_planner._model.queries.inputs import LISTING, REAL_TREE
+from pipeline_planner._model.queries.declared import inverted, query, query_of
+from pipeline_planner._model.queries.inputs import LISTING, REAL_TREE, Answer
 from pipeline_planner._profiles.tree import TreeTable
+from pipeline_planner._source.facts import digest
 from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.scan import IncludeLine, Scan
 
@@ -255,10 +257,21 @@ def _directories_with_files(project: Project) -> set[str]:
     return {path.rpartition("/")[0] for path in project.files()}
 
 
+def _lines_by_included_name(project: Project) -> Mapping[str, Sequence[tuple[str, IncludeLine]]]:
+    return inverted(project, scans, _by_included_name)
+
+
+def _by_included_name(path: str, scan: Scan) -> list[tuple[str, tuple[str, IncludeLine]]]:
+    return [(line.spelled.rpartition("/")[2], (path, line)) for line in scan.includes]
+
+
 @query
-def _lines_by_included_name(project: Project) -> dict[str, list[tuple[str, IncludeLine]]]:
-    found = defaultdict(list)
-    for path, scan in scans(project).items():
-        for line in scan.includes:
-            found[line.spelled.rpartition("/")[2]].append((path, line))
-    return found
+def _include_lines(project: Project) -> str:
+    lines = [line for scan in scans(project).values() for line in scan.includes]
+    numbers = array("q", [4 * line.line + 2 * line.angled + line.conditional for line in lines])
+    numbers.extend([len(scan.includes) for scan in scans(project).values()])
+    return digest("\n".join([line.spelled for line in lines]), numbers.tobytes().hex())
+
+
+INCLUDES = (Answer(_include_lines), LISTING)
+"""The inputs of a query that reads, of the C++, only which file includes which, at what line, and if under an `#if`."""

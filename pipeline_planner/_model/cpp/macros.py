@@ -1,8 +1,7 @@
 """The tree's macros, and which definition of one is in force at a place. Each definition is a symbol of its own."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,14 +9,15 @@ from pipeline_planner._base.locations import Location
 from pipeline_planner._model.cpp.includes import Include, include_graph
 from pipeline_planner._model.cpp.sources import scans
 from pipeline_planner._model.project import Project
-from pipeline_planner._model.queries.declared import query
+from pipeline_planner._model.queries.declared import inverted, query
 from pipeline_planner._syntax.cpp.conditionals import enclosing
 from pipeline_planner._syntax.cpp.expansion import MacroBody, macro_body
-from pipeline_planner._syntax.cpp.scan import Define
+from pipeline_planner._syntax.cpp.scan import Define, Scan
 
 # Upstream's macros that read DEBUG_TYPE.
 USES_DEBUG_TYPE = frozenset({"LLVM_DEBUG", "LDBG", "LDBG_OS", "STATISTIC"})
 
+_PASTING = "##"
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _PASTE = re.compile(r"\w+(?:\s*##\s*\w+)+")
@@ -46,13 +46,9 @@ class Macros:
         self._histories: dict[tuple[str, str], list[tuple[int, Definitions]]] = {}
 
     @cached_property
-    def named(self) -> dict[str, list[Macro]]:
+    def named(self) -> Mapping[str, Sequence[Macro]]:
         """Every directive that defines, undefines, saves or restores a macro, by the macro's name."""
-        found = defaultdict(list)
-        for path, scan in scans(self._project).items():
-            for define in scan.macro_directives:
-                found[define.name].append(Macro(path, define))
-        return dict(found)
+        return inverted(self._project, scans, _by_name)
 
     def at(self, path: str, offset: int, name: str) -> Definitions:
         """What `name` is at `offset`, when `path` is compiled by itself."""
@@ -82,27 +78,19 @@ class Macros:
     def leading_to(self, names: Collection[str]) -> set[str]:
         """The macros whose expansion may hold one of `names`, though their user does not spell it."""
         found: set[str] = set()
-        wanted = set(names)
+        wanted, spelling = set(names), inverted(self._project, scans, _by_word)
         while wanted:
-            fresh = {name for word in wanted for name in self._spelling.get(word, ())}
+            fresh = {macro.define.name for word in wanted for macro in spelling.get(word, ())}
             fresh.update(name for name, pattern in self._pasting if any(map(pattern.fullmatch, wanted)))
             wanted = fresh - found
             found |= fresh
         return found
 
     @cached_property
-    def _spelling(self) -> dict[str, set[str]]:
-        found = defaultdict(set)
-        for name, definitions in self.named.items():
-            for word in (word for macro in definitions for word in _WORD.findall(macro.define.text)):
-                found[word].add(name)
-        return found
-
-    @cached_property
     def _pasting(self) -> list[tuple[str, re.Pattern[str]]]:
         """Each macro that pastes, with a pattern for what that can give."""
         found = []
-        for macro in (macro for same in self.named.values() for macro in same if "##" in macro.define.text):
+        for macro in inverted(self._project, scans, _by_word).get(_PASTING, ()):
             parameters = {"__VA_ARGS__", *_WORD.findall(macro.define.text.partition(")")[0])}
             for paste in _PASTE.findall(macro.define.text):
                 pieces = (r"\w*" if piece in parameters else piece for piece in re.findall(r"\w+", paste))
@@ -140,6 +128,18 @@ class Macros:
             elif line.header and line.header not in seen and not files.isdisjoint(self._graph.reached(line.header)):
                 inner = self._directives(line.header, name, files, seen)
                 yield from ((line.span.end, macro, under or line.conditional) for _, macro, under in inner)
+
+
+def _by_name(path: str, scan: Scan) -> list[tuple[str, Macro]]:
+    return [(define.name, Macro(path, define)) for define in scan.macro_directives]
+
+
+def _by_word(path: str, scan: Scan) -> Iterator[tuple[str, Macro]]:
+    """Each macro under the words of its body, and under `_PASTING` if it pastes."""
+    for define in scan.macro_directives:
+        if define.text:
+            words = (*_WORD.findall(define.text), *[_PASTING] * (_PASTING in define.text))
+            yield from ((word, Macro(path, define)) for word in words)
 
 
 @query

@@ -1,7 +1,9 @@
 """Queries: functions of a project whose answers are kept for as long as their declared inputs are unchanged."""
 
 import functools
-from collections.abc import Callable, Container, Hashable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, TypeVar, cast
 
 from pipeline_planner._model.project import Project
@@ -9,6 +11,7 @@ from pipeline_planner._model.queries.inputs import Arguments, Files, Input
 from pipeline_planner._source.facts import Facts, Reader, code_version, digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Entry = TypeVar("Entry", bound=tuple[Any, ...])
 
 
 def query(compute: Function) -> Function:
@@ -80,6 +83,40 @@ def files_containing(project: Project, reader: Reader[Container[Any]], files: Fi
         return [path for path, facts in index.items() if wanted in facts]
     kept = (path for path in files_containing(project.base, reader, files, wanted) if path not in project.changed)
     return [*kept, *(path for path in project.changed if path in index and wanted in index[path])]
+
+
+def inverted(
+    project: Project,
+    index: Callable[[Project], Mapping[str, Facts]],
+    entries: Callable[[str, Facts], Iterable[tuple[str, Entry]]],
+) -> Mapping[str, Sequence[Entry]]:
+    """Groups by key the `entries(path, facts)` of the files of an index, in the order of their paths.
+
+    Each entry is a tuple that starts with its file's path, so an overlay redoes only the keys of the files it changes.
+    """
+    found: Mapping[str, Sequence[Entry]] = _inverted(project, index, entries)
+    return found
+
+
+@query
+def _inverted(project: Project, index: Callable[..., Any], entries: Callable[..., Any]) -> Mapping[str, list[Any]]:
+    def grouped(files: Mapping[str, Any], paths: Iterable[str]) -> dict[str, list[Any]]:
+        found = defaultdict(list)
+        for path in paths:
+            for key, entry in entries(path, files[path]) if path in files else ():
+                found[key].append(entry)
+        return dict(found)
+
+    if project.base is None:
+        return grouped(index(project), index(project))
+    found = dict(_inverted(project.base, index, entries))
+    old, new = (grouped(index(side), project.changed) for side in (project.base, project))
+    for key in sorted(old.keys() | new.keys()):
+        kept = (entry for entry in found.get(key, ()) if entry[0] not in project.changed)
+        found[key] = sorted([*kept, *new.get(key, ())], key=itemgetter(0))
+        if not found[key]:
+            del found[key]
+    return found
 
 
 def _stored(project: Project, compute: Callable[..., Any], arguments: Arguments, inputs: tuple[Input, ...]) -> Any:

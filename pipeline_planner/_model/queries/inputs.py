@@ -82,7 +82,10 @@ class FileListing(NamedTuple):
         return overlay.added_or_removed
 
     def fingerprint(self, project: Project, _: Arguments) -> str:
-        return digest("\0".join(project.source.paths))
+        if "listing" not in project.answers:
+            project.answers["listing"] = digest("\n".join(project.source.paths))
+        found: str = project.answers["listing"]
+        return found
 
 
 class Answer(NamedTuple):

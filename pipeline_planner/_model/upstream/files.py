@@ -29,12 +29,14 @@ class UpstreamFiles:
 
     def facts(self, reader: Reader[Facts], names: Iterable[str]) -> dict[str, Facts]:
         """What `reader` makes of those of the files that exist."""
+        return self._store.facts(reader, (), self.blob_ids(names), self._read)
+
+    def blob_ids(self, names: Iterable[str]) -> dict[str, str]:
         by_home = defaultdict(list)
         for name in names:
             if home := self._home(name):
                 by_home[home].append(name)
-        blobs = {name: blob for home, its in by_home.items() for name, blob in home.blob_ids(its).items()}
-        return self._store.facts(reader, (), blobs, self._read)
+        return {name: blob for home, its in by_home.items() for name, blob in home.blob_ids(its).items()}
 
     def listed(self, directory: str, suffix: str) -> list[str]:
         places = (place for source in self._sources if (place := source.root / directory).is_dir())

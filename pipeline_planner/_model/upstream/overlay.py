@@ -38,6 +38,12 @@ def overlay_labels(project: Project, spelled: str) -> list[str]:
     ]
 
 
+def overlay_version(project: Project) -> list[str]:
+    """Changes whenever `overlay_labels` may."""
+    overlay, names = project.upstream.overlay, (f"{package}/BUILD.bazel" for package in sorted(PROJECTS))
+    return [str(item) for item in _files(project, overlay).blob_ids(names).items()] if overlay else []
+
+
 @query_of(REAL_TREE)
 def _files(project: Project, overlay: Path) -> UpstreamFiles:
     return UpstreamFiles(project.store, [overlay])

@@ -1,4 +1,4 @@
-"""A plan and an undo, as JSON documents."""
+"""A plan, as a JSON document."""
 
 from dataclasses import dataclass
 
@@ -39,14 +39,6 @@ class PlanDocument(PlanSummary):
     applied: bool
     experiment: Experiment | None = None  # with --try
     test_command: str = ""  # once it is applied: the shell command that runs the tests that it affects
-
-
-@document("undo")
-@dataclass(frozen=True)
-class UndoDocument:
-    title: str
-    paths: list[str]  # those that were restored
-    already_restored: list[str]
 
 
 def plan_document(

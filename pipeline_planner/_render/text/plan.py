@@ -11,7 +11,7 @@ from pipeline_planner._edits.patch import git_patch, line_counts
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.plan_file import StoredPlan
 from pipeline_planner._render.documents.encoding import document
-from pipeline_planner._render.documents.plan import UndoDocument
+from pipeline_planner._render.documents.undo import UndoDocument
 from pipeline_planner._render.text.terminal import Style, style, table
 
 _SCREEN_LINES = 50

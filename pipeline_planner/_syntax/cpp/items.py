@@ -143,6 +143,9 @@ class ItemReader:
             self._data, span.start
         ):
             return _Found(name, "instantiation")
+        if node is not None and node.type == "linkage_specification" and (inner := node.child_by_field_name("body")):
+            functions = [found.name.name for found in _declared(inner) if found.kind == "function"]
+            return _Found(name, "other", details={"c_function": functions[0] if len(functions) == 1 else ""})
         if macro:
             body = _span_of(node.child_by_field_name("body")) if node else None
             return _Found(name, "macro", details={"target": (macro[1].decode(),), "body": body})

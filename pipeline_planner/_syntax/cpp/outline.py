@@ -50,6 +50,7 @@ class Declaration(NamedTuple):
     specialised_for: tuple[str, ...] | None = None  # the words of a specialisation's template arguments
     # The words of what its users depend on, with spaces between: its head, and its body if that is a template's.
     interface: str = ""
+    c_function: str = ""  # the name in `extern "C" void name()`, which is of the kind `other`
 
     def __hash__(self) -> int:
         return self.name_offset
