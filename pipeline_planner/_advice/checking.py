@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
-from itertools import chain
 
 from pipeline_planner._advice.remedies import with_remedies
 from pipeline_planner._base.files import replace_file
 from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.sources import scans, word_index
-from pipeline_planner._model.parallel import on_two_cores
+from pipeline_planner._model.parallel import on_two_cores, reading
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.rules import BASELINE_FILE
@@ -62,16 +61,10 @@ def _with_advice(project: Project, findings: Iterable[Finding], baseline: bool, 
 
 
 def _on_two_cores(project: Project, rules: Sequence[str], run: Callable[[str], list[Finding]]) -> list[Finding]:
-    def reading(index: Callable[[Project], object]) -> list[Finding]:
-        index(project)
-        return []
-
-    tasks = [partial(run, rule) for rule in in_running_order(rules)]
+    tasks: list[Callable[[], object]] = [partial(run, rule) for rule in in_running_order(rules)]
     if len(tasks) > _RULES_WORTH_ALL_INDEXES:
-        # Each process reads some of what both will want.
-        first, last = (scans, build_graph), (word_index, pass_index)
-        tasks = [*(partial(reading, index) for index in first), *tasks, *(partial(reading, index) for index in last)]
-    return sorted(chain.from_iterable(on_two_cores(project, tasks)), key=reading_order)
+        tasks = [*reading(project, scans, build_graph), *tasks, *reading(project, word_index, pass_index)]
+    return sorted((finding for found in on_two_cores(project, tasks) for finding in found or ()), key=reading_order)
 
 
 def write_baseline(project: Project, rules: Sequence[str] | None = None) -> BaselinedCheck:

@@ -68,10 +68,15 @@ class Comparison:
         return PipelineComparer(self.before, self.after, self.moves, self.passes.renamed_flags, self.flags.renamed)
 
     @cached_property
+    def keeps_summaries(self) -> bool:
+        """Whether the builders that the edits reach show that no pipeline changed."""
+        edited = EditedBuilders(self.before, self.after, self.passes, self.pipeline_comparer)
+        return edited.are_unchanged(self.changed, self.moves)
+
+    @cached_property
     def pipelines(self) -> tuple[PipelineChange, ...]:
         """The pipelines that changed, helpers and their callers alike. A pass that was only renamed changes none."""
-        edited = EditedBuilders(self.before, self.after, self.passes, self.pipeline_comparer)
-        return () if edited.are_unchanged(self.changed, self.moves) else self.pipeline_comparer.changes(self.changed)
+        return () if self.keeps_summaries else self.pipeline_comparer.changes(self.changed)
 
     def findings(self, rules: Iterable[str] | None = None, on_two_cores: bool = False) -> Matching:
         """The new, carried and fixed findings of `rules`, by default all."""

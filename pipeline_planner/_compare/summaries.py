@@ -53,8 +53,11 @@ class _FilePair:
 
     def __init__(self, before: Project, old_path: str, after: Project, new_path: str) -> None:
         self.sides = ((before, old_path), (after, new_path))
-        self.old, self.new = _code_of(before, old_path), _code_of(after, new_path)
-        self.users = _users(self.old, self.new)
+        self.old = _code_of(before, old_path)
+        is_same = old_path == new_path and old_path in before and new_path in after
+        is_same = is_same and before.read(old_path) == after.read(new_path)
+        self.new = self.old if is_same else _code_of(after, new_path)
+        self.users = _users(self.old) if is_same else _users(self.old, self.new)
 
     def code(self, name: Name) -> tuple[_NamedCode, _NamedCode]:
         return self.old.get(name, _ABSENT), self.new.get(name, _ABSENT)
@@ -98,24 +101,31 @@ class EditedBuilders:
                 files[old] = files[new] = _FilePair(self._before, old, self._after, new)
         most = len(files) + _MOST_OTHER_FILES
         pending = [(file, name) for file in dict.fromkeys(files.values()) for name in self._seeds(file)]
-        seen, reached = set(pending), []
-        for file, name in pending:
-            was, now = file.code(name)
-            held = _held(*file.sides[0], was), _held(*file.sides[1], now)
-            reached += [held] if any(held) else []
-            if any(held) and was.unqualified == now.unqualified:
-                continue
-            # Code that reaches a method names both the method and, somewhere on the way, its class.
-            words = [word for word in name if word.isidentifier()]
-            mentions = ([] if was.is_private and now.is_private else files_mentioning(self._after, w) for w in words)
-            paths, word = min(zip(mentions, words, strict=True), key=lambda pair: len(pair[0]), default=([], ""))
-            if not (word or (was.is_private and now.is_private)) or len({*files, *paths}) > most:
-                return None
-            files |= {path: _FilePair(self._before, path, self._after, path) for path in paths if path not in files}
-            users = [(file, user) for own in words for user in file.users[own]]
-            users += [(files[path], user) for path in paths for user in files[path].users[word]]
-            pending += [user for user in dict.fromkeys(users) if user not in seen]
+        seen, reached = set[tuple[_FilePair, Name]](), []
+        while pending:
             seen.update(pending)
+            users: list[tuple[_FilePair, Name]] = []
+            # The other files are read only after this round, which may show that they are too many.
+            elsewhere: dict[str, list[str]] = defaultdict(list)
+            for file, name in pending:
+                was, now = file.code(name)
+                held = _held(*file.sides[0], was), _held(*file.sides[1], now)
+                reached += [held] if any(held) else []
+                if any(held) and was.unqualified == now.unqualified:
+                    continue
+                # Code that reaches a method names both the method and, somewhere on the way, its class.
+                words, is_private = [word for word in name if word.isidentifier()], was.is_private and now.is_private
+                mentions = ([] if is_private else files_mentioning(self._after, word) for word in words)
+                paths, word = min(zip(mentions, words, strict=True), key=lambda pair: len(pair[0]), default=([], ""))
+                if not (word or is_private) or len({*files, *elsewhere, *paths}) > most:
+                    return None
+                users += [(file, user) for own in words for user in file.users[own]]
+                for path in paths:
+                    elsewhere[path].append(word)
+            for path, words in elsewhere.items():
+                files[path] = files.get(path) or _FilePair(self._before, path, self._after, path)
+                users += [(files[path], user) for word in words for user in files[path].users[word]]
+            pending = [user for user in dict.fromkeys(users) if user not in seen]
         return reached
 
     def _seeds(self, file: _FilePair) -> list[Name]:

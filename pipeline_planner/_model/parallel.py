@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from pipeline_planner._base.locations import Location
 from pipeline_planner._base.progress import progress
@@ -42,17 +43,17 @@ def on_second_core(project: Project, compute: Callable[[], T], *others: Project)
         yield result
 
 
-def on_two_cores(project: Project, tasks: Sequence[Callable[[], T]], *others: Project) -> list[T]:
+def on_two_cores(project: Project, tasks: Sequence[Callable[[], Any]], *others: Project) -> list[Any]:
     """The results of all tasks. This process starts at the first and a second one at the last, until they meet.
 
     So put side by side the tasks that use the same indexes. What one process stores, the other finds in the cache.
     """
-    parent, done = os.getpid(), dict[int, T]()
+    parent, done = os.getpid(), dict[int, Any]()
     tickets, writing = os.pipe()
     os.write(writing, bytes(len(tasks)))
     os.close(writing)
 
-    def run(order: Iterable[int], needs_ticket: bool) -> dict[int, T]:
+    def run(order: Iterable[int], needs_ticket: bool) -> dict[int, Any]:
         for index in order:
             if index in done or (needs_ticket and not os.read(tickets, 1)):
                 break
@@ -60,7 +61,7 @@ def on_two_cores(project: Project, tasks: Sequence[Callable[[], T]], *others: Pr
             project.store.cache.flush()
         return done
 
-    def from_the_end() -> dict[int, T]:
+    def from_the_end() -> dict[int, Any]:
         # It runs in this process only if the other one failed, whose tickets are then lost.
         return run(reversed(range(len(tasks))), needs_ticket=os.getpid() != parent)
 
@@ -71,6 +72,15 @@ def on_two_cores(project: Project, tasks: Sequence[Callable[[], T]], *others: Pr
     finally:
         os.close(tickets)
     return [done[index] for index in range(len(tasks))]
+
+
+def reading(project: Project, *indexes: Callable[[Project], object]) -> list[Callable[[], None]]:
+    """Tasks for `on_two_cores`, by which one process stores an index that both will want."""
+
+    def read(index: Callable[[Project], object]) -> None:
+        index(project)
+
+    return [partial(read, index) for index in indexes]
 
 
 @contextmanager

@@ -115,6 +115,13 @@ class Pipelines:
         """The pipelines whose evaluation read one of these files."""
         return [p for p in progress(self.all, "Evaluating pipelines") if not self._files(p).isdisjoint(paths)]
 
+    def evaluate_part(self, part: int, parts: int) -> None:
+        """Leaves in the cache the pipelines of one of so many parts of the files."""
+        paths = [path for path in self.files if not self.definitions.is_test(path)]
+        for path in paths[part * len(paths) // parts : (part + 1) * len(paths) // parts]:
+            for pipeline in self.in_file(path):
+                self._files(pipeline)
+
     def _files(self, pipeline: Pipeline) -> frozenset[str]:
         return self._queries.files(pipeline.location.path, _question(pipeline, None)) or self.symbolic(pipeline).files
 

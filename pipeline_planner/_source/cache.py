@@ -8,7 +8,7 @@ import pickle
 import sqlite3
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import cache
 from pathlib import Path
@@ -61,7 +61,7 @@ class Cache:
         if not pending or not self._file:
             return
         now = time.time()
-        pickled = ((key, pickle.dumps(value, pickle.HIGHEST_PROTOCOL)) for key, value in pending.items())
+        pickled = ((key, _pickled(value)) for key, value in pending.items())
         rows = ((os.fsencode(key), value, zlib.crc32(value), now) for key, value in pickled)
         try:
             with self._connect() as connection:
@@ -128,6 +128,25 @@ class Cache:
             damaged = False
         if not damaged:
             self._file = None
+
+
+class _Reducers(dict[type, Callable[[Any], Any]]):
+    """Pickles a NamedTuple as a call of its class, which takes half the time of the general way."""
+
+    def __missing__(self, kind: type) -> Callable[[Any], Any]:
+        if kind.__base__ is not tuple or "_fields" not in vars(kind):
+            raise KeyError(kind)
+        return self.setdefault(kind, lambda value: (kind, value[:]))
+
+
+_REDUCERS = _Reducers()
+
+
+def _pickled(value: object) -> bytes:
+    pickler = pickle.Pickler(output := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = _REDUCERS
+    pickler.dump(value)
+    return output.getvalue()
 
 
 class _PlainUnpickler(pickle.Unpickler):

@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import os
 import posixpath
+import stat
 import subprocess
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +15,7 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import decode
 from pipeline_planner._base.paths import BINARY_SUFFIXES
 from pipeline_planner._source.git import GIT_COMMAND, GitError, configured, git, git_environment
-from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge, KeptContents
+from pipeline_planner._source.source import MAX_FILE_BYTES, FileTooLarge, KeptContents, blob_id
 
 LINK_MODE = "120000"
 # The request that git itself makes for a missing object.
@@ -51,7 +52,18 @@ class Blobs:
             fetch_missing(self._root, ("--no-walk", self._commit), self._text_ids)
             self._is_fetched = True
         kept = _kept(self._root)
-        return kept[entry.id] if entry.id in kept else kept.keep(entry.id, _reader(self._root).read(entry.id, path))
+        if entry.id in kept:
+            return kept[entry.id]
+        return kept.keep(entry.id, self._checked_out(entry, path) or _reader(self._root).read(entry.id, path))
+
+    def _checked_out(self, entry: TreeEntry, path: str) -> bytes | None:
+        """The work tree's file if it is this very blob, as most are. Hashing it is much quicker than asking git."""
+        with contextlib.suppress(OSError):
+            status = os.lstat(file := f"{self._root}/{path}")
+            if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
+                with open(file, "rb", buffering=0) as opened:
+                    return data if blob_id(data := opened.read()) == entry.id else None
+        return None
 
     def link_target(self, path: str) -> str:
         """The path that a symbolic link leads to."""
