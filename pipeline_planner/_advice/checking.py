@@ -9,6 +9,7 @@ from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.cpp.sources import scans, word_index
 from pipeline_planner._model.parallel import on_two_cores, reading
 from pipeline_planner._model.passes.index import pass_index
+from pipeline_planner._model.passes.schedulers import pass_makers
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.rules import BASELINE_FILE
 from pipeline_planner._rules.baseline import BaselinedCheck, against_baseline, baseline_text, entries_for, read_baseline
@@ -63,7 +64,7 @@ def _with_advice(project: Project, findings: Iterable[Finding], baseline: bool, 
 def _on_two_cores(project: Project, rules: Sequence[str], run: Callable[[str], list[Finding]]) -> list[Finding]:
     tasks: list[Callable[[], object]] = [partial(run, rule) for rule in in_running_order(rules)]
     if len(tasks) > _RULES_WORTH_ALL_INDEXES:
-        tasks = [*reading(project, scans, build_graph), *tasks, *reading(project, word_index, pass_index)]
+        tasks = [*reading(project, scans, build_graph), *tasks, *reading(project, pass_makers, word_index, pass_index)]
     return sorted((finding for found in on_two_cores(project, tasks) for finding in found or ()), key=reading_order)
 
 

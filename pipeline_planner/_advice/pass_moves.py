@@ -10,6 +10,7 @@ from pipeline_planner._base.paths import is_within
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.cpp.declared import Symbol
 from pipeline_planner._model.cpp.symbols import symbols
+from pipeline_planner._model.flags.prefixes import with_prefix
 from pipeline_planner._model.layering.layers import forbidden, layer_of, stage_of
 from pipeline_planner._model.layering.reach import may_depend_on, needed_symbols
 from pipeline_planner._model.passes.dialect_use import DialectUse
@@ -18,7 +19,6 @@ from pipeline_planner._model.passes.schedulers import schedulers, scheduling_com
 from pipeline_planner._model.project import Project
 from pipeline_planner._profiles.layers import Layers
 from pipeline_planner._refactor.requests.move_pass import MovePass
-from pipeline_planner._refactor.steps.flags.renaming import with_prefix
 
 _UNDOING = re.compile(r"(?:Remove|Strip|Drop|Erase|Inline|Un)(\w{8,})")
 

@@ -17,11 +17,16 @@ T = TypeVar("T")
 _WORTH_TWO_CORES = 1000  # files
 
 
+def is_large(project: Project) -> bool:
+    """Whether work on the project is worth a fork."""
+    return len(project.files()) >= _WORTH_TWO_CORES
+
+
 @contextmanager
 def on_second_core(project: Project, compute: Callable[[], T], *others: Project) -> Iterator[Callable[[], T]]:
     """Runs `compute` in a forked process if the project is large. The warnings of the project and of the `others`, and
     what `compute` puts in the cache, are kept."""
-    if len(project.files()) < _WORTH_TWO_CORES:
+    if not is_large(project):
         yield compute
         return
 
@@ -90,7 +95,7 @@ def reading_ahead(project: Project, indexes: Sequence[Callable[[Project], object
     Nothing waits for it: an index that is not there yet is read as ever.
     """
     cache, key = project.store.cache, digest("read ahead", str(project.source.root), code_version())
-    if project.base or not cache.is_stored or len(project.files()) < _WORTH_TWO_CORES or cache.get(key):
+    if project.base or not cache.is_stored or not is_large(project) or cache.get(key):
         yield
         return
 

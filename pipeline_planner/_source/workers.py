@@ -49,7 +49,7 @@ def run_in_fork(compute: Callable[[], Facts]) -> Iterator[Callable[[], Facts]]:
 
     Where there is no other core, or the worker is killed, that function computes it. It raises what the worker raised.
     """
-    if _workers() == 1:
+    if not has_second_core():
         yield compute
         return
     from multiprocessing import get_context
@@ -95,6 +95,10 @@ def _sharing_cores() -> Iterator[None]:
         yield
     finally:
         _busy_processes.reset(token)
+
+
+def has_second_core() -> bool:
+    return _workers() > 1
 
 
 def _workers() -> int:

@@ -23,6 +23,11 @@ def common_prefix(flags: Sequence[str], component_name: str) -> str:
         prefix += f"{word}-"
 
 
+def with_prefix(flag: str, old_prefix: str, new_prefix: str) -> str:
+    """Swaps one component's prefix in `flag` for another's. A flag without that prefix stays."""
+    return new_prefix + flag.removeprefix(old_prefix) if old_prefix and flag.startswith(old_prefix) else flag
+
+
 def hyphenated(name: str) -> str:
     """Turns a C++ name into a flag's words: `FoldGPUDims` gives `fold-gpu-dims`."""
     return "-".join(re.findall(r"[A-Z][A-Z0-9]*(?![a-z])|[A-Z]?[a-z0-9]+", name)).lower()

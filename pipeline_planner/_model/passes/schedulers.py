@@ -18,7 +18,7 @@ from pipeline_planner._syntax.cpp.passes.mentions import read_pass_makers
 def schedulers(project: Project, pass_: Pass) -> list[Location]:
     """The first place in each file, other than a test, that adds the pass to a pipeline."""
     names = {name.rpartition("::")[2] for name in (*pass_.factories, pass_.class_name)}
-    places, is_test = inverted(project, _makers, _by_name), components(project).is_test
+    places, is_test = inverted(project, pass_makers, _by_name), components(project).is_test
     return sorted(place for name in names for place in places.get(name, ()) if not is_test(place.path))
 
 
@@ -31,7 +31,8 @@ def is_test_pass(pass_: Pass) -> bool:
     return "test" in pass_.flag.split("-") or pass_.name.startswith("Test")
 
 
-def _makers(project: Project) -> Mapping[str, tuple[tuple[str, int], ...]]:
+def pass_makers(project: Project) -> Mapping[str, tuple[tuple[str, int], ...]]:
+    """The factories and classes with which each file adds passes."""
     return file_index(project, read_pass_makers, CPP_FILES)
 
 

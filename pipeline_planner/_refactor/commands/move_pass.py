@@ -13,6 +13,7 @@ from pipeline_planner._base.errors import InputError, Refusal, RefusalKind
 from pipeline_planner._base.naming import listed
 from pipeline_planner._model.components import Component
 from pipeline_planner._model.cpp.sources import scans
+from pipeline_planner._model.flags.prefixes import with_prefix
 from pipeline_planner._model.passes.convention import PassConvention, flag_prefix, peers_in
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.passes.names import definition_macro
@@ -25,7 +26,7 @@ from pipeline_planner._refactor.requests.move_pass import MovePass
 from pipeline_planner._refactor.steps.calls.insertion_point import Placement
 from pipeline_planner._refactor.steps.calls.relocation import relocate_calls
 from pipeline_planner._refactor.steps.flags.aliases import keep_old_flags
-from pipeline_planner._refactor.steps.flags.renaming import rename_debug_type, rename_flags, with_prefix
+from pipeline_planner._refactor.steps.flags.renaming import rename_debug_type, rename_flags
 from pipeline_planner._refactor.steps.options.sharing import depends_on
 from pipeline_planner._refactor.steps.passes.code import move_pass_code
 from pipeline_planner._refactor.steps.passes.components import find_component, prepare_component

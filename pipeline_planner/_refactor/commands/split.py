@@ -16,6 +16,7 @@ from pipeline_planner._base.paths import is_within
 from pipeline_planner._compare.pipelines import PipelineComparer
 from pipeline_planner._model.components import Component, components
 from pipeline_planner._model.cpp.sources import cpp_files
+from pipeline_planner._model.flags.prefixes import with_prefix
 from pipeline_planner._model.layering.layers import stage_of
 from pipeline_planner._model.layout import layout
 from pipeline_planner._model.passes.index import Pass, pass_index
@@ -38,7 +39,7 @@ from pipeline_planner._refactor.steps.calls.schedule import (
     run_of,
 )
 from pipeline_planner._refactor.steps.flags.aliases import keep_old_flags
-from pipeline_planner._refactor.steps.flags.renaming import rename_flags, require_free_flag, with_prefix
+from pipeline_planner._refactor.steps.flags.renaming import rename_flags, require_free_flag
 from pipeline_planner._refactor.steps.passes.components import component_named, create_component, registration_name
 from pipeline_planner._refactor.steps.stages.code import head_of, move_head
 from pipeline_planner._refactor.steps.stages.cut import Cut, cut_after, outer_entries

@@ -1,5 +1,6 @@
 """The one way from a request to a plan."""
 
+import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from importlib import import_module
@@ -11,13 +12,14 @@ from pipeline_planner._model.flags.known import own_stems
 from pipeline_planner._model.flags.lit_tests import tests_running
 from pipeline_planner._model.flags.mentions import flag_words_by_file
 from pipeline_planner._model.flags.scripts import scripted_flags
-from pipeline_planner._model.parallel import reading_ahead
+from pipeline_planner._model.parallel import is_large, reading_ahead
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import file_index
 from pipeline_planner._model.tablegen.generated import operations
 from pipeline_planner._pipelines.definition_index import definition_index
 from pipeline_planner._refactor.engine.plan import Plan
 from pipeline_planner._refactor.engine.request import Request
+from pipeline_planner._source.delegation import delegating
 from pipeline_planner._syntax.cpp.linked_names import read_linked_names
 
 _PACKAGE = "pipeline_planner._refactor"
@@ -41,11 +43,13 @@ def plan(project: Project, request: Request, *, trial: bool = False, recover: bo
     A `trial` only finds out whether the change is possible: it is not formatted, and has no way forward.
     """
     name = request.module_name()
-    try:
-        with nullcontext() if trial else reading_ahead(project, _INDEXES):
-            planned: Plan = getattr(import_module(f"{_PACKAGE}.commands.{name}"), name)(project, request, trial)
-    except Refusal as refusal:
-        if trial or not recover or not find_spec(f"{_PACKAGE}.recovery.{name}"):
-            raise
-        planned = import_module(f"{_PACKAGE}.recovery.{name}").recover(project, request, refusal)
+    # Importing libcst would be a sixth of a plan's time.
+    with delegating("libcst") if not trial and is_large(project) and "libcst" not in sys.modules else nullcontext():
+        try:
+            with nullcontext() if trial else reading_ahead(project, _INDEXES):
+                planned: Plan = getattr(import_module(f"{_PACKAGE}.commands.{name}"), name)(project, request, trial)
+        except Refusal as refusal:
+            if trial or not recover or not find_spec(f"{_PACKAGE}.recovery.{name}"):
+                raise
+            planned = import_module(f"{_PACKAGE}.recovery.{name}").recover(project, request, refusal)
     return planned

@@ -18,6 +18,7 @@ from pipeline_planner._model.cpp.entities import entities
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import files_mentioning
 from pipeline_planner._model.cpp.symbols import NameUse, symbols
+from pipeline_planner._model.cpp.usual_namespaces import namespace_for
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.layering.layers import directories_matching, forbidden, layer_of
 from pipeline_planner._model.layering.reach import may_depend_on, needed_symbols
@@ -28,7 +29,6 @@ from pipeline_planner._refactor.recovery.symbol_requests import request_for
 from pipeline_planner._refactor.recovery.topics import shared_words, title_for, topic_of, topic_of_file
 from pipeline_planner._refactor.requests.move_file import MoveFile
 from pipeline_planner._refactor.requests.move_symbol import MoveSymbol
-from pipeline_planner._refactor.steps.cpp.declaration_moves import namespace_for
 from pipeline_planner._syntax.cpp.linked_names import read_linked_names
 
 _IR_NAME = re.compile(r"[A-Z]\w*(?:Op|Attr|Type|Interface)")

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from pipeline_planner._base.locations import encode, line_start, whole_lines
 from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._source.delegation import delegated
 from pipeline_planner._syntax.bazel import cst
 from pipeline_planner._syntax.bazel.brackets import INDENT, Brackets, indented, one_per_line
 from pipeline_planner._syntax.bazel.edited_file import EditedFile, NotEditableError, ValuePart
@@ -45,6 +46,7 @@ def sort_key(text: str) -> tuple[int, list[str]]:
     return phase, re.split("[.:]", text)
 
 
+@delegated
 def add_entry(data: bytes, rule: str, attribute: str, text: str, comments: Comments = NO_COMMENTS) -> list[Edit]:
     """Adds to the part of the list that holds under every condition."""
     file = _Lists(data)
@@ -56,6 +58,7 @@ def add_entry(data: bytes, rule: str, attribute: str, text: str, comments: Comme
     return file.add_to_value(keyword.value, text, comments)
 
 
+@delegated
 def add_to_branch(data: bytes, rule: str, attribute: str, text: str, branch: Branch, comments: Comments) -> list[Edit]:
     """Adds to a branch of the `select()` that has the same keys, which is written if there is none."""
     file = _Lists(data)
@@ -77,6 +80,7 @@ def add_to_branch(data: bytes, rule: str, attribute: str, text: str, branch: Bra
     return [file.replacement(keyword.value, cst.BinaryOperation(value, cst.Add(), select))]
 
 
+@delegated
 def add_beside(data: bytes, rule: str, attribute: str, text: str, sibling: str, comments: Comments) -> list[Edit]:
     """Adds wherever `sibling` is: in the same variables and branches."""
     file = _Lists(data)
@@ -90,6 +94,7 @@ def add_beside(data: bytes, rule: str, attribute: str, text: str, sibling: str, 
     return edits
 
 
+@delegated
 def remove_entry(data: bytes, rule: str, attribute: str, text: str, *, shared: bool = False) -> list[Edit]:
     """Removes it from every branch, and with `shared` also from variables that other rules read.
 

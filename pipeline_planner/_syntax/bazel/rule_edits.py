@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from pipeline_planner._base.locations import line_start
 from pipeline_planner._edits.edit import Edit, insertion
+from pipeline_planner._source.delegation import delegated
 from pipeline_planner._syntax.bazel import cst
 from pipeline_planner._syntax.bazel.brackets import INDENT, Brackets, one_per_line
 from pipeline_planner._syntax.bazel.edited_file import EditedFile
@@ -15,11 +16,13 @@ from pipeline_planner._syntax.bazel.nodes import argument, callee, keyword_of, n
 from pipeline_planner._syntax.bazel.parsing import Parsed, function_name
 
 
+@delegated
 def call_text(data: bytes, rule: str | int) -> bytes:
     file = EditedFile(data)
     return file.code(file.rule(rule)).replace(b"\r\n", b"\n")
 
 
+@delegated
 def emptied(rule: bytes, name: str, kept: Sequence[str]) -> bytes:
     """The text of a rule under a new name, with only the `kept` attributes, and the glob that checks its `srcs`."""
     file = EditedFile(rule)
@@ -37,6 +40,7 @@ def emptied(rule: bytes, name: str, kept: Sequence[str]) -> bytes:
     return file.code(one_per_line(cst.Call(call.func, attributes), ""))
 
 
+@delegated
 def preamble(data: bytes) -> bytes:
     """The comment that opens the file and its `package()` call: what a new package takes over from a neighbour."""
     file = Parsed(data)  # the neighbour is only read, and need not be understood whole
@@ -49,11 +53,13 @@ def preamble(data: bytes) -> bytes:
     return b"\n".join(parts).replace(b"\r\n", b"\n")
 
 
+@delegated
 def remove_rule(data: bytes, rule: str | int) -> list[Edit]:
     file = EditedFile(data)
     return [file.removal(file.calls()[file.rule(rule)])]
 
 
+@delegated
 def add_load(data: bytes, module: str, name: str) -> list[Edit]:
     file = EditedFile(data)
     loads = _loads(file)
@@ -74,7 +80,8 @@ def add_load(data: bytes, module: str, name: str) -> list[Edit]:
     return [insertion(len(data), b"\n" + line if data else line + b"\n")]
 
 
-def remove_unused_loads(data: bytes, names: Iterable[str]) -> list[Edit]:
+@delegated
+def remove_unused_loads(data: bytes, names: Collection[str]) -> list[Edit]:
     file = EditedFile(data)
     unused = {name for name in names if not file.uses(name)}
     loads = _loads(file)

@@ -14,8 +14,8 @@ _HEADER_NAME = re.compile(_GAP + rb'(?:"([^"\n]+)"|<([^>\n]+)>)')
 _FIRST_WORD = re.compile(_GAP + rb"(\w*)")
 _COMMENT = re.compile(rb'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*(?s:.*?)\*/|\\\r?\n')
 _SAVED_MACRO = re.compile(rb'\s*(push|pop)_macro\s*\(\s*"(\w+)"')
-# Whatever could hide a directive, or stand in one before its name.
-_NEEDS_BLANKING = re.compile(rb'/\*(?![^\n]{0,200}?\*/(?![ \t]*(?:#|include|define)))|"(?<=R")')
+# A comment that could hide a directive, or stand in one before its name.
+_HIDING_COMMENT = re.compile(rb"/\*(?![^\n]{0,200}?\*/(?![ \t]*(?:#|include|define)))")
 _ALL_BUT_SIGNS = bytes(byte for byte in range(256) if byte not in b"(){}<")
 _WORDS_ONLY = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte == ord("_") else 32 for byte in range(256))
 
@@ -93,7 +93,8 @@ def read_words(data: bytes) -> bytes:
 def live_directives(data: bytes) -> list[re.Match[bytes]]:
     """The directives outside comments and strings. Blanking those is the slow part, and is seldom needed."""
     end = data.find(b"\n", data.rfind(b"#")) + 1 or len(data)
-    return list(directives(blank_comments_and_strings(data) if _NEEDS_BLANKING.search(data, 0, end) else data))
+    needs_blanking = data.find(b'R"', 0, end) >= 0 or _HIDING_COMMENT.search(data, 0, end)
+    return list(directives(blank_comments_and_strings(data) if needs_blanking else data))
 
 
 def _macro_directive(data: bytes, directive: re.Match[bytes], line: int) -> Define | None:

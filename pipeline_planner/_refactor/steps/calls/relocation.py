@@ -8,6 +8,7 @@ from pipeline_planner._base.errors import Refusal, RefusalKind
 from pipeline_planner._base.locations import Location, Span
 from pipeline_planner._base.naming import counted, listed
 from pipeline_planner._model.components import Component, components
+from pipeline_planner._model.flags.prefixes import with_prefix
 from pipeline_planner._model.passes.index import Pass, pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.sites import call_sites
@@ -45,7 +46,7 @@ from pipeline_planner._refactor.steps.calls.schedule import (
     stage_run,
 )
 from pipeline_planner._refactor.steps.calls.unused_code import cut_out, remove_unused_locals
-from pipeline_planner._refactor.steps.flags.renaming import rename_flags, with_prefix
+from pipeline_planner._refactor.steps.flags.renaming import rename_flags
 from pipeline_planner._refactor.steps.options.batch import EditBatch
 from pipeline_planner._refactor.steps.options.following import OptionFollower
 from pipeline_planner._refactor.steps.options.sharing import share_option

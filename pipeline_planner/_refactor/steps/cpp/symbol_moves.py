@@ -14,6 +14,7 @@ from pipeline_planner._model.cpp.entities import Entity, entities
 from pipeline_planner._model.cpp.includes import include_graph
 from pipeline_planner._model.cpp.sources import outline
 from pipeline_planner._model.cpp.symbols import symbols
+from pipeline_planner._model.cpp.usual_namespaces import namespace_for
 from pipeline_planner._model.file_kinds import HEADER_SUFFIXES
 from pipeline_planner._model.layout import layout
 from pipeline_planner._refactor.engine.draft import Draft
@@ -22,7 +23,6 @@ from pipeline_planner._refactor.steps.cpp.declaration_moves import (
     DeclarationMover,
     create_cpp_file,
     names_of,
-    namespace_for,
 )
 from pipeline_planner._refactor.steps.cpp.publishing import (
     has_earlier_declaration,

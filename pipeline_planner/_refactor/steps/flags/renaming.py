@@ -12,6 +12,7 @@ from pipeline_planner._model.file_kinds import CPP_SUFFIXES
 from pipeline_planner._model.flags.known import known_flags, own_stems
 from pipeline_planner._model.flags.lit_tests import tests_running
 from pipeline_planner._model.flags.mentions import Mention, mentions_of
+from pipeline_planner._model.flags.prefixes import with_prefix
 from pipeline_planner._model.passes.index import pass_index
 from pipeline_planner._model.project import Project
 from pipeline_planner._pipelines.catalog import upstream_flags
@@ -25,11 +26,6 @@ DEBUG_TYPE = re.compile(rb'#\s*define\s+DEBUG_TYPE[\s\\]+"([\w-]+)"')
 REGISTER_ALIAS = "registerDeprecatedFlag"  # the function that keeps the old name of a pass or a pipeline
 _ALIAS_BEFORE = re.compile(rb'(?:cl::alias\s+\w+\s*[({]|%s\()\s*"\Z' % encode(REGISTER_ALIAS))
 _FLAG = re.compile(r"[A-Za-z0-9]\w*(?:-\w+)*", re.ASCII)
-
-
-def with_prefix(flag: str, old_prefix: str, new_prefix: str) -> str:
-    """Swaps one component's prefix in `flag` for another's. A flag without that prefix stays."""
-    return new_prefix + flag.removeprefix(old_prefix) if old_prefix and flag.startswith(old_prefix) else flag
 
 
 def require_free_flag(project: Project, flag: str) -> None:
