@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pipeline_planner._source import workers
+
 pytest_plugins = ["tests.sample_build"]
 
 settings.register_profile(
@@ -21,3 +23,9 @@ def isolated_user(tmp_path_factory):
         for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "NO_COLOR"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture
+def second_core(monkeypatch):
+    """Forks as on a machine with two cores, whatever this one has and whatever threads the test runner keeps."""
+    monkeypatch.setattr(workers, "_workers", lambda: 2)

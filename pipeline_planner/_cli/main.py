@@ -1,6 +1,7 @@
 """The `planner` program: finds the command, runs it, and turns its outcome into an exit status."""
 
 import contextlib
+import gc
 import io
 import os
 import pkgutil
@@ -14,7 +15,7 @@ from itertools import pairwise
 from cyclopts import App, CycloptsError, Group
 
 from pipeline_planner._base.errors import InputError, Refusal
-from pipeline_planner._base.garbage import collect_rarely, exempt_live_objects
+from pipeline_planner._base.garbage import collect_rarely
 from pipeline_planner._base.progress import start_clock
 from pipeline_planner._cli import commands
 from pipeline_planner._cli.overview import DEFAULT_PARAMETER, INTRODUCTION, listings
@@ -95,7 +96,7 @@ def main() -> None:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
         _drop_unwritable_output()
-    exempt_live_objects()
+    gc.freeze()
     sys.exit(status)
 
 

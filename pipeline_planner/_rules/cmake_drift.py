@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from pipeline_planner._model.build.cmake_mirror import Drift, cmake_file_beside, drift
 from pipeline_planner._model.build.labels import missing_mapping_files
-from pipeline_planner._model.build.targets import BUILD_GRAPH, build_graph
+from pipeline_planner._model.build.targets import BUILD_GRAPH, bazel_facts, build_graph
 from pipeline_planner._model.file_kinds import BUILD_INPUTS
 from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.inputs import Files
@@ -26,6 +26,8 @@ def _mapping_files(project: Project) -> tuple[str, ...]:
 
 @stored_for_whole_tree(Files(BUILD_INPUTS, everywhere=True), *BUILD_GRAPH)
 def _compared(project: Project, scope: Scope) -> Iterator[Finding]:
+    if scope.is_whole:
+        bazel_facts(project)  # together is quicker than one by one
     packages = touched_packages(build_graph(project), scope, *_mapping_files(project))
     paths = {cmake_file_beside(package.build_file): package for package in packages}
     for path, cmake in project.facts_of(read_cmake_file, [path for path in paths if path in project]).items():

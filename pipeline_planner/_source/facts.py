@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pipeline_planner._base.garbage import exempt_live_objects
+from pipeline_planner._base.garbage import loading
 from pipeline_planner._base.progress import progress
 from pipeline_planner._source.cache import Cache
 from pipeline_planner._source.workers import run_reader
@@ -47,8 +47,8 @@ class FactStore:
         if snapshot and missing:
             if prefix + snapshot not in self._snapshots:
                 self._snapshots.add(prefix + snapshot)
-                known.update(self.cache.get(prefix + snapshot) or ())
-                exempt_live_objects()
+                with loading():
+                    known.update(self.cache.get(prefix + snapshot) or ())
             missing = {blob: path for blob, path in missing.items() if blob not in known}
             is_outdated = len(missing) > len(blob_ids) * _LARGEST_DELTA
         if missing:

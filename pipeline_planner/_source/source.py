@@ -9,7 +9,7 @@ from pipeline_planner._base.errors import InputError
 
 MAX_FILE_BYTES = 8 * 2**20
 
-_MAX_KEPT_BYTES = 32 * 2**20
+_MAX_KEPT_BYTES = 18 * 2**20
 
 
 class UnreadableFile(InputError):

@@ -7,7 +7,7 @@ from tests.trees import commit, planner
 
 
 @pytest.mark.parametrize("options", [[], ["--rev", "HEAD"]])
-def test_two_cores_give_the_answer_and_the_warnings_of_one(tmp_path, monkeypatch, options):
+def test_two_cores_give_the_answer_and_the_warnings_of_one(tmp_path, monkeypatch, second_core, options):
     commit(sample_repository(tmp_path), {"~/DispatchCreation/Extra.td": "def Half : Pass<"})
     alone = planner("check", "--format", "json", *options, cwd=tmp_path)
     monkeypatch.setattr(parallel, "_WORTH_TWO_CORES", 0)
@@ -15,7 +15,7 @@ def test_two_cores_give_the_answer_and_the_warnings_of_one(tmp_path, monkeypatch
     assert planner("check", "--format", "json", *options, cwd=tmp_path) == alone
 
 
-def test_two_cores_write_the_report_of_one(tmp_path, monkeypatch):
+def test_two_cores_write_the_report_of_one(tmp_path, monkeypatch, second_core):
     tree = sample_repository(tmp_path / "tree")
     with monkeypatch.context() as two_cores:
         two_cores.setattr(parallel, "_WORTH_TWO_CORES", 0)

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline_planner._edits.changes import ChangeSet, FileChange
 from pipeline_planner._model.project import open_project
-from pipeline_planner._model.queries.declared import file_index, query_of
+from pipeline_planner._model.queries.declared import file_index, inverted, query_of
 from pipeline_planner._model.queries.inputs import LISTING, Files
 from pipeline_planner._source.cache import user_cache
 from tests.sample_tree import sample_repository
@@ -43,6 +43,35 @@ def test_an_overlay_has_its_base_s_answer_unless_it_changes_an_input():
     assert record_sizes(overlaid(base, "a.td", b"aaa")) == [3]
     assert names(overlaid(base, "a.td", b"aaa")) is names(base)
     assert names(overlaid(base, "c.h", b"")) == ["a.td", "b.cpp", "c.h"]
+
+
+def test_an_overlay_has_the_last_one_s_answer_only_if_it_changes_the_inputs_alike():
+    base = project({"a.td": "a", "b.cpp": "b"}, profile="generic")
+    first = record_sizes(overlaid(base, "a.td", b"aaa"))
+    both = ChangeSet([FileChange("a.td", "a.td", b"a", b"aaa"), FileChange("b.cpp", "b.cpp", b"b", b"")])
+    assert record_sizes(base.with_changes(both)) is first
+    assert record_sizes(overlaid(base, "a.td", b"aa")) == [2]
+    assert record_sizes(base.with_changes(ChangeSet([FileChange("a.td", None, b"a", b"")]))) == []
+
+
+def contents(tree):
+    return {path: tree.read(path).decode() for path in tree.files()}
+
+
+def by_word(path, text):
+    return [(word, (path, position)) for position, word in enumerate(text.split())]
+
+
+def test_an_overlay_s_inverted_index_is_that_of_the_same_files_read_afresh():
+    base = project({"a.h": "x y", "b.h": "y z y", "d.h": "y"}, profile="generic")
+    changes = [FileChange("b.h", "c.h", b"y z y", b"y w y"), FileChange("a.h", "a.h", b"x y", b"y")]
+    before = dict(inverted(base, contents, by_word))
+    assert inverted(base.with_changes(ChangeSet(changes)), contents, by_word) == {
+        "w": [("c.h", 1)],
+        "y": [("a.h", 0), ("c.h", 0), ("c.h", 2), ("d.h", 0)],
+    }
+    assert inverted(base, contents, by_word) == before
+    assert before.keys() == {"x", "y", "z"}
 
 
 def test_a_later_run_reads_only_what_changed(tmp_path, monkeypatch):
@@ -81,6 +110,7 @@ LINE_EDITS = [
     (r'.*Pass<"iree-.*\n', lambda line: line.replace('"iree-', '"iree-new-')),
     (r"// RUN: .*\n", lambda line: "\n"),
     (r"namespace .*\n", lambda line: f"\n\n{line}"),
+    (r"#include .*\n", lambda line: f"#ifdef X\n{line}#endif\n"),
 ]
 
 
@@ -112,3 +142,34 @@ def test_after_any_edits_a_warm_cache_gives_the_answers_of_none(seed, tmp_path, 
         seen.append(answers("warm"))
         assert seen[-1] == answers(f"cold-{step}")
     assert any(later != seen[0] for later in seen)
+
+
+INCLUDE = '#include "iree/compiler/DispatchCreation/Passes.h"\n'
+SOURCE = "~/Dialect/Flow/Transforms/Passes.cpp"
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ({SOURCE: INCLUDE}, {SOURCE: f"\n{INCLUDE}"}),
+        ({SOURCE: f"\n{INCLUDE}"}, {SOURCE: f"#ifdef X\n{INCLUDE}#endif\n"}),
+        ({SOURCE: INCLUDE}, {SOURCE: INCLUDE.replace("\n", " // planner: allow(layering) for now\n")}),
+        ({"~/Dialect/Flow/IR/A.td": ""}, {"~/Dialect/Flow/IR/A.td": INCLUDE[1:].replace(".h", ".td")}),
+        (
+            {"~/X/BUILD.bazel": 'load("//outside:m.bzl", "m")\nm(name = "X")\n', "outside/m.bzl": ""},
+            {"outside/m.bzl": 'def m(name):\n    native.cc_library(name = name, deps = [":X"])\n'},
+        ),
+    ],
+)
+def test_stored_findings_follow_each_kind_of_input(first, then, tmp_path, monkeypatch):
+    root = write_tree(sample_repository(tmp_path / "sample"), first)
+
+    def findings(cache):
+        monkeypatch.setenv("PLANNER_CACHE_DIR", str(tmp_path / cache))
+        found = planner("check", "--format", "json", cwd=root)
+        user_cache().flush()
+        return found
+
+    before = findings("warm")
+    write_tree(root, then)
+    assert before != findings("warm") == findings("cold")

@@ -69,8 +69,7 @@ def test_all_that_the_commands_store_can_be_restored(tmp_path, monkeypatch):
     assert Cache(tmp_path).get_many(keys).keys() == set(keys)
 
 
-def test_a_failure_in_the_worker_alone_is_reported(monkeypatch):
-    monkeypatch.setattr(workers, "_workers", lambda: 2)
+def test_a_failure_in_the_worker_alone_is_reported(second_core):
     parent = os.getpid()
     with (
         workers.run_in_fork(lambda: 1 // (os.getpid() == parent)) as wait,

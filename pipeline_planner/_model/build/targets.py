@@ -36,7 +36,7 @@ from pipeline_planner._model.project import Project
 from pipeline_planner._model.queries.declared import file_index, query, query_of
 from pipeline_planner._model.queries.inputs import LISTING, Files, NamedFiles
 from pipeline_planner._profiles.builds import BuildSettings
-from pipeline_planner._syntax.bazel.reader import read_build_file
+from pipeline_planner._syntax.bazel.reader import BuildFile, read_build_file
 from pipeline_planner._syntax.cmake.reader import read_cmake_file
 
 
@@ -233,9 +233,13 @@ def _package(project: Project, path: str) -> Package:
 def _stored_packages(project: Project) -> dict[str, Package]:
     paths = _build_files(project).values()
     # Reading them together is quicker than one by one.
-    file_index(project, read_build_file, Files(BAZEL_FILES))
+    bazel_facts(project)
     project.facts_of(read_cmake_file, [path for path in paths if path.endswith(CMAKE_FILE)])
     return {path: _read_package(project, path) for path in paths}
+
+
+def bazel_facts(project: Project) -> Mapping[str, BuildFile]:
+    return file_index(project, read_build_file, Files(BAZEL_FILES))
 
 
 def _read_package(project: Project, path: str) -> Package:

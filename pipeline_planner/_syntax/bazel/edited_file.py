@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 from pipeline_planner._base.locations import Span, indentation, line_at, line_start
 from pipeline_planner._edits.edit import Edit
@@ -164,7 +164,7 @@ class EditedFile:
 
     @cached_property
     def _ranges(self) -> Mapping[cst.CSTNode, cst.metadata.CodeRange]:
-        wrapper = cst.MetadataWrapper(self.module, unsafe_skip_copy=True)
+        wrapper = _wrapper_class()(self.module, unsafe_skip_copy=True)
         try:
             return wrapper.resolve(cst.metadata.WhitespaceInclusivePositionProvider)
         except RecursionError as error:
@@ -174,6 +174,17 @@ class EditedFile:
     def _line_starts(self) -> list[int]:
         ends = itertools.accumulate(len(line) + 1 for line in self.data.split(b"\n"))
         return [line_start(self.data, 0), *ends]
+
+
+@cache
+def _wrapper_class() -> type[cst.MetadataWrapper]:
+    class Wrapper(cst.MetadataWrapper):
+        """Positions need no visitor, and libcst would walk the whole tree for none, which doubles their cost."""
+
+        def visit_batched(self, visitors: Iterable[Any], *args: Any, **kwargs: Any) -> cst.CSTNode:
+            return super().visit_batched(visitors, *args, **kwargs) if visitors else self.module
+
+    return Wrapper
 
 
 def _change(statement: cst.BaseSmallStatement) -> tuple[str, cst.BaseExpression | None]:

@@ -126,6 +126,7 @@ def read_names(data: bytes, settings: CppSettings) -> FileNames:
 def names_in(code: bytes, is_local: Callable[[Scope, int], bool] = lambda *_: False) -> Iterator[Reference]:
     """Every name in `code` that is not a keyword, a member access or a local."""
     lines = Lines(code)
+    shared: dict[Scope, Scope] = {}  # one tuple for all uses of a name saves much memory
     for found in _NAME.finditer(code):
         start, end = found.span("name")
         member, spelled = found.groups(b"")
@@ -136,6 +137,7 @@ def names_in(code: bytes, is_local: Callable[[Scope, int], bool] = lambda *_: Fa
             member = member if len(names) == 1 or member.endswith(b"::") else b""
         else:
             names, offsets = (spelled.decode(),), (start,)
+        names = shared.setdefault(names, names)
         if names[0] in KEYWORDS or (member and not _is_return_type(code, found.start(), member)):
             continue
         if offsets[0] > start or not is_local(names, start):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from pipeline_planner._base.locations import BYTE_ORDER_MARK, Span, line_end, line_start, starts_line
 
@@ -19,7 +18,6 @@ _BRACKET = re.compile(rb"[][(){}]")
 _TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 
 
-@lru_cache(maxsize=1024)  # several readers go through the sources of the passes
 def blank_comments_and_strings(data: bytes) -> bytes:
     """Replaces comments and the contents of literals with blanks. A literal keeps its quotes, so that it still counts
     as an argument."""
