@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_RARELY = (1_500_000, 10, 10)
+_RARELY = (1_000_000, 10, 10)
 _OFTEN = (100_000, 10, 10)
 _VERY_MANY = 100_000
 

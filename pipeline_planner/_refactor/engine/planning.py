@@ -1,6 +1,5 @@
 """The one way from a request to a plan."""
 
-import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from importlib import import_module
@@ -44,7 +43,7 @@ def plan(project: Project, request: Request, *, trial: bool = False, recover: bo
     """
     name = request.module_name()
     # Importing libcst would be a sixth of a plan's time.
-    with delegating("libcst") if not trial and is_large(project) and "libcst" not in sys.modules else nullcontext():
+    with delegating("libcst") if not trial and is_large(project) else nullcontext():
         try:
             with nullcontext() if trial else reading_ahead(project, _INDEXES):
                 planned: Plan = getattr(import_module(f"{_PACKAGE}.commands.{name}"), name)(project, request, trial)
