@@ -89,6 +89,10 @@ def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case
         with open(tree / str(moved.source), "a") as source:
             source.write(f"static int edit{next(edits)};\n")
 
+    def shift_includes() -> None:
+        file = tree / str(moved.source)
+        file.write_bytes(b"\n" + file.read_bytes())
+
     def empty_cache() -> None:
         shutil.rmtree(scratch / "cache", ignore_errors=True)
 
@@ -116,6 +120,7 @@ def cases(tree: Path, scratch: Path, asked: argparse.Namespace) -> Iterator[Case
         )
     yield Case("`check`, cold", [*PLANNER, "check"], 1.1, empty_cache)
     yield Case("`check`, after one edit", [*PLANNER, "check"], 0.3, edit_one_file)
+    yield Case("`check`, after an edit that moves includes", [*PLANNER, "check"], None, shift_includes)
     subprocess.run(["git", "checkout", "--quiet", "."], cwd=tree, check=True)
     yield Case("`show`, warm, each time another pass", each_time_another("show"), 0.15)
     yield Case("`pipeline`, warm", [*PLANNER, "pipeline", asked.pipeline], 0.15)
