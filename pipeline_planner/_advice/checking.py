@@ -18,7 +18,7 @@ from pipeline_planner._rules.run import check, enabled_rules, in_running_order
 from pipeline_planner._rules.settings import require_valid_settings
 from pipeline_planner._source.sparse import require_checked_out
 
-_RULES_WORTH_ALL_INDEXES = 6
+_RULES_WORTH_ALL_INDEXES = 6  # a check of fewer reads only what its rules ask for
 
 
 def checked(

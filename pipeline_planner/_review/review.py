@@ -19,7 +19,7 @@ from pipeline_planner._review.suggestions import suggestion_for
 from pipeline_planner._rules.finding import Finding
 from pipeline_planner._source.facts import digest
 
-_PARTS = 32
+_PARTS = 32  # into which the pipelines are cut, for the cores to share
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
     graph = build_graph(project)
     for target in graph.targets.values():
         for dep in target.deps:
-            if dep.label in graph.targets or target.from_macro or (dep.label[:1] == "@" and not target.is_cmake):
+            if dep.label in graph.targets or target.from_macro:
                 continue
             if why := (_why_not_in_cmake if target.is_cmake else _why_not_in_bazel)(project, graph, target, dep):
                 yield Finding(

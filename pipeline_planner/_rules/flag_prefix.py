@@ -16,15 +16,13 @@ def find(project: Project, scope: Scope) -> Iterator[Finding]:
         return
     passes = pass_index(project)
     prefixes = distinctive_prefixes(passes)
-    in_use = set(prefixes.values())
     for found in passes.all:
         own = prefixes.get(found.component)
         if own is None or found.flag.startswith(own):
             continue
         # A component may use the shorter prefix of the one around it.
-        starts = {found.flag[:end] for end in range(len(found.flag) + 1) if not own.startswith(found.flag[:end])}
-        if not starts.isdisjoint(in_use):
-            others = [component for component, prefix in prefixes.items() if prefix in starts]
+        others = [c for c, prefix in prefixes.items() if found.flag.startswith(prefix) and not own.startswith(prefix)]
+        if others:
             other = max(others, key=lambda component: (len(prefixes[component]), len(passes.in_component(component))))
             flag = own + found.flag.removeprefix(prefixes[other])
             message = f"{found.flag} has the prefix of {other}, but the flags in {found.component} start with {own}."

@@ -157,4 +157,5 @@ def test_damaged_cpp_is_read_without_a_crash(data):
     code = read_pass_code(damaged)
     for found in code.classes if code else ():
         assert found.name.encode() in (found.hand_written.span.of(damaged) if found.hand_written else damaged)
+        assert all(f"{base}Base".encode() in damaged for base in found.generated_bases)
     assert all(name.endswith("Op") for name in read_op_names(damaged).spelled)

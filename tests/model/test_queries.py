@@ -6,6 +6,7 @@ import re
 import pytest
 
 from pipeline_planner._edits.changes import ChangeSet, FileChange
+from pipeline_planner._model.build.targets import build_graph
 from pipeline_planner._model.project import open_project
 from pipeline_planner._model.queries.declared import file_index, inverted, query_of
 from pipeline_planner._model.queries.inputs import LISTING, Files
@@ -173,3 +174,10 @@ def test_stored_findings_follow_each_kind_of_input(first, then, tmp_path, monkey
     before = findings("warm")
     write_tree(root, then)
     assert before != findings("warm") == findings("cold")
+
+
+def test_an_overlay_that_removes_a_bazel_file_has_the_cmake_file_beside_it():
+    bazel = b'cc_library(name = "a")\n'
+    base = project({"a/BUILD.bazel": bazel, "a/CMakeLists.txt": "add_library(b b.cpp)\n"}, profile="generic")
+    without = base.with_changes(ChangeSet([FileChange("a/BUILD.bazel", None, bazel, b"")]))
+    assert [list(build_graph(tree).targets) for tree in (without, base)] == [["//a:b"], ["//a:a"]]

@@ -6,6 +6,7 @@ from pipeline_planner._edits.edit import apply_edits
 from pipeline_planner._profiles.cpp import Cpp
 from pipeline_planner._syntax.cpp.edits.includes import add_includes
 from pipeline_planner._syntax.cpp.items import read_outline
+from pipeline_planner._syntax.cpp.linked_names import read_linked_names
 from pipeline_planner._syntax.cpp.namespaces import MAX_NESTING
 from pipeline_planner._syntax.cpp.references import read_names
 from pipeline_planner._syntax.cpp.scan import read_directives
@@ -146,3 +147,9 @@ def test_a_bracket_in_each_branch_counts_once(code):
 
 def test_a_brace_that_only_some_branches_open_is_unbalanced():
     assert len(read_directives(b"#if A\nvoid f() { {\n#else\nvoid f() {\n#endif\n}\n").problems) == 1
+
+
+@pytest.mark.parametrize("default", ["';'", "'{'", "'\"'", '";"', "0 /* ; */", "0 // ;\n"])
+def test_literals_and_comments_among_parameters_do_not_end_a_function_s_head(default):
+    code = f'void f(T a = {default}) {{ g("x"); }}\nvoid h(T a = {default});\n'
+    assert read_linked_names(code.encode()) == ((("", "f"),), ("h",))

@@ -226,7 +226,9 @@ def packages(project: Project) -> dict[str, Package]:
 
 @query_of(NamedFiles(lambda _, path: [path]), Files(SHARED_BUILD_INPUTS))
 def _package(project: Project, path: str) -> Package:
-    return _read_package(project, path) if project.base else _stored_packages(project)[path]
+    # An overlay that removes a Bazel file asks its base for the CMake file beside it, which the base has not stored.
+    stored = {} if project.base else _stored_packages(project)
+    return stored.get(path) or _read_package(project, path)
 
 
 @query_of(BUILD_GRAPH[0], stored=True)
@@ -239,6 +241,7 @@ def _stored_packages(project: Project) -> dict[str, Package]:
 
 
 def bazel_facts(project: Project) -> Mapping[str, BuildFile]:
+    """The rules of every Bazel file."""
     return file_index(project, read_build_file, Files(BAZEL_FILES))
 
 

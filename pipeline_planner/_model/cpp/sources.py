@@ -35,6 +35,7 @@ def scans(project: Project) -> Mapping[str, Scan]:
 
 
 def word_index(project: Project) -> Mapping[str, bytes]:
+    """The distinct words of every C++ file."""
     return file_index(project, read_words, CPP_FILES)
 
 

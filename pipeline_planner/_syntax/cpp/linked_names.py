@@ -6,10 +6,11 @@ from typing import NamedTuple
 from pipeline_planner._base.locations import decode
 from pipeline_planner._syntax.cpp.text import blank_comments_and_strings
 
+_COMMENT_OR_LITERAL = rb"""//.*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*+"|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.){1,8}'"""
 # Only what starts in the first column, where formatted code puts all that is at namespace level.
 _FUNCTION = re.compile(
-    rb'\n([A-Za-z:](?:[^\n(={;/]{1,200}+|/\*.*?\*/){0,5}+)\((?:[^;{/"]{1,2000}+|//.*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*+"|[/"])'
-    rb"{0,100}+([;{])"
+    rb"\n([A-Za-z:](?:[^\n(={;/]{1,200}+|/\*.*?\*/){0,5}+)"
+    rb"""\((?:[^;{/"']{1,2000}+|%s|[/"']){0,100}+([;{])""" % _COMMENT_OR_LITERAL
 )
 _LAST_NAME = re.compile(rb"(?<![\w~])(?:(\w++)::)?(~?\w++)$")
 _CLASS = re.compile(rb"\n(?:class|struct) (?:[A-Z_]+ )?(\w++)(?:[^;{/]{1,400}+|//.*|/\*.*?\*/){0,20}+\{")
